@@ -1,0 +1,1 @@
+//! Errors and warnings that need only the syntax tree and the class hierarchy.

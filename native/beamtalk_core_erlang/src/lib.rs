@@ -1,0 +1,1 @@
+//! The Core Erlang tree, its emission from ThreadedIr and its printer.

@@ -1,0 +1,3 @@
+//! Scopes, lowering to ThreadedIr, its verifier and its passes.
+
+pub mod hierarchy;

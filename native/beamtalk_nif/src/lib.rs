@@ -1,0 +1,1 @@
+//! The compiler's entry points in the Erlang VM.

@@ -1,0 +1,1 @@
+//! What the runtime needs from Rust: collected cells, code leases and JSON.

@@ -1,0 +1,45 @@
+//! The one shape in which every stage reports a problem.
+
+use crate::ast::Span;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// What kind of problem this is, in snake case. It is the `@expect` category where there is one.
+    pub category: &'static str,
+    pub message: String,
+    pub span: Span,
+    /// Shown beside the marked source.
+    pub label: Option<String>,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn error(category: &'static str, message: impl ToString, span: Span) -> Self {
+        Self { severity: Severity::Error, category, message: message.to_string(), span, label: None, help: None }
+    }
+
+    pub fn warning(category: &'static str, message: impl ToString, span: Span) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(category, message, span) }
+    }
+
+    #[must_use]
+    pub fn with_label(self, label: impl ToString) -> Self {
+        Self { label: Some(label.to_string()), ..self }
+    }
+
+    #[must_use]
+    pub fn with_help(self, help: impl ToString) -> Self {
+        Self { help: Some(help.to_string()), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
