@@ -232,12 +232,29 @@ pub enum ExprKind {
     Cast(Box<Expr>, Message),
     /// The receiver that all the messages go to, and every message, the first included.
     Cascade(Box<Expr>, Vec<Message>),
-    Assign { name: Name, annotation: Option<Type>, value: Box<Expr> },
-    AssignField { name: Name, value: Box<Expr> },
-    Destructure { pattern: Pattern, value: Box<Expr> },
+    Assign {
+        name: Name,
+        annotation: Option<Type>,
+        value: Box<Expr>,
+    },
+    AssignField {
+        name: Name,
+        value: Box<Expr>,
+    },
+    Destructure {
+        pattern: Pattern,
+        value: Box<Expr>,
+    },
     Return(Box<Expr>),
-    Match { subject: Box<Expr>, arms: Vec<Arm>, exhaustive: bool },
-    Primitive { intrinsic: bool, name: Option<String> },
+    Match {
+        subject: Box<Expr>,
+        arms: Vec<Arm>,
+        exhaustive: bool,
+    },
+    Primitive {
+        intrinsic: bool,
+        name: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -292,7 +309,11 @@ pub enum PatternKind {
     /// `x :: Class`; the first part is a variable or a wildcard.
     Typed(Box<Pattern>, Name),
     /// `Result ok: p`: the class, the whole selector and the arguments.
-    Constructor { class: Name, selector: Name, arguments: Vec<Pattern> },
+    Constructor {
+        class: Name,
+        selector: Name,
+        arguments: Vec<Pattern>,
+    },
     Tuple(Vec<Pattern>),
     /// `#[a, ...rest]`, and `#(a, ...rest)` on the left of `:=`. The rest is a variable or a wildcard.
     Array(Vec<Pattern>, Option<Box<Pattern>>),

@@ -1,6 +1,9 @@
 //! The one shape in which every stage reports a problem.
 
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
 use crate::ast::Span;
+use crate::lexer::BYTE_ORDER_MARK;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
@@ -41,5 +44,17 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// Plain text with `file:line:column`, the marked source and the help.
+    pub fn render(&self, file: &str, source: &str) -> String {
+        let shown = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
+        let hidden = source.len() - shown.len();
+        let offset = |at: u32| shown.floor_char_boundary((at as usize).saturating_sub(hidden));
+        let mark = AnnotationKind::Primary.span(offset(self.span.start)..offset(self.span.end));
+        let snippet = Snippet::source(shown).path(file).annotation(mark.label(self.label.as_deref()));
+        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
+        let help = self.help.iter().map(|help| Level::HELP.message(help));
+        Renderer::plain().render(&[level.primary_title(&self.message).element(snippet).elements(help)])
     }
 }

@@ -1,0 +1,61 @@
+//! The values of literal tokens and doc comments. A CRLF inside one stands for LF.
+
+use num_bigint::BigInt;
+
+use crate::error::SyntaxError;
+use crate::limits::MAX_NAME_CHARS;
+
+pub fn integer(text: &str) -> Result<BigInt, SyntaxError> {
+    let (radix, digits) = text.split_once('r').unwrap_or(("10", text));
+    let radix = radix.parse().ok().filter(|radix| (2..=36).contains(radix));
+    let radix = radix.ok_or_else(|| SyntaxError::BadRadix(text.into()))?;
+    BigInt::parse_bytes(digits.as_bytes(), radix).ok_or_else(|| SyntaxError::BadDigits { text: text.into(), radix })
+}
+
+pub fn float(text: &str) -> Result<f64, SyntaxError> {
+    let value: f64 = text.parse().map_err(|_| SyntaxError::EmptyExponent(text.into()))?;
+    if value.is_finite() { Ok(value) } else { Err(SyntaxError::FloatOverflow(text.into())) }
+}
+
+pub fn character(text: &str) -> char {
+    match text {
+        r"$\n" => '\n',
+        r"$\t" => '\t',
+        r"$\r" => '\r',
+        _ => text.chars().next_back().unwrap_or('$'),
+    }
+}
+
+pub fn symbol(text: &str) -> Result<String, SyntaxError> {
+    let name = match text.strip_prefix("#'").and_then(|rest| rest.strip_suffix('\'')) {
+        Some(quoted) => quoted.replace("''", "'").replace("\r\n", "\n"),
+        None => text[1..].to_owned(),
+    };
+    if name.chars().count() > MAX_NAME_CHARS { Err(SyntaxError::NameTooLong) } else { Ok(name) }
+}
+
+/// The text of a string, or of a part of one, without the quote or brace at each end.
+pub fn string(token: &str) -> String {
+    let written = token[1..token.len() - 1].replace("\r\n", "\n");
+    let mut text = String::with_capacity(written.len());
+    let mut chars = written.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '"' => text.extend(chars.next()),
+            '\\' => match chars.next() {
+                Some(brace @ ('{' | '}')) => text.push(brace),
+                other => text.extend(std::iter::once(c).chain(other)),
+            },
+            _ => text.push(c),
+        }
+    }
+    text
+}
+
+pub fn doc(comment: &str) -> String {
+    let lines = comment.lines().map(|line| {
+        let text = line.trim_start().trim_end_matches('\r').strip_prefix("///").unwrap_or_default();
+        text.strip_prefix(' ').unwrap_or(text)
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
