@@ -1,0 +1,72 @@
+%% @doc The first pass of a build: reads each source, names its module and finds what it declares.
+-module(beamtalk_build_sources).
+
+-export([scan/2, declared/1]).
+-export_type([source/0, outline/0]).
+
+-type outline() :: #{facts := [beamtalk_build_facts:fact()], words := [binary()], lines := #{atom() => pos_integer()}}.
+-type source() :: #{file := binary(), module := module(), text := binary(), hash := binary(), outline := outline()}.
+
+-define(LONGEST_MODULE_NAME, 200).
+
+-spec scan(beamtalk_builder:unit(), beamtalk_build_cache:entries()) -> [source()].
+scan(#{sources := Paths, base := Base, package := #{name := Package}} = Unit, Entries) ->
+    Read = fun({Path, Module}) ->
+        File = beamtalk_build_files:text(beamtalk_build_files:relative(Path, Base)),
+        Text = beamtalk_build_files:read(Path),
+        {#{file => File, module => Module, text => Text, hash => erlang:md5(Text)}, maps:get(File, Entries, none)}
+    end,
+    Options = #{package => Package, primitives => maps:get(primitives, Unit, false)},
+    Outline = fun({Source, Entry}) -> Source#{outline => outline(Source, Entry, Options)} end,
+    beamtalk_build_jobs:map(Outline, lists:map(Read, lists:zip(Paths, modules(Unit)))).
+
+outline(#{hash := Hash}, #{hash := Hash, outline := Outline}, _Options) ->
+    Outline;
+outline(#{file := File, module := Module, text := Text}, Entry, Options) ->
+    Words = beamtalk_class_names:written_in(Text),
+    case {beamtalk_compiler:outline(Text, Options#{file => File, module => Module}), Entry} of
+        {{ok, #{classes := Classes, protocols := Protocols} = Manifest}, _} ->
+            Lines = [{Name, maps:get(line, Defined, 1)} || #{name := Name} = Defined <- Classes ++ Protocols],
+            #{facts => beamtalk_build_facts:of_manifest(Manifest), words => Words, lines => maps:from_list(Lines)};
+        %% Compiling the file reports its errors. What it last declared keeps them from spreading to other files.
+        {{error, _}, #{outline := Previous}} ->
+            Previous#{words := Words};
+        {{error, _}, none} ->
+            #{facts => [], words => Words, lines => #{}}
+    end.
+
+%% @doc The classes and protocols among some facts.
+-spec declared([beamtalk_build_facts:fact()]) -> [{atom(), public | internal}].
+declared(Facts) ->
+    [{Name, visibility(Declaration)} || {{Kind, Name}, Declaration} <- Facts, Kind =/= alias].
+
+visibility(Declaration) ->
+    case lists:member(internal, maps:get(modifiers, Declaration, [])) of
+        true -> internal;
+        false -> public
+    end.
+
+%% `util/PriceList.bt' is `Prefix@util@price_list'. A hash of the path tells apart names that come out alike.
+modules(#{sources := Paths, folder := Folder, prefix := Prefix}) ->
+    Relative = [beamtalk_build_files:text(beamtalk_build_files:relative(Path, Folder)) || Path <- Paths],
+    Names = [module_name(Prefix, File) || File <- Relative],
+    Alike = sets:from_list(Names -- lists:usort(Names), [{version, 2}]),
+    Module = fun(Name, File) ->
+        case sets:is_element(Name, Alike) of
+            true -> binary_to_atom(<<Name/binary, "@", (binary:encode_hex(erlang:md5(File)))/binary>>);
+            false -> binary_to_atom(Name)
+        end
+    end,
+    lists:zipwith(Module, Names, Relative).
+
+module_name(Prefix, File) ->
+    Name = <<Prefix/binary, "@", (list_to_binary(snake_case(binary_to_list(filename:rootname(File)))))/binary>>,
+    binary:part(Name, 0, min(byte_size(Name), ?LONGEST_MODULE_NAME)).
+
+snake_case([Lower, Upper | Rest]) when Lower >= $a, Lower =< $z, Upper >= $A, Upper =< $Z ->
+    [Lower, $_ | snake_case([Upper | Rest])];
+snake_case([Upper | Rest]) when Upper >= $A, Upper =< $Z -> [Upper - $A + $a | snake_case(Rest)];
+snake_case([Kept | Rest]) when Kept >= $a, Kept =< $z; Kept >= $0, Kept =< $9 -> [Kept | snake_case(Rest)];
+snake_case([$/ | Rest]) -> [$@ | snake_case(Rest)];
+snake_case([_Other | Rest]) -> [$_ | snake_case(Rest)];
+snake_case([]) -> [].

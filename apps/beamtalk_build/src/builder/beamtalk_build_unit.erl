@@ -1,0 +1,136 @@
+%% @doc The second pass of a build: compiles a unit's stale files, and brings its beams, index and cache up to date.
+%%
+%% A file is stale if its text, its options, or the answer to something that the compiler asked about it has changed.
+%% A file with errors keeps the beam that it had.
+-module(beamtalk_build_unit).
+
+-export([build/2, compiler_options/3]).
+
+-spec build(map(), map()) -> beamtalk_builder:result().
+build(#{mode := outline, package := Package}, _Context) ->
+    #{package => Package, manifests => [], compiled => [], failed => [], diagnostics => []};
+build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Unit, Context) ->
+    #{packages := #{Name := Named}} = Context,
+    Package = Named#{base => beamtalk_build_files:text(maps:get(base, Unit))},
+    Report = maps:get(report, Context, fun(_Event) -> ok end),
+    Jobs = [Source#{options => compiler_options(Source, Unit, Context)} || Source <- Sources],
+    Stale = [Job || Job <- Jobs, not is_current(Job, Unit, Context)],
+    Count = length(Stale),
+    Report({compiling, Package, Count, length(Jobs)}),
+    Outcomes = compile_all(Stale, Unit, Context, fun(Done) -> Report({compiled, Done, Count}) end),
+    Files = [File || #{file := File} <- Sources],
+    Compiled = maps:from_list([{File, Entry} || {File, {ok, Entry}} <- Outcomes]),
+    Failed = maps:from_list([{File, Diagnostics} || {File, {error, Diagnostics}} <- Outcomes]),
+    Now = maps:merge(maps:with(Files, Entries), Compiled),
+    save(Unit, Package, Now, Context),
+    Good = maps:without(maps:keys(Failed), Now),
+    #{
+        package => Package,
+        manifests => manifests(Good),
+        compiled => lists:sort(maps:keys(Compiled)),
+        failed => lists:sort(maps:keys(Failed)),
+        diagnostics => lists:append([diagnostics(File, Failed, Good) || File <- Files])
+    }.
+
+-spec compiler_options(beamtalk_build_sources:source(), map(), map()) -> map().
+compiler_options(#{file := File, module := Module, outline := #{words := Words}}, Unit, #{packages := Packages}) ->
+    #{package := #{name := Package}} = Unit,
+    Names = beamtalk_class_names:options(Words, Package, Packages),
+    Names#{file => File, module => Module, package => Package, primitives => maps:get(primitives, Unit, false)}.
+
+is_current(#{file := File, hash := Hash, options := Options}, #{entries := Entries} = Unit, Context) ->
+    #{facts := Facts, clashes := Clashes} = Context,
+    Levels = levels(Unit),
+    case Entries of
+        #{File := #{hash := Hash, options := Options, levels := Levels, asked := Asked, beam_hash := BeamHash}} ->
+            not is_map_key(File, Clashes) andalso
+                beamtalk_build_facts:still_hold(Facts, Asked) andalso
+                beamtalk_build_cache:is_intact(beam_path(maps:get(module, Options), Unit), BeamHash);
+        #{} ->
+            false
+    end.
+
+%% The largest go first, so that none is left to run alone at the end.
+compile_all(Jobs, Unit, #{facts := Facts, clashes := Clashes}, Progress) ->
+    Settings = maps:with([mode, ebin, levels], Unit),
+    Sorted = lists:sort(fun(#{text := A}, #{text := B}) -> byte_size(A) >= byte_size(B) end, Jobs),
+    Compile = fun
+        ({#{file := File}, {ok, Clash}}) -> {File, {error, [Clash]}};
+        ({#{file := File} = Job, error}) -> {File, compile(Job, Settings, Facts)}
+    end,
+    beamtalk_build_jobs:map(Compile, [{Job, maps:find(File, Clashes)} || #{file := File} = Job <- Sorted], Progress).
+
+compile(#{text := Text, options := Options} = Job, #{mode := Mode} = Unit, Facts) ->
+    Run = fun(Lookup) -> run_compiler(Mode, Text, Options#{lookup => Lookup}) end,
+    {{Output, Found}, Asked} = beamtalk_build_facts:recording(Facts, Run),
+    Diagnostics = beamtalk_build_diagnostic:with_levels(Found, levels(Unit)),
+    case lists:any(fun beamtalk_build_diagnostic:is_error/1, Diagnostics) of
+        true ->
+            {error, Diagnostics};
+        false ->
+            Entry = maps:merge(maps:with([hash, outline, options], Job), write_beam(Output, Job, Unit)),
+            {ok, Entry#{levels => levels(Unit), asked => Asked, warnings => Diagnostics}}
+    end.
+
+run_compiler(check, Text, Options) ->
+    {none, beamtalk_compiler:check(Text, Options)};
+run_compiler(build, Text, Options) ->
+    case beamtalk_compiler:compile(Text, Options) of
+        {ok, #{warnings := Warnings} = Output} -> {Output, Warnings};
+        {error, Diagnostics} -> {none, Diagnostics}
+    end.
+
+write_beam(none, _Job, _Unit) ->
+    #{};
+write_beam(#{beam := Beam, manifest := Manifest}, #{module := Module, hash := Hash}, Unit) ->
+    Path = beam_path(Module, Unit),
+    beamtalk_build_files:write(Path, Beam),
+    #{beam_hash => erlang:md5(Beam), manifest => term_to_binary(Manifest#{source_hash => Hash})}.
+
+save(#{mode := check}, _Package, _Now, _Context) ->
+    ok;
+save(#{entries := Before, cache := Cache} = Unit, Package, Now, #{version := Version}) ->
+    prune(Unit, Now),
+    case maps:merge(Now, index(Unit, Package, manifests(Now))) of
+        Before -> ok;
+        Entries -> beamtalk_build_cache:write(Cache, Version, Entries)
+    end.
+
+prune(#{index := true, ebin := Ebin, prefix := Prefix} = Unit, Entries) ->
+    Kept = [beam_path(Module, Unit) || #{options := #{module := Module}} <- maps:values(Entries)],
+    Beams = beamtalk_build_files:find(Ebin, binary_to_list(Prefix) ++ "@*.beam"),
+    lists:foreach(fun file:delete/1, Beams -- Kept);
+prune(_Unit, _Entries) ->
+    ok.
+
+index(#{index := true, prefix := Prefix, entries := Entries} = Unit, Package, Manifests) ->
+    Module = binary_to_atom(Prefix),
+    Path = beam_path(Module, Unit),
+    Hash = erlang:md5([term_to_binary(Package, [deterministic]) | Manifests]),
+    Last = maps:get(index, Entries, #{hash => none, beam_hash => <<>>}),
+    case Hash =:= maps:get(hash, Last) andalso beamtalk_build_cache:is_intact(Path, maps:get(beam_hash, Last)) of
+        true ->
+            #{index => Last};
+        false ->
+            Beam = index_beam(Module, {Package, Manifests}),
+            beamtalk_build_files:write(Path, Beam),
+            #{index => #{hash => Hash, beam_hash => erlang:md5(Beam)}}
+    end;
+index(_Unit, _Package, _Manifests) ->
+    #{}.
+
+%% The index is a module because every tool that makes a release carries modules.
+index_beam(Module, Index) ->
+    Name = cerl:c_fname(index, 0),
+    Tree = cerl:c_module(cerl:c_atom(Module), [Name], [{Name, cerl:c_fun([], cerl:abstract(Index))}]),
+    {ok, Module, Beam} = compile:noenv_forms(Tree, [from_core, binary]),
+    Beam.
+
+manifests(Entries) -> [Manifest || {_File, #{manifest := Manifest}} <- lists:keysort(1, maps:to_list(Entries))].
+
+diagnostics(File, Failed, _Good) when is_map_key(File, Failed) -> maps:get(File, Failed);
+diagnostics(File, _Failed, Good) -> maps:get(warnings, maps:get(File, Good)).
+
+levels(Unit) -> maps:get(levels, Unit, #{}).
+
+beam_path(Module, #{ebin := Ebin}) -> filename:join(Ebin, atom_to_list(Module) ++ ".beam").

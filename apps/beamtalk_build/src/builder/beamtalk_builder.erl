@@ -1,0 +1,134 @@
+%% @doc Builds Beamtalk sources: the library, packages, their tests and rebar3 applications alike.
+%%
+%% A unit is the files that go to one folder of beams. Every unit is outlined before any is compiled, so files need no
+%% order and compile in parallel. Two units may be of one package, as its sources and its tests are.
+-module(beamtalk_builder).
+
+-export([build/2, with_options/3, news/1]).
+-export_type([unit/0, package/0, options/0, event/0, result/0]).
+
+-type package() :: #{name := binary() | nil, dependencies := [binary()], strict => boolean(), atom() => term()}.
+-type unit() :: #{
+    package := package(),
+    sources := [string()],
+    %% Module names are the prefix and a source's path from `folder'. Diagnostics give its path from `base'.
+    prefix := binary(),
+    folder := string(),
+    base := string(),
+    ebin := string(),
+    cache := string(),
+    %% `check' writes nothing; `outline' only lends its declarations to later units.
+    mode := build | check | outline,
+    %% With an index the unit is a whole application, and owns every beam that has its prefix.
+    index => boolean(),
+    primitives => boolean(),
+    levels => beamtalk_build_diagnostic:levels()
+}.
+-type event() ::
+    {compiling, package(), Stale :: non_neg_integer(), All :: non_neg_integer()}
+    | {compiled, Done :: pos_integer(), Stale :: pos_integer()}.
+-type options() :: #{
+    %% Packages that are built already, with their manifests.
+    built := [{package(), [map()]}],
+    force => boolean(),
+    report => fun((event()) -> term())
+}.
+-type result() :: #{
+    package := package(),
+    %% Of the files without errors.
+    manifests := [binary()],
+    compiled := [File :: binary()],
+    failed := [File :: binary()],
+    diagnostics := [beamtalk_build_diagnostic:t()]
+}.
+
+%% @doc Each unit comes after those that it uses. Manifests are answered in the external term format.
+-spec build([unit()], options()) -> [result()].
+build(Units, Options) ->
+    each_unit(Units, Options, fun beamtalk_build_unit:build/2).
+
+%% @doc Calls `Use' with the text and the compiler's options for the one source of the last unit.
+-spec with_options([unit()], options(), fun((binary(), map()) -> Result)) -> Result.
+with_options(Units, Options, Use) ->
+    Visit = fun
+        (#{mode := outline}, _Context) ->
+            skipped;
+        (#{scanned := [#{text := Text} = Source]} = Unit, #{facts := Facts} = Context) ->
+            Own = beamtalk_build_unit:compiler_options(Source, Unit, Context),
+            Use(Text, Own#{lookup => beamtalk_build_facts:lookup(Facts)})
+    end,
+    lists:last(each_unit(Units, Options, Visit)).
+
+%% @doc A result's diagnostics, without the warnings that an earlier build gave.
+-spec news(result()) -> [beamtalk_build_diagnostic:t()].
+news(#{diagnostics := Diagnostics, compiled := Compiled, failed := Failed}) ->
+    Fresh = sets:from_list(Compiled ++ Failed, [{version, 2}]),
+    [Diagnostic || #{file := File} = Diagnostic <- Diagnostics, sets:is_element(File, Fresh)].
+
+each_unit(Units, #{built := Built} = Options, Visit) ->
+    Version = beamtalk_build_cache:version(),
+    Scanned = [scan(Unit, Version, Options) || Unit <- Units],
+    Given = [{P, lists:flatmap(fun beamtalk_build_facts:of_manifest/1, Manifests)} || {P, Manifests} <- Built],
+    Packages = packages(Scanned, Given),
+    Shared = Options#{version => Version, packages => Packages, clashes => clashes(Scanned, Given)},
+    Step = fun(#{package := #{name := Name}} = Unit, Earlier) ->
+        Known = Earlier ++ [{Name, facts(Unit, Packages)}],
+        Visible = [Name, <<"stdlib">> | beamtalk_class_names:dependencies(Name, Packages)],
+        Table = beamtalk_build_facts:table(lists:append([Facts || {P, Facts} <- Known, lists:member(P, Visible)])),
+        try {Visit(Unit, Shared#{facts => Table}), Known} after ets:delete(Table) end
+    end,
+    {Results, _} = lists:mapfoldl(Step, [{Name, Facts} || {#{name := Name}, Facts} <- Given], Scanned),
+    Results.
+
+scan(#{cache := Cache} = Unit, Version, Options) ->
+    Entries =
+        case Options of
+            #{force := true} -> #{};
+            #{} -> beamtalk_build_cache:read(Cache, Version)
+        end,
+    Unit#{entries => Entries, scanned => beamtalk_build_sources:scan(Unit, Entries)}.
+
+%% Every package by name, with the run-time names of its classes.
+packages(Units, Given) ->
+    Declare = fun(#{package := #{name := Name}, scanned := Sources}, Declared) ->
+        Own = beamtalk_build_sources:declared([Fact || #{outline := #{facts := Facts}} <- Sources, Fact <- Facts]),
+        Declared#{Name => Own ++ maps:get(Name, Declared, [])}
+    end,
+    #{package := #{name := Root}} = lists:last(Units),
+    Names = beamtalk_class_names:assign(lists:foldl(Declare, #{}, Units), Root),
+    maps:from_list(
+        [{Name, Package} || {#{name := Name} = Package, _} <- Given] ++
+            [{Name, Package#{names => maps:get(Name, Names)}} || #{package := #{name := Name} = Package} <- Units]
+    ).
+
+facts(#{package := #{name := Package}, scanned := Sources}, Packages) ->
+    [
+        beamtalk_build_facts:renamed(Fact, Rename)
+     || #{outline := #{facts := Facts, words := Words}} <- Sources,
+        Rename <- [beamtalk_class_names:resolve(Words, Package, Packages)],
+        Fact <- Facts
+    ].
+
+%% Errors, by file, for each class that a built package or an earlier file of its own package defines already.
+clashes(Units, Given) ->
+    Taken = maps:from_list([
+        {Name, Package}
+     || {#{name := Package}, Facts} <- Given, {Name, _} <- beamtalk_build_sources:declared(Facts)
+    ]),
+    Definitions = [
+        {{Package, Name}, {File, Text, Line, 1}}
+     || #{package := #{name := Package}, scanned := Sources} <- Units,
+        #{file := File, text := Text, outline := #{lines := Lines}} <- Sources,
+        {Name, Line} <- maps:to_list(Lines)
+    ],
+    First = maps:from_list(lists:reverse(Definitions)),
+    maps:from_list([
+        {File, beamtalk_build_diagnostic:new(error, Place, ["'", atom_to_binary(Name), "' is already ", Where])}
+     || {{_, Name} = Key, {File, _, _, _} = Place} <- Definitions,
+        Where <- clash(File, maps:get(Key, First), maps:find(Name, Taken))
+    ]).
+
+clash(_File, _First, {ok, <<"stdlib">>}) -> ["a class of the standard library"];
+clash(_File, _First, {ok, Package}) -> [["defined in ", Package]];
+clash(File, {File, _, _, _}, error) -> [];
+clash(_File, {First, _, _, _}, error) -> [["defined in ", First]].

@@ -1,0 +1,72 @@
+%% @doc Compiles the Erlang modules of a package: those whose text, or one of whose package's headers, has changed.
+-module(beamtalk_native_build).
+
+-export([build/2]).
+-export_type([result/0]).
+
+-type result() :: #{
+    modules := [module()],
+    compiled := [module()],
+    diagnostics := [beamtalk_build_diagnostic:t()]
+}.
+
+%% @doc Compiles `Folder/*.erl', and puts `ebin' on the code path. `native' is the package's folder of Erlang code.
+-spec build(string(), #{native := string(), base := string(), ebin := string(), force := boolean()}) -> result().
+build(Folder, #{native := Native, ebin := Ebin, force := Force} = Place) ->
+    Headers = [beamtalk_build_files:read(Header) || Header <- beamtalk_build_files:find(Native, "**/*.hrl")],
+    Cache = filename:join(filename:dirname(Ebin), "native.cache"),
+    Version = erlang:md5([erlang:system_info(otp_release), ?MODULE:module_info(md5)]),
+    Before = beamtalk_build_cache:read(Cache, Version),
+    Sources = [
+        {list_to_atom(filename:basename(Path, ".erl")), Path, erlang:md5([beamtalk_build_files:read(Path) | Headers])}
+     || Path <- beamtalk_build_files:find(Folder, "*.erl")
+    ],
+    Modules = [Module || {Module, _, _} <- Sources],
+    _ = filelib:ensure_path(Ebin),
+    _ = code:add_patha(Ebin),
+    Stale = [Source || Source <- Sources, Force orelse not is_current(Source, Before, Ebin)],
+    Outcomes = beamtalk_build_jobs:map(fun(Source) -> compile(Source, Place) end, Stale),
+    Now = maps:merge(maps:with(Modules, Before), maps:from_list(Outcomes)),
+    [file:delete(beam_path(Gone, Ebin)) || Gone <- maps:keys(Before) -- Modules],
+    Now =:= Before orelse beamtalk_build_cache:write(Cache, Version, Now),
+    #{
+        modules => Modules,
+        compiled => [Module || {Module, #{hash := _}} <- Outcomes],
+        diagnostics => [Diagnostic || {_, #{diagnostics := Own}} <- Outcomes, Diagnostic <- Own]
+    }.
+
+is_current({Module, _Path, Hash}, Entries, Ebin) ->
+    case Entries of
+        #{Module := #{hash := Hash, beam_hash := Beam}} -> beamtalk_build_cache:is_intact(beam_path(Module, Ebin), Beam);
+        #{} -> false
+    end.
+
+compile({Module, Path, Hash}, #{native := Native, base := Base, ebin := Ebin}) ->
+    Includes = [{i, filename:join(Folder, "include")} || Folder <- [Native, code:lib_dir(beamtalk_runtime)]],
+    case compile:noenv_file(Path, [binary, return, debug_info | Includes]) of
+        {ok, Module, Beam, Warnings} ->
+            beamtalk_build_files:write(beam_path(Module, Ebin), Beam),
+            {Module, #{hash => Hash, beam_hash => erlang:md5(Beam), diagnostics => diagnostics(warning, Warnings, Base)}};
+        {ok, Other, _Beam, _Warnings} ->
+            Message = io_lib:format("The module is named ~tw, but its file is named ~tw", [Other, Module]),
+            {Module, #{diagnostics => [beamtalk_build_diagnostic:new(error, place(Path, none, Base), Message)]}};
+        {error, Errors, Warnings} ->
+            {Module, #{diagnostics => diagnostics(error, Errors, Base) ++ diagnostics(warning, Warnings, Base)}}
+    end.
+
+diagnostics(Severity, Reports, Base) ->
+    [
+        beamtalk_build_diagnostic:new(Severity, place(Path, Location, Base), Reporter:format_error(Reason))
+     || {Path, Findings} <- Reports, {Location, Reporter, Reason} <- Findings
+    ].
+
+place(Path, {Line, Column}, Base) ->
+    File = beamtalk_build_files:relative(beamtalk_build_files:absolute(Path), Base),
+    Text = case file:read_file(Path) of {ok, Bytes} -> Bytes; {error, _} -> <<>> end,
+    {beamtalk_build_files:text(File), Text, max(Line, 1), Column};
+place(Path, Line, Base) when is_integer(Line) ->
+    place(Path, {Line, 1}, Base);
+place(Path, none, Base) ->
+    place(Path, {1, 1}, Base).
+
+beam_path(Module, Ebin) -> filename:join(Ebin, atom_to_list(Module) ++ ".beam").

@@ -1,0 +1,39 @@
+# Checks for the tools that build Beamtalk. For sourcing.
+
+OLDEST_OTP=25
+OLDEST_REBAR3_MINOR=19
+OLDEST_RUST_MINOR=91
+
+fail() {
+    echo "beamtalk: $1" >&2
+    exit 1
+}
+
+has() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+# The Y of the first X.Y.Z that the command prints.
+minor_version() {
+    "$@" 2>/dev/null | sed -n '1s/^[^0-9]*[0-9]*\.\([0-9]*\)\..*/\1/p'
+}
+
+require_erlang() {
+    has erl || fail "Erlang is not installed. Run scripts/setup, or install OTP $OLDEST_OTP or later."
+    otp=$(erl -noshell -eval 'io:put_chars(erlang:system_info(otp_release)), halt().')
+    [ "$otp" -ge $OLDEST_OTP ] 2>/dev/null || fail "Erlang/OTP $otp is too old. Install OTP $OLDEST_OTP or later."
+}
+
+require_rebar3() {
+    has rebar3 || fail "rebar3 is not installed. Run scripts/setup, or install rebar3 3.$OLDEST_REBAR3_MINOR or later."
+    minor=$(minor_version rebar3 version)
+    [ -n "$minor" ] || fail "rebar3 does not start on this Erlang. Install a rebar3 that was built for it."
+    [ "$minor" -ge $OLDEST_REBAR3_MINOR ] || fail "rebar3 3.$minor is too old. Install 3.$OLDEST_REBAR3_MINOR or later."
+}
+
+require_cargo() {
+    has cargo || fail "cargo is not installed. Install Rust 1.$OLDEST_RUST_MINOR or later, for example with rustup."
+    minor=$(minor_version cargo --version)
+    [ -n "$minor" ] || fail "cargo does not start. Try 'cargo --version' to see why."
+    [ "$minor" -ge $OLDEST_RUST_MINOR ] || fail "Rust 1.$minor is too old. Install 1.$OLDEST_RUST_MINOR or later."
+}
