@@ -1,0 +1,201 @@
+//! Blocks as real closures, and the blocks that a ClassBuilder takes as class methods.
+
+use beamtalk_syntax::ast::{Block, Side};
+
+use super::threaded::{Prelude, ThreadedValue};
+use super::{Frame, Home, Lowering, Slot};
+use crate::constant::Constant;
+use crate::ir::{Arm, Body, End, Function, Op, Pattern, Stmt, Value, Var};
+use crate::scopes::{LocalId, StateEffects};
+use crate::selectors::Role;
+
+/// Threaded locals that are in cells for the length of one send.
+pub type Lent = Vec<(LocalId, Value)>;
+
+impl Lowering<'_> {
+    pub(super) fn closure(&mut self, block: &Block) -> ThreadedValue {
+        let mut out = Prelude::default();
+        let mut closure = self.make_block(&mut out, block, Role::Closure, &Vec::new());
+        if let Some((side, description)) = self.built_methods.get(&block.span).cloned() {
+            let args = vec![Value::atom(crate::manifest::side_name(side)), closure, description.into()];
+            closure = self.run(&mut out, Op::Call("beamtalk_class_builder", "literal"), args);
+        }
+        out.giving(closure)
+    }
+
+    /// Whether a closure in this role holds the local in a cell, and not by value.
+    fn shares(&self, local: LocalId, role: Role) -> bool {
+        let local = &self.scopes.locals[local];
+        local.is_shared() || role == Role::Lent && local.is_lent()
+    }
+
+    fn capture(&self, local: LocalId) -> (Op, Vec<Value>) {
+        let name = Value::atom(&self.scopes.locals[local].name);
+        (Op::Call("beamtalk_cell", "capture"), vec![self.current(Slot::Local(local)), name])
+    }
+
+    pub(super) fn lend_locals(&mut self, out: &mut Prelude, effects: &StateEffects, role: Role) -> Lent {
+        let mut lent = Vec::new();
+        for &local in &effects.uses {
+            if self.shares(local, role) && !self.may_be_cell(local) && !self.frame.cells.contains(&local) {
+                let (op, args) = self.capture(local);
+                lent.push((local, self.run(out, op, args)));
+            }
+        }
+        lent
+    }
+
+    fn is_built_class_method(&self, block: &Block) -> bool {
+        self.built_methods.get(&block.span).is_some_and(|(side, _)| *side == Side::Class)
+    }
+
+    /// What the block's closure takes along, in the order of its maker's parameters.
+    fn captured_slots(&self, block: &Block) -> Vec<Slot> {
+        let effects = self.scopes.state_effects(block.span);
+        let home = &self.frame.home;
+        let others = effects.uses.iter().filter(|local| self.scopes.locals[**local].only_block() != Some(block.span));
+        let mut slots: Vec<Slot> = others.map(|local| Slot::Local(*local)).collect();
+        if !self.is_built_class_method(block) && home.receiver.is_some() {
+            slots.extend((home.is_stateful && !effects.reads.is_empty()).then_some(Slot::Snapshot));
+            slots.extend(effects.returns.then_some(Slot::Token));
+            slots.extend((home.class.is_none() && effects.sends_to_self).then_some(Slot::Key));
+        }
+        slots
+    }
+
+    pub(super) fn make_block(&mut self, out: &mut Prelude, block: &Block, role: Role, lent: &Lent) -> Value {
+        let slots = self.captured_slots(block);
+        let mut args = Vec::new();
+        for slot in &slots {
+            args.push(match *slot {
+                Slot::Local(local) => match lent.iter().find(|(lent, _)| *lent == local) {
+                    Some((_, cell)) => cell.clone(),
+                    None => self.captured_local(out, local, role),
+                },
+                Slot::Snapshot => self.snapshot(out, self.scopes.state_effects(block.span)),
+                slot => self.current(slot),
+            });
+        }
+        let maker = match self.maker_of.get(&block.span) {
+            Some(maker) => *maker,
+            None => self.add_maker(block, role, &slots),
+        };
+        self.run(out, Op::MakeBlock(maker), args)
+    }
+
+    fn captured_local(&mut self, out: &mut Prelude, local: LocalId, role: Role) -> Value {
+        if !self.shares(local, role) {
+            return out.splice(self.read_local(local));
+        }
+        let (op, args) = self.capture(local);
+        if self.frame.cells.contains(&local) {
+            return self.run(out, op, args);
+        }
+        self.update(out, Slot::Local(local), op, args);
+        self.current(Slot::Local(local))
+    }
+
+    fn snapshot(&mut self, out: &mut Prelude, effects: &StateEffects) -> Value {
+        let names = Constant::list(effects.reads.iter().map(|name| Constant::atom(name))).into();
+        match self.frame.home.receiver.filter(|_| !self.has(Slot::State)) {
+            Some(receiver) => {
+                let args = vec![self.current(Slot::Local(receiver)), names, self.current(Slot::Snapshot)];
+                self.run(out, Op::Call("beamtalk_state", "snapshot"), args)
+            }
+            None => self.run(out, Op::Call("maps", "with"), vec![names, self.current(Slot::State)]),
+        }
+    }
+
+    fn add_maker(&mut self, block: &Block, role: Role, slots: &[Slot]) -> usize {
+        let is_cell = |local: &&LocalId| self.shares(**local, role);
+        let frame = Frame {
+            values: self.frame.values.get(&Slot::Key).map(|key| (Slot::Key, key.clone())).into_iter().collect(),
+            cells: self.scopes.state_effects(block.span).uses.iter().filter(is_cell).copied().collect(),
+            home: self.frame.home.clone(),
+            copy_of: Some(role).filter(|role| *role != Role::Closure),
+            ..Frame::default()
+        };
+        let maker = self.in_frame(frame, |this| {
+            let params = this.advance_all(slots);
+            let mut out = Prelude::default();
+            let lease = this.unit.options.pooled.then(|| {
+                this.run(&mut out, Op::Call("beamtalk_code", "lease"), vec![Value::atom(&this.unit.options.module)])
+            });
+            let closure = if this.is_built_class_method(block) {
+                this.built_class_method(&mut out, block, lease)
+            } else {
+                this.block_closure(&mut out, block, lease)
+            };
+            let exit = this.new_label();
+            Function { params, exit, body: out.finish(End::Jump(exit, vec![closure.into()])) }
+        });
+        self.makers.push(Some(maker));
+        self.maker_of.insert(block.span, self.makers.len() - 1);
+        self.makers.len() - 1
+    }
+
+    fn block_closure(&mut self, out: &mut Prelude, block: &Block, lease: Option<Value>) -> Var {
+        let effects = self.scopes.state_effects(block.span);
+        let uses_home = !self.frame.cells.is_empty()
+            || self.frame.home.is_stateful && (effects.writes || effects.sends_to_self);
+        let home = uses_home.then(|| self.run(out, Op::Call("erlang", "self"), Vec::new()));
+        let (closure, exit) = (self.temporary(), self.new_label());
+        let params: Vec<Var> = block.params.iter().map(|_| self.temporary()).collect();
+        let args: Vec<Value> = params.iter().copied().map(Value::from).collect();
+
+        let mut inside = Prelude::default();
+        self.hold(&mut inside, lease);
+        if let Some(home) = home {
+            let is_away = self.run(&mut inside, Op::Call("beamtalk_home", "is_waiting"), vec![home.clone()]);
+            let mut away = Prelude::default();
+            let args = vec![home, closure.into(), self.list_of(&mut away, args.clone())];
+            let result = self.run(&mut away, Op::CallOut("beamtalk_home", "run"), args);
+            self.require(&mut inside, is_away, Pattern::atom("false"), away.finish(End::Jump(exit, vec![result])));
+        }
+        for &local in &effects.uses {
+            if self.scopes.locals[local].only_block() == Some(block.span) {
+                self.declare(&mut inside, local, closure.into());
+            } else if self.scopes.locals[local].holds(block.span) && self.frame.cells.contains(&local) {
+                // The cell's snapshot was taken before the block was assigned to it.
+                let args = vec![self.current(Slot::Local(local)), closure.into()];
+                self.update(&mut inside, Slot::Local(local), Op::Call("beamtalk_cell", "with_snapshot"), args);
+            }
+        }
+        let value = inside.splice(self.inline_block(block, args));
+        let function = Function { params, exit, body: inside.finish(End::Jump(exit, vec![value])) };
+        out.push(Stmt::Closure { result: closure, function });
+        closure
+    }
+
+    /// Uses the lease, so that the closure being lowered holds it.
+    fn hold(&mut self, out: &mut Prelude, lease: Option<Value>) {
+        if let Some(lease) = lease {
+            let label = self.new_label();
+            let arms = vec![
+                Arm { pattern: Pattern::Constant(Constant::list([])), body: Body::default() },
+                Arm { pattern: Pattern::Any, body: End::Jump(label, Vec::new()).into() },
+            ];
+            out.push(Stmt::Join { label, results: Vec::new(), body: End::Case(lease, arms).into() });
+        }
+    }
+
+    /// A closure from the key of the class, which only `register` knows, to the method.
+    fn built_class_method(&mut self, out: &mut Prelude, block: &Block, lease: Option<Value>) -> Var {
+        let effects = self.scopes.state_effects(block.span);
+        let params: Vec<LocalId> = block.params.iter().map(|param| self.scopes.local(param.name.span)).collect();
+        self.frame.home = Home {
+            receiver: params.first().copied(),
+            class: None,
+            side: Side::Class,
+            is_stateful: effects.touches_fields(),
+        };
+        let key = self.advance(Slot::Key);
+        let mut first = Prelude::default();
+        self.hold(&mut first, lease);
+        let function = self.method_function(first, &params, effects, |this| this.statements(&block.body));
+        let (make, method, exit) = (self.temporary(), self.temporary(), self.new_label());
+        let body = Body { stmts: vec![Stmt::Closure { result: method, function }], end: End::Jump(exit, vec![method.into()]) };
+        out.push(Stmt::Closure { result: make, function: Function { params: vec![key], exit, body } });
+        make
+    }
+}

@@ -1,0 +1,167 @@
+//! Lowers a method's syntax tree to ThreadedIr.
+//!
+//! Locals and state are threaded by one mechanism: a [`Slot`] has a current version, and a [`Target`] lists the slots
+//! that a jump to it carries. A block that needs a closure is lowered once more, into a *maker*: a function from the
+//! captured values to the closure. So the code has a fixed number of copies of a block, however deep it lies.
+
+mod closure;
+mod control;
+mod entry;
+mod expr;
+mod flow;
+mod loops;
+mod pattern;
+mod protect;
+mod send;
+mod threaded;
+mod variables;
+
+use std::collections::{HashMap, HashSet};
+
+use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::ast::{Side, Span};
+
+pub use entry::{lower_default, lower_method, lower_statements};
+
+use crate::constant::Constant;
+use crate::ir::{Function, Label, Prefix, Value, Var};
+use crate::scopes::{LocalId, Scopes};
+use crate::selectors::Role;
+use crate::unit::Unit;
+
+/// Something that has versions, or that a closure takes along.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Slot {
+    Local(LocalId),
+    State,
+    /// A closure's copy of the fields that it reads, for when it runs in another process.
+    Snapshot,
+    /// Identifies the activation that `^` in a closure leaves.
+    Token,
+    /// The defining class and side, where `super` starts.
+    Key,
+}
+
+#[derive(Debug, Clone)]
+struct Target {
+    label: Label,
+    slots: Vec<Slot>,
+}
+
+/// Where `^` goes.
+#[derive(Debug, Clone, Default)]
+enum Exit {
+    Jump(Target),
+    /// Out of a protected block, which passes it on.
+    Protected(Target),
+    /// Out of a REPL input, with the session's variables.
+    Session(Label),
+    /// Out of a closure, to the activation with the token.
+    #[default]
+    Throw,
+}
+
+/// The method whose `self`, fields and `^` the code means.
+#[derive(Debug, Clone, Default)]
+struct Home {
+    /// `None` outside a method.
+    receiver: Option<LocalId>,
+    /// The written name of the defining class, if the compiler knows it.
+    class: Option<String>,
+    side: Side,
+    /// Whether it takes and answers the state.
+    is_stateful: bool,
+}
+
+/// The function that is being lowered.
+#[derive(Debug, Default)]
+struct Frame {
+    values: HashMap<Slot, Value>,
+    /// Captured variables, which are known to be cells.
+    cells: HashSet<LocalId>,
+    home: Home,
+    exit: Exit,
+    /// Inside a protected block: its slots, and their versions where it began.
+    protected: Option<(Vec<Slot>, Vec<Value>)>,
+    /// In the closure for a block that is also inlined, that block's role. Such a copy inlines only weaker roles.
+    copy_of: Option<Role>,
+}
+
+struct Lowering<'a> {
+    unit: &'a Unit<'a>,
+    scopes: &'a Scopes,
+    problems: &'a mut Vec<Diagnostic>,
+    frame: Frame,
+    /// The source that the operations being made belong to.
+    span: Span,
+    prefixes: Vec<Prefix>,
+    label_count: u32,
+    makers: Vec<Option<Function>>,
+    maker_of: HashMap<Span, usize>,
+    /// The description of each block that a ClassBuilder cascade gives as a method.
+    built_methods: HashMap<Span, (Side, Constant)>,
+}
+
+impl Lowering<'_> {
+    fn new_var(&mut self, prefix: Prefix) -> Var {
+        self.prefixes.push(prefix);
+        Var(self.prefixes.len() as u32 - 1)
+    }
+
+    fn temporary(&mut self) -> Var {
+        self.new_var(Prefix::Temporary)
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count - 1)
+    }
+
+    fn current(&self, slot: Slot) -> Value {
+        self.frame.values[&slot].clone()
+    }
+
+    fn has(&self, slot: Slot) -> bool {
+        self.frame.values.contains_key(&slot)
+    }
+
+    fn versions(&self, slots: &[Slot]) -> Vec<Value> {
+        slots.iter().map(|slot| self.current(*slot)).collect()
+    }
+
+    fn new_version(&mut self, slot: Slot) -> Var {
+        let prefix = match slot {
+            Slot::Local(local) if self.scopes.locals[local].name == "self" => Prefix::SelfValue,
+            Slot::Local(local) => Prefix::Local(self.scopes.locals[local].name.clone()),
+            Slot::State if self.frame.home.side == Side::Class => Prefix::ClassVars,
+            Slot::State => Prefix::State,
+            Slot::Snapshot | Slot::Token | Slot::Key => Prefix::Temporary,
+        };
+        self.new_var(prefix)
+    }
+
+    /// Makes a new version of the slot the current one. The caller binds it.
+    fn advance(&mut self, slot: Slot) -> Var {
+        let version = self.new_version(slot);
+        self.frame.values.insert(slot, version.into());
+        version
+    }
+
+    fn advance_all(&mut self, slots: &[Slot]) -> Vec<Var> {
+        slots.iter().map(|slot| self.advance(*slot)).collect()
+    }
+
+    fn at<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.span, span);
+        let lowered = lower(self);
+        self.span = outer;
+        lowered
+    }
+
+    fn in_frame<T>(&mut self, frame: Frame, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let lowered = lower(self);
+        self.frame = outer;
+        lowered
+    }
+}

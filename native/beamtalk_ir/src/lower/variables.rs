@@ -1,0 +1,117 @@
+//! Reading and writing locals and fields.
+//!
+//! A shared local is threaded like any other until a closure captures it. From then on its versions are its cell.
+
+use beamtalk_syntax::ast::Name;
+
+use super::threaded::{Prelude, ThreadedValue};
+use super::{Lowering, Slot};
+use crate::constant::Constant;
+use crate::ir::{End, Op, Part, Pattern, Value};
+use crate::scopes::{Binding, LocalId};
+use crate::selectors::Role;
+
+impl Lowering<'_> {
+    pub(super) fn may_be_cell(&self, local: LocalId) -> bool {
+        let local = &self.scopes.locals[local];
+        local.is_shared() || local.is_lent() && self.frame.copy_of == Some(Role::Lent)
+    }
+
+    fn cell_pattern(&mut self) -> Pattern {
+        Pattern::Tuple(vec![Part::Constant(Constant::atom("$beamtalk_cell")), Part::Bind(self.temporary())])
+    }
+
+    /// The result of the operation if the local is in a cell, and otherwise `plain`.
+    fn through_cell(&mut self, local: LocalId, op: Op, args: Vec<Value>, plain: Value) -> ThreadedValue {
+        if self.frame.cells.contains(&local) {
+            return self.operation(op, args);
+        }
+        if !self.may_be_cell(local) {
+            return ThreadedValue::pure(plain);
+        }
+        self.join_value(Vec::new(), |this, done| {
+            let pattern = this.cell_pattern();
+            let cell = this.arm(done, pattern, |this| this.operation(op, args));
+            let plain = this.arm(done, Pattern::Any, |_| ThreadedValue::pure(plain));
+            End::Case(this.current(Slot::Local(local)), vec![cell, plain]).into()
+        })
+    }
+
+    pub(super) fn read_local(&mut self, local: LocalId) -> ThreadedValue {
+        let version = self.current(Slot::Local(local));
+        self.through_cell(local, Op::Call("beamtalk_cell", "read"), vec![version.clone()], version)
+    }
+
+    /// Gives a parameter, or a variable at its declaration, its first value.
+    pub(super) fn declare(&mut self, out: &mut Prelude, local: LocalId, value: Value) {
+        self.update(out, Slot::Local(local), Op::Copy, vec![value]);
+    }
+
+    pub(super) fn assign(&mut self, out: &mut Prelude, name: &Name, value: Value) {
+        let local = self.scopes.local(name.span);
+        if self.scopes.locals[local].span == name.span {
+            self.declare(out, local, value);
+        } else {
+            self.write_local(out, local, value);
+        }
+    }
+
+    pub(super) fn write_local(&mut self, out: &mut Prelude, local: LocalId, value: Value) {
+        let args = vec![self.current(Slot::Local(local)), value.clone()];
+        let version = out.splice(self.through_cell(local, Op::Call("beamtalk_cell", "write"), args, value));
+        if !self.frame.cells.contains(&local) {
+            self.declare(out, local, version);
+        }
+    }
+
+    pub(super) fn variable(&mut self, name: &Name) -> ThreadedValue {
+        match self.scopes.binding(name.span) {
+            Binding::Local(local) => self.read_local(local),
+            Binding::Field(_) => self.read_field(name),
+            Binding::Global => self.operation(Op::Call("beamtalk_globals", "read"), vec![Value::atom(&name.text)]),
+        }
+    }
+
+    /// Whether the fields of this `self` live in a process's state, not in the value itself.
+    pub(super) fn owns_state(&self, object: LocalId) -> bool {
+        self.frame.home.is_stateful && self.frame.home.receiver == Some(object)
+    }
+
+    pub(super) fn read_field(&mut self, name: &Name) -> ThreadedValue {
+        let mut out = Prelude::default();
+        let local = self.scopes.local(name.span);
+        let object = out.splice(self.read_local(local));
+        let get = Op::GetField(name.text.clone());
+        let value = if !self.owns_state(local) {
+            self.run(&mut out, get, vec![object.clone(), object])
+        } else if self.has(Slot::State) {
+            self.run(&mut out, get, vec![self.current(Slot::State), object])
+        } else {
+            let args = vec![object, Value::atom(&name.text), self.current(Slot::Snapshot)];
+            self.run(&mut out, Op::Call("beamtalk_state", "read"), args)
+        };
+        out.giving(value)
+    }
+
+    pub(super) fn write_field(&mut self, out: &mut Prelude, name: &Name, value: Value) {
+        let local = self.scopes.local(name.span);
+        let object = out.splice(self.read_local(local));
+        let put = Op::PutField(name.text.clone());
+        if !self.owns_state(local) {
+            let copy = self.run(out, put, vec![object, value]);
+            self.write_local(out, local, copy);
+        } else if self.has(Slot::State) {
+            self.update(out, Slot::State, put, vec![self.current(Slot::State), value]);
+        } else {
+            self.run(out, Op::PutLentField(name.text.clone()), vec![object, value]);
+        }
+    }
+
+    /// The session's variables that this input has touched so far, as a map.
+    pub(super) fn session_variables(&mut self, out: &mut Prelude) -> Value {
+        let locals = self.scopes.locals.iter().enumerate();
+        let touched = locals.filter(|(id, local)| local.is_in_session() && self.has(Slot::Local(*id)));
+        let pairs = touched.flat_map(|(id, local)| [Value::atom(&local.name), self.current(Slot::Local(id))]).collect();
+        self.run(out, Op::Map, pairs)
+    }
+}

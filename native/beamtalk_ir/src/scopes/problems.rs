@@ -1,0 +1,54 @@
+//! The errors and warnings that scope analysis finds.
+
+use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::ast::Span;
+use thiserror::Error;
+
+#[derive(Debug, Error)]
+pub enum Problem {
+    #[error("Undefined variable: {name}")]
+    Undefined { name: String, nearest: Option<String> },
+    #[error("`{0}` can only be used inside a method")]
+    OutsideMethod(&'static str),
+    #[error("`super` must be the receiver of a message")]
+    SuperAsValue,
+    #[error("Unused variable `{0}`")]
+    UnusedVariable(String),
+    #[error("Unused parameter `{0}`")]
+    UnusedParameter(String),
+    #[error("Block parameter `{0}` shadows an outer variable")]
+    Shadows(String),
+    #[error("This stored block reads `{0}`, which the loop around it assigns again")]
+    StoredInLoop(String),
+}
+
+impl Problem {
+    pub fn at(self, span: Span) -> Diagnostic {
+        match &self {
+            Self::Undefined { nearest, .. } => {
+                let error = Diagnostic::error("undefined_variable", &self, span);
+                match nearest {
+                    Some(nearest) => error.with_help(format!("did you mean `{nearest}`?")),
+                    None => error,
+                }
+            }
+            Self::OutsideMethod(_) => Diagnostic::error("name", &self, span),
+            Self::SuperAsValue => Diagnostic::error("name", &self, span).with_help("write `self` for the object itself"),
+            Self::UnusedVariable(name) | Self::UnusedParameter(name) => Diagnostic::warning("unused", &self, span)
+                .with_help(format!("remove it, or call it `_{name}` to show that it is not needed")),
+            Self::Shadows(_) => Diagnostic::warning("shadowed_variable", &self, span)
+                .with_help("rename it, or start its name with `_`"),
+            Self::StoredInLoop(name) => Diagnostic::warning("stored_block", &self, span).with_help(format!(
+                "the block will see the last value of `{name}`; to keep this pass's, copy it to a variable of the \
+                 loop's block first"
+            )),
+        }
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    let allowed = name.len().div_ceil(3).min(name.len() - 1);
+    let distances = candidates.map(|candidate| (strsim::damerau_levenshtein(name, candidate), candidate));
+    distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, candidate)| candidate.to_owned())
+}
