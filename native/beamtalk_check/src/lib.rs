@@ -1,10 +1,16 @@
 //! Errors and warnings that need only the syntax tree and the class hierarchy.
 
+mod environment;
+
 use beamtalk_ir::hierarchy::Hierarchy;
 use beamtalk_syntax::{Diagnostic, ast};
 
+pub use environment::{AliasFacts, Environment, ErlangModule, Isolated, Note};
+
 pub struct Context<'a> {
     pub hierarchy: &'a dyn Hierarchy,
+    /// [`Isolated`] will do where nothing more is known.
+    pub environment: &'a dyn Environment,
     pub source: &'a str,
     pub package: Option<&'a str>,
     pub allow_primitives: bool,
