@@ -1,0 +1,73 @@
+%% @doc `beamtalk test-script': finds the scripts, runs them in turn and prints the report.
+-module(beamtalk_script_runner).
+
+-export([run/2, scripts/1, format_failures/1]).
+
+-type options() :: #{quiet => boolean(), show_output => boolean(), warnings => show | hide | error}.
+
+%% @doc Answers the exit status.
+-spec run([file:filename_all()], options()) -> 0 | 1.
+run(Paths, Options) ->
+    case [Path || Path <- Paths, not filelib:is_file(Path)] of
+        [] ->
+            report(run_all(lists:flatmap(fun scripts/1, Paths), Options));
+        [Missing | _] ->
+            io:format(standard_error, "Error: Path not found: ~ts~n", [Missing]),
+            1
+    end.
+
+%% @doc The file itself, or the scripts under a folder, sorted.
+-spec scripts(file:filename_all()) -> [file:filename_all()].
+scripts(Path) ->
+    case filelib:is_dir(Path) of
+        true -> [filename:join(Path, File) || File <- filelib:wildcard("**/*.btscript", unicode:characters_to_list(Path))];
+        false -> [Path]
+    end.
+
+run_all(Files, Options) ->
+    beamtalk_error_report:deepen_stacks(),
+    Report = group_leader(),
+    Scratch = beamtalk_script_run:open_scratch_workspace(),
+    true = group_leader(output(Options), self()),
+    try
+        [announce(beamtalk_script_run:file(File, Options), Report, Options) || File <- Files]
+    after
+        true = group_leader(Report, self()),
+        beamtalk_script_run:close_scratch_workspace(Scratch)
+    end.
+
+%% It stays open, since actors that a script leaves running may go on writing.
+output(#{show_output := true}) ->
+    group_leader();
+output(#{}) ->
+    {ok, Nowhere} = file:open("/dev/null", [read, write, {encoding, utf8}]),
+    Nowhere.
+
+announce(#{failures := []} = Result, _Report, #{quiet := true}) ->
+    Result;
+announce(#{file := File, passed := Passed, failures := Failures} = Result, Report, _Options) ->
+    Verdict =
+        case length(Failures) of
+            0 -> " ✓";
+            Failed -> io_lib:format(", ~b failed ✗", [Failed])
+        end,
+    Name = filename:basename(File, ".btscript"),
+    io:format(Report, "  ~ts: ~b tests, ~b passed~ts~n", [Name, Passed + length(Failures), Passed, Verdict]),
+    Result.
+
+report(Results) ->
+    Passed = lists:sum([Count || #{passed := Count} <- Results]),
+    Failed = lists:sum([length(Failures) || #{failures := Failures} <- Results]),
+    io:put_chars([format_failures(Result#{file := filename:basename(File)}) || #{file := File} = Result <- Results]),
+    io:format("~n~b file(s), ~b tests, ~b passed, ~b failed~n", [length(Results), Passed + Failed, Passed, Failed]),
+    min(Failed, 1).
+
+%% @doc Each failure's place, input, and expected and actual texts, after an empty line.
+-spec format_failures(beamtalk_script_run:result()) -> unicode:chardata().
+format_failures(#{file := File, failures := Failures}) ->
+    [
+        io_lib:format("~nFAIL ~ts:~b `~ts`~n  expected: ~ts~n  got:      ~ts~n", [File, Line, Input, Expected, aligned(Got)])
+     || #{line := Line, input := Input, expected := Expected, got := Got} <- Failures
+    ].
+
+aligned(Text) -> binary:replace(Text, <<"\n">>, <<"\n            ">>, [global]).

@@ -1,0 +1,41 @@
+%% @doc Runs every script under `test/', and the `beamtalk-script' examples of the README and the manual.
+-module(beamtalk_scripts_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-define(FILE_TIME_LIMIT_S, 900).
+-define(OPTIONS, #{warnings => hide}).
+
+scripts_test_() ->
+    Scripts = beamtalk_script_runner:scripts("test"),
+    ?assertNotEqual([], Scripts),
+    in_scratch_workspace([test(File, fun() -> beamtalk_script_run:file(File, ?OPTIONS) end) || File <- Scripts]).
+
+examples_test_() ->
+    in_scratch_workspace([
+        test(Page, fun() -> beamtalk_script_run:text(Script, Page, ?OPTIONS) end)
+     || Page <- filelib:wildcard("{README.md,docs/*.md}"),
+        {ok, Text} <- [file:read_file(Page)],
+        Script <- [beamtalk_script:from_markdown(Text)],
+        string:trim(Script) =/= <<>>
+    ]).
+
+in_scratch_workspace(Tests) ->
+    Open = fun() ->
+        {ok, _} = application:ensure_all_started(beamtalk),
+        beamtalk_script_run:open_scratch_workspace()
+    end,
+    Close = fun(Scratch) ->
+        beamtalk_script_run:close_scratch_workspace(Scratch),
+        beamtalk_workspace:close()
+    end,
+    {setup, Open, Close, Tests}.
+
+test(File, Run) -> {File, {timeout, ?FILE_TIME_LIMIT_S, fun() -> assert_passed(Run()) end}}.
+
+%% EUnit shortens the reason of a failure, so the report goes to the terminal.
+assert_passed(#{failures := []}) ->
+    ok;
+assert_passed(#{file := File, failures := Failures} = Result) ->
+    io:put_chars(user, beamtalk_script_runner:format_failures(Result)),
+    error({failed_lines, File, [Line || #{line := Line} <- Failures]}).

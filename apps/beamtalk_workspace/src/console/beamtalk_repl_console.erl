@@ -1,0 +1,210 @@
+%% @doc The REPL's screen and keyboard. It hands out lines in order, turns Ctrl-C into an interrupt of the session, and
+%% is the group leader of evaluated code, so that code reads the same lines and its output never garbles the prompt.
+%%
+%% The work is done by a device, a module with the callbacks below. A device sends the console `{input, Event}' for
+%% what it has read, and `interrupt' for a Ctrl-C that came as a signal.
+-module(beamtalk_repl_console).
+-behaviour(gen_server).
+
+-export([open/1, close/1, attach/2, read/2, peek/1, unread/2, print/3, remember/2, completions/2]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
+-export_type([console/0, line/0]).
+
+-type console() :: pid().
+%% `end_of_paste' follows the lines of a text that was entered at once.
+-type line() :: binary() | end_of_paste | eof | interrupted.
+
+-callback open() -> Device :: term().
+-callback close(Device :: term()) -> ok.
+%% Starts reading a line, unless an earlier read is still going on. `peek' may also end in `{input, none}', and its
+%% line is shown by a later `echo'.
+-callback read(Device :: term(), Prompt :: binary()) -> ok.
+-callback peek(Device :: term()) -> ok.
+-callback echo(Device :: term(), Prompt :: binary(), Line :: binary()) -> ok.
+-callback write(Device :: term(), stdout | stderr, binary()) -> ok | error.
+-callback remember(Device :: term(), Input :: binary()) -> ok.
+
+-record(console, {
+    module :: module(),
+    device :: term(),
+    session = none :: pid() | none,
+    lines = [] :: [line() | {peeked, binary()}],
+    waiting = [] :: [{{read, binary()} | peek, fun((line() | none) -> term())}],
+    %% What the device was last asked for and has not answered.
+    asked = nothing :: nothing | read | peek,
+    mid_line = false :: boolean()
+}).
+
+-spec open(Device :: module()) -> console().
+open(Module) ->
+    {ok, Console} = gen_server:start(?MODULE, {Module, self()}, []),
+    Console.
+
+-spec close(console()) -> ok.
+close(Console) ->
+    Monitor = monitor(process, Console),
+    gen_server:cast(Console, close),
+    receive
+        {'DOWN', Monitor, process, _, _} -> ok
+    end.
+
+%% @doc Names the session that Ctrl-C interrupts and whose variables Tab completes.
+-spec attach(console(), Session :: pid()) -> ok.
+attach(Console, Session) -> call(Console, {attach, Session}).
+
+-spec read(console(), Prompt :: binary()) -> line().
+read(Console, Prompt) -> call(Console, {read, Prompt}).
+
+%% @doc The line that `read/2' would answer at once, if there is one.
+-spec peek(console()) -> line() | none.
+peek(Console) -> call(Console, peek).
+
+-spec unread(console(), line()) -> ok.
+unread(Console, Line) -> call(Console, {unread, Line}).
+
+%% @doc Prints `Text' on lines of its own.
+-spec print(console(), stdout | stderr, unicode:chardata()) -> ok.
+print(Console, Stream, Text) -> call(Console, {print, Stream, unicode:characters_to_binary(Text)}).
+
+%% @doc Adds an input to the history.
+-spec remember(console(), binary()) -> ok.
+remember(Console, Input) -> call(Console, {remember, Input}).
+
+%% @doc For a device: the word before the cursor, and what could replace it.
+-spec completions(console(), Line :: binary()) -> {binary(), [binary()]}.
+completions(Console, Line) ->
+    Session = call(Console, session),
+    erpc:call(node(Session), beamtalk_completion, complete, [Line, Session]).
+
+call(Console, Request) ->
+    try
+        gen_server:call(Console, Request, infinity)
+    catch
+        exit:_ -> exit(console_closed)
+    end.
+
+-spec init({module(), pid()}) -> {ok, #console{}}.
+init({Module, Owner}) ->
+    _ = monitor(process, Owner),
+    {ok, #console{module = Module, device = Module:open()}}.
+
+-spec handle_call(term(), gen_server:from(), #console{}) -> {reply, term(), #console{}} | {noreply, #console{}}.
+handle_call({attach, Session}, _From, Console) ->
+    _ = monitor(process, Session),
+    {reply, ok, Console#console{session = Session}};
+handle_call(session, _From, #console{session = Session} = Console) ->
+    {reply, Session, Console};
+handle_call({unread, Line}, _From, #console{lines = Lines} = Console) ->
+    {reply, ok, Console#console{lines = [Line | Lines]}};
+handle_call({print, Stream, Text}, _From, Console) ->
+    {reply, ok, write(Stream, <<Text/binary, "\n">>, on_fresh_line(Console))};
+handle_call({remember, Input}, _From, #console{module = Module, device = Device} = Console) ->
+    {reply, Module:remember(Device, Input), Console};
+handle_call(ReadOrPeek, From, Console) ->
+    {noreply, wait(ReadOrPeek, fun(Line) -> gen_server:reply(From, Line) end, Console)}.
+
+-spec handle_cast(close, #console{}) -> {stop, normal, #console{}}.
+handle_cast(close, Console) -> {stop, normal, Console}.
+
+-spec handle_info(term(), #console{}) -> {noreply, #console{}} | {stop, normal, #console{}}.
+handle_info({input, Event}, Console) ->
+    {noreply, received(Event, Console)};
+handle_info(interrupt, Console) ->
+    {noreply, interrupt(Console#console{mid_line = true})};
+handle_info({io_request, From, Tag, Request}, Console) ->
+    {noreply, io_request(Request, fun(Reply) -> From ! {io_reply, Tag, Reply} end, Console)};
+handle_info({'DOWN', _, process, Session, _}, #console{session = Session} = Console) ->
+    {noreply, Console#console{session = none}};
+handle_info({'DOWN', _, process, _Owner, _}, Console) ->
+    {stop, normal, Console};
+handle_info(_Stray, Console) ->
+    {noreply, Console}.
+
+-spec terminate(term(), #console{}) -> ok.
+terminate(_Reason, #console{module = Module, device = Device}) -> Module:close(Device).
+
+wait(Request, Reply, #console{waiting = Waiting} = Console) ->
+    serve(Console#console{waiting = Waiting ++ [{Request, Reply}]}).
+
+serve(#console{waiting = []} = Console) ->
+    Console;
+serve(#console{waiting = [{Request, _} | _], lines = []} = Console) ->
+    ask(Request, Console);
+serve(#console{waiting = [{peek, Reply} | Waiting], lines = [Line | _]} = Console) ->
+    Reply(text(Line)),
+    serve(Console#console{waiting = Waiting});
+serve(#console{waiting = [{{read, Prompt}, Reply} | Waiting], lines = [Line | Lines]} = Console) ->
+    Echoed = echo(Prompt, Line, Console),
+    Reply(text(Line)),
+    serve(Echoed#console{waiting = Waiting, lines = Lines}).
+
+text({peeked, Line}) -> Line;
+text(Line) -> Line.
+
+echo(Prompt, {peeked, Line}, #console{module = Module, device = Device} = Console) ->
+    Fresh = on_fresh_line(Console),
+    ok = Module:echo(Device, Prompt, Line),
+    Fresh;
+echo(_Prompt, _ShownAlready, Console) ->
+    Console.
+
+ask(peek, #console{asked = nothing, module = Module, device = Device} = Console) ->
+    ok = Module:peek(Device),
+    Console#console{asked = peek};
+ask({read, Prompt}, #console{asked = nothing, module = Module, device = Device} = Console) ->
+    Fresh = on_fresh_line(Console),
+    ok = Module:read(Device, Prompt),
+    Fresh#console{asked = read};
+ask(_Request, AlreadyAsked) ->
+    AlreadyAsked.
+
+received(none, #console{waiting = [{peek, Reply} | Waiting]} = Console) ->
+    Reply(none),
+    serve(Console#console{waiting = Waiting, asked = nothing});
+received(none, Console) ->
+    serve(Console#console{asked = nothing});
+received(interrupted, Console) ->
+    interrupt(Console#console{asked = nothing});
+received(Event, #console{lines = Lines, asked = Asked} = Console) ->
+    serve(Console#console{lines = Lines ++ lines(Event, Asked), asked = nothing}).
+
+lines(eof, _Asked) ->
+    [eof];
+lines(Text, Asked) ->
+    case {re:split(Text, "\r?\n"), Asked} of
+        {[Line], peek} -> [{peeked, Line}];
+        {[Line], _} -> [Line];
+        {Lines, _} -> Lines ++ [end_of_paste]
+    end.
+
+%% Lines that were typed ahead or pasted go too: they were meant to follow what was stopped.
+interrupt(#console{session = Session, waiting = Waiting} = Console) ->
+    [erpc:cast(node(Session), beamtalk_session, interrupt, [Session]) || Session =/= none],
+    [Reply(interrupted) || {_Request, Reply} <- Waiting],
+    Console#console{lines = [], waiting = [], asked = nothing}.
+
+on_fresh_line(#console{mid_line = true} = Console) -> write(stdout, <<"\n">>, Console);
+on_fresh_line(Console) -> Console.
+
+%% When the output has closed, as under `| head', there is nobody left to serve.
+write(_Stream, <<>>, Console) ->
+    Console;
+write(Stream, Text, #console{module = Module, device = Device, asked = Asked} = Console) ->
+    case Module:write(Device, Stream, Text) of
+        ok -> Console#console{mid_line = Asked =:= nothing andalso binary:last(Text) =/= $\n};
+        error -> exit(normal)
+    end.
+
+io_request(Request, Reply, Console) ->
+    case beamtalk_io_request:decode(Request) of
+        {write, Text} ->
+            Written = write(stdout, Text, Console),
+            Reply(ok),
+            Written;
+        {read_line, Prompt} ->
+            Unpasted = Console#console{lines = lists:delete(end_of_paste, Console#console.lines)},
+            wait({read, Prompt}, fun(Line) -> Reply(beamtalk_io_request:line_reply(Line)) end, Unpasted);
+        {reply, Answer} ->
+            Reply(Answer),
+            Console
+    end.

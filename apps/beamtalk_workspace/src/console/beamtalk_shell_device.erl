@@ -1,0 +1,90 @@
+%% @doc The console's device inside an Erlang shell: the shell's own line editor and history, with our completion.
+%%
+%% The shell cannot say whether a line is waiting, nor give up a read. So a peek is a read at the first prompt that is
+%% given a moment to end; if it does not, it stays on the screen and serves as the next read.
+-module(beamtalk_shell_device).
+-behaviour(beamtalk_repl_console).
+
+-export([open/0, close/1, read/2, peek/1, echo/3, write/3, remember/2]).
+
+-define(PEEK_MS, 50).
+
+-type device() :: #{reader := pid(), saved := list(), local := boolean()}.
+
+-spec open() -> device().
+open() ->
+    Console = self(),
+    Saved = [Option || Options <- [io:getopts()], is_list(Options), {expand_fun, _} = Option <- Options],
+    _ = [io:setopts([{expand_fun, fun(Reversed) -> expand(Reversed, Console) end}]) || Saved =/= []],
+    %% The keyboard of a remote shell signals another VM.
+    Local = node(group_leader()) =:= node(),
+    _ = [beamtalk_terminal:catch_interrupts(Console) || Local],
+    #{reader => spawn(fun() -> idle(Console) end), saved => Saved, local => Local}.
+
+-spec close(device()) -> ok.
+close(#{reader := Reader, saved := Saved, local := Local}) ->
+    exit(Reader, shutdown),
+    _ = [beamtalk_terminal:release_interrupts() || Local],
+    _ = io:setopts(Saved),
+    ok.
+
+-spec read(device(), binary()) -> ok.
+read(#{reader := Reader}, Prompt) ->
+    Reader ! {read, Prompt, infinity},
+    ok.
+
+-spec peek(device()) -> ok.
+peek(#{reader := Reader}) ->
+    Reader ! {read, <<"> ">>, ?PEEK_MS},
+    ok.
+
+-spec echo(device(), binary(), binary()) -> ok.
+echo(_Device, _Prompt, _LineThatTheShellShowed) -> ok.
+
+%% The shell keeps the terminal in raw mode, so errors too must go through it.
+-spec write(device(), stdout | stderr, binary()) -> ok | error.
+write(_Device, _Stream, Text) ->
+    try
+        io:put_chars(Text)
+    catch
+        error:_ -> error
+    end.
+
+-spec remember(device(), binary()) -> ok.
+remember(_Device, _InputThatTheShellRecorded) -> ok.
+
+idle(Console) ->
+    receive
+        {read, Prompt, Patience} ->
+            Reader = self(),
+            _ = spawn_link(fun() -> Reader ! {line, io:get_line(unicode:characters_to_list(Prompt))} end),
+            reading(Console, Patience)
+    end.
+
+reading(Console, Patience) ->
+    receive
+        {line, Line} ->
+            Console ! {input, event(Line)},
+            idle(Console);
+        {read, _Prompt, NewPatience} ->
+            reading(Console, NewPatience)
+    after Patience ->
+        Console ! {input, none},
+        reading(Console, infinity)
+    end.
+
+event({error, interrupted}) -> interrupted;
+event({error, _}) -> eof;
+event(eof) -> eof;
+event(Line) -> unicode:characters_to_binary(string:chomp(Line)).
+
+expand(Reversed, Console) ->
+    {Word, Completions} = beamtalk_repl_console:completions(Console, unicode:characters_to_binary(lists:reverse(Reversed))),
+    case Completions of
+        [] ->
+            {no, "", []};
+        [First | Others] ->
+            Shared = binary:part(First, 0, binary:longest_common_prefix(Completions)),
+            Listed = [unicode:characters_to_list(Name) || Others =/= [], Name <- Completions],
+            {yes, unicode:characters_to_list(string:prefix(Shared, Word)), Listed}
+    end.

@@ -1,0 +1,55 @@
+%% @doc The console's device for the VM's own standard input, whether a terminal or a pipe.
+-module(beamtalk_terminal_device).
+-behaviour(beamtalk_repl_console).
+
+-export([open/0, close/1, read/2, peek/1, echo/3, write/3, remember/2]).
+
+-type device() :: {beamtalk_terminal:terminal(), Completer :: pid()}.
+
+-spec open() -> device().
+open() ->
+    Console = self(),
+    Completer = spawn(fun() ->
+        receive
+            {opened, Opened} -> complete(Opened, Console)
+        end
+    end),
+    History = filename:join(filename:basedir(user_data, "beamtalk"), "history"),
+    Terminal = beamtalk_terminal:open(Console, Completer, unicode:characters_to_binary(History)),
+    Completer ! {opened, Terminal},
+    ok = beamtalk_terminal:catch_interrupts(Console),
+    {Terminal, Completer}.
+
+%% The editor waits for an answer, so it gets one even if the session's node is gone.
+complete(Terminal, Console) ->
+    receive
+        {complete, Line} ->
+            {Word, Completions} =
+                try
+                    beamtalk_repl_console:completions(Console, Line)
+                catch
+                    _:_ -> {<<>>, []}
+                end,
+            ok = beamtalk_terminal:offer(Terminal, Word, Completions),
+            complete(Terminal, Console)
+    end.
+
+-spec close(device()) -> ok.
+close({_Terminal, Completer}) ->
+    exit(Completer, shutdown),
+    beamtalk_terminal:release_interrupts().
+
+-spec read(device(), binary()) -> ok.
+read({Terminal, _}, Prompt) -> beamtalk_terminal:read(Terminal, Prompt).
+
+-spec peek(device()) -> ok.
+peek({Terminal, _}) -> beamtalk_terminal:peek(Terminal).
+
+-spec echo(device(), binary(), binary()) -> ok.
+echo({Terminal, _}, Prompt, Line) -> beamtalk_terminal:echo(Terminal, Prompt, Line).
+
+-spec write(device(), stdout | stderr, binary()) -> ok | error.
+write({Terminal, _}, Stream, Text) -> beamtalk_terminal:write(Terminal, Stream, Text).
+
+-spec remember(device(), binary()) -> ok.
+remember({Terminal, _}, Input) -> beamtalk_terminal:remember(Terminal, Input).

@@ -1,0 +1,136 @@
+%% @doc The REPL: reads an input from the console, has the engine carry it out, and prints the reply.
+-module(beamtalk_repl).
+
+-export([run/1, shell/0, eval/2, serve/2]).
+
+-type options() :: #{color => boolean(), node => node()}.
+
+%% @doc Takes over the standard input of a VM that was started with `-noinput +Bi', and answers the exit status.
+%% With `node', the session is on that connected node and only the console is here.
+-spec run(options()) -> 0 | 1.
+run(Options) ->
+    beamtalk_error_report:deepen_stacks(),
+    Console = beamtalk_repl_console:open(beamtalk_terminal_device),
+    Node = maps:get(node, Options, node()),
+    try
+        erpc:call(Node, ?MODULE, serve, [Console, colored(Options)])
+    catch
+        error:{erpc, noconnection} -> give_up(Console, "The connection to ~ts is lost", Node);
+        error:{exception, undef, [{?MODULE, serve, _, _} | _]} -> give_up(Console, "~ts has no Beamtalk workspace", Node);
+        exit:{exception, console_closed} -> 1
+    after
+        beamtalk_repl_console:close(Console)
+    end.
+
+give_up(Console, Format, Node) ->
+    beamtalk_repl_console:print(Console, stderr, ["Error: ", io_lib:format(Format, [Node])]),
+    1.
+
+%% @doc A prompt inside the Erlang shell, with that shell's line editor.
+-spec shell() -> ok.
+shell() ->
+    Console = beamtalk_repl_console:open(beamtalk_shell_device),
+    try serve(Console, colored(#{})) of
+        _Status -> ok
+    after
+        beamtalk_repl_console:close(Console)
+    end.
+
+%% @doc Carries out one input as the prompt would, and answers the exit status.
+-spec eval(unicode:chardata(), options()) -> byte().
+eval(Source, Options) ->
+    beamtalk_error_report:deepen_stacks(),
+    Engine = beamtalk_repl_engine:start(#{render => fun beamtalk_display:value/1, confirm => fun(_) -> true end}),
+    Transcript = beamtalk_repl_transcript:follow(),
+    {Reply, _} = beamtalk_repl_engine:submit(unicode:characters_to_binary(Source), Engine),
+    beamtalk_repl_transcript:stop(Transcript),
+    beamtalk_repl_engine:stop(Engine),
+    Devices = #{stdout => standard_io, stderr => standard_error},
+    [io:put_chars(maps:get(Stream, Devices), [Text, "\n"]) || {Stream, Text} <- lines(Reply, colored(Options))],
+    status(Reply).
+
+status(#{raw := {throw, {beamtalk_program_exit, Status}, _}}) -> Status;
+status(#{result := {error, _}}) -> 1;
+status(#{}) -> 0.
+
+%% @doc Runs a session on this node until the user leaves. The console may be on another.
+-spec serve(beamtalk_repl_console:console(), Colored :: #{stdout | stderr := boolean()}) -> 0.
+serve(Console, Colored) ->
+    {ok, _} = application:ensure_all_started(beamtalk_workspace),
+    Engine = beamtalk_repl_engine:start(#{
+        render => fun beamtalk_display:value/1,
+        confirm => fun(Question) -> confirm(Question, Console) end
+    }),
+    Leader = group_leader(),
+    true = group_leader(Console, self()),
+    Transcript = beamtalk_repl_transcript:follow(),
+    try
+        beamtalk_repl_console:attach(Console, beamtalk_repl_engine:session(Engine)),
+        greet(Console),
+        loop(Engine, #{console => Console, transcript => Transcript, colored => Colored})
+    after
+        beamtalk_repl_transcript:stop(Transcript),
+        beamtalk_repl_engine:stop(Engine),
+        hand_back_output(Console, Leader)
+    end.
+
+greet(Console) ->
+    {ok, Version} = application:get_key(beamtalk_workspace, vsn),
+    Unflushed = [["\n", beamtalk_repl_reports:unflushed(Changes)] || [_ | _] = Changes <- [beamtalk_recovery:pending()]],
+    Banner = ["Beamtalk v", Version, "\nType :help for available commands, :exit to quit."],
+    beamtalk_repl_console:print(Console, stdout, [Banner, Unflushed]).
+
+loop(Engine, #{console := Console} = Front) ->
+    case beamtalk_repl_input:read(Console) of
+        {ok, Input} ->
+            beamtalk_repl_console:remember(Console, Input),
+            answer(beamtalk_repl_engine:submit(Input, Engine), Front);
+        interrupted ->
+            loop(Engine, Front);
+        eof ->
+            leave(Console)
+    end.
+
+answer({#{result := exit}, _Engine}, #{console := Console}) ->
+    leave(Console);
+answer({Reply, Engine}, #{console := Console, transcript := Transcript, colored := Colored} = Front) ->
+    beamtalk_repl_transcript:catch_up(Transcript),
+    [beamtalk_repl_console:print(Console, Stream, Text) || {Stream, Text} <- lines(Reply, Colored)],
+    loop(Engine, Front).
+
+leave(Console) ->
+    beamtalk_repl_console:print(Console, stdout, "Goodbye!"),
+    0.
+
+confirm(Question, Console) ->
+    case beamtalk_repl_console:read(Console, Question) of
+        Answer when is_binary(Answer) -> re:run(Answer, "^\\s*y(es)?\\s*$", [caseless]) =/= nomatch;
+        end_of_paste -> confirm(Question, Console);
+        _EofOrInterrupted -> false
+    end.
+
+%% Actors outlive the prompt that spawned them, and its console.
+hand_back_output(Console, Leader) ->
+    [catch group_leader(Leader, Pid) || Pid <- processes(), process_info(Pid, group_leader) =:= {group_leader, Console}],
+    ok.
+
+lines(#{warnings := Warnings} = Reply, Colored) ->
+    Lines = [{stderr, yellow, [<<"⚠ "/utf8>>, warning(Warning)]} || Warning <- Warnings] ++ result(Reply),
+    [{Stream, paint(maps:get(Stream, Colored), Color, Text)} || {Stream, Color, Text} <- Lines].
+
+warning(#{message := Message} = Warning) ->
+    Place = [io_lib:format(" (~ts:~b)", [File, Line]) || #{file := File, line := Line} <- [Warning], filelib:is_regular(File)],
+    [Message, Place | [["\n  Hint: ", Help] || #{help := Help} <- [Warning], Help =/= nil]].
+
+result(#{raw := {throw, {beamtalk_program_exit, _Status}, _}}) -> [];
+result(#{result := {ok, Text}}) -> [{stdout, cyan, Text}];
+result(#{result := {error, Exception}}) -> [{stderr, red, beamtalk_error_report:format(Exception)}];
+result(#{result := interrupted}) -> [{stdout, yellow, "Interrupted"}];
+result(#{result := exit}) -> [].
+
+paint(true, Color, Text) -> ["\e[", maps:get(Color, #{red => "31", yellow => "33", cyan => "36"}), "m", Text, "\e[0m"];
+paint(false, _Color, Text) -> Text.
+
+colored(Options) ->
+    Wanted = maps:get(color, Options, true) andalso os:getenv("NO_COLOR", "") =:= "" andalso os:getenv("TERM") =/= "dumb",
+    maps:from_list([{Stream, Wanted andalso beamtalk_terminal:is_terminal(Stream)} || Stream <- [stdout, stderr]]).

@@ -1,0 +1,107 @@
+%% @doc Carries out one input, code or command, in a session. The prompt and the script runner both sit on top of it,
+%% and differ in how they get inputs and in what they do with the replies.
+-module(beamtalk_repl_engine).
+
+-export([start/1, stop/1, session/1, submit/2, perform/2]).
+-export_type([engine/0, options/0, action/0, reply/0]).
+
+-opaque engine() :: #{session := pid(), options := options(), last_load := binary() | none}.
+
+%% `render' runs in the session, since printing a value may run any code. `locate' turns a typed path into a real one.
+-type options() :: #{
+    render := fun((term()) -> term()),
+    confirm := fun((Question :: binary()) -> boolean()),
+    locate => fun((binary()) -> binary()),
+    timeout => timeout()
+}.
+
+%% What an input asks for. A command's text is a String like any other value.
+-type action() ::
+    {answer, unicode:chardata()}
+    | {eval, Source :: iodata()}
+    | {run, fun(() -> term())}
+    | {load, Path :: binary()}
+    | reload
+    | {confirm, Question :: iodata(), action()}
+    | {fail, beamtalk_exception:exception()}
+    | exit.
+
+-type reply() :: #{
+    result := {ok, Rendered :: term()} | {error, beamtalk_exception:exception()} | interrupted | timeout | exit,
+    warnings := [map()],
+    _ => _
+}.
+
+-spec start(options()) -> engine().
+start(Options) ->
+    {ok, Session} = beamtalk_session:start(),
+    #{session => Session, options => Options, last_load => none}.
+
+-spec stop(engine()) -> ok.
+stop(#{session := Session}) -> beamtalk_session:stop(Session).
+
+-spec session(engine()) -> pid().
+session(#{session := Session}) -> Session.
+
+-spec submit(binary(), engine()) -> {reply(), engine()}.
+submit(<<":", _/binary>> = Command, #{session := Session} = Engine) ->
+    perform(beamtalk_repl_commands:action(Command, Session), Engine);
+submit(Source, Engine) ->
+    perform({eval, Source}, Engine).
+
+-spec perform(action(), engine()) -> {reply(), engine()}.
+perform({answer, Text}, #{options := #{render := Render}} = Engine) ->
+    {reply({ok, Render(unicode:characters_to_binary(Text))}), Engine};
+perform({eval, Source}, #{session := Session} = Engine) ->
+    {evaluated(beamtalk_session:eval(Session, iolist_to_binary(Source), limit(Engine)), Engine), Engine};
+perform({run, Fun}, Engine) ->
+    {run(Fun, Engine), Engine};
+perform({load, Path}, Engine) ->
+    {load("Loaded", Path, Engine), Engine#{last_load := Path}};
+perform(reload, #{last_load := none} = Engine) ->
+    perform(beamtalk_repl_commands:failure(runtime_error, "No previous :load to repeat"), Engine);
+perform(reload, #{last_load := Path} = Engine) ->
+    {load("Reloaded", Path, Engine), Engine};
+perform({confirm, Question, Action}, #{options := #{confirm := Confirm}} = Engine) ->
+    case Confirm(iolist_to_binary([Question, " [y/N] "])) of
+        true -> perform(Action, Engine);
+        false -> perform({answer, "Aborted: nothing was changed."}, Engine)
+    end;
+perform({fail, Exception}, Engine) ->
+    {reply({error, Exception}), Engine};
+perform(exit, Engine) ->
+    {reply(exit), Engine}.
+
+reply(Result) -> #{result => Result, warnings => []}.
+
+limit(#{options := Options}) -> maps:with([timeout], Options).
+
+run(Fun, #{session := Session, options := #{render := Render}} = Engine) ->
+    beamtalk_session:run(Session, fun() -> Render(Fun()) end, limit(Engine)).
+
+evaluated(#{result := {ok, Value}, input := Input, warnings := Warnings}, Engine) ->
+    maps:put(warnings, Warnings, run(fun() -> shown(Input, Value) end, Engine));
+evaluated(Failed, _Engine) ->
+    Failed.
+
+shown({method, Class, Side, Selector}, _Method) ->
+    Owner = atom_to_binary(beamtalk_class:key(Class, Side)),
+    <<"a CompiledMethod (#", (atom_to_binary(Selector))/binary, " in ", Owner/binary, ")">>;
+shown({protocol, Name}, _Protocol) ->
+    <<"Protocol ", (atom_to_binary(Name))/binary, " defined">>;
+shown({alias, Name}, _Alias) ->
+    Name;
+shown(_StatementsOrClass, Value) ->
+    Value.
+
+load(Verb, Given, #{options := Options} = Engine) ->
+    Locate = maps:get(locate, Options, fun(Path) -> Path end),
+    Path = Locate(Given),
+    Load = fun() -> loaded(Verb, Given, filelib:is_dir(Path), beamtalk_source_loader:load(Path)) end,
+    run(fun() -> iolist_to_binary(Load()) end, Engine).
+
+loaded(Verb, _Path, false, #{classes := [_ | _] = Classes}) ->
+    [Verb, ": ", lists:join(", ", [atom_to_binary(beamtalk_class:name(Class)) || Class <- Classes])];
+loaded(Verb, Path, _IsFolder, #{files := Count}) ->
+    Files = [integer_to_binary(Count), " file", ["s" || Count =/= 1]],
+    [Verb, " ", Files, " from ", string:trim(Path, trailing, "/")].

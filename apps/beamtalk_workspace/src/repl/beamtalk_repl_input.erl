@@ -1,0 +1,123 @@
+%% @doc Gathers the console's lines into one input.
+%%
+%% Unindented lines make an input as soon as they are complete. Indentation means what it means in a file: an indented
+%% definition goes on until an unindented line or an empty one. A line that is already waiting, as in a paste or a pipe,
+%% can also carry a definition past an empty line, or a statement on to its next keyword or operator.
+-module(beamtalk_repl_input).
+
+-export([read/1, extend/2]).
+
+-define(PROMPT, <<"> ">>).
+-define(MORE, <<"..> ">>).
+
+%% `margin' is the indentation of the first line, and `indented' says that the last line of code is deeper than that.
+-record(input, {text :: binary(), margin :: non_neg_integer(), indented = false :: boolean()}).
+
+-spec read(beamtalk_repl_console:console()) -> {ok, binary()} | eof | interrupted.
+read(Console) -> begin_input(<<>>, Console).
+
+%% @doc Adds a line. A protocol's signatures may be typed without the indentation that a file needs.
+-spec extend(binary(), binary()) -> binary().
+extend(Text, Line) ->
+    Indentation = ["  " || indentation(Line) =:= 0, matches(Text, "^\\s*(///.*\\s+)*Protocol\\s+define:")],
+    iolist_to_binary([Text, "\n", Indentation, Line]).
+
+%% `Doc' is the doc comment that waits for its definition.
+begin_input(Doc, Console) ->
+    Line = beamtalk_repl_console:read(Console, prompt(Doc)),
+    case kind(Line) of
+        eof -> eof;
+        interrupted -> interrupted;
+        command -> {ok, re:replace(Line, "^\\s+", "", [{return, binary}])};
+        doc -> begin_input(<<Doc/binary, Line/binary, "\n">>, Console);
+        code -> continue(#input{text = <<Doc/binary, Line/binary>>, margin = indentation(Line)}, Console);
+        _EmptyOrComment -> begin_input(<<>>, Console)
+    end.
+
+prompt(<<>>) -> ?PROMPT;
+prompt(_Doc) -> ?MORE.
+
+continue(#input{text = Text, indented = Indented} = Input, Console) ->
+    case {beamtalk_compiler:is_incomplete(Text), Indented andalso is_definition(Input)} of
+        {open, _} -> take_any_line(Input, Console);
+        {false, false} -> take_waiting_lines(Input, Console);
+        _ -> ask_for_more(Input, Console)
+    end.
+
+take_any_line(Input, Console) ->
+    case beamtalk_repl_console:read(Console, ?MORE) of
+        interrupted -> interrupted;
+        eof -> end_before(eof, Input, Console);
+        end_of_paste -> take_any_line(Input, Console);
+        Line -> continue(add(Line, Input), Console)
+    end.
+
+ask_for_more(#input{indented = Indented} = Input, Console) ->
+    Line = beamtalk_repl_console:read(Console, ?MORE),
+    case kind(Line) of
+        interrupted -> interrupted;
+        end_of_paste -> done(Input);
+        empty -> take_waiting_lines(add(Line, Input), Console);
+        comment -> continue(add(Line, Input), Console);
+        Kind when Kind =:= eof; Kind =:= command -> end_before(Line, Input, Console);
+        _ -> take_if(not Indented orelse continues(Line, Input), Line, Input, Console)
+    end.
+
+take_if(true, Line, Input, Console) -> continue(add(Line, Input), Console);
+take_if(false, Line, Input, Console) -> end_before(Line, Input, Console).
+
+take_waiting_lines(Input, Console) ->
+    Line = beamtalk_repl_console:peek(Console),
+    Take = fun() -> add(beamtalk_repl_console:read(Console, ?MORE), Input) end,
+    case {kind(Line), is_definition(Input)} of
+        {Kind, true} when Kind =:= empty; Kind =:= comment ->
+            take_waiting_lines(Take(), Console);
+        {Kind, _} when Kind =:= code; Kind =:= doc ->
+            case continues(Line, Input) of
+                true -> continue(Take(), Console);
+                false -> done(Input)
+            end;
+        _ ->
+            done(Input)
+    end.
+
+end_before(Line, Input, Console) ->
+    beamtalk_repl_console:unread(Console, Line),
+    done(Input).
+
+done(#input{text = Text}) -> {ok, re:replace(Text, "(\\n[ \\t]*)+$", "", [{return, binary}])}.
+
+add(Line, #input{text = Text, margin = Margin} = Input) ->
+    case kind(Line) of
+        Kind when Kind =:= empty; Kind =:= comment -> Input#input{text = <<Text/binary, "\n", Line/binary>>};
+        _ -> Input#input{text = extend(Text, Line), indented = indentation(Line) > Margin}
+    end.
+
+continues(Line, #input{margin = Margin} = Input) ->
+    cannot_start_input(Line) orelse (indentation(Line) > Margin andalso is_definition(Input)).
+
+%% A keyword, an operator or a method's header.
+cannot_start_input(Line) ->
+    matches(Line, "^\\s*([a-z_]\\w*:(?![=:])|[;+*<>=%]|-(?!\\d)|/(?![/*])|[a-z_][\\w ]*(->[^\"[{]*)?=>)").
+
+%% By its look and not by parsing, so that a definition with a mistake in it is still one input.
+is_definition(#input{text = Text}) ->
+    matches(Text, "^\\s*(//.*\\s+)*([^\"\\n]*\\bsubclass:|Protocol\\s+define:|[\\w@]+(\\s+class)?\\s*>>\\s*[^#\\s])").
+
+kind(Line) when is_binary(Line) ->
+    case binary:part(Line, byte_size(Line), indentation(Line) - byte_size(Line)) of
+        <<>> -> empty;
+        <<"////", _/binary>> -> comment;
+        <<"///", _/binary>> -> doc;
+        <<"//", _/binary>> -> comment;
+        <<":", Next, _/binary>> when Next =:= $=; Next =:= $: -> code;
+        <<":", _/binary>> -> command;
+        _ -> code
+    end;
+kind(Event) ->
+    Event.
+
+indentation(<<Space, Rest/binary>>) when Space =:= $\s; Space =:= $\t -> 1 + indentation(Rest);
+indentation(_) -> 0.
+
+matches(Text, Pattern) -> re:run(Text, Pattern, [{capture, none}]) =:= match.

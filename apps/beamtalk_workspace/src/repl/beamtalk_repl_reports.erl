@@ -1,0 +1,101 @@
+%% @doc The texts that the REPL's commands print.
+-module(beamtalk_repl_reports).
+
+-export([commands/1, listing/2, actors/0, sync/1, history/3, undo/1, unflushed/1, recovery/1, discarded/1]).
+
+-define(SYNOPSIS_WIDTH, 36).
+
+-spec commands([{atom(), [string()], string(), string()}]) -> binary().
+commands(Commands) ->
+    lines(
+        ["Commands:"] ++ lists:map(fun command/1, Commands) ++
+            [
+                "",
+                "Anything else is Beamtalk: statements, a class, or a patch such as  Counter >> bump => self.n + 1",
+                "An empty line ends an indented definition. Tab completes a name, and Ctrl-C stops an evaluation.",
+                "For Erlang's own functions: :help Erlang module [function]"
+            ]
+    ).
+
+command({Name, Others, Arguments, Summary}) ->
+    Names = lists:join(", ", [[":", Each] || Each <- [atom_to_list(Name) | Others]]),
+    Synopsis = string:trim([Names, " ", Arguments]),
+    case string:length(Synopsis) < ?SYNOPSIS_WIDTH of
+        true -> ["  ", string:pad(Synopsis, ?SYNOPSIS_WIDTH), Summary];
+        false -> ["  ", Synopsis, "\n  ", string:pad("", ?SYNOPSIS_WIDTH), Summary]
+    end.
+
+%% @doc One item on a line, or `Empty' if there are none.
+-spec listing([iodata()], Empty :: iodata()) -> binary().
+listing([], Empty) -> iolist_to_binary(Empty);
+listing(Items, _Empty) -> lines(Items).
+
+-spec actors() -> binary().
+actors() ->
+    Actors = [
+        [atom_to_binary(beamtalk_object:class_name(Actor)), " (", pid_to_list(Pid), ")"]
+     || Actor <- user_actors(), Pid <- [beamtalk_actor:pid(Actor)], is_pid(Pid)
+    ],
+    listing(Actors, "No actors").
+
+user_actors() ->
+    {ok, Workspace} = beamtalk_globals:find('Workspace'),
+    beamtalk_dispatch:send(Workspace, actors, []).
+
+-spec sync(#{summary := binary(), classes := [binary()], errors := [term()], _ => _}) -> binary().
+sync(#{summary := Summary, classes := Classes, errors := Errors}) ->
+    lines([Summary] ++ [["Classes: ", lists:join(", ", Classes)] || Classes =/= []] ++ lists:map(fun sync_error/1, Errors)).
+
+sync_error(Error) -> beamtalk_display:value(Error).
+
+-spec history(Class :: atom(), instance | class, Selector :: atom()) -> binary().
+history(Class, Side, Selector) ->
+    case beamtalk_history:versions(Class, Side, Selector) of
+        [] ->
+            Error = beamtalk_error:new(selector_not_found, Class, Selector),
+            Message = io_lib:format("~ts does not define #~ts", [beamtalk_class:key(Class, Side), Selector]),
+            beamtalk_error:raise(beamtalk_error:with_details(beamtalk_error:with_message(Error, Message), #{side => Side}));
+        Versions ->
+            lines([version(Number, Version) || {Number, Version} <- lists:enumerate(Versions)])
+    end.
+
+version(Number, #{source := Source, time := Time, current := Current}) ->
+    [integer_to_binary(Number), ". ", made_at(Time), [" (current)" || Current], "\n", indented(Source)].
+
+made_at(none) ->
+    "as defined";
+made_at(Seconds) ->
+    {{Year, Month, Day}, {Hour, Minute, Second}} = calendar:system_time_to_local_time(Seconds, second),
+    io_lib:format("~b-~2..0b-~2..0b ~2..0b:~2..0b:~2..0b", [Year, Month, Day, Hour, Minute, Second]).
+
+indented(removed) -> indented(<<"(removed)">>);
+indented(Text) -> re:replace(Text, "^(?=.)", "    ", [global, multiline]).
+
+-spec undo({ok, binary()} | nothing) -> binary().
+undo({ok, Change}) -> <<"Undid the change to ", Change/binary>>;
+undo(nothing) -> <<"Nothing to undo.">>.
+
+%% @doc What a new REPL says about the changes that an earlier run left in the log.
+-spec unflushed([binary(), ...]) -> binary().
+unflushed(Changes) ->
+    lines(
+        [["An earlier run made ", count(Changes), " and did not flush:"]] ++
+            [["  ", Change] || Change <- Changes] ++
+            ["Type :recover to apply again, or :recover discard to forget."]
+    ).
+
+-spec recovery(#{applied := [binary()], failed := [{binary(), beamtalk_exception:exception()}]}) -> binary().
+recovery(#{applied := Applied, failed := Failed}) ->
+    Failures = [
+        ["Could not apply ", Change, ":\n", indented(beamtalk_error_report:format(Exception))]
+     || {Change, Exception} <- Failed
+    ],
+    listing([["Applied ", Change] || Change <- Applied] ++ Failures, "Nothing to recover.").
+
+-spec discarded([binary()]) -> binary().
+discarded(Changes) -> iolist_to_binary(["Discarded ", count(Changes), "."]).
+
+count([_]) -> "1 change";
+count(Changes) -> [integer_to_binary(length(Changes)), " changes"].
+
+lines(Lines) -> iolist_to_binary(lists:join("\n", Lines)).

@@ -1,0 +1,45 @@
+%% @doc Copies what is written to `Transcript' to the output of the process that follows it.
+-module(beamtalk_repl_transcript).
+
+-export([follow/0, catch_up/1, stop/1]).
+
+-spec follow() -> pid().
+follow() ->
+    Owner = self(),
+    Follower = spawn(fun() ->
+        Transcript = beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), current, []),
+        _ = beamtalk_dispatch:send(Transcript, subscribe, []),
+        copy(monitor(process, Owner))
+    end),
+    catch_up(Follower),
+    Follower.
+
+%% @doc Returns when everything written so far has been copied, so that it comes before the input's value.
+-spec catch_up(pid()) -> ok.
+catch_up(Follower) ->
+    Monitor = monitor(process, Follower),
+    Follower ! {catch_up, self(), Monitor},
+    receive
+        {Monitor, done} -> true = demonitor(Monitor, [flush]), ok;
+        {'DOWN', Monitor, process, _, _} -> ok
+    end.
+
+-spec stop(pid()) -> ok.
+stop(Follower) ->
+    Follower ! stop,
+    catch_up(Follower).
+
+copy(Owner) ->
+    receive
+        {transcript_output, Text} ->
+            %% The output may have closed, or the text may be bytes; neither is worth a crash report.
+            _ = io:request(standard_io, {put_chars, unicode, Text}),
+            copy(Owner);
+        {catch_up, From, Tag} ->
+            From ! {Tag, done},
+            copy(Owner);
+        {'DOWN', Owner, process, _, _} ->
+            ok;
+        stop ->
+            ok
+    end.
