@@ -1,0 +1,82 @@
+%% @doc The subscriptions of all announcers. This process makes every change and ends a subscription with its
+%% subscriber; callers read the table themselves.
+-module(beamtalk_subscriptions).
+-behaviour(gen_server).
+
+-export([start_link/0, add/3, remove/1, is_active/1, all/1, to_class/2]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
+-export_type([announcer/0, key/0, handler/0, subscription/0]).
+
+-type announcer() :: reference() | system.
+-type key() :: {announcer(), EventClass :: atom(), Serial :: pos_integer()}.
+-type handler() :: {do | doOnce | send, fun((Event :: term()) -> term())}.
+-type subscription() :: {key(), Subscriber :: pid(), handler()}.
+
+-spec start_link() -> gen_server:start_ret().
+start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
+
+%% @doc Subscribes the calling process.
+-spec add(announcer(), atom(), handler()) -> key().
+add(Announcer, EventClass, Handler) ->
+    Key = {Announcer, EventClass, erlang:unique_integer([positive, monotonic])},
+    ok = gen_server:call(?MODULE, {add, Key, self(), Handler}, infinity),
+    Key.
+
+%% @doc Of any number of concurrent callers, exactly one is answered `true'.
+-spec remove(key()) -> boolean().
+remove(Key) -> gen_server:call(?MODULE, {remove, Key}, infinity).
+
+-spec is_active(key()) -> boolean().
+is_active(Key) -> live(ets:lookup(?MODULE, Key)) =/= [].
+
+-spec all(announcer()) -> [subscription()].
+all(Announcer) -> live(ets:match_object(?MODULE, {{Announcer, '_', '_'}, '_', '_', '_'})).
+
+%% @doc The subscriptions to exactly that class.
+-spec to_class(announcer(), atom()) -> [subscription()].
+to_class(Announcer, EventClass) -> live(ets:match_object(?MODULE, {{Announcer, EventClass, '_'}, '_', '_', '_'})).
+
+%% A reader can learn of a subscriber's end before this process does.
+live(Rows) -> [{Key, Pid, Handler} || {Key, Pid, Handler, _Monitor} <- Rows, is_process_alive(Pid)].
+
+-spec init([]) -> {ok, none}.
+init([]) ->
+    ?MODULE = ets:new(?MODULE, [ordered_set, named_table, {read_concurrency, true}]),
+    listen_if_subscribed(),
+    {ok, none}.
+
+-spec handle_call({add, key(), pid(), handler()} | {remove, key()}, gen_server:from(), none) ->
+    {reply, ok | boolean(), none}.
+handle_call({add, Key, Subscriber, Handler}, _From, none) ->
+    Monitor = monitor(process, Subscriber, [{tag, {subscriber_ended, Key}}]),
+    ets:insert(?MODULE, {Key, Subscriber, Handler, Monitor}),
+    listen_if_subscribed(),
+    {reply, ok, none};
+handle_call({remove, Key}, _From, none) ->
+    {reply, take(Key), none}.
+
+-spec handle_cast(term(), none) -> {noreply, none}.
+handle_cast(_Request, none) -> {noreply, none}.
+
+-spec handle_info(term(), none) -> {noreply, none}.
+handle_info({{subscriber_ended, Key}, _Monitor, process, _Pid, _Reason}, none) ->
+    _ = take(Key),
+    {noreply, none};
+handle_info(_Message, none) ->
+    {noreply, none}.
+
+take(Key) ->
+    case ets:take(?MODULE, Key) of
+        [{Key, _, _, Monitor}] ->
+            demonitor(Monitor),
+            listen_if_subscribed(),
+            true;
+        [] ->
+            false
+    end.
+
+listen_if_subscribed() ->
+    case ets:match(?MODULE, {{system, '_', '_'}, '_', '_', '_'}, 1) of
+        '$end_of_table' -> beamtalk_system_events:listen(none);
+        _ -> beamtalk_system_events:listen(beamtalk_announcer)
+    end.

@@ -1,0 +1,71 @@
+%% @doc Checks the arguments of library methods, so that a wrong one is a `type_error' that names the method.
+-module(beamtalk_argument).
+
+-export([check/3, is/2, mismatch/3, reject/2, error/3]).
+-export_type([place/0, type/0]).
+
+-compile({no_auto_import, [error/3]}).
+
+-type place() :: {Class :: atom(), Selector :: atom()}.
+-type type() ::
+    string
+    | symbol
+    | integer
+    | non_negative
+    | positive
+    | number
+    | list
+    | dictionary
+    | class
+    | {block, arity()}
+    | {instance, Class :: atom()}.
+
+%% @doc Answers `Value' if it is of that type, and raises otherwise.
+-spec check(type(), Value, place()) -> Value.
+check(Type, Value, Place) ->
+    case is(Type, Value) of
+        true -> Value;
+        false -> beamtalk_error:raise(mismatch(Type, Value, Place))
+    end.
+
+%% @doc Any binary passes for a String, since files and commands hold arbitrary bytes.
+-spec is(type(), term()) -> boolean().
+is(string, Value) -> is_binary(Value);
+is(symbol, Value) -> is_atom(Value) andalso Value =/= nil andalso not is_boolean(Value);
+is(integer, Value) -> is_integer(Value);
+is(non_negative, Value) -> is_integer(Value) andalso Value >= 0;
+is(positive, Value) -> is_integer(Value) andalso Value > 0;
+is(number, Value) -> is_number(Value);
+is(list, Value) -> is_list(Value);
+is(dictionary, Value) -> is_map(Value) andalso not is_map_key('$beamtalk_class', Value);
+is(class, Value) -> beamtalk_class:is_class(Value);
+is({block, Arity}, Value) -> is_function(Value, Arity);
+is({instance, Class}, Value) -> beamtalk_object:is_instance(Value, Class).
+
+%% @doc The error that `check/3' raises.
+-spec mismatch(type(), term(), place()) -> beamtalk_error:error().
+mismatch(Type, Value, Place) -> error(type_error, Place, ["Expected ", describe(Type), ", got ", found(Value)]).
+
+%% @doc Raises a `type_error' for an argument that is wrong in some other way.
+-spec reject(place(), unicode:chardata()) -> no_return().
+reject(Place, Hint) -> beamtalk_error:raise(error(type_error, Place, Hint)).
+
+-spec error(atom(), place(), beamtalk_error:hint()) -> beamtalk_error:error().
+error(Kind, {Class, Selector}, Hint) -> beamtalk_error:new(Kind, Class, Selector, Hint).
+
+describe(string) -> "a String";
+describe(symbol) -> "a Symbol";
+describe(integer) -> "an Integer";
+describe(non_negative) -> "an Integer of 0 or more";
+describe(positive) -> "a positive Integer";
+describe(number) -> "a Number";
+describe(list) -> "a List";
+describe(dictionary) -> "a Dictionary";
+describe(class) -> "a class";
+describe({block, 0}) -> "a block without arguments";
+describe({block, 1}) -> "a block of one argument";
+describe({block, Arity}) -> ["a block of ", integer_to_list(Arity), " arguments"];
+describe({instance, Class}) -> ["an instance of ", atom_to_binary(Class)].
+
+found(Value) when is_number(Value); is_atom(Value); is_function(Value) -> beamtalk_print:element(Value);
+found(Value) -> ["an instance of ", atom_to_binary(beamtalk_object:class_name(Value))].

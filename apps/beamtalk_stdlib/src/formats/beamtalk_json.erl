@@ -1,0 +1,107 @@
+%% @doc The class Json. Parsing is done in Rust; writing is done here, because objects take part in it.
+-module(beamtalk_json).
+
+-export([parse/1, generate/1, prettyPrint/1]).
+
+%% Stops an `asJson' that keeps answering new objects.
+-define(MAX_CONVERSIONS, 10000).
+
+-record(writer, {
+    selector :: atom(),
+    %% What starts a line at this depth, or `none' to write no white space.
+    newline :: iodata() | none,
+    %% The objects whose `asJson' is being written, and their number.
+    converting = [] :: [term()],
+    depth = 0 :: non_neg_integer()
+}).
+
+-spec parse(term()) -> beamtalk_result:result().
+parse(Text) ->
+    case beamtalk_runtime_nif:json_parse(beamtalk_argument:check(string, Text, {'Json', 'parse:'})) of
+        {ok, Value} -> beamtalk_result:ok(Value);
+        {error, Problem} -> beamtalk_result:failure(beamtalk_error:new(parse_error, 'Json', 'parse:', Problem))
+    end.
+
+-spec generate(term()) -> binary().
+generate(Value) -> iolist_to_binary(value(Value, #writer{selector = 'generate:', newline = none})).
+
+-spec prettyPrint(term()) -> binary().
+prettyPrint(Value) -> iolist_to_binary(value(Value, #writer{selector = 'prettyPrint:', newline = <<"\n">>})).
+
+value(nil, _Writer) -> <<"null">>;
+value(Boolean, _Writer) when is_boolean(Boolean) -> atom_to_binary(Boolean);
+value(Number, _Writer) when is_number(Number) -> number(Number);
+value(Text, Writer) when is_binary(Text); is_atom(Text) -> key(Text, Writer);
+value(List, Writer) when length(List) >= 0 -> array(List, Writer);
+value(#{'$beamtalk_class' := 'Array'} = Array, Writer) -> array(beamtalk_terms:array_elements(Array), Writer);
+value(#{'$beamtalk_class' := 'Set', elements := Elements}, Writer) -> array(Elements, Writer);
+value(Map, Writer) when is_map(Map), not is_map_key('$beamtalk_class', Map) -> object(Map, Writer);
+value(Other, Writer) -> instance(Other, beamtalk_dispatch:responds_to(Other, asJson), Writer).
+
+instance(_Object, true, #writer{depth = ?MAX_CONVERSIONS} = Writer) ->
+    reject(["asJson answers are nested more than ", integer_to_list(?MAX_CONVERSIONS), " deep"], Writer);
+instance(Object, true, #writer{converting = Converting, depth = Depth} = Writer) ->
+    Inner = Writer#writer{converting = [Object | Converting], depth = Depth + 1},
+    case lists:member(Object, Converting) of
+        true -> reject([describe(Object), " appears inside its own asJson, which makes a cycle"], Writer);
+        false -> value(beamtalk_dispatch:send(Object, asJson, []), Inner)
+    end;
+instance(Object, false, Writer) ->
+    case is_map(Object) andalso beamtalk_object:is_instance(Object, 'Value') of
+        true -> object(maps:remove('$beamtalk_class', Object), Writer);
+        false -> reject([describe(Object), " has no JSON form: define asJson for it"], Writer)
+    end.
+
+array(Elements, Writer) ->
+    Inner = indented(Writer),
+    container($[, [value(Element, Inner) || Element <- Elements], $], Writer).
+
+object(Map, Writer) ->
+    Inner = indented(Writer),
+    Members = [[key(Key, Writer), colon(Writer), value(Value, Inner)] || {Key, Value} <- lists:sort(maps:to_list(Map))],
+    container(${, Members, $}, Writer).
+
+container(Open, Items, Close, #writer{newline = none}) ->
+    [Open, lists:join($,, Items), Close];
+container(Open, Items, Close, #writer{newline = Newline}) ->
+    [Open, lists:join($,, [[Newline, "  ", Item] || Item <- Items]), Newline, Close].
+
+indented(#writer{newline = none} = Writer) -> Writer;
+indented(#writer{newline = Newline} = Writer) -> Writer#writer{newline = [Newline, "  "]}.
+
+colon(#writer{newline = none}) -> ":";
+colon(_Writer) -> ": ".
+
+key(Text, Writer) when is_binary(Text) -> [$", escape(Text, Text, 0, Writer), $"];
+key(Symbol, Writer) when is_atom(Symbol) -> key(atom_to_binary(Symbol), Writer);
+key(Number, _Writer) when is_number(Number) -> [$", number(Number), $"];
+key(Other, Writer) -> reject([describe(Other), " cannot be a key: use a String, a Symbol or a number"], Writer).
+
+number(Integer) when is_integer(Integer) -> integer_to_binary(Integer);
+number(Float) -> float_to_binary(Float, [short]).
+
+%% The first `Plain' bytes of `Run' need no escape, and are copied in one piece.
+escape(<<Byte, Rest/binary>>, Run, Plain, Writer) when Byte < $\s; Byte =:= $"; Byte =:= $\\ ->
+    [binary:part(Run, 0, Plain), escaped(Byte) | escape(Rest, Rest, 0, Writer)];
+escape(<<Byte, Rest/binary>>, Run, Plain, Writer) when Byte < 16#80 ->
+    escape(Rest, Run, Plain + 1, Writer);
+escape(<<Character/utf8, Rest/binary>>, Run, Plain, Writer) ->
+    escape(Rest, Run, Plain + byte_size(<<Character/utf8>>), Writer);
+escape(<<>>, Run, _Plain, _Writer) ->
+    [Run];
+escape(_Invalid, _Run, _Plain, Writer) ->
+    reject("A Binary that is not UTF-8 has no JSON form: send it asBase64 first", Writer).
+
+escaped($") -> "\\\"";
+escaped($\\) -> "\\\\";
+escaped($\b) -> "\\b";
+escaped($\f) -> "\\f";
+escaped($\n) -> "\\n";
+escaped($\r) -> "\\r";
+escaped($\t) -> "\\t";
+escaped(Control) -> io_lib:format("\\u~4.16.0B", [Control]).
+
+describe(Object) -> ["An instance of ", atom_to_binary(beamtalk_object:class_name(Object))].
+
+-spec reject(unicode:chardata(), #writer{}) -> no_return().
+reject(Hint, #writer{selector = Selector}) -> beamtalk_error:raise_type_error('Json', Selector, Hint).

@@ -1,0 +1,95 @@
+%% @doc The class Regex, and the methods of String that take a pattern.
+-module(beamtalk_regex).
+
+-export([from/1, from/2, source/1, options/1]).
+-export([matches/2, matches/3, first_match/2, all_matches/2, replace_first/3, replace_all/3, split/2]).
+
+-define(OPTIONS, [caseless, multiline, dotall, extended, ungreedy]).
+
+-type regex() :: #{'$beamtalk_class' := 'Regex', source := binary(), options := [atom()], compiled := term()}.
+
+-spec from(term()) -> beamtalk_result:result().
+from(Source) -> result(compile(Source, [], {'Regex', 'from:'})).
+
+-spec from(term(), term()) -> beamtalk_result:result().
+from(Source, Options) -> result(compile(Source, Options, {'Regex', 'from:options:'})).
+
+-spec source(regex()) -> binary().
+source(#{source := Source}) -> Source.
+
+-spec options(regex()) -> [atom()].
+options(#{options := Options}) -> Options.
+
+-spec matches(binary(), term()) -> boolean().
+matches(Text, Pattern) -> run(Text, Pattern, [{capture, none}], 'matchesRegex:') =:= match.
+
+-spec matches(binary(), term(), term()) -> boolean().
+matches(Text, Source, Options) ->
+    Selector = 'matchesRegex:options:',
+    run(Text, required(compile(Source, Options, {'String', Selector})), [{capture, none}], Selector) =:= match.
+
+-spec first_match(binary(), term()) -> binary() | nil.
+first_match(Text, Pattern) ->
+    case run(Text, Pattern, [{capture, first, binary}], 'firstMatch:') of
+        {match, [Match]} -> Match;
+        nomatch -> nil
+    end.
+
+-spec all_matches(binary(), term()) -> [binary()].
+all_matches(Text, Pattern) ->
+    case run(Text, Pattern, [global, {capture, first, binary}], 'allMatches:') of
+        {match, Matches} -> lists:append(Matches);
+        nomatch -> []
+    end.
+
+-spec replace_first(binary(), term(), term()) -> binary().
+replace_first(Text, Pattern, Replacement) -> replace(Text, Pattern, Replacement, [], 'replaceRegex:with:').
+
+-spec replace_all(binary(), term(), term()) -> binary().
+replace_all(Text, Pattern, Replacement) -> replace(Text, Pattern, Replacement, [global], 'replaceAllRegex:with:').
+
+%% @doc OTP 25 would answer one empty part for an empty text.
+-spec split(binary(), term()) -> [binary()].
+split(Text, Pattern) ->
+    Compiled = compiled(Pattern, 'splitRegex:'),
+    [Part || Text =/= <<>>, Part <- re:split(Text, Compiled, [trim, {return, binary}])].
+
+replace(Text, Pattern, Replacement, Options, Selector) ->
+    beamtalk_argument:check(string, Replacement, {'String', Selector}),
+    re:replace(Text, compiled(Pattern, Selector), Replacement, [{return, binary} | Options]).
+
+%% Without `report_errors', a search that gives up would pass for one that found nothing.
+run(Text, Pattern, Options, Selector) ->
+    case re:run(Text, compiled(Pattern, Selector), [report_errors | Options]) of
+        {error, _Limit} -> beamtalk_error:raise(regex_error, 'String', Selector, "The pattern backtracks too much");
+        Outcome -> Outcome
+    end.
+
+compiled(#{'$beamtalk_class' := 'Regex', compiled := Compiled}, _Selector) -> Compiled;
+compiled(Source, Selector) -> compiled(required(compile(Source, [], {'String', Selector})), Selector).
+
+compile(Source, Options, Place) ->
+    beamtalk_argument:check(string, Source, Place),
+    Chosen = lists:usort([option(Option, Place) || Option <- beamtalk_argument:check(list, Options, Place)]),
+    case re:compile(Source, Chosen) of
+        {ok, Compiled} ->
+            {ok, #{'$beamtalk_class' => 'Regex', source => Source, options => Chosen, compiled => Compiled}};
+        {error, {Reason, Position}} ->
+            {error, beamtalk_argument:error(regex_error, Place, io_lib:format("~ts at position ~b", [Reason, Position]))}
+    end.
+
+option(Option, {Class, Selector}) ->
+    case lists:member(Option, ?OPTIONS) of
+        true ->
+            Option;
+        false ->
+            Known = beamtalk_print:elements("", ?OPTIONS, ""),
+            Hint = ["Unknown option ", beamtalk_print:element(Option), ": the options are ", Known],
+            beamtalk_error:raise(regex_error, Class, Selector, Hint)
+    end.
+
+required({ok, Regex}) -> Regex;
+required({error, Error}) -> beamtalk_error:raise(Error).
+
+result({ok, Regex}) -> beamtalk_result:ok(Regex);
+result({error, Error}) -> beamtalk_result:failure(Error).

@@ -1,0 +1,66 @@
+%% @doc The class AtomicCounter: a handle on a named table with one row.
+-module(beamtalk_atomic_counter).
+
+-export([new/1, named/1]).
+-export([increment/1, decrement/1, incrementBy/2, decrementBy/2, value/1, reset/1, delete/1]).
+
+-define(KEY, counter).
+
+-type counter() :: #{'$beamtalk_class' := 'AtomicCounter', table := atom()}.
+
+-spec new(term()) -> counter().
+new(Name) ->
+    case beamtalk_table_owner:create(check(symbol, Name, 'new:'), set, [{?KEY, 0}]) of
+        created -> handle(Name);
+        already_exists -> fail(already_exists, 'new:', Name, "needs a name that no other table has")
+    end.
+
+-spec named(term()) -> counter().
+named(Name) ->
+    try ets:lookup_element(check(symbol, Name, 'named:'), ?KEY, 2) of
+        _ -> handle(Name)
+    catch
+        error:badarg -> fail(not_found, 'named:', Name, "does not exist: make it with new:")
+    end.
+
+-spec increment(counter()) -> integer().
+increment(Counter) -> add(Counter, increment, 1).
+
+-spec decrement(counter()) -> integer().
+decrement(Counter) -> add(Counter, decrement, -1).
+
+-spec incrementBy(counter(), term()) -> integer().
+incrementBy(Counter, Amount) -> add(Counter, 'incrementBy:', check(integer, Amount, 'incrementBy:')).
+
+-spec decrementBy(counter(), term()) -> integer().
+decrementBy(Counter, Amount) -> add(Counter, 'decrementBy:', -check(integer, Amount, 'decrementBy:')).
+
+-spec value(counter()) -> integer().
+value(Counter) -> use(Counter, value, fun(Name) -> ets:lookup_element(Name, ?KEY, 2) end).
+
+-spec reset(counter()) -> nil.
+reset(Counter) ->
+    use(Counter, reset, fun(Name) -> ets:insert(Name, {?KEY, 0}) end),
+    nil.
+
+-spec delete(counter()) -> nil.
+delete(Counter) ->
+    use(Counter, delete, fun ets:delete/1),
+    nil.
+
+handle(Name) -> #{'$beamtalk_class' => 'AtomicCounter', table => Name}.
+
+add(Counter, Selector, Amount) -> use(Counter, Selector, fun(Name) -> ets:update_counter(Name, ?KEY, Amount) end).
+
+use(#{table := Name}, Selector, Operation) ->
+    try
+        Operation(Name)
+    catch
+        error:badarg -> fail(stale_counter, Selector, Name, "has been deleted")
+    end.
+
+check(Type, Value, Selector) -> beamtalk_argument:check(Type, Value, {'AtomicCounter', Selector}).
+
+-spec fail(atom(), atom(), atom(), string()) -> no_return().
+fail(Kind, Selector, Name, Problem) ->
+    beamtalk_error:raise(Kind, 'AtomicCounter', Selector, ["The counter #", atom_to_binary(Name), " ", Problem]).

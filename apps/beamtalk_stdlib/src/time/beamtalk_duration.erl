@@ -1,0 +1,83 @@
+%% @doc The class Duration: a whole number of milliseconds, and its two written forms.
+-module(beamtalk_duration).
+
+-export([milliseconds/1, seconds/1, minutes/1, hours/1, days/1, fromString/1]).
+-export([asMilliseconds/1, lengthOf/3, times/2, asString/1, printString/1]).
+-export_type([duration/0]).
+
+-define(SECOND, 1000).
+-define(MINUTE, 60000).
+-define(HOUR, 3600000).
+-define(DAY, 86400000).
+
+%% The look-aheads demand a number after the P and after the T.
+-define(ISO_8601, "^(-?)P(?=.)(?:(\\d+)D)?(?:T(?=.)(?:(\\d+)H)?(?:(\\d+)M)?(?:(\\d+)(?:\\.(\\d{1,3}))?S)?)?\\z").
+
+-type duration() :: #{'$beamtalk_class' := 'Duration', milliseconds := integer()}.
+
+-spec milliseconds(term()) -> duration().
+milliseconds(Count) -> scaled(Count, 1, 'milliseconds:').
+
+-spec seconds(term()) -> duration().
+seconds(Count) -> scaled(Count, ?SECOND, 'seconds:').
+
+-spec minutes(term()) -> duration().
+minutes(Count) -> scaled(Count, ?MINUTE, 'minutes:').
+
+-spec hours(term()) -> duration().
+hours(Count) -> scaled(Count, ?HOUR, 'hours:').
+
+-spec days(term()) -> duration().
+days(Count) -> scaled(Count, ?DAY, 'days:').
+
+-spec times(duration(), term()) -> duration().
+times(#{milliseconds := Length}, Factor) -> scaled(Factor, Length, '*').
+
+scaled(Count, Unit, Selector) -> new(round(beamtalk_argument:check(number, Count, {'Duration', Selector}) * Unit)).
+
+new(Length) -> #{'$beamtalk_class' => 'Duration', milliseconds => Length}.
+
+-spec fromString(term()) -> duration().
+fromString(Text) ->
+    Place = {'Duration', 'fromString:'},
+    case re:run(beamtalk_argument:check(string, Text, Place), ?ISO_8601, [{capture, lists:seq(1, 6), list}]) of
+        {match, [Sign, Days, Hours, Minutes, Seconds, Fraction]} ->
+            Thousandths = lists:sublist(Fraction ++ "000", 3),
+            Parts = [{Days, ?DAY}, {Hours, ?HOUR}, {Minutes, ?MINUTE}, {Seconds, ?SECOND}, {Thousandths, 1}],
+            new(lists:sum([list_to_integer(Sign ++ [$0 | Digits]) * Unit || {Digits, Unit} <- Parts]));
+        nomatch ->
+            beamtalk_argument:reject(Place, "Expected ISO 8601 in days, hours, minutes and seconds, such as P1DT2H3M4.5S")
+    end.
+
+-spec asMilliseconds(duration()) -> integer().
+asMilliseconds(#{milliseconds := Length}) -> Length.
+
+%% @doc The milliseconds of the argument of the operator `Selector'.
+-spec lengthOf(duration(), term(), atom()) -> integer().
+lengthOf(_Self, Other, Selector) ->
+    asMilliseconds(beamtalk_argument:check({instance, 'Duration'}, Other, {'Duration', Selector})).
+
+-spec asString(duration()) -> binary().
+asString(#{milliseconds := 0}) ->
+    <<"PT0S">>;
+asString(#{milliseconds := Length}) ->
+    [Days, Hours, Minutes, Seconds, Thousandths] = parts(Length),
+    Time = written([Hours, Minutes], ["H", "M"]) ++ iso_seconds(Seconds, Thousandths),
+    iolist_to_binary([sign(Length), $P, written([Days], ["D"]), [$T || Time =/= []], Time]).
+
+iso_seconds(Seconds, 0) -> written([Seconds], ["S"]);
+iso_seconds(Seconds, Thousandths) -> io_lib:format("~b.~3..0bS", [Seconds, Thousandths]).
+
+-spec printString(duration()) -> binary().
+printString(#{milliseconds := 0}) ->
+    <<"0ms">>;
+printString(#{milliseconds := Length}) ->
+    iolist_to_binary([sign(Length), lists:join($\s, written(parts(Length), ["d", "h", "m", "s", "ms"]))]).
+
+parts(Length) ->
+    Size = abs(Length),
+    [Size div ?DAY, Size div ?HOUR rem 24, Size div ?MINUTE rem 60, Size div ?SECOND rem 60, Size rem ?SECOND].
+
+written(Counts, Units) -> [[integer_to_list(Count), Unit] || {Count, Unit} <- lists:zip(Counts, Units), Count > 0].
+
+sign(Length) -> [$- || Length < 0].
