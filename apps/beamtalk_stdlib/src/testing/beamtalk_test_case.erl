@@ -1,0 +1,44 @@
+%% @doc The assertions of TestCase that Beamtalk cannot express, because they raise or catch raw errors.
+-module(beamtalk_test_case).
+
+-include_lib("beamtalk_runtime/include/beamtalk.hrl").
+
+-export([fail/2, mismatch/4, should/3, skip/2]).
+
+-spec fail(map(), term()) -> no_return().
+fail(_Test, Text) -> beamtalk_error:raise(error_with(assertion_failed, beamtalk_print:display(Text))).
+
+%% @doc A failure that keeps both values, so that a report can tell `1' from `"1"'.
+-spec mismatch(map(), binary(), term(), term()) -> no_return().
+mismatch(_Test, Text, Expected, Actual) ->
+    Error = error_with(assertion_failed, Text),
+    beamtalk_error:raise(beamtalk_error:with_details(Error, #{expected => Expected, actual => Actual})).
+
+-spec should(map(), term(), term()) -> nil.
+should(Test, Block, Kind) ->
+    beamtalk_argument:check({block, 0}, Block, {'TestCase', 'should:raise:'}),
+    Expected = atom_to_binary(beamtalk_argument:check(symbol, Kind, {'TestCase', 'should:raise:'})),
+    case raised_by(Block) of
+        {raised, Kind} ->
+            nil;
+        {raised, Other} ->
+            fail(Test, <<"Expected error kind ", Expected/binary, " but got ", (atom_to_binary(Other))/binary>>);
+        nothing ->
+            fail(Test, <<"Expected block to raise ", Expected/binary, " but it completed normally">>)
+    end.
+
+raised_by(Block) ->
+    try Block() of
+        _ -> nothing
+    catch
+        throw:{'$beamtalk_return', _, _} = Return -> throw(Return);
+        _:#{'$beamtalk_class' := _, error := #beamtalk_error{kind = Kind}} -> {raised, Kind};
+        _:#beamtalk_error{kind = Kind} -> {raised, Kind};
+        _:Reason when is_atom(Reason) -> {raised, Reason};
+        _:_ -> {raised, error}
+    end.
+
+-spec skip(map(), term()) -> no_return().
+skip(_Test, Reason) -> beamtalk_error:raise(error_with(bunit_skip, beamtalk_print:display(Reason))).
+
+error_with(Kind, Message) -> beamtalk_error:with_message(beamtalk_error:new(Kind, 'TestCase'), Message).

@@ -1,0 +1,83 @@
+%% @doc Why a test failed, as plain text that is safe to show from any process.
+-module(beamtalk_test_failure).
+
+-include_lib("beamtalk_runtime/include/beamtalk.hrl").
+
+-export([outcome/2, process_ended/1, brief/1, detailed/1]).
+-export_type([failure/0]).
+
+-define(MAX_FRAMES, 5).
+
+-type failure() :: #{
+    message := binary(),
+    hint := binary() | undefined,
+    values := {Expected :: binary(), Actual :: binary()} | none,
+    frames := [{Class :: atom(), Selector :: atom(), Location :: [{file, string()} | {line, pos_integer()}]}]
+}.
+
+%% @doc What an exception makes of a test. It prints the compared values, so call it in the test's own process.
+-spec outcome(string(), map()) -> beamtalk_test_suite:outcome().
+outcome(Prefix, Exception) ->
+    case beamtalk_exception:error_of(Exception) of
+        #beamtalk_error{kind = bunit_skip, message = Reason} ->
+            {skipped, Reason};
+        #beamtalk_error{message = Message} = Error ->
+            {failed, #{
+                message => iolist_to_binary([Prefix, Message]),
+                hint => beamtalk_error:hint(Error),
+                values => values(Error),
+                frames => frames(beamtalk_exception:stack(Exception))
+            }}
+    end.
+
+-spec process_ended(term()) -> failure().
+process_ended(noproc) ->
+    without_place(<<"Not run, because the process of this class's tests had ended">>, undefined);
+process_ended(Reason) ->
+    without_place(
+        <<"The process of this class's tests ended: ", (beamtalk_print:excerpt(Reason))/binary>>,
+        <<"An actor made by spawn is linked to it. Before killing one, send Erlang erlang unlink: actor pid">>
+    ).
+
+without_place(Message, Hint) -> #{message => Message, hint => Hint, values => none, frames => []}.
+
+values(#beamtalk_error{kind = assertion_failed, details = #{expected := Expected, actual := Actual}}) ->
+    {printed(Expected), printed(Actual)};
+values(_Error) ->
+    none.
+
+printed(Value) ->
+    try
+        beamtalk_print:element(Value)
+    catch
+        _:_ -> beamtalk_print:excerpt(Value)
+    end.
+
+frames(Stack) ->
+    Frames = [
+        {beamtalk_class:key(Class, Side), Selector, Location}
+     || {_, _, _, Location} = Frame <- Stack,
+        {ok, Class, Side, Selector} <- [beamtalk_method:frame(Frame)],
+        not is_library(Class, Side, Selector)
+    ],
+    lists:sublist(Frames, ?MAX_FRAMES).
+
+is_library(Class, Side, Selector) ->
+    case {beamtalk_class:info(Class), beamtalk_method:info(Class, Side, Selector)} of
+        {#{package := <<"stdlib">>}, #{origin := Origin}} -> Origin =:= defined orelse Origin =:= generated;
+        _ -> false
+    end.
+
+%% @doc The message, and a line for each of the user's innermost methods.
+-spec brief(failure()) -> binary().
+brief(#{message := Message, frames := Frames}) -> iolist_to_binary([Message | lists:map(fun frame/1, Frames)]).
+
+%% @doc The same with the hint, or the values that were compared.
+-spec detailed(failure()) -> binary().
+detailed(#{message := Message, hint := Hint, values := Values} = Failure) ->
+    Compared = [["\n  expected: ", Expected, "\n  got:      ", Actual] || {Expected, Actual} <- [Values]],
+    brief(Failure#{message := iolist_to_binary([Message, [["\n  Hint: ", Hint] || Hint =/= undefined], Compared])}).
+
+frame({Class, Selector, Location}) ->
+    Place = [io_lib:format(" (~ts:~b)", [File, Line]) || {file, File} <- Location, {line, Line} <- Location],
+    unicode:characters_to_binary(["\n  at ", atom_to_list(Class), ">>", atom_to_list(Selector), Place]).
