@@ -75,7 +75,8 @@ compile(Source, Options, Place) ->
         {ok, Compiled} ->
             {ok, #{'$beamtalk_class' => 'Regex', source => Source, options => Chosen, compiled => Compiled}};
         {error, {Reason, Position}} ->
-            {error, beamtalk_argument:error(regex_error, Place, io_lib:format("~ts at position ~b", [Reason, Position]))}
+            Hint = io_lib:format("~ts at position ~b", [Reason, Position]),
+            {error, beamtalk_argument:error(regex_error, Place, Hint)}
     end.
 
 option(Option, {Class, Selector}) ->

@@ -34,7 +34,7 @@ environment(Function, Texts, Selector) ->
         error:badarg when Function =:= getenv ->
             false;
         error:badarg ->
-            beamtalk_argument:reject(Place, "A variable is text without NUL, under a name that is not empty and has no =")
+            beamtalk_argument:reject(Place, "Expected text without NUL, and a name that is not empty and has no =")
     end.
 
 -spec osPlatform() -> binary().

@@ -3,10 +3,11 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([outcome/2, process_ended/1, brief/1, detailed/1]).
+-export([keep_deep_stacks/0, new/2, outcome/2, process_ended/1, brief/1, detailed/1]).
 -export_type([failure/0]).
 
 -define(MAX_FRAMES, 5).
+-define(STACK_DEPTH, 48).
 
 -type failure() :: #{
     message := binary(),
@@ -15,8 +16,18 @@
     frames := [{Class :: atom(), Selector :: atom(), Location :: [{file, string()} | {line, pos_integer()}]}]
 }.
 
+%% @doc By default the VM records so few frames that the library's own can crowd out the test's.
+-spec keep_deep_stacks() -> ok.
+keep_deep_stacks() ->
+    _ = erlang:system_flag(backtrace_depth, ?STACK_DEPTH),
+    ok.
+
+%% @doc A failure that has no place in Beamtalk source.
+-spec new(binary(), binary() | undefined) -> failure().
+new(Message, Hint) -> #{message => Message, hint => Hint, values => none, frames => []}.
+
 %% @doc What an exception makes of a test. It prints the compared values, so call it in the test's own process.
--spec outcome(string(), map()) -> beamtalk_test_suite:outcome().
+-spec outcome(string(), map()) -> beamtalk_test_process:outcome().
 outcome(Prefix, Exception) ->
     case beamtalk_exception:error_of(Exception) of
         #beamtalk_error{kind = bunit_skip, message = Reason} ->
@@ -32,14 +43,12 @@ outcome(Prefix, Exception) ->
 
 -spec process_ended(term()) -> failure().
 process_ended(noproc) ->
-    without_place(<<"Not run, because the process of this class's tests had ended">>, undefined);
+    new(<<"Not run, because the process of this class's tests had ended">>, undefined);
 process_ended(Reason) ->
-    without_place(
+    new(
         <<"The process of this class's tests ended: ", (beamtalk_print:excerpt(Reason))/binary>>,
         <<"An actor made by spawn is linked to it. Before killing one, send Erlang erlang unlink: actor pid">>
     ).
-
-without_place(Message, Hint) -> #{message => Message, hint => Hint, values => none, frames => []}.
 
 values(#beamtalk_error{kind = assertion_failed, details = #{expected := Expected, actual := Actual}}) ->
     {printed(Expected), printed(Actual)};

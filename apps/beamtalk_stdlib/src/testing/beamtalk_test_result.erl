@@ -5,7 +5,7 @@
 -export([total/1, passed/1, failed/1, skipped/1, duration/1, failures/1, summary/1, printString/1, report/1]).
 -export_type([result/0, test/0]).
 
--type test() :: {Class :: atom(), Selector :: atom(), beamtalk_test_suite:outcome()}.
+-type test() :: {Class :: atom(), Selector :: atom(), beamtalk_test_process:outcome()}.
 -type result() :: #{'$beamtalk_class' := 'TestResult', tests := [test()], duration := float()}.
 
 -spec timed(fun(() -> [test()])) -> result().

@@ -10,7 +10,7 @@
 -spec run(term()) -> beamtalk_test_result:result().
 run(Class) ->
     Name = class_name(Class, 'run:'),
-    beamtalk_test_result:timed(fun() -> run_tests(Name, beamtalk_test_suite:tests(Name)) end).
+    beamtalk_test_result:timed(fun() -> run_tests(Name, beamtalk_test_process:tests(Name)) end).
 
 -spec run(term(), term()) -> beamtalk_test_result:result().
 run(Class, Selector) ->
@@ -20,7 +20,7 @@ run(Class, Selector) ->
 
 -spec runAll(term()) -> beamtalk_test_result:result().
 runAll(Jobs) when is_integer(Jobs), Jobs >= 0 ->
-    Classes = beamtalk_test_suite:classes(beamtalk_class:all_subclasses('TestCase')) -- beamtalk_test_suite:running(),
+    Classes = beamtalk_test_process:classes(beamtalk_class:all_subclasses('TestCase')) -- beamtalk_test_process:running(),
     beamtalk_test_result:timed(fun() -> run_classes(Classes, Jobs, fun(_Class, _Tests) -> ok end) end);
 runAll(_Jobs) ->
     Hint = "Expected the number of classes to run at a time, or 0 for one on each scheduler",
@@ -58,18 +58,18 @@ schedule(Waiting, Jobs, Running, Listener) ->
 %% The link ends the job if the caller is interrupted. The job itself runs none of the user's code.
 start_job(Class) ->
     Caller = self(),
-    Suite = beamtalk_test_suite:start(Class),
+    Suite = beamtalk_test_process:start(Class),
     spawn_link(fun() ->
-        Tests = drive(Suite, Class, beamtalk_test_suite:tests(Class)),
+        Tests = drive(Suite, Class, beamtalk_test_process:tests(Class)),
         unlink(Caller),
         Caller ! {self(), Tests}
     end).
 
-run_tests(Class, Selectors) -> drive(beamtalk_test_suite:start(Class), Class, Selectors).
+run_tests(Class, Selectors) -> drive(beamtalk_test_process:start(Class), Class, Selectors).
 
 drive(Suite, Class, Selectors) ->
-    Tests = [{Class, Selector, beamtalk_test_suite:run(Suite, Selector)} || Selector <- Selectors],
-    beamtalk_test_suite:stop(Suite),
+    Tests = [{Class, Selector, beamtalk_test_process:run(Suite, Selector)} || Selector <- Selectors],
+    beamtalk_test_process:stop(Suite),
     Tests.
 
 class_name(Class, Selector) -> beamtalk_class:name(beamtalk_argument:check(class, Class, {'TestRunner', Selector})).

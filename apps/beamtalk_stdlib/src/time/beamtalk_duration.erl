@@ -46,7 +46,7 @@ fromString(Text) ->
             Parts = [{Days, ?DAY}, {Hours, ?HOUR}, {Minutes, ?MINUTE}, {Seconds, ?SECOND}, {Thousandths, 1}],
             new(lists:sum([list_to_integer(Sign ++ [$0 | Digits]) * Unit || {Digits, Unit} <- Parts]));
         nomatch ->
-            beamtalk_argument:reject(Place, "Expected ISO 8601 in days, hours, minutes and seconds, such as P1DT2H3M4.5S")
+            beamtalk_argument:reject(Place, "Expected ISO 8601 in units from days to seconds, such as P1DT2H3M4.5S")
     end.
 
 -spec asMilliseconds(duration()) -> integer().

@@ -1,6 +1,6 @@
 %% @doc The run of one test class: a process in which its hooks and tests run, one test for each request.
 %% Going a test at a time lets EUnit drive the same life cycle as TestRunner does.
--module(beamtalk_test_suite).
+-module(beamtalk_test_process).
 
 -export([classes/1, tests/1, running/0, start/1, run/2, stop/1]).
 -export_type([suite/0, outcome/0]).
