@@ -3,7 +3,9 @@
 
 -export([attempt/4, elements/1, not_boolean/2]).
 
-%% An Interval may be far too long to hold, and a loop over it may stop early.
+-dialyzer({no_improper_lists, [indexed/3, counted/5]}).
+
+%% A loop may stop early, and an Interval may be far too long to hold.
 -define(BATCH, 1024).
 
 %% @doc Makes the real send, and answers how it ended so that the caller can first take back what its blocks wrote.
@@ -19,24 +21,31 @@ attempt(Receiver, Selector, Args, Token) ->
         Token =:= none orelse beamtalk_home:close(Token)
     end.
 
-%% @doc The elements of an Array, Set or Interval. A long Interval's list ends in the Interval of the remainder.
--spec elements(term()) -> maybe_improper_list(term(), [] | beamtalk_terms:interval()) | false.
-elements(#{'$beamtalk_class' := 'Array', data := _} = Array) ->
-    beamtalk_terms:array_elements(Array);
+%% @doc The elements of an Array, Set or Interval. A long list ends in a term for which this function gives more.
+-spec elements(term()) -> maybe_improper_list(term(), [] | map() | tuple()) | false.
+elements(#{'$beamtalk_class' := 'Array', data := Data}) ->
+    indexed(Data, 0, ?BATCH);
+elements({'$beamtalk_array_from', Data, Index}) ->
+    indexed(Data, Index, Index + ?BATCH);
 elements(#{'$beamtalk_class' := 'Set', elements := Elements}) ->
     Elements;
 elements(#{'$beamtalk_class' := 'Interval', from := From, to := To, step := Step} = Interval) when
-    is_integer(From), is_integer(To), is_integer(Step)
+    is_number(From), is_number(To), is_number(Step)
 ->
-    case beamtalk_terms:interval_size(From, To, Step) of
-        Size when Size =< ?BATCH -> counted(From, Step, Size, []);
-        _ -> counted(From, Step, ?BATCH, Interval#{from := From + ?BATCH * Step})
-    end;
+    counted(From, To, Step, ?BATCH, Interval);
 elements(_Other) ->
     false.
 
-counted(_From, _Step, 0, Tail) -> Tail;
-counted(From, Step, Count, Tail) -> counted(From, Step, Count - 1, [From + (Count - 1) * Step | Tail]).
+indexed(Data, Index, _Stop) when Index =:= map_size(Data) -> [];
+indexed(Data, Stop, Stop) -> {'$beamtalk_array_from', Data, Stop};
+indexed(Data, Index, Stop) -> [map_get(Index, Data) | indexed(Data, Index + 1, Stop)].
+
+counted(Next, _To, _Step, 0, Interval) ->
+    Interval#{from := Next};
+counted(Next, To, Step, Count, Interval) when Step > 0, Next =< To; Step < 0, Next >= To ->
+    [Next | counted(Next + Step, To, Step, Count - 1, Interval)];
+counted(_Next, _To, _Step, _Count, _Interval) ->
+    [].
 
 %% @doc Raises for a condition or a predicate that answered `Value'.
 -spec not_boolean(term(), atom()) -> no_return().

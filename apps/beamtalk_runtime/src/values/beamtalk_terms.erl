@@ -1,12 +1,11 @@
-%% @doc The terms of Arrays, Sets and Intervals, as far as compiled code and other classes need to see inside them.
+%% @doc The terms of Arrays and Sets, as far as compiled code and other classes need to see inside them.
 -module(beamtalk_terms).
 
--export([array/1, array_elements/1, interval_size/3]).
--export_type([array/0, set/0, interval/0]).
+-export([array/1, array_elements/1]).
+-export_type([array/0, set/0]).
 
 -type array() :: #{'$beamtalk_class' := 'Array', data := #{non_neg_integer() => term()}}.
 -type set() :: #{'$beamtalk_class' := 'Set', elements := list()}.
--type interval() :: #{'$beamtalk_class' := atom(), from := integer(), to := integer(), step := integer()}.
 
 -spec array(list()) -> array().
 array(Elements) -> #{'$beamtalk_class' => 'Array', data => maps:from_list(lists:enumerate(0, Elements))}.
@@ -16,7 +15,3 @@ array_elements(#{data := Data}) -> in_order(Data, map_size(Data) - 1, []).
 
 in_order(_Data, -1, Elements) -> Elements;
 in_order(Data, Index, Elements) -> in_order(Data, Index - 1, [map_get(Index, Data) | Elements]).
-
--spec interval_size(From :: integer(), To :: integer(), Step :: integer()) -> non_neg_integer().
-interval_size(From, To, Step) when Step > 0, From =< To; Step < 0, From >= To -> (To - From) div Step + 1;
-interval_size(_From, _To, _Step) -> 0.

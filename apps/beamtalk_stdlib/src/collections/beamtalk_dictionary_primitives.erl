@@ -1,0 +1,71 @@
+%% @doc The primitives of Dictionary.
+%%
+%% `maps:keys/1' and a map's iterator differ in order on a large map, so everything here uses the iterator.
+-module(beamtalk_dictionary_primitives).
+
+-compile({no_auto_import, [size/1]}).
+
+-export(['class new:'/2, size/1, 'at:'/2, 'at:ifAbsent:'/3, 'at:put:'/3, 'removeKey:'/2, 'includesKey:'/2, 'merge:'/2]).
+-export([keys/1, values/1, 'do:'/2, 'keysAndValuesDo:'/2, 'inject:into:'/3, 'collect:'/2, printString/1]).
+
+-define(IS_DICTIONARY(Term), is_map(Term), not is_map_key('$beamtalk_class', Term)).
+
+-spec 'class new:'(tuple(), term()) -> map().
+'class new:'(_Class, Map) when ?IS_DICTIONARY(Map) -> Map;
+'class new:'(_Class, Other) -> beamtalk_refusal:argument('Dictionary', 'new:', "a Dictionary", Other).
+
+-spec size(map()) -> non_neg_integer().
+size(Map) -> map_size(Map).
+
+-spec 'at:'(#{K => V}, K) -> V.
+'at:'(Map, Key) -> map_get(Key, Map).
+
+-spec 'at:ifAbsent:'(#{K => V}, K, fun(() -> Absent)) -> V | Absent.
+'at:ifAbsent:'(Map, Key, Block) ->
+    case Map of
+        #{Key := Value} -> Value;
+        _ -> Block()
+    end.
+
+-spec 'at:put:'(map(), term(), term()) -> map().
+'at:put:'(Map, Key, Value) -> Map#{Key => Value}.
+
+-spec 'removeKey:'(map(), term()) -> map().
+'removeKey:'(Map, Key) -> maps:remove(Key, Map).
+
+-spec 'includesKey:'(map(), term()) -> boolean().
+'includesKey:'(Map, Key) -> is_map_key(Key, Map).
+
+-spec 'merge:'(map(), term()) -> map().
+'merge:'(Map, Other) when ?IS_DICTIONARY(Other) -> maps:merge(Map, Other);
+'merge:'(_Map, Other) -> error({badmap, Other}).
+
+-spec keys(#{K => _}) -> [K].
+keys(Map) -> lists:reverse(maps:fold(fun(Key, _, Keys) -> [Key | Keys] end, [], Map)).
+
+-spec values(#{_ => V}) -> [V].
+values(Map) -> lists:reverse(maps:fold(fun(_, Value, Values) -> [Value | Values] end, [], Map)).
+
+-spec 'do:'(#{_ => V}, fun((V) -> term())) -> nil.
+'do:'(Map, Block) ->
+    maps:foreach(fun(_, Value) -> Block(Value) end, Map),
+    nil.
+
+-spec 'keysAndValuesDo:'(#{K => V}, fun((K, V) -> term())) -> nil.
+'keysAndValuesDo:'(Map, Block) ->
+    maps:foreach(fun(Key, Value) -> Block(Key, Value) end, Map),
+    nil.
+
+-spec 'inject:into:'(#{_ => V}, Acc, fun((Acc, V) -> Acc)) -> Acc.
+'inject:into:'(Map, Initial, Block) -> maps:fold(fun(_, Value, Acc) -> Block(Acc, Value) end, Initial, Map).
+
+-spec 'collect:'(#{K => A}, fun((A) -> B)) -> #{K => B}.
+'collect:'(Map, Block) -> maps:map(fun(_, Value) -> Block(Value) end, Map).
+
+-spec printString(map()) -> binary().
+printString(Map) ->
+    Entries = [
+        <<(beamtalk_print:element(Key))/binary, " => ", (beamtalk_print:element(Value))/binary>>
+     || {Key, Value} <- maps:to_list(Map)
+    ],
+    iolist_to_binary(["#{", lists:join(", ", lists:sort(Entries)), "}"]).

@@ -1,0 +1,63 @@
+%% @doc The primitives of Set, whose elements are a sorted list.
+-module(beamtalk_set_primitives).
+
+-export(['class withAll:'/2, 'fromList:'/2, 'includes:'/2, 'add:'/2, 'remove:'/2]).
+-export(['union:'/2, 'intersection:'/2, 'difference:'/2, 'isSubsetOf:'/2, printString/1]).
+
+-type set() :: beamtalk_terms:set().
+
+-spec 'class withAll:'(tuple(), term()) -> set().
+'class withAll:'(_Class, List) -> from_list(List, 'withAll:').
+
+-spec 'fromList:'(set(), term()) -> set().
+'fromList:'(_Set, List) -> from_list(List, 'fromList:').
+
+from_list(List, _Selector) when is_list(List) -> set(distinct(lists:sort(List)));
+from_list(Other, Selector) -> beamtalk_refusal:argument('Set', Selector, "a List", Other).
+
+-spec 'includes:'(set(), term()) -> boolean().
+'includes:'(#{elements := Elements}, Item) -> lists:member(Item, Elements).
+
+-spec 'add:'(set(), term()) -> set().
+'add:'(#{elements := Elements} = Set, Item) -> Set#{elements := insert(Item, Elements)}.
+
+insert(Item, [Element | Rest]) when Element < Item ->
+    [Element | insert(Item, Rest)];
+insert(Item, [Element | _] = Elements) when Element == Item ->
+    {Equal, Rest} = lists:splitwith(fun(Other) -> Other == Item end, Elements),
+    distinct([Item | Equal]) ++ Rest;
+insert(Item, Elements) ->
+    [Item | Elements].
+
+-spec 'remove:'(set(), term()) -> set().
+'remove:'(#{elements := Elements} = Set, Item) -> Set#{elements := lists:delete(Item, Elements)}.
+
+-spec 'union:'(set(), term()) -> set().
+'union:'(#{elements := Elements}, Other) -> set(distinct(lists:merge(Elements, elements(Other, 'union:')))).
+
+-spec 'intersection:'(set(), term()) -> set().
+'intersection:'(#{elements := Elements}, Other) -> set(sift(true, Elements, elements(Other, 'intersection:'))).
+
+-spec 'difference:'(set(), term()) -> set().
+'difference:'(#{elements := Elements}, Other) -> set(sift(false, Elements, elements(Other, 'difference:'))).
+
+-spec 'isSubsetOf:'(set(), term()) -> boolean().
+'isSubsetOf:'(#{elements := Elements}, Other) -> sift(false, Elements, elements(Other, 'isSubsetOf:')) =:= [].
+
+%% The elements that are, or are not, among `Others'.
+sift(Among, Elements, Others) ->
+    Index = maps:from_keys(Others, []),
+    [Element || Element <- Elements, is_map_key(Element, Index) =:= Among].
+
+-spec printString(set()) -> binary().
+printString(#{elements := Elements}) -> beamtalk_print:elements("Set(", Elements, ")").
+
+set(Elements) -> #{'$beamtalk_class' => 'Set', elements => Elements}.
+
+elements(#{'$beamtalk_class' := 'Set', elements := Elements}, _Selector) -> Elements;
+elements(Other, Selector) -> beamtalk_refusal:argument('Set', Selector, "a Set", Other).
+
+distinct(Sorted) -> beamtalk_sorted:distinct(Sorted, fun in_exact_order/1).
+
+%% Equal Sets must be one term, so 1 and 1.0 need an order too. Maps compare their keys exactly, Integers first.
+in_exact_order(Run) -> lists:flatmap(fun maps:keys/1, lists:usort([#{Element => []} || Element <- Run])).
