@@ -7,7 +7,7 @@
 -include("beamtalk.hrl").
 
 -export([new/2, wrap/1, from_reason/1, from_failure/4, classify/3, classify/4, match/2]).
--export([is_exception/1, error_of/1, stack/1, format/1, raise/1]).
+-export([is_exception/1, error_of/1, stack/1, format/1, describe/3, raise/1]).
 -export_type([exception/0, stack/0]).
 
 -type exception() :: #{'$beamtalk_class' := atom(), error := beamtalk_error:error(), stacktrace => stack()}.
@@ -69,6 +69,10 @@ stack(Exception) -> maps:get(stacktrace, Exception, []).
 
 -spec format(#{'$beamtalk_class' := atom(), _ => _}) -> binary().
 format(Exception) -> beamtalk_error:format(error_of(Exception)).
+
+%% @doc The message and hint of anything caught.
+-spec describe(failure(), term(), stack()) -> binary().
+describe(Class, Reason, Stack) -> format(classify(Class, Reason, Stack)).
 
 %% @doc Raises an exception again, with a stack trace that starts here.
 -spec raise(exception()) -> no_return().

@@ -1,0 +1,264 @@
+%% @doc Sends to an actor, and to a class whose method needs its variables: where the method runs, and how it fails.
+%%
+%% `sync_send', `cast_send' and `restore_propagated_ctx' are for the authors of native modules.
+-module(beamtalk_actor).
+
+-export([sync_send/3, sync_send/4, cast_send/3, restore_propagated_ctx/1]).
+-export([send/3, send/4, call/4, cast/3, delegate/3, perform_locally/3, serve/4]).
+-export([field_names/1, field_at/2, field_at_put/3]).
+-export([is_actor/1, pid/1, live_pid/2, current/0, print_string/1]).
+-export([start/2, link_spawned/1, reshape/1, stop_all/1]).
+-export_type([actor/0, from/0]).
+
+-type actor() :: {beamtalk_object, Class :: atom(), kind(), pid() | {registered, atom()}}.
+-type kind() :: beamtalk_actor | beamtalk_native_actor.
+-type class() :: {beamtalk_object, Key :: atom(), Name :: atom(), class}.
+%% Where the lookup starts.
+-type from() :: default | {above | at, Key :: atom()}.
+
+-define(ACTOR_TIMEOUT, 5000).
+-define(CLASS_TIMEOUT, 60000).
+-define(IS_TIMEOUT(T), (T =:= infinity orelse is_integer(T) andalso T >= 0)).
+
+%%% For native modules
+
+-spec sync_send(pid() | actor(), atom(), [term()]) -> term().
+sync_send(Actor, Selector, Args) -> sync_send(Actor, Selector, Args, ?ACTOR_TIMEOUT).
+
+-spec sync_send(pid() | actor(), atom(), [term()], timeout()) -> term().
+sync_send(Pid, Selector, Args, Timeout) when is_pid(Pid) ->
+    case beamtalk_actors:at(Pid) of
+        {ok, Actor} -> send(Actor, Selector, Args, Timeout);
+        error -> request('Actor', Pid, Selector, {Selector, Args}, Timeout)
+    end;
+sync_send(Actor, Selector, Args, Timeout) ->
+    send(Actor, Selector, Args, Timeout).
+
+-spec cast_send(pid() | actor(), atom(), [term()]) -> ok.
+cast_send(Pid, Selector, Args) when is_pid(Pid) -> gen_server:cast(Pid, {cast, Selector, Args, #{}});
+cast_send(Actor, Selector, Args) -> cast(Actor, Selector, Args).
+
+%% @doc Joins the chain of calls that a request belongs to, so that a call back along it fails at once.
+-spec restore_propagated_ctx(beamtalk_call:context()) -> ok.
+restore_propagated_ctx(Context) -> beamtalk_call:adopt(Context).
+
+%%% Sends
+
+-spec send(actor(), atom(), [term()]) -> term().
+send(Actor, Selector, Args) -> route(Actor, Selector, Args, default_timeout(Actor)).
+
+-spec send(actor(), atom(), [term()], Timeout :: term()) -> term().
+send(Actor, Selector, Args, Timeout) when ?IS_TIMEOUT(Timeout) ->
+    route(Actor, Selector, Args, Timeout);
+send({beamtalk_object, Class, _, _}, _Selector, _Args, _Timeout) ->
+    Hint = <<"The timeout must be #infinity or an Integer of milliseconds, 0 or more.">>,
+    beamtalk_error:raise_type_error(Class, 'perform:withArguments:timeout:', Hint).
+
+%% The selectors that need no help from the actor work while it is busy, and after it has ended.
+route(Actor, pid, [], _) -> live_pid(Actor, pid);
+route(Actor, isAlive, [], _) -> beamtalk_actor_lifecycle:is_alive(Actor);
+route(Actor, stop, [], _) -> beamtalk_actor_lifecycle:stop(Actor);
+route(Actor, kill, [], _) -> beamtalk_actor_lifecycle:kill(Actor);
+route(Actor, monitor, [], _) -> beamtalk_actor_lifecycle:monitor(Actor);
+route(Actor, 'onExit:', [Block], _) -> beamtalk_actor_lifecycle:on_exit(Actor, Block);
+route(Actor, class, [], _) -> beamtalk_object:class_of(Actor);
+route(Actor, hash, [], _) -> beamtalk_intrinsics:hash(Actor);
+route(Actor, 'respondsTo:', [Selector], _) -> beamtalk_intrinsics:respondsTo(Actor, Selector);
+route(Actor, yourself, [], _) -> Actor;
+route(_Actor, isNil, [], _) -> false;
+route(_Actor, notNil, [], _) -> true;
+route(Actor, '==', [Other], _) -> Actor == Other;
+route(Actor, '/=', [Other], _) -> Actor /= Other;
+route(Actor, '=:=', [Other], _) -> Actor =:= Other;
+route(Actor, '=/=', [Other], _) -> Actor =/= Other;
+route(Actor, 'perform:withArguments:timeout:', [Selector, Args, Timeout], _) when is_atom(Selector), is_list(Args) ->
+    send(Actor, Selector, Args, Timeout);
+route({_, _, _, {registered, _}} = Actor, Selector, Args, Timeout) ->
+    route_by_name(Actor, Selector, Args, Timeout);
+route(Actor, Selector, Args, Timeout) ->
+    deliver(Actor, Selector, Args, default, Timeout).
+
+route_by_name({_, _, _, {registered, Name}}, registeredName, [], _) ->
+    Name;
+route_by_name(_Actor, isRegistered, [], _) ->
+    true;
+route_by_name(Actor, Selector, Args, Timeout) ->
+    Holder = holder(Actor, Selector),
+    Result = deliver(Holder, Selector, Args, default, Timeout),
+    %% The actor knows itself by its pid, but a reference prints as what it holds.
+    case (Selector =:= printString orelse Selector =:= displayString) andalso Result =:= print_string(Holder) of
+        true -> print_string(Actor);
+        false -> Result
+    end.
+
+%% @doc Runs a method that needs the receiver's state.
+-spec call(actor() | class(), atom(), [term()], from()) -> term().
+call(Receiver, Selector, Args, From) ->
+    deliver(holder(Receiver, Selector), Selector, Args, From, default_timeout(Receiver)).
+
+deliver({_, _, beamtalk_native_actor, _} = Actor, Selector, Args, From, Timeout) ->
+    beamtalk_native_actor:run(Actor, Selector, Args, From, Timeout);
+deliver({_, Class, _, _} = Receiver, Selector, Args, From, Timeout) ->
+    case locate(Receiver) of
+        {process, Pid} -> request(Class, Pid, Selector, {send, Selector, Args, From}, Timeout);
+        Place -> on_the_spot(Place, Receiver, fun() -> beamtalk_state:run(Receiver, Selector, Args, From) end)
+    end.
+
+%% Runs a fun where the receiver's state is published.
+within({_, _, beamtalk_native_actor, _} = Actor, _Selector, Fun) ->
+    beamtalk_state:borrow(Actor, #{}, Fun);
+within({_, Class, _, _} = Reference, Selector, Fun) ->
+    Receiver = holder(Reference, Selector),
+    case locate(Receiver) of
+        {process, Pid} -> request(Class, Pid, Selector, {apply, Selector, Fun}, default_timeout(Receiver));
+        Place -> on_the_spot(Place, Receiver, Fun)
+    end.
+
+locate(Receiver) ->
+    case beamtalk_state:is_here(Receiver) of
+        true ->
+            here;
+        false ->
+            Pid = process(Receiver),
+            case beamtalk_call:is_visitor(Pid) of
+                true -> {visitor, Pid};
+                false -> {process, Pid}
+            end
+    end.
+
+process({_, _, Name, class}) -> beamtalk_object_class:pid(Name);
+process({_, _, _, Pid}) -> Pid.
+
+on_the_spot(here, Receiver, Fun) -> beamtalk_state:with_owner(Receiver, Fun);
+on_the_spot({visitor, Pid}, Receiver, Fun) -> beamtalk_call:visit(Pid, fun() -> on_the_spot(here, Receiver, Fun) end).
+
+default_timeout({_, _, _, class}) -> ?CLASS_TIMEOUT;
+default_timeout({_, 'TimeoutProxy', _, _}) -> infinity;
+default_timeout(_Actor) -> ?ACTOR_TIMEOUT.
+
+request(Class, Pid, Selector, Request, Timeout) ->
+    beamtalk_reply:value(beamtalk_call:request(Pid, Request, Timeout), Class, Selector, Timeout).
+
+%% @doc A method of a native actor whose body is `self delegate'.
+-spec delegate(actor(), atom(), [term()]) -> term().
+delegate(Actor, Selector, Args) ->
+    beamtalk_native_actor:delegate(holder(Actor, Selector), Selector, Args, ?ACTOR_TIMEOUT).
+
+-spec cast(term(), atom(), [term()]) -> ok.
+cast({beamtalk_object, _, beamtalk_actor, _} = Actor, Selector, Args) ->
+    case pid(Actor) of
+        undefined -> ok;
+        Pid -> cast_send(Pid, Selector, Args)
+    end;
+cast({beamtalk_object, _, beamtalk_native_actor, _} = Actor, Selector, Args) ->
+    case pid(Actor) of
+        undefined -> ok;
+        Pid -> beamtalk_native_actor:cast(setelement(4, Actor, Pid), Selector, Args)
+    end;
+cast(_NoActor, _Selector, _Args) ->
+    ok.
+
+%% @doc Runs a class method in this process, on a copy of the class's variables.
+-spec perform_locally(class(), atom(), [term()]) -> term().
+perform_locally({_, _, Name, class} = Class, Selector, Args) ->
+    Variables =
+        case beamtalk_class:class_vars(Name) of
+            [] -> #{};
+            _ -> within(Class, Selector, fun beamtalk_state:published/0)
+        end,
+    beamtalk_state:borrow(Class, Variables, fun() -> beamtalk_state:run(Class, Selector, Args, default) end).
+
+%% @doc Handles, in a class's process, a request that `call/4' made. Never raises.
+-spec serve(term(), gen_server:from(), class(), Variables) -> {Reply :: term(), Variables} when
+    Variables :: beamtalk_state:state().
+serve(Request, _From, Class, Variables) -> beamtalk_message:call(Request, Class, Variables).
+
+%%% Fields
+
+-spec field_names(actor()) -> [term()].
+field_names(Actor) ->
+    within(Actor, fieldNames, fun() -> maps:keys(maps:remove('$beamtalk_class', beamtalk_state:published())) end).
+
+-spec field_at(actor(), term()) -> term().
+field_at(_Actor, '$beamtalk_class') -> nil;
+field_at(Actor, Name) -> within(Actor, 'fieldAt:', fun() -> maps:get(Name, beamtalk_state:published(), nil) end).
+
+-spec field_at_put(actor(), term(), Value) -> Value.
+field_at_put({_, Class, beamtalk_native_actor, _}, _Name, _Value) ->
+    beamtalk_error:raise(immutable_value, Class, 'fieldAt:put:', <<"A native actor has no fields.">>);
+field_at_put({_, Class, _, _}, Name, _Value) when not is_atom(Name); Name =:= '$beamtalk_class' ->
+    beamtalk_error:raise_type_error(Class, 'fieldAt:put:', <<"The name of a field is a Symbol.">>);
+field_at_put(Actor, Name, Value) ->
+    within(Actor, 'fieldAt:put:', fun() -> beamtalk_state:update((beamtalk_state:published())#{Name => Value}) end),
+    Value.
+
+%%% References
+
+-spec is_actor(term()) -> boolean().
+is_actor({beamtalk_object, _, Kind, _}) -> Kind =:= beamtalk_actor orelse Kind =:= beamtalk_native_actor;
+is_actor(_) -> false.
+
+%% @doc The process of a reference, or `undefined' while its name is vacant.
+-spec pid(actor()) -> pid() | undefined.
+pid({_, _, _, {registered, Name}}) ->
+    case whereis(Name) of
+        Pid when is_pid(Pid) -> Pid;
+        _ -> undefined
+    end;
+pid({_, _, _, Pid}) ->
+    Pid.
+
+%% @doc The same for a send of `Selector', which fails if the name is vacant.
+-spec live_pid(actor(), atom()) -> pid().
+live_pid({_, Class, _, Address} = Actor, Selector) ->
+    case pid(Actor) of
+        undefined ->
+            {registered, Name} = Address,
+            Hint = io_lib:format("No process is registered as '~ts'.", [Name]),
+            beamtalk_error:raise(no_such_process, Class, Selector, Hint);
+        Pid ->
+            Pid
+    end.
+
+%% The pid reference for a name reference. The name's holder may be of another class than it was at the lookup.
+holder({_, _, _, {registered, _}} = Actor, Selector) ->
+    Pid = live_pid(Actor, Selector),
+    case current() of
+        {_, _, _, Pid} = Self -> Self;
+        _ -> setelement(4, Actor, Pid)
+    end;
+holder(Receiver, _Selector) ->
+    Receiver.
+
+%% @doc The actor that this process is.
+-spec current() -> actor() | none.
+current() -> beamtalk_actors:current().
+
+%% @doc How a reference prints. Sends nothing.
+-spec print_string(actor()) -> binary().
+print_string({_, Class, _, {registered, Name}}) ->
+    <<"Actor(", (atom_to_binary(Class))/binary, ", registered, ", (atom_to_binary(Name))/binary, ")">>;
+print_string({_, Class, _, Pid}) ->
+    unicode:characters_to_binary(["Actor(", atom_to_binary(Class), ", ", string:trim(pid_to_list(Pid), both, "<>"), ")"]).
+
+%%% Starting and ending
+
+%% @doc Starts an actor that is linked to nothing, with these fields laid over the defaults.
+-spec start(Class :: atom(), Fields :: map()) -> actor().
+start(Class, Fields) -> beamtalk_actor_start:start(Class, Fields, #{selector => spawn}).
+
+%% @doc Links an actor to the process that spawned it. Answers its argument, whatever that is.
+-spec link_spawned(Spawned) -> Spawned.
+link_spawned({beamtalk_object, _, _, Pid} = Actor) when is_pid(Pid) ->
+    beamtalk_actor_lifecycle:link_to_creator(Pid),
+    Actor;
+link_spawned(Other) ->
+    Other.
+
+%% @doc Notes that the fields of these classes have changed. Their actors catch up before their next message.
+-spec reshape([atom()]) -> ok.
+reshape(Classes) -> beamtalk_actor_shape:changed(Classes).
+
+%% @doc Ends every actor of a class that is being removed.
+-spec stop_all(atom()) -> ok.
+stop_all(Class) -> lists:foreach(fun beamtalk_actor_lifecycle:stop_or_kill/1, beamtalk_actors:of_class(Class)).

@@ -1,0 +1,97 @@
+%% @doc Ending an actor and watching for its end. None of it needs the actor to be idle, or even alive.
+-module(beamtalk_actor_lifecycle).
+
+-export([is_alive/1, stop/1, kill/1, stop_or_kill/1, monitor/1, on_exit/2, link_to_creator/1]).
+
+-type actor() :: beamtalk_actor:actor().
+
+-define(STOP_TIMEOUT, 5000).
+
+-spec is_alive(actor() | pid()) -> boolean().
+is_alive(Pid) when node(Pid) =:= node() -> is_process_alive(Pid);
+is_alive(Pid) when is_pid(Pid) -> rpc:call(node(Pid), erlang, is_process_alive, [Pid]) =:= true;
+is_alive({_, _, _, {registered, _}} = Actor) -> beamtalk_actor:pid(Actor) =/= undefined;
+is_alive({_, _, _, Pid}) -> is_alive(Pid).
+
+%% @doc Ends the actor once it has handled what is already queued.
+-spec stop(actor()) -> ok.
+stop({_, Class, Kind, _} = Actor) ->
+    case ask_to_stop(Kind, beamtalk_actor:live_pid(Actor, stop)) of
+        ok ->
+            ok;
+        timeout ->
+            Hint = io_lib:format("It did not stop within ~b ms. Use kill to end it at once.", [?STOP_TIMEOUT]),
+            beamtalk_error:raise(actor_dead, Class, stop, Hint)
+    end.
+
+-spec stop_or_kill(actor()) -> ok.
+stop_or_kill({_, _, Kind, Pid} = Actor) ->
+    case ask_to_stop(Kind, Pid) of
+        ok -> ok;
+        timeout -> kill(Actor)
+    end.
+
+%% An actor that is this process, or is waiting for it, cannot be waited for. It stops after its current message.
+ask_to_stop(beamtalk_actor, Pid) ->
+    case beamtalk_call:request(Pid, {'$beamtalk_stop'}, ?STOP_TIMEOUT) of
+        deadlock -> gen_server:cast(Pid, '$beamtalk_stop');
+        timeout -> timeout;
+        _Down -> ok
+    end;
+ask_to_stop(beamtalk_native_actor, Pid) ->
+    try
+        gen_server:stop(Pid, normal, ?STOP_TIMEOUT)
+    catch
+        exit:timeout -> timeout;
+        exit:_EndedAnotherWay -> ok
+    end.
+
+-spec kill(actor()) -> ok.
+kill(Actor) ->
+    Pid = beamtalk_actor:live_pid(Actor, kill),
+    Monitor = erlang:monitor(process, Pid),
+    exit(Pid, kill),
+    receive
+        {'DOWN', Monitor, process, _, _} -> ok
+    end.
+
+-spec monitor(actor()) -> reference().
+monitor(Actor) -> erlang:monitor(process, beamtalk_actor:live_pid(Actor, monitor)).
+
+%% @doc Returns only once the watcher's monitor is in place, so that the block sees the true reason.
+-spec on_exit(actor(), term()) -> ok.
+on_exit(Actor, Block) when is_function(Block, 1) ->
+    Pid = beamtalk_actor:live_pid(Actor, 'onExit:'),
+    proc_lib:start(erlang, apply, [fun watch/3, [Actor, Pid, Block]]);
+on_exit({_, Class, _, _}, _Other) ->
+    beamtalk_error:raise_type_error(Class, 'onExit:', <<"The argument must be a block with one parameter.">>).
+
+watch(Actor, Pid, Block) ->
+    Monitor = erlang:monitor(process, Pid),
+    %% Signals from one process arrive in order, so this waits until the monitor has.
+    _ = is_alive(Pid),
+    proc_lib:init_ack(ok),
+    receive
+        {'DOWN', Monitor, process, _, Reason} ->
+            beamtalk_message:log_failure(Actor, 'onExit:', beamtalk_call:attempt(fun() -> Block(Reason) end))
+    end.
+
+%% @doc Links a new process to this one, unless this is a class's or a session's, which nothing may take down.
+-spec link_to_creator(pid()) -> ok.
+link_to_creator(Pid) ->
+    case get('$beamtalk_session') =:= undefined andalso not is_class_process() of
+        true ->
+            try link(Pid) of
+                true -> ok
+            catch
+                error:noproc -> ok
+            end;
+        false ->
+            ok
+    end.
+
+is_class_process() ->
+    case beamtalk_state:owner() of
+        {_, _, Name, class} -> beamtalk_object_class:pid(Name) =:= self();
+        _ -> false
+    end.

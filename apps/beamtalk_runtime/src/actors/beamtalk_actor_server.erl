@@ -1,0 +1,108 @@
+%% @doc The process of an actor: a `gen_server' whose state is the map of its fields, tagged with its class.
+-module(beamtalk_actor_server).
+-behaviour(gen_server).
+
+-export([supervised_by/2]).
+-export([init/1, handle_continue/2, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
+
+-type state() :: beamtalk_state:state().
+%% What must still run, in the new process, before the first message.
+-type preparation() :: fun(() -> term()).
+
+-define(SUPERVISOR, '$beamtalk_supervisor').
+
+%% @doc Tells an actor that its supervisor did not start it directly, and so is not its `gen_server' parent.
+-spec supervised_by(pid(), Supervisor :: pid()) -> ok.
+supervised_by(Pid, Supervisor) -> gen_server:cast(Pid, {?SUPERVISOR, Supervisor}).
+
+-spec init({atom(), state(), beamtalk_actor_shape:shape(), preparation() | none}) ->
+    {ok, state()} | {ok, state(), {continue, preparation()}}.
+init({Class, Fields, Shape, Preparation}) ->
+    beamtalk_actors:become({beamtalk_object, Class, beamtalk_actor, self()}),
+    beamtalk_actor_shape:assume(Shape),
+    %% This is what observer and crash reports call the process.
+    put('$initial_call', {Class, init, 1}),
+    State = Fields#{'$beamtalk_class' => Class},
+    case Preparation of
+        none -> {ok, State};
+        _ -> {ok, State, {continue, Preparation}}
+    end.
+
+-spec handle_continue(preparation(), state()) -> {noreply, state()} | {stop, term(), state()}.
+handle_continue(Preparation, State) ->
+    case prepare(Preparation, #{}, State) of
+        {{ok, _}, NewState} -> {noreply, NewState};
+        {{error, Exception}, _} -> {stop, {initialize_failed, beamtalk_exception:format(Exception)}, State}
+    end.
+
+-spec handle_call(term(), gen_server:from(), state()) ->
+    {reply, term(), state()} | {stop, normal, state()} | {stop, normal, term(), state()}.
+handle_call({'$beamtalk_prepare', Preparation, Context}, _From, State) when is_function(Preparation, 0) ->
+    case prepare(Preparation, Context, State) of
+        {{ok, _} = Reply, NewState} -> {reply, Reply, NewState};
+        {Failure, _} -> {stop, normal, Failure, State}
+    end;
+handle_call({'$beamtalk_stop', Context}, _From, State) when is_map(Context) ->
+    beamtalk_call:adopt(Context),
+    {stop, normal, State};
+handle_call(Request, _From, State) ->
+    Self = beamtalk_actors:current(),
+    {Reply, NewState} = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
+    {reply, Reply, NewState}.
+
+-spec handle_cast(term(), state()) -> {noreply, state()} | {stop, normal, state()}.
+handle_cast('$beamtalk_stop', State) ->
+    {stop, normal, State};
+handle_cast({?SUPERVISOR, Supervisor}, State) ->
+    put(?SUPERVISOR, Supervisor),
+    {noreply, State};
+handle_cast(Request, State) ->
+    Self = beamtalk_actors:current(),
+    {noreply, beamtalk_message:cast(Request, Self, beamtalk_actor_shape:update(Self, State))}.
+
+-spec handle_info(term(), state()) -> {noreply, state()} | {stop, term(), state()}.
+handle_info({'EXIT', Pid, Reason} = Message, State) when is_pid(Pid) ->
+    case get(?SUPERVISOR) of
+        Pid -> {stop, Reason, State};
+        _ -> {noreply, receive_raw(Message, State)}
+    end;
+handle_info(Message, State) ->
+    {noreply, receive_raw(Message, State)}.
+
+-spec terminate(term(), state()) -> ok.
+terminate(Reason, State) ->
+    case beamtalk_actors:current() of
+        {_, Class, _, Pid} = Self ->
+            Context = beamtalk_call:context(),
+            Request = {send, 'terminate:', [Reason], default, Context},
+            _Ignored = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
+            beamtalk_system_events:publish('ActorStopped', #{actorClass => Class, pid => Pid, reason => why(Reason)});
+        none ->
+            ok
+    end.
+
+%% The name is released before the reply, so that the spawner finds it free.
+prepare(Preparation, Context, State) ->
+    case beamtalk_message:call({apply, initialize, Preparation, Context}, beamtalk_actors:current(), State) of
+        {{ok, _}, _} = Prepared ->
+            Prepared;
+        Failed ->
+            beamtalk_actors:resign(),
+            beamtalk_actor_names:unregister(self()),
+            Failed
+    end.
+
+receive_raw(Message, State) ->
+    {_, Class, _, _} = Self = beamtalk_actors:current(),
+    case beamtalk_class:is_kind_of(Class, 'Server') of
+        true ->
+            beamtalk_message:notify(Self, 'handleInfo:', [Message], beamtalk_actor_shape:update(Self, State));
+        false ->
+            logger:warning("~ts is not a Server, and dropped a raw message: ~0tP", [Class, Message, 20]),
+            State
+    end.
+
+why(normal) -> normal;
+why(shutdown) -> shutdown;
+why({shutdown, _}) -> shutdown;
+why(_) -> crashed.

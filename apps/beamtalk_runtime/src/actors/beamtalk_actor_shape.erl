@@ -1,0 +1,71 @@
+%% @doc Keeps a running actor's fields in step with its class.
+%%
+%% A reload only advances a node-wide epoch. Each actor compares that with its own before a message, so the reload
+%% neither finds nor waits for any of them.
+-module(beamtalk_actor_shape).
+
+-export([changed/1, current/1, assume/1, update/2]).
+-export_type([shape/0]).
+
+%% The declared names tell a field that was removed from a key that `spawnWith:' added.
+-type shape() :: {Epoch :: non_neg_integer(), Declared :: [atom()]}.
+
+%% As a persistent term, `{Epoch, #{Class => #{Field => AddedInEpoch}}}'. In an actor's dictionary, its shape.
+-define(SHAPE, '$beamtalk_shape').
+
+-spec changed([atom()]) -> ok.
+changed(Classes) ->
+    {Epoch, Added} = history(),
+    Noted = [
+        {Class, added_in(Class, Epoch + 1, maps:find(Class, Added))}
+     || Class <- Classes, beamtalk_class:is_kind_of(Class, 'Actor')
+    ],
+    case Noted of
+        [] -> ok;
+        _ -> persistent_term:put(?SHAPE, {Epoch + 1, maps:merge(Added, maps:from_list(Noted))})
+    end.
+
+%% A field that is removed and declared again starts afresh, even in an actor that had no message in between.
+added_in(Class, Epoch, {ok, Before}) -> maps:from_list([{Name, maps:get(Name, Before, Epoch)} || Name <- declared(Class)]);
+added_in(Class, _Epoch, error) -> maps:from_keys(declared(Class), 0).
+
+%% @doc The fields of a class, each by its nearest declaration, and the shape of an actor that starts with them.
+-spec current(atom()) -> {[map()], shape()}.
+current(Class) ->
+    {Epoch, _} = history(),
+    Fields = beamtalk_class:fields(Class),
+    {Fields, {Epoch, [Name || #{name := Name} <- Fields]}}.
+
+-spec assume(shape()) -> ok.
+assume(Shape) ->
+    put(?SHAPE, Shape),
+    ok.
+
+%% @doc The state of this process's actor, with the fields that its class has now.
+-spec update(beamtalk_actor:actor(), beamtalk_state:state()) -> beamtalk_state:state().
+update(Self, State) ->
+    case {history(), get(?SHAPE)} of
+        {{Epoch, _}, {Epoch, _}} -> State;
+        {{_, Added}, Shape} -> migrate(Self, State, Shape, maps:get(element(2, Self), Added, #{}))
+    end.
+
+migrate({_, Class, _, _} = Self, State, {OldEpoch, OldNames}, Added) ->
+    {_, {_, Names} = Shape} = current(Class),
+    assume(Shape),
+    Gone = [Name || Name <- OldNames, not lists:member(Name, Names) orelse maps:get(Name, Added, 0) > OldEpoch],
+    Kept = maps:without(Gone, State),
+    maps:merge(Kept, maps:from_list([{Name, default(Self, Name)} || Name <- Names, not is_map_key(Name, Kept)])).
+
+default({_, Class, _, _} = Self, Name) ->
+    try
+        beamtalk_object:missing_field(Self, Name)
+    catch
+        Failure:Reason:Stack ->
+            Why = beamtalk_exception:describe(Failure, Reason, Stack),
+            logger:warning("The default of ~ts's new field '~ts' failed, so it is nil: ~ts", [Class, Name, Why]),
+            nil
+    end.
+
+declared(Class) -> [Name || #{name := Name} <- beamtalk_class:fields(Class)].
+
+history() -> persistent_term:get(?SHAPE, {0, #{}}).

@@ -1,0 +1,139 @@
+%% @doc Starts an actor: its process, its name, its defaults and its chain of `initialize' methods.
+-module(beamtalk_actor_start).
+
+-include("beamtalk.hrl").
+
+-export([start/3, detached/1, refuse/3]).
+-export_type([options/0]).
+
+%% `selector' is the one that errors name. A supervised actor is linked to the caller, which is its supervisor.
+-type options() :: #{selector := atom(), name => term(), supervised => true}.
+
+-define(START_TIMEOUT, 5000).
+
+-spec start(Class :: atom(), Given :: term(), options()) -> beamtalk_actor:actor().
+start(Class, Given, #{selector := Selector} = Options) ->
+    (is_map(Given) andalso not is_map_key('$beamtalk_class', Given)) orelse
+        beamtalk_error:raise_type_error(Class, Selector, <<"The argument must be a Dictionary.">>),
+    case Options of
+        #{name := Name} -> beamtalk_actor_names:check_free(Class, Selector, Name);
+        #{} -> ok
+    end,
+    case beamtalk_class:info(Class) of
+        #{modifiers := Modifiers, native := Native} ->
+            lists:member(abstract, Modifiers) andalso refuse(Class, Selector, <<"The class is abstract.">>),
+            case Native of
+                nil -> start_own(Class, Given, Options);
+                Module -> beamtalk_native_actor:start(Class, Module, Given, Options)
+            end;
+        none ->
+            beamtalk_error:raise(class_not_found, Class, undefined)
+    end.
+
+start_own(Class, Given, Options) ->
+    {Fields, Shape} = beamtalk_actor_shape:current(Class),
+    Initializers = initializers(Class),
+    Pid =
+        case Initializers =:= [] andalso not is_map_key(name, Options) andalso constants(Fields, #{}) of
+            {ok, Defaults} ->
+                launch({Class, maps:merge(Defaults, Given), Shape, none}, Options);
+            false ->
+                Required = [Field || #{required := true} = Field <- Fields],
+                Preparation = fun() -> prepare(Initializers, Required, Options) end,
+                launch_prepared(Class, Given, Shape, Preparation, Options)
+        end,
+    beamtalk_system_events:publish('ActorSpawned', #{actorClass => Class, pid => Pid}),
+    {beamtalk_object, Class, beamtalk_actor, Pid}.
+
+%% Actor's own `initialize' is a method like any other, but until it is patched there is no need to run it.
+initializers(Class) ->
+    lists:reverse([
+        Definer
+     || Definer <- lists:takewhile(fun(Ancestor) -> Ancestor =/= 'Object' end, beamtalk_class:ancestry(Class)),
+        #{origin := Origin} <- [beamtalk_method:info(Definer, instance, initialize)],
+        Definer =/= 'Actor' orelse Origin =/= defined
+    ]).
+
+%% The defaults, if no code has to run for them and none has to be checked.
+constants([], Defaults) ->
+    {ok, Defaults};
+constants([#{name := Name, default := {value, Value}, required := false} | Fields], Defaults) ->
+    constants(Fields, Defaults#{Name => Value});
+constants(_Fields, _Defaults) ->
+    false.
+
+launch(Init, Options) ->
+    {ok, Pid} =
+        case Options of
+            #{supervised := true} -> gen_server:start_link(beamtalk_actor_server, Init, []);
+            #{} -> gen_server:start(beamtalk_actor_server, Init, [])
+        end,
+    Pid.
+
+%% A supervisor does not wait for a child without a name, whose `initialize' is thus free to call that supervisor.
+launch_prepared(Class, Given, Shape, Preparation, #{supervised := true} = Options) when not is_map_key(name, Options) ->
+    launch({Class, Given, Shape, Preparation}, Options);
+launch_prepared(Class, Given, Shape, Preparation, #{selector := Selector} = Options) ->
+    Pid = launch({Class, Given, Shape, none}, Options),
+    case beamtalk_call:request(Pid, {'$beamtalk_prepare', Preparation}, ?START_TIMEOUT) of
+        {reply, {ok, _}} ->
+            Pid;
+        {reply, {error, #{error := #beamtalk_error{details = #{spawning := Pid}} = NameTaken}}} ->
+            beamtalk_error:raise(NameTaken#beamtalk_error{details = #{}});
+        {reply, {error, Exception}} ->
+            Error = beamtalk_error:new(instantiation_error, Class, Selector, beamtalk_exception:format(Exception)),
+            erlang:error((beamtalk_exception:wrap(Error))#{stacktrace => beamtalk_exception:stack(Exception)});
+        {reply, Return} ->
+            beamtalk_call:result(Return);
+        timeout ->
+            unlink(Pid),
+            beamtalk_actor_lifecycle:kill({beamtalk_object, Class, beamtalk_actor, Pid}),
+            refuse(Class, Selector, io_lib:format("initialize did not finish within ~b ms.", [?START_TIMEOUT]));
+        _Down ->
+            refuse(Class, Selector, <<"The process ended during initialize.">>)
+    end.
+
+%% Runs in the new process, where the published state is what the spawner gave.
+prepare(Initializers, Required, Options) ->
+    {_, Class, _, _} = Self = beamtalk_actors:current(),
+    take_name(Self, Options),
+    Defaults = beamtalk_object:defaults(Class),
+    beamtalk_state:update(maps:merge(Defaults, beamtalk_state:published())),
+    _ = [beamtalk_state:run(Self, initialize, [], {at, Definer}) || Definer <- Initializers],
+    State = beamtalk_state:published(),
+    _ = [refuse_unset(Field) || #{name := Name} = Field <- Required, maps:get(Name, State, nil) =:= nil],
+    ok.
+
+%% The details tell losing a race for the name from an `initialize' that fails with the same kind.
+take_name(Self, #{name := Name, selector := Selector}) ->
+    case beamtalk_actor_names:register(Self, Selector, Name) of
+        ok -> ok;
+        {error, Error} -> beamtalk_error:raise(beamtalk_error:with_details(Error, #{spawning => self()}))
+    end;
+take_name(_Self, #{}) ->
+    ok.
+
+-spec refuse_unset(map()) -> no_return().
+refuse_unset(#{class := Class, name := Name, type := Type}) ->
+    Hint = io_lib:format("~ts field '~ts' (:: ~ts) was not initialized", [Class, Name, Type]),
+    beamtalk_error:raise(uninitialized_state_error, Class, undefined, Hint).
+
+-spec refuse(Class :: atom(), Selector :: atom(), Hint :: unicode:chardata()) -> no_return().
+refuse(Class, Selector, Hint) -> beamtalk_error:raise(instantiation_error, Class, Selector, Hint).
+
+%% @doc Calls a `start_link' so that the new process is tied to nothing, and its failure cannot end the caller.
+-spec detached(fun(() -> Started)) -> Started | {error, term()}.
+detached(StartLink) ->
+    Tag = make_ref(),
+    {_, Monitor} = proc_lib:spawn_opt(fun() -> exit({shutdown, {Tag, unlinked(StartLink)}}) end, [monitor]),
+    receive
+        {'DOWN', Monitor, process, _, {shutdown, {Tag, Outcome}}} -> beamtalk_call:result(Outcome);
+        {'DOWN', Monitor, process, _, Reason} -> {error, Reason}
+    end.
+
+unlinked(StartLink) ->
+    process_flag(trap_exit, true),
+    Outcome = beamtalk_call:attempt(StartLink),
+    {links, Links} = process_info(self(), links),
+    lists:foreach(fun unlink/1, Links),
+    Outcome.

@@ -1,0 +1,89 @@
+%% @doc Actors whose process is a hand-written `gen_server' or `gen_statem'.
+%%
+%% Only `self delegate' methods reach that process. The actor has no fields, so its other methods run in the sender.
+-module(beamtalk_native_actor).
+
+-export([reference/2, start/4, run/5, delegate/4, cast/3]).
+
+-type actor() :: beamtalk_actor:actor().
+
+%% @doc The reference that Beamtalk code holds for a native actor's process.
+-spec reference(Class :: atom(), pid()) -> actor().
+reference(Class, Pid) -> {beamtalk_object, Class, ?MODULE, Pid}.
+
+-spec start(Class :: atom(), module(), Config :: map(), beamtalk_actor_start:options()) -> actor().
+start(Class, Module, Config, #{selector := Selector} = Options) ->
+    StartLink = fun() -> Module:start_link(Config) end,
+    try
+        case Options of
+            #{supervised := true} -> StartLink();
+            #{} -> beamtalk_actor_start:detached(StartLink)
+        end
+    of
+        {ok, Pid} when is_pid(Pid) ->
+            introduce(reference(Class, Pid), Options);
+        Refusal ->
+            Hint = io_lib:format("~ts:start_link/1 answered ~ts", [Module, beamtalk_print:term(Refusal)]),
+            beamtalk_actor_start:refuse(Class, Selector, Hint)
+    catch
+        Failure:Reason:Stack ->
+            Why = beamtalk_exception:describe(Failure, Reason, Stack),
+            beamtalk_actor_start:refuse(Class, Selector, io_lib:format("~ts:start_link/1 failed: ~ts", [Module, Why]))
+    end.
+
+%% `sys' runs the fun inside the process, which is the only place where its dictionary can be written.
+introduce({_, _, _, Pid} = Actor, Options) ->
+    try
+        sys:replace_state(Pid, fun(State) ->
+            beamtalk_actors:become(Actor),
+            State
+        end)
+    catch
+        exit:_BusyOrEnded -> ok
+    end,
+    take_name(Actor, Options).
+
+take_name(Actor, #{name := Name, selector := Selector}) ->
+    case beamtalk_actor_names:register(Actor, Selector, Name) of
+        ok ->
+            Actor;
+        {error, Error} ->
+            beamtalk_actor_lifecycle:stop_or_kill(Actor),
+            beamtalk_error:raise(Error)
+    end;
+take_name(Actor, #{}) ->
+    Actor.
+
+-spec run(actor(), atom(), [term()], beamtalk_actor:from(), timeout()) -> term().
+run({_, Class, _, _} = Actor, Selector, Args, From, Timeout) ->
+    case From =:= default andalso is_delegated(Class, Selector) of
+        true ->
+            delegate(Actor, Selector, Args, Timeout);
+        false ->
+            beamtalk_actor_lifecycle:is_alive(Actor) orelse beamtalk_reply:value(down, Class, Selector, Timeout),
+            beamtalk_state:borrow(Actor, #{}, fun() -> beamtalk_state:run(Actor, Selector, Args, From) end)
+    end.
+
+-spec delegate(actor(), atom(), [term()], timeout()) -> term().
+delegate({_, Class, ?MODULE, Pid}, Selector, Args, Timeout) ->
+    beamtalk_reply:value(beamtalk_call:request(Pid, {Selector, Args}, Timeout), Class, Selector, Timeout);
+delegate({_, Class, _, _}, Selector, _Args, _Timeout) ->
+    Hint = <<"The method is `self delegate`, but native: is not inherited, so this class has no Erlang process.">>,
+    beamtalk_error:raise(dispatch_error, Class, Selector, Hint).
+
+%% @doc A method with a body runs before the sender goes on, since only that keeps the order of what it sends.
+-spec cast(actor(), atom(), [term()]) -> ok.
+cast({_, Class, _, Pid} = Actor, Selector, Args) ->
+    case is_delegated(Class, Selector) of
+        true ->
+            beamtalk_actor:cast_send(Pid, Selector, Args);
+        false ->
+            Send = fun() -> beamtalk_actor_lifecycle:is_alive(Pid) andalso beamtalk_actor:send(Actor, Selector, Args) end,
+            beamtalk_message:log_failure(Actor, Selector, beamtalk_call:attempt(Send))
+    end.
+
+is_delegated(Class, Selector) ->
+    case beamtalk_method:find(Class, instance, Selector) of
+        #{impl := delegate} -> true;
+        _ -> false
+    end.

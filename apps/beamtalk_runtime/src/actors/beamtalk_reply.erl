@@ -1,0 +1,30 @@
+%% @doc Turns what came of a call into the sender's value, or into the error that it raises.
+-module(beamtalk_reply).
+
+-export([value/4]).
+
+-spec value({reply, term()} | down | timeout | deadlock, Class :: atom(), Selector :: atom(), timeout()) -> term().
+value({reply, {ok, Value}}, _Class, _Selector, _Timeout) ->
+    Value;
+value({reply, {error, Failure}}, Class, Selector, _Timeout) ->
+    erlang:error(exception(Failure, {Class, Selector}));
+value({reply, {'$beamtalk_raise', _, _, _} = Outcome}, _Class, _Selector, _Timeout) ->
+    beamtalk_call:result(Outcome);
+value({reply, Other}, _Class, _Selector, _Timeout) ->
+    Other;
+value(down, Class, Selector, _Timeout) ->
+    beamtalk_error:raise(actor_dead, Class, Selector, <<"Use isAlive to check, or a name or a supervisor to find a new one.">>);
+value(timeout, Class, Selector, Timeout) ->
+    Hint = io_lib:format("No reply came within ~b ms. The method may still be running.", [Timeout]),
+    beamtalk_error:raise(timeout, Class, Selector, Hint);
+value(deadlock, Class, Selector, _Timeout) ->
+    Hint = <<"The receiver is waiting for this very chain of calls. Cast the message with !, or pass what it would answer.">>,
+    beamtalk_error:raise(deadlock_detected, Class, Selector, Hint).
+
+%% The forms that a hand-written server may put in `{error, _}'.
+exception({Class, Reason, Stack}, Place) when Class =:= error orelse Class =:= exit orelse Class =:= throw, is_list(Stack) ->
+    beamtalk_exception:classify(Class, Reason, Stack, Place);
+exception({Class, Reason}, Place) when Class =:= error; Class =:= exit; Class =:= throw ->
+    beamtalk_exception:from_failure(Class, Reason, [], Place);
+exception(Reason, Place) ->
+    beamtalk_exception:from_failure(error, Reason, [], Place).

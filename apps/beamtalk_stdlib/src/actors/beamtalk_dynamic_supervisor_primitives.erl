@@ -1,0 +1,81 @@
+%% @doc The primitives of DynamicSupervisor.
+-module(beamtalk_dynamic_supervisor_primitives).
+
+-export(['class supervise'/1, 'class current'/1, 'class new'/1]).
+-export([count/1, startChild/1, 'startChild:'/2, 'terminateChild:'/2, stop/1, isAlive/1, printString/1]).
+
+-type handle() :: beamtalk_supervisor:handle().
+-type class() :: beamtalk_class:object().
+-type result() :: beamtalk_result:result().
+
+-spec 'class supervise'(class()) -> result().
+'class supervise'(Class) -> beamtalk_supervisor_primitives:'class supervise'(Class).
+
+-spec 'class current'(class()) -> handle() | nil.
+'class current'(Class) -> beamtalk_supervisor_primitives:'class current'(Class).
+
+-spec 'class new'(class()) -> no_return().
+'class new'(Class) -> beamtalk_supervisor_primitives:'class new'(Class).
+
+-spec stop(handle()) -> nil.
+stop(Handle) -> beamtalk_supervisor_primitives:stop(Handle).
+
+-spec isAlive(handle()) -> boolean().
+isAlive(Handle) -> beamtalk_supervisor_primitives:isAlive(Handle).
+
+-spec printString(handle()) -> binary().
+printString(Handle) -> beamtalk_supervisor_primitives:printString(Handle).
+
+-spec count(handle()) -> non_neg_integer().
+count(Handle) ->
+    beamtalk_supervisor_primitives:asking(Handle, count, fun(Pid) ->
+        proplists:get_value(active, supervisor:count_children(Pid))
+    end).
+
+-spec startChild(handle()) -> result().
+startChild(Handle) -> start_child(Handle, startChild, [spawn, []]).
+
+-spec 'startChild:'(handle(), term()) -> result().
+'startChild:'(Handle, Fields) when is_map(Fields), not is_map_key('$beamtalk_class', Fields) ->
+    start_child(Handle, 'startChild:', ['spawnWith:', [Fields]]);
+'startChild:'({_, Class, _, _}, _Other) ->
+    beamtalk_error:raise_type_error(Class, 'startChild:', <<"The argument must be a Dictionary.">>).
+
+start_child({_, Class, _, _} = Handle, Selector, Arguments) ->
+    beamtalk_supervisor_primitives:trying(Handle, Selector, fun(Supervisor) ->
+        case supervisor:start_child(Supervisor, Arguments) of
+            {ok, Pid, {_, ChildClass, _, _} = Child} ->
+                Event = #{supervisor => Class, childClass => ChildClass, childPid => Pid},
+                beamtalk_system_events:publish('SupervisionChildAdded', Event),
+                beamtalk_result:ok(Child);
+            {error, Reason} ->
+                ChildClass = beamtalk_dispatch:send(beamtalk_class:object(Class), childClass, []),
+                Event = #{supervisor => Class, childClass => beamtalk_class:name(ChildClass), reason => start_failed},
+                beamtalk_system_events:publish('SupervisionChildCrashed', Event#{childPid => nil}),
+                Hint = beamtalk_supervisor:explain(Reason),
+                beamtalk_result:failure(beamtalk_error:new(child_start_failed, Class, Selector, Hint))
+        end
+    end).
+
+-spec 'terminateChild:'(handle(), term()) -> result().
+'terminateChild:'({_, Class, _, _} = Handle, Child) ->
+    ChildPid = process_of(Class, Child),
+    beamtalk_supervisor_primitives:trying(Handle, 'terminateChild:', fun(Supervisor) ->
+        case supervisor:terminate_child(Supervisor, ChildPid) =:= ok orelse is_gone(ChildPid) of
+            true ->
+                beamtalk_result:ok(nil);
+            false ->
+                Hint = <<"It is not a child of this supervisor.">>,
+                beamtalk_result:failure(beamtalk_error:new(terminate_failed, Class, 'terminateChild:', Hint))
+        end
+    end).
+
+is_gone(undefined) -> true;
+is_gone(Pid) -> not beamtalk_actor_lifecycle:is_alive(Pid).
+
+process_of(_Class, {beamtalk_supervisor, _, _, Pid}) ->
+    Pid;
+process_of(Class, Child) ->
+    beamtalk_actor:is_actor(Child) orelse
+        beamtalk_error:raise_type_error(Class, 'terminateChild:', <<"The argument must be an actor.">>),
+    beamtalk_actor:pid(Child).

@@ -1,0 +1,105 @@
+%% @doc Parallel: runs each block in a linked process of its own. No message is left behind in the caller's queue.
+-module(beamtalk_parallel).
+
+-export([all/1, all/2, any/1]).
+
+-type result() :: beamtalk_result:result().
+
+-spec all(term()) -> [result()].
+all(Blocks) ->
+    check(Blocks, 'all:'),
+    {finished, Outcomes} = run(Blocks, all, infinity),
+    Outcomes.
+
+-spec all(term(), term()) -> [result()].
+all(Blocks, Time) ->
+    check(Blocks, 'all:timeout:'),
+    {finished, Outcomes} = run(Blocks, all, beamtalk_time_argument:milliseconds(Time, 0, 'Parallel', 'all:timeout:')),
+    Outcomes.
+
+-spec any(term()) -> result().
+any([]) ->
+    beamtalk_error:raise_type_error('Parallel', 'any:', <<"There must be at least one block.">>);
+any(Blocks) ->
+    check(Blocks, 'any:'),
+    case run(Blocks, any, infinity) of
+        {won, Outcome} -> Outcome;
+        {finished, Failures} -> beamtalk_result:error([Exception || #{errReason := Exception} <- Failures])
+    end.
+
+check(Blocks, Selector) ->
+    (is_list(Blocks) andalso lists:all(fun(Block) -> is_function(Block, 0) end, Blocks)) orelse
+        beamtalk_error:raise_type_error('Parallel', Selector, <<"Expected a List of blocks without parameters.">>).
+
+run(Blocks, Mode, Timeout) ->
+    %% Once the alias is gone, whatever is still sent to it is dropped.
+    Alias = alias(),
+    Workers = [spawn_opt(fun() -> work(Alias, Block) end, [link, {monitor, [{tag, Alias}]}]) || Block <- Blocks],
+    Running = maps:from_list(Workers),
+    Alarm = is_integer(Timeout) andalso beamtalk_time_argument:alarm(Timeout, {Alias, deadline}),
+    Collected = collect(Alias, Mode, Running, #{}),
+    unalias(Alias),
+    _ = Alarm =/= false andalso erlang:cancel_timer(Alarm),
+    flush(Alias, Running),
+    case Collected of
+        {won, _} -> Collected;
+        Outcomes -> {finished, [outcome(Pid, Outcomes, Timeout) || {Pid, _} <- Workers]}
+    end.
+
+work(Alias, Block) ->
+    Outcome =
+        try
+            beamtalk_result:ok(Block())
+        catch
+            Class:Reason:Stack -> beamtalk_result:error(beamtalk_exception:classify(Class, Reason, Stack))
+        end,
+    Alias ! {Alias, self(), Outcome}.
+
+%% A worker counts as running until it is gone, so that it has let go of its tables and names when the send answers.
+collect(_Alias, _Mode, Running, Outcomes) when map_size(Running) =:= 0 ->
+    Outcomes;
+collect(Alias, Mode, Running, Outcomes) ->
+    receive
+        {Alias, Pid, #{isOk := true} = Outcome} when Mode =:= any ->
+            unlink(Pid),
+            demonitor(map_get(Pid, Running), [flush]),
+            kill(Alias, maps:remove(Pid, Running)),
+            {won, Outcome};
+        {Alias, Pid, Outcome} ->
+            collect(Alias, Mode, Running, Outcomes#{Pid => Outcome});
+        {Alias, _Monitor, process, Pid, Reason} ->
+            unlink(Pid),
+            collect(Alias, Mode, maps:remove(Pid, Running), or_exit(Pid, Reason, Outcomes));
+        {Alias, deadline} ->
+            kill(Alias, Running),
+            Outcomes
+    end.
+
+or_exit(Pid, _Reason, Outcomes) when is_map_key(Pid, Outcomes) -> Outcomes;
+or_exit(Pid, Reason, Outcomes) -> Outcomes#{Pid => beamtalk_result:error(beamtalk_exception:classify(exit, Reason, []))}.
+
+kill(Alias, Running) ->
+    maps:foreach(fun(Pid, _) -> unlink(Pid) andalso exit(Pid, kill) end, Running),
+    await_ends(Alias, map_size(Running)).
+
+await_ends(_Alias, 0) ->
+    ok;
+await_ends(Alias, Count) ->
+    receive
+        {Alias, _Monitor, process, _, _} -> await_ends(Alias, Count - 1)
+    end.
+
+flush(Alias, Workers) ->
+    receive
+        {Alias, _} -> flush(Alias, Workers);
+        {Alias, _, _} -> flush(Alias, Workers);
+        {'EXIT', Pid, _} when is_map_key(Pid, Workers) -> flush(Alias, Workers)
+    after 0 ->
+        ok
+    end.
+
+outcome(Pid, Outcomes, _Timeout) when is_map_key(Pid, Outcomes) ->
+    map_get(Pid, Outcomes);
+outcome(_Pid, _Outcomes, Timeout) ->
+    Hint = io_lib:format("The block was still running after ~b ms.", [Timeout]),
+    beamtalk_result:failure(beamtalk_error:new(timeout, 'Parallel', 'all:timeout:', Hint)).

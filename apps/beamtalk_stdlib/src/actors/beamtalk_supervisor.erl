@@ -1,0 +1,114 @@
+%% @doc Starts a Supervisor or DynamicSupervisor class as an OTP supervisor.
+%%
+%% `child_spec/1' and `start_link/1' put one under an Erlang supervisor, or at the top of an application.
+-module(beamtalk_supervisor).
+-behaviour(supervisor).
+
+-export([child_spec/1, start_link/1]).
+-export([supervise/1, start_nested/1, current/1, handle/2, explain/1]).
+-export([init/1]).
+-export_type([handle/0]).
+
+-type handle() :: {beamtalk_supervisor, Class :: atom(), beamtalk_supervisor, pid()}.
+-type plan() :: {supervisor:sup_flags(), [supervisor:child_spec()]}.
+
+-spec child_spec(Class :: atom()) -> supervisor:child_spec().
+child_spec(Class) ->
+    #{id => Class, start => {?MODULE, start_link, [Class]}, type => supervisor, modules => [?MODULE]}.
+
+%% @doc Starts the class's supervisor, linked to the caller, and then sends the class `initialize:'.
+-spec start_link(Class :: atom()) -> {ok, pid()} | {error, term()}.
+start_link(Class) ->
+    case start_nested(Class) of
+        {ok, Pid} ->
+            try initialize(handle(Class, Pid)) of
+                _ -> {ok, Pid}
+            catch
+                Failure:Reason:Stack ->
+                    unlink(Pid),
+                    gen_server:stop(Pid),
+                    {error, beamtalk_exception:describe(Failure, Reason, Stack)}
+            end;
+        {error, _} = Error ->
+            Error
+    end.
+
+%% @doc Starts it as the child of another Beamtalk supervisor.
+-spec start_nested(Class :: atom()) -> {ok, pid()} | {error, term()}.
+start_nested(Class) -> start(Class, fun(StartLink) -> StartLink() end).
+
+%% @doc Starts it linked to nothing, unless it is running.
+-spec supervise(Class :: atom()) -> beamtalk_result:result().
+supervise(Class) ->
+    Started =
+        case current(Class) of
+            nil -> start(Class, fun beamtalk_actor_start:detached/1);
+            {_, _, _, Running} -> {error, {already_started, Running}}
+        end,
+    case Started of
+        {ok, Pid} ->
+            initialize(handle(Class, Pid)),
+            beamtalk_result:ok(handle(Class, Pid));
+        {error, {already_started, Pid}} ->
+            beamtalk_result:ok(handle(Class, Pid));
+        {error, Reason} ->
+            beamtalk_result:failure(beamtalk_error:new(supervisor_start_failed, Class, supervise, explain(Reason)))
+    end.
+
+-spec current(Class :: atom()) -> handle() | nil.
+current(Class) ->
+    case whereis(name(Class)) of
+        undefined -> nil;
+        Pid -> handle(Class, Pid)
+    end.
+
+-spec handle(Class :: atom(), pid()) -> handle().
+handle(Class, Pid) -> {beamtalk_supervisor, Class, ?MODULE, Pid}.
+
+-spec init({atom(), plan()}) -> {ok, plan()}.
+init({_Class, Plan}) -> {ok, Plan}.
+
+%% The plan is made in the caller, which may be the very process that the class's methods need.
+start(Class, Launch) ->
+    try plan(Class) of
+        Plan -> Launch(fun() -> supervisor:start_link({local, name(Class)}, ?MODULE, {Class, Plan}) end)
+    catch
+        Failure:Reason:Stack -> {error, beamtalk_exception:describe(Failure, Reason, Stack)}
+    end.
+
+plan(Class) ->
+    Object = beamtalk_class:fetch(Class),
+    Ask = fun(Selector) -> beamtalk_dispatch:send(Object, Selector, []) end,
+    Limits = fun() -> #{intensity => Ask(maxRestarts), period => Ask(restartWindow)} end,
+    case {beamtalk_class:is_kind_of(Class, 'Supervisor'), beamtalk_class:is_kind_of(Class, 'DynamicSupervisor')} of
+        {true, _} ->
+            Children = beamtalk_supervised_child:specs(Class, Ask(children)),
+            {(Limits())#{strategy => strategy(Class, Ask(strategy))}, Children};
+        {_, true} ->
+            {(Limits())#{strategy => simple_one_for_one}, [beamtalk_supervised_child:template(Class, Ask(childClass))]};
+        _ ->
+            beamtalk_error:raise_type_error(Class, supervise, <<"It is neither a Supervisor nor a DynamicSupervisor.">>)
+    end.
+
+strategy(_Class, oneForOne) -> one_for_one;
+strategy(_Class, oneForAll) -> one_for_all;
+strategy(_Class, restForOne) -> rest_for_one;
+strategy(Class, _) -> beamtalk_error:raise_type_error(Class, strategy, <<"Use #oneForOne, #oneForAll or #restForOne.">>).
+
+initialize({_, Class, _, _} = Handle) -> beamtalk_dispatch:send(beamtalk_class:object(Class), 'initialize:', [Handle]).
+
+%% Names that start with `beamtalk_' are reserved, so no actor can have it.
+name(Class) -> binary_to_atom(<<"beamtalk_supervisor ", (atom_to_binary(Class))/binary>>).
+
+%% @doc Why a start failed, for a hint.
+-spec explain(term()) -> unicode:chardata().
+explain(Text) when is_binary(Text) ->
+    Text;
+explain({shutdown, {failed_to_start_child, Id, Reason}}) ->
+    [io_lib:format("The child ~tp failed to start: ", [Id]), explain(Reason)];
+explain({start_spec, {duplicate_child_name, Id}}) ->
+    io_lib:format("Two children have the id ~tp. Tell them apart with withId:.", [Id]);
+explain({already_started, _}) ->
+    "It is already running.";
+explain(Reason) ->
+    beamtalk_print:term(Reason).
