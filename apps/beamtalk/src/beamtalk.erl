@@ -1,0 +1,59 @@
+%% @doc Beamtalk for Erlang programs. Everything here works once the `beamtalk' application is started.
+%%
+%% `class/1', `class_pid/1' and `send/3' need only the runtime and the library. The rest needs the workspace, and
+%% says so in a release that leaves it out.
+-module(beamtalk).
+
+-export([eval/1, load/1, class/1, class_pid/1, send/3, format_error/1, repl/0]).
+-export_type([class/0, error/0]).
+
+-type class() :: tuple().
+-type error() :: beamtalk_exception:exception().
+
+%% @doc Evaluates whatever the REPL takes: statements, a class, a patch. Variables last from one call to the next.
+-spec eval(unicode:chardata()) -> {ok, term()} | {error, error()}.
+eval(Source) -> attempt(eval, [Source]).
+
+%% @doc Loads a file, every `.bt' file under a folder, or a package.
+-spec load(file:filename_all()) -> {ok, [class()]} | {error, error()}.
+load(Path) -> attempt(load, [Path]).
+
+%% @doc Raises `class_not_found' for an unknown name.
+-spec class(atom()) -> class().
+class(Name) -> beamtalk_class:fetch(Name).
+
+-spec class_pid(atom()) -> pid().
+class_pid(Name) -> beamtalk_object_class:pid(beamtalk_class:name(class(Name))).
+
+%% @doc Answers the result of the message, or raises its error.
+-spec send(Receiver :: term(), Selector :: atom(), Arguments :: [term()]) -> term().
+send(Receiver, Selector, Arguments) ->
+    try
+        beamtalk_intrinsics:dynamicSendWithArgs(Receiver, Selector, Arguments)
+    catch
+        error:Reason:Stack -> erlang:raise(error, beamtalk_exception:classify(error, Reason, Stack), Stack)
+    end.
+
+%% @doc The text that the REPL would print for an error that was answered or raised here.
+-spec format_error(error() | beamtalk_error:error()) -> binary().
+format_error(Error) ->
+    case {code:ensure_loaded(beamtalk_error_report), Error} of
+        {{module, Report}, _} -> Report:format(Error);
+        {_, #{}} -> <<"Error: ", (beamtalk_exception:format(Error))/binary>>;
+        {_, _} -> <<"Error: ", (beamtalk_error:format(Error))/binary>>
+    end.
+
+%% @doc A Beamtalk prompt inside the current Erlang shell.
+-spec repl() -> ok | {error, error()}.
+repl() ->
+    case attempt(repl, []) of
+        {ok, _} -> ok;
+        {error, Error} -> {error, Error}
+    end.
+
+attempt(Function, Arguments) ->
+    try
+        {ok, beamtalk_live:call(Function, Arguments)}
+    catch
+        error:Reason:Stack -> {error, beamtalk_exception:classify(error, Reason, Stack)}
+    end.

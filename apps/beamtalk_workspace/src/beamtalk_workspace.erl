@@ -1,0 +1,65 @@
+%% @doc The workspace as a whole: the package folder that it saves to, and its three globals.
+%%
+%% Patching needs neither. The globals exist from the first session on, so a program that is only run or tested
+%% never sees them.
+-module(beamtalk_workspace).
+
+-export([open/0, close/0, root/0, set_root/1, package_root/0]).
+
+-define(ROOT, {?MODULE, root}).
+
+%% @doc Binds `Beamtalk', `Workspace' and `Transcript'. A transcript that has ended is replaced.
+-spec open() -> ok.
+open() ->
+    case beamtalk_globals:find('Transcript') of
+        {ok, Transcript} ->
+            beamtalk_dispatch:send(Transcript, isAlive, []) orelse start_transcript();
+        error ->
+            beamtalk_globals:put('Beamtalk', #{'$beamtalk_class' => 'BeamtalkInterface'}),
+            beamtalk_globals:put('Workspace', #{'$beamtalk_class' => 'WorkspaceInterface'}),
+            start_transcript(),
+            beamtalk_log_settings:start(log_file())
+    end,
+    ok.
+
+%% @doc Takes back what `open/0' did, and unbinds every other global too.
+-spec close() -> ok.
+close() ->
+    case beamtalk_globals:find('Transcript') of
+        {ok, Transcript} ->
+            beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), resetCurrent, []),
+            beamtalk_dispatch:send(Transcript, stop, []),
+            beamtalk_log_settings:stop();
+        error ->
+            ok
+    end,
+    lists:foreach(fun beamtalk_globals:delete/1, beamtalk_globals:names()).
+
+%% @doc The folder whose files a flush may write.
+-spec root() -> binary() | none.
+root() -> persistent_term:get(?ROOT, none).
+
+-spec set_root(file:filename_all() | none) -> ok.
+set_root(none) -> persistent_term:put(?ROOT, none);
+set_root(Folder) -> persistent_term:put(?ROOT, beamtalk_paths:absolute(Folder)).
+
+%% @doc The root if it holds a manifest. Only then does the workspace keep files of its own.
+-spec package_root() -> binary() | none.
+package_root() ->
+    Root = root(),
+    case Root =/= none andalso beamtalk_paths:is_package(Root) of
+        true -> Root;
+        false -> none
+    end.
+
+start_transcript() ->
+    Transcript = beamtalk_actor:start('TranscriptStream', #{}),
+    beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), 'current:', [Transcript]),
+    beamtalk_globals:put('Transcript', Transcript).
+
+log_file() ->
+    Root = package_root(),
+    case Root =/= none andalso beamtalk_paths:make_state_folder(Root) of
+        {ok, Folder} -> filename:join(Folder, <<"workspace.log">>);
+        _NoPackageOrReadOnly -> none
+    end.

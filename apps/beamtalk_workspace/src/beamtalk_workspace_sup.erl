@@ -1,0 +1,22 @@
+%% @doc The workspace's supervision tree. The top owns the tables, so they outlive any process that writes them.
+-module(beamtalk_workspace_sup).
+-behaviour(supervisor).
+
+-export([start_link/0, init/1]).
+
+-spec start_link() -> supervisor:startlink_ret().
+start_link() -> supervisor:start_link({local, ?MODULE}, ?MODULE, top).
+
+-spec init(top | group) -> {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
+init(top) ->
+    beamtalk_globals:create_table(),
+    beamtalk_change_log:create_tables(),
+    beamtalk_loaded_files:create_table(),
+    Queue = #{id => beamtalk_change_queue, start => {beamtalk_change_queue, start_link, []}},
+    {ok, {#{intensity => 10}, [Queue, group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
+init(group) ->
+    {ok, {#{}, []}}.
+
+%% A supervisor whose temporary children are added while the system runs.
+group(Name) ->
+    #{id => Name, type => supervisor, start => {supervisor, start_link, [{local, Name}, ?MODULE, group]}}.

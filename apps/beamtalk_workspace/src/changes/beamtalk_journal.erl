@@ -1,0 +1,152 @@
+%% @doc The change log on disk. docs/live-programming.md gives the format.
+%%
+%% Each run appends to a file of its own, so two VMs can share a package. A record is one line of JSON, written by one
+%% call and led by a line break: a line that a crash has cut short does not parse, and spoils no other.
+-module(beamtalk_journal).
+
+-export([new/1, write/2, settle/2, read/1]).
+-export_type([journal/0]).
+
+-opaque journal() :: {Root :: binary(), File :: binary()}.
+
+-define(FORMAT, 1).
+
+%% So many of the newest runs stay for their history when nothing in them is pending.
+-define(RUNS_KEPT, 50).
+
+-define(WORDS, #{
+    kind => [instance, class, 'remove-method', 'new-class', 'remove-class'],
+    side => [instance, class, nil],
+    intent => [durable, ephemeral],
+    author => [human, agent],
+    status => [flushed, replaced, replayed, discarded, cleared]
+}).
+
+%% @doc Names this run's file, which is made with its first record.
+-spec new(Root :: binary()) -> journal().
+new(Root) ->
+    Name = io_lib:format("~16..0b-~s.jsonl", [os:system_time(microsecond), os:getpid()]),
+    {Root, filename:join(folder(Root), list_to_binary(Name))}.
+
+folder(Root) -> filename:join(beamtalk_paths:state_folder(Root), <<"changes">>).
+
+%% @doc Answers where the entry is written. A disk that refuses it costs a warning, and not the change.
+-spec write(journal() | none, map()) -> {binary(), non_neg_integer()} | none.
+write(none, _Entry) ->
+    none;
+write({Root, File}, #{seq := Id, file := Path} = Entry) ->
+    Fields = maps:with([kind, class, side, selector, intent, author, time, source, base, flushable, clean], Entry),
+    Line = line(Fields#{id => Id, file => relative(Path, Root)}),
+    case append(File, Line, Root) of
+        ok ->
+            {File, Id};
+        {error, Reason} ->
+            Change = beamtalk_change_log:describe(Entry),
+            beamtalk_warnings:warn([Change, " is in memory only: cannot write ", File, ": ", file:format_error(Reason)]),
+            none
+    end.
+
+append(File, Line, Root) ->
+    case file:write_file(File, Line, [append, raw]) of
+        {error, enoent} ->
+            _ = beamtalk_paths:make_state_folder(Root),
+            _ = file:make_dir(folder(Root)),
+            file:write_file(File, Line, [append, raw]);
+        Result ->
+            Result
+    end.
+
+%% @doc Records the end of entries in the files that hold them. If that fails, the next run offers them once more.
+-spec settle([{binary(), non_neg_integer()}], beamtalk_change_log:status()) -> ok.
+settle(Places, Status) ->
+    Write = fun(File, Ids) -> file:write_file(File, line(#{ids => Ids, status => Status}), [append, raw]) end,
+    maps:foreach(Write, maps:groups_from_list(fun({File, _}) -> File end, fun({_, Id}) -> Id end, Places)).
+
+line(Fields) -> [$\n, beamtalk_json:generate(Fields#{format => ?FORMAT})].
+
+%% @doc The entries of every run so far, oldest first. Deletes the files of old runs that have nothing pending.
+-spec read(Root :: binary()) -> [map()].
+read(Root) ->
+    Folder = folder(Root),
+    Names = lists:reverse(lists:sort(filelib:wildcard("*.jsonl", unicode:characters_to_list(Folder)))),
+    Runs = [read_run(filename:join(Folder, Name), Age > ?RUNS_KEPT, Root) || {Age, Name} <- lists:enumerate(Names)],
+    lists:sort(fun(#{time := A}, #{time := B}) -> A =< B end, lists:append(lists:reverse(Runs))).
+
+read_run(File, IsOld, Root) ->
+    case file:read_file(File) of
+        {ok, Text} ->
+            Lines = binary:split(Text, <<"\n">>, [global]),
+            Records = [Record || Line <- Lines, {ok, #{} = Record} <- [beamtalk_runtime_nif:json_parse(Line)]],
+            case [Format || #{<<"format">> := Format} <- Records, Format =/= ?FORMAT] of
+                [] -> keep_or_delete(File, entries(Records, File, Root), IsOld);
+                _ -> skip(File, "a newer version of Beamtalk wrote it")
+            end;
+        {error, Reason} ->
+            skip(File, file:format_error(Reason))
+    end.
+
+skip(File, Why) ->
+    beamtalk_warnings:warn(["Cannot read the change log ", File, ": ", Why]),
+    [].
+
+keep_or_delete(File, Entries, IsOld) ->
+    case IsOld andalso [Entry || #{status := pending} = Entry <- Entries] =:= [] of
+        true ->
+            _ = file:delete(File),
+            [];
+        false ->
+            Entries
+    end.
+
+entries(Records, File, Root) ->
+    Statuses = maps:from_list([
+        {Id, Status}
+     || #{<<"ids">> := Ids} = Record <- Records, is_list(Ids), Status <- word(status, Record), Id <- Ids
+    ]),
+    [
+        Entry#{status => Status, written_to => {File, Id}}
+     || #{<<"id">> := Id} = Record <- Records,
+        Status <- [maps:get(Id, Statuses, pending)],
+        Status =/= cleared,
+        Entry <- entry(Record, Root)
+    ].
+
+%% No entry for a record with a part missing or of the wrong type.
+entry(#{<<"class">> := Class, <<"time">> := Time} = Record, Root) when is_integer(Time), is_binary(Class) ->
+    [
+        #{
+            kind => Kind, class => Name, side => Side, selector => Selector, intent => Intent, author => Author,
+            time => Time, source => Source, base => Base, file => absolute(Path, Root),
+            flushable => maps:get(<<"flushable">>, Record, false) =:= true,
+            clean => maps:get(<<"clean">>, Record, false) =:= true
+        }
+     || Kind <- word(kind, Record),
+        Side <- word(side, Record),
+        Intent <- word(intent, Record),
+        Author <- word(author, Record),
+        Name <- name(class, Record),
+        Selector <- name(selector, Record),
+        Source <- text(source, Record),
+        Base <- text(base, Record),
+        Path <- text(file, Record)
+    ];
+entry(_Record, _Root) ->
+    [].
+
+text(Key, Record) -> [Text || Text <- [maps:get(atom_to_binary(Key), Record, nil)], is_binary(Text) or (Text =:= nil)].
+
+word(Key, Record) ->
+    [Word || Text <- text(Key, Record), Word <- map_get(Key, ?WORDS), Text =:= Word orelse Text =:= atom_to_binary(Word)].
+
+name(Key, Record) ->
+    case text(Key, Record) of
+        [nil] -> [nil];
+        Texts -> [binary_to_atom(Text) || Text <- Texts, byte_size(Text) =< 255]
+    end.
+
+%% Files are named from the root, so a package can be moved with its log.
+relative(nil, _Root) -> nil;
+relative(Path, Root) -> beamtalk_paths:relative(Path, Root).
+
+absolute(nil, _Root) -> nil;
+absolute(Path, Root) -> filename:join(Root, Path).

@@ -1,0 +1,131 @@
+%% @doc A method's source as text: comparing two versions, and laying one out for a file.
+%%
+%% Indentation may be changed freely, except on lines that begin inside a literal.
+-module(beamtalk_method_text).
+
+-export([is_same/2, indent/2, split_doc/1, diff/2]).
+
+%% @doc Whether two versions differ at most in indentation. `nil' is the absence of a method.
+-spec is_same(binary() | nil, binary() | nil) -> boolean().
+is_same(Text, Text) ->
+    true;
+is_same(A, B) when is_binary(A), is_binary(B) ->
+    Unindented = fun(Text) -> [unindent(Line) || Line <- lines(Text)] end,
+    Literal = fun(Text) -> [Line || {literal, Line} <- classify(Text)] end,
+    Unindented(A) =:= Unindented(B) andalso Literal(A) =:= Literal(B);
+is_same(_, _) ->
+    false.
+
+%% @doc The method's lines, for a header at `Indent', which the first line is left without. A body that starts no
+%% further in than its header would be read as the next member, so it moves in by one step.
+-spec indent(binary(), binary()) -> [binary(), ...].
+indent(Source, Indent) ->
+    {Head, Body} = split_header(classify(Source)),
+    Margins = [margin(Line) || {code, Line} <- Body, unindent(Line) =/= <<>>],
+    Reindent = reindenter(Indent, Margins),
+    Inset =
+        case lists:any(fun is_flush_left/1, Body) of
+            true -> step(Indent);
+            false -> <<>>
+        end,
+    [First | Rest] =
+        [place(Line, Indent, Reindent) || Line <- Head] ++ [place(Line, <<Indent/binary, Inset/binary>>, Reindent) || Line <- Body],
+    [unindent(First) | Rest].
+
+split_header(Lines) ->
+    {Before, [Header | Body]} = lists:splitwith(fun({_, Line}) -> is_preamble(Line) end, Lines),
+    {Before ++ [Header], Body}.
+
+is_preamble(Line) ->
+    case unindent(Line) of
+        <<"//", _/binary>> -> true;
+        <<"@expect", _/binary>> -> true;
+        Rest -> Rest =:= <<>>
+    end.
+
+is_flush_left({code, <<First, _/binary>>}) -> not lists:member(First, " \t])}");
+is_flush_left(_) -> false.
+
+place({literal, Line}, _Indent, _Reindent) ->
+    Line;
+place({code, Line}, Indent, Reindent) ->
+    case unindent(Line) of
+        <<>> -> <<>>;
+        Code -> <<Indent/binary, (Reindent(margin(Line)))/binary, Code/binary>>
+    end.
+
+%% In a file that is indented with tabs, each step of spaces becomes a tab.
+reindenter(Indent, Margins) ->
+    case {step(Indent), [Margin || <<" ", _/binary>> = Margin <- Margins]} of
+        {<<"\t">>, [_ | _] = Spaced} -> fun(Margin) -> binary:replace(Margin, lists:min(Spaced), <<"\t">>, [global]) end;
+        _ -> fun(Margin) -> Margin end
+    end.
+
+step(<<"\t", _/binary>>) -> <<"\t">>;
+step(_Spaces) -> <<"  ">>.
+
+%% @doc The lines above the header, with their last line break, and the rest.
+-spec split_doc(binary()) -> {binary(), binary()}.
+split_doc(Source) ->
+    case binary:split(Source, <<"\n">>) of
+        [Line, Rest] ->
+            case is_preamble(Line) of
+                true ->
+                    {Doc, Method} = split_doc(Rest),
+                    {<<Line/binary, "\n", Doc/binary>>, Method};
+                false ->
+                    {<<>>, Source}
+            end;
+        [_] ->
+            {<<>>, Source}
+    end.
+
+%% @doc Every line of both versions, led by "- ", "+ " or two spaces.
+-spec diff(Old :: binary() | nil, New :: binary() | nil) -> binary().
+diff(Old, New) ->
+    {OldLines, NewLines} = {lines(Old), lines(New)},
+    iolist_to_binary(mark(common(OldLines, NewLines), OldLines, NewLines)).
+
+mark([Line | Common], [Line | Old], [Line | New]) -> ["  ", Line, $\n | mark(Common, Old, New)];
+mark([Line | _] = Common, [Line | _] = Old, [Added | New]) -> ["+ ", Added, $\n | mark(Common, Old, New)];
+mark(Common, [Removed | Old], New) -> ["- ", Removed, $\n | mark(Common, Old, New)];
+mark([], [], New) -> [["+ ", Added, $\n] || Added <- New].
+
+%% The longest common subsequence, by the usual table, of which one row is kept.
+common(Old, New) ->
+    Empty = {0, []},
+    Row = lists:foldl(fun(Line, Above) -> row(Line, New, Above, Empty, Empty) end, [Empty || _ <- New], Old),
+    lists:reverse(element(2, lists:last([Empty | Row]))).
+
+row(_Line, [], [], _Diagonal, _Left) ->
+    [];
+row(Line, [Other | New], [Up | Above], {Length, Lines}, Left) ->
+    Cell =
+        if
+            Line =:= Other -> {Length + 1, [Line | Lines]};
+            element(1, Up) >= element(1, Left) -> Up;
+            true -> Left
+        end,
+    [Cell | row(Line, New, Above, Up, Cell)].
+
+classify(Source) ->
+    Literal =
+        case beamtalk_compiler:outline(Source, #{input => {method, 'Object', instance}}) of
+            {ok, #{extensions := [#{literal_lines := Numbers}]}} -> Numbers;
+            _ -> []
+        end,
+    Tag = fun({Number, Line}) ->
+        case lists:member(Number, Literal) of
+            true -> {literal, Line};
+            false -> {code, Line}
+        end
+    end,
+    lists:map(Tag, lists:enumerate(lines(Source))).
+
+lines(nil) -> [];
+lines(Text) -> binary:split(Text, <<"\n">>, [global, trim]).
+
+unindent(<<Blank, Rest/binary>>) when Blank =:= $\s; Blank =:= $\t -> unindent(Rest);
+unindent(Line) -> Line.
+
+margin(Line) -> binary:part(Line, 0, byte_size(Line) - byte_size(unindent(Line))).

@@ -1,0 +1,90 @@
+%% @doc What is saved of a class: its file as it is on disk now. Used by the change queue.
+%%
+%% A file is read each time it is asked about, since a modification time can miss an edit. It is parsed only when its
+%% bytes differ from last time, which keeps a patch's cost apart from its class's size.
+-module(beamtalk_saved).
+
+-export([path/1, file/1, parse/2, method/2, baseline/2, is_flushable/2, digest/1]).
+-export_type([file/0]).
+
+%% `outline' is `broken' if the text does not parse.
+-type file() :: #{
+    text := binary(), outline := map() | broken, methods := #{beamtalk_change_log:key() => map()}, package := term()
+}.
+
+%% @doc The absolute name of the file that a class was loaded from.
+-spec path(atom()) -> binary() | nil.
+path(Class) ->
+    case beamtalk_class:info(Class) of
+        #{path := Path} when is_binary(Path) -> Path;
+        _ -> nil
+    end.
+
+%% @doc The file of a new class reads as the source that a flush will write.
+-spec file(binary() | nil) -> file() | none.
+file(nil) ->
+    none;
+file(Path) ->
+    case {read(Path), get({?MODULE, Path})} of
+        {{ok, Text}, #{text := Text} = File} ->
+            File;
+        {{ok, Text}, _} ->
+            File = parse(Path, Text),
+            put({?MODULE, Path}, File),
+            File;
+        {{error, _}, _} ->
+            erase({?MODULE, Path}),
+            none
+    end.
+
+read(Path) ->
+    case beamtalk_change_log:unwritten(Path) of
+        {ok, Source} -> {ok, Source};
+        none -> file:read_file(Path)
+    end.
+
+-spec parse(binary(), binary()) -> file().
+parse(Path, Text) ->
+    File = #{text => Text, outline => broken, methods => #{}, package => beamtalk_project:find(Path)},
+    case beamtalk_compiler:outline(Text, #{file => Path}) of
+        {ok, #{classes := Classes} = Outline} ->
+            Methods = [{beamtalk_change_log:key(Method), Method} || #{methods := Own} <- Classes, Method <- Own],
+            File#{outline := Outline, methods := maps:from_list(Methods)};
+        {error, _} ->
+            File
+    end.
+
+%% @doc A method's text in the file, and the byte at which it ends. With no file to go by, it is the text as loaded.
+-spec method(file() | none, beamtalk_change_log:key()) -> {binary() | nil, non_neg_integer()}.
+method(#{outline := #{}, methods := Methods}, Key) ->
+    case Methods of
+        #{Key := #{source := Source, span := {_, End}}} -> {Source, End};
+        #{} -> {nil, 0}
+    end;
+method(_NoneOrBroken, Key) ->
+    {beamtalk_live_method:source(beamtalk_originals:find(Key)), 0}.
+
+%% @doc The text of the method that loading would give. A generated method or an extension is not in the class's file.
+-spec baseline(file() | none, beamtalk_change_log:key()) -> binary() | nil.
+baseline(File, Key) ->
+    case {method(File, Key), beamtalk_originals:find(Key)} of
+        {{nil, _}, #{origin := Origin, source := Source}} when Origin =:= generated; Origin =:= extension -> Source;
+        {{Source, _}, _} -> Source
+    end.
+
+%% @doc Whether the file is the workspace's own: inside its folder, and not part of a dependency that lies there.
+-spec is_flushable(binary() | nil, file() | none) -> boolean().
+is_flushable(nil, _File) ->
+    false;
+is_flushable(Path, File) ->
+    Root = beamtalk_workspace:root(),
+    case File of
+        #{package := {ok, Found}} ->
+            Package = beamtalk_paths:absolute(Found),
+            beamtalk_paths:is_inside(Path, Root) andalso beamtalk_paths:is_inside(Root, Package);
+        _ ->
+            beamtalk_paths:is_inside(Path, Root)
+    end.
+
+-spec digest(binary()) -> binary().
+digest(Text) -> binary:encode_hex(erlang:md5(Text)).

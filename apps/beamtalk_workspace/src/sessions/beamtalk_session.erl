@@ -1,0 +1,195 @@
+%% @doc A session: one set of variables, and the inputs that are evaluated against them, one at a time.
+%%
+%% Inputs run in the session's evaluator. The only way to stop running code is to kill its process, so this server
+%% keeps the variables as the last finished input left them, and hands them to the next evaluator.
+-module(beamtalk_session).
+-behaviour(gen_server).
+
+-export([start/0, of_node/0, stop/1, all/0, current/0, id/1]).
+-export([eval/2, eval/3, run/2, run/3, emit/3, interrupt/1, variables/1, clear/1]).
+-export([start_link/2, init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
+-export_type([session/0, outcome/0]).
+
+-type session() :: pid().
+-type options() :: #{timeout => timeout()}.
+-type outcome() :: #{
+    result := {ok, term()} | {error, beamtalk_exception:exception()} | interrupted | timeout,
+    input := beamtalk_input:kind(),
+    warnings := [beamtalk_warnings:warning()],
+    raw => {error | exit | throw, term(), list()}
+}.
+
+-record(request, {from :: gen_server:from(), job :: beamtalk_evaluator:job(), leader :: pid(), timeout :: timeout()}).
+-record(state, {
+    id :: binary(),
+    evaluator :: pid(),
+    former_evaluators = [] :: [pid()],
+    variables = #{} :: beamtalk_variables:snapshot(),
+    running = none :: none | {gen_server:from(), Timer :: reference() | none},
+    waiting = [] :: [#request{}]
+}).
+
+-define(NODE_SESSION, beamtalk_node_session).
+
+%% A process that the running input started may be what the input is waiting for, so it queues no longer than this.
+-define(OFFSPRING_PATIENCE, 5000).
+
+%% @doc Starts a session that ends with the caller.
+-spec start() -> {ok, session()}.
+start() -> start(integer_to_binary(erlang:unique_integer([positive, monotonic])), self()).
+
+%% @doc The session of `beamtalk:eval/1', which lasts as long as the node.
+-spec of_node() -> session().
+of_node() ->
+    case whereis(?NODE_SESSION) of
+        undefined -> element(2, start(<<"node">>, node));
+        Session -> Session
+    end.
+
+start(Id, Owner) ->
+    beamtalk_workspace:open(),
+    Child = #{id => Id, start => {?MODULE, start_link, [Id, Owner]}, restart => temporary},
+    case supervisor:start_child(beamtalk_sessions, Child) of
+        {ok, Session} -> {ok, Session};
+        {error, {already_started, Session}} -> {ok, Session}
+    end.
+
+-spec stop(session()) -> ok.
+stop(Session) -> supervisor:terminate_child(beamtalk_sessions, id(Session)).
+
+-spec all() -> [{Id :: binary(), session()}].
+all() -> lists:reverse([{Id, Session} || {Id, Session, _, _} <- supervisor:which_children(beamtalk_sessions)]).
+
+%% @doc The session whose input the calling process is evaluating.
+-spec current() -> session() | undefined.
+current() -> get('$beamtalk_session').
+
+-spec id(session()) -> binary().
+id(Session) -> gen_server:call(Session, id).
+
+-spec eval(session(), unicode:chardata()) -> outcome().
+eval(Session, Source) -> eval(Session, Source, #{}).
+
+%% @doc Evaluates one input. Its output goes to the caller's group leader.
+-spec eval(session(), unicode:chardata(), options()) -> outcome().
+eval(Session, Source, Options) -> request(Session, {eval, Source}, Options).
+
+-spec run(session(), fun(() -> term())) -> outcome().
+run(Session, Fun) -> run(Session, Fun, #{}).
+
+%% @doc Runs `Fun' as an input would run: blocks see the session's variables, and it can be interrupted.
+-spec run(session(), fun(() -> term()), options()) -> outcome().
+run(Session, Fun, Options) -> request(Session, {run, Fun}, Options).
+
+%% @doc The code that an input would compile to.
+-spec emit(session(), core | ir, unicode:chardata()) -> {ok, binary()} | {error, beamtalk_exception:exception()}.
+emit(Session, Form, Source) ->
+    #{result := {_, _} = Result} = run(Session, fun() -> beamtalk_input:emit(Form, Source) end),
+    Result.
+
+-spec interrupt(session()) -> ok.
+interrupt(Session) -> gen_server:call(Session, interrupt, infinity).
+
+%% @doc The variables as the last finished input left them.
+-spec variables(session()) -> #{atom() => term()}.
+variables(Session) -> gen_server:call(Session, variables, infinity).
+
+-spec clear(session()) -> ok.
+clear(Session) ->
+    _ = run(Session, fun() -> beamtalk_variables:defer(clear) end),
+    ok.
+
+%% A request from inside the running input cannot wait its turn, so it runs as part of that input.
+request(Session, Job, Options) ->
+    Evaluator = gen_server:call(Session, evaluator, infinity),
+    case Evaluator =:= self() orelse beamtalk_home:is_waiting(Evaluator) of
+        true when Evaluator =:= self() ->
+            beamtalk_evaluator:perform(Job);
+        true ->
+            beamtalk_home:run(Evaluator, fun() -> beamtalk_evaluator:perform(Job) end, []);
+        false ->
+            IsOffspring = process_info(self(), parent) =:= {parent, Evaluator},
+            Request = {request, Job, group_leader(), maps:get(timeout, Options, infinity), IsOffspring},
+            gen_server:call(Session, Request, infinity)
+    end.
+
+-spec start_link(binary(), pid() | node) -> {ok, pid()} | ignore | {error, term()}.
+start_link(Id, node) -> gen_server:start_link({local, ?NODE_SESSION}, ?MODULE, {Id, node}, []);
+start_link(Id, Owner) -> gen_server:start_link(?MODULE, {Id, Owner}, []).
+
+-spec init({binary(), pid() | node}) -> {ok, #state{}}.
+init({Id, Owner}) ->
+    process_flag(trap_exit, true),
+    _ = is_pid(Owner) andalso monitor(process, Owner),
+    {ok, #state{id = Id, evaluator = beamtalk_evaluator:start_link(Id, #{}, [])}}.
+
+-spec handle_call(term(), gen_server:from(), #state{}) -> {reply, term(), #state{}} | {noreply, #state{}}.
+handle_call({request, Job, Leader, Timeout, IsOffspring}, From, #state{waiting = Waiting} = State) ->
+    _ = IsOffspring andalso erlang:send_after(?OFFSPRING_PATIENCE, self(), {give_up, From}),
+    Request = #request{from = From, job = Job, leader = Leader, timeout = Timeout},
+    {noreply, begin_next(State#state{waiting = Waiting ++ [Request]})};
+handle_call(evaluator, _From, State) ->
+    {reply, State#state.evaluator, State};
+handle_call(id, _From, State) ->
+    {reply, State#state.id, State};
+handle_call(variables, _From, State) ->
+    {reply, beamtalk_variables:values(State#state.variables), State};
+handle_call(interrupt, _From, #state{running = none} = State) ->
+    {reply, ok, State};
+handle_call(interrupt, _From, State) ->
+    {reply, ok, abandon(interrupted, State)}.
+
+-spec handle_cast(term(), #state{}) -> {noreply, #state{}}.
+handle_cast(_Message, State) -> {noreply, State}.
+
+-spec handle_info(term(), #state{}) -> {noreply, #state{}} | {stop, normal, #state{}}.
+handle_info({finished, Evaluator, Outcome, Changes}, #state{evaluator = Evaluator, variables = Variables} = State) ->
+    {noreply, finish(Outcome, State#state{variables = beamtalk_variables:apply_changes(Changes, Variables)})};
+handle_info({timeout, Timer, limit}, #state{running = {_, Timer}} = State) ->
+    {noreply, abandon(timeout, State)};
+handle_info({give_up, From}, #state{waiting = Waiting} = State) ->
+    lists:keymember(From, #request.from, Waiting) andalso gen_server:reply(From, outcome({error, deadlock()})),
+    {noreply, State#state{waiting = lists:keydelete(From, #request.from, Waiting)}};
+handle_info({'EXIT', Evaluator, Reason}, #state{evaluator = Evaluator} = State) ->
+    {noreply, abandon({error, beamtalk_exception:classify(exit, Reason, [])}, State)};
+handle_info({'DOWN', _, process, _Owner, _}, State) ->
+    {stop, normal, State};
+handle_info(_FromFormerEvaluator, State) ->
+    {noreply, State}.
+
+-spec terminate(term(), #state{}) -> true.
+terminate(_Reason, State) -> exit(State#state.evaluator, kill).
+
+begin_next(#state{running = none, waiting = [Request | Waiting]} = State) ->
+    #request{from = From, job = Job, leader = Leader, timeout = Timeout} = Request,
+    beamtalk_evaluator:begin_job(State#state.evaluator, Job, Leader),
+    State#state{running = {From, start_timer(Timeout)}, waiting = Waiting};
+begin_next(State) ->
+    State.
+
+start_timer(infinity) -> none;
+start_timer(Milliseconds) -> erlang:start_timer(Milliseconds, self(), limit).
+
+finish(Outcome, #state{running = {From, Timer}} = State) ->
+    _ = Timer =/= none andalso erlang:cancel_timer(Timer),
+    gen_server:reply(From, Outcome),
+    begin_next(State#state{running = none});
+finish(_Outcome, #state{running = none} = State) ->
+    State.
+
+%% The evaluator's dictionary holds the variables that stored blocks have captured, so its successor inherits it.
+abandon(Result, #state{id = Id, evaluator = Old, former_evaluators = Former, variables = Variables} = State) ->
+    Dictionary =
+        case process_info(Old, dictionary) of
+            {dictionary, Entries} -> Entries;
+            undefined -> []
+        end,
+    exit(Old, kill),
+    New = beamtalk_evaluator:start_link(Id, Variables, [{Old, Dictionary} | [{Pid, []} || Pid <- Former]]),
+    finish(outcome(Result), State#state{evaluator = New, former_evaluators = [Old | Former]}).
+
+outcome(Result) -> #{result => Result, input => statements, warnings => []}.
+
+deadlock() ->
+    Message = <<"The session is still busy with the input that started this process">>,
+    beamtalk_exception:wrap(beamtalk_error:with_message(beamtalk_error:new(deadlock_detected, 'Session'), Message)).
