@@ -183,10 +183,6 @@ impl<'a> Builder<'a> {
         send(left, Message { selector: self.name(operator), arguments: vec![right] })
     }
 
-    pub fn primitive(&self, directive: Token, name: Option<String>) -> ExprKind {
-        ExprKind::Primitive { intrinsic: self.text(directive) == "@intrinsic", name }
-    }
-
     pub fn modifiers(&self, words: &[Token]) -> Modifiers {
         let has = |wanted| words.iter().any(|word| self.text(*word) == wanted);
         Modifiers {

@@ -251,6 +251,7 @@ pub enum ExprKind {
         arms: Vec<Arm>,
         exhaustive: bool,
     },
+    /// After either directive, a bare name is an intrinsic and a quoted one is not.
     Primitive {
         intrinsic: bool,
         name: Option<String>,

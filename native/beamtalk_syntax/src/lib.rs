@@ -17,6 +17,7 @@ mod lines;
 mod literal;
 mod lookahead;
 mod parser;
+mod suggest;
 mod token;
 mod walk;
 
@@ -30,3 +31,4 @@ pub use incomplete::{Incomplete, incomplete};
 pub use limits::{MAX_ARGUMENTS, MAX_DEPTH, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES};
 pub use lines::LineIndex;
 pub use parser::{parse, parse_method};
+pub use suggest::nearest;

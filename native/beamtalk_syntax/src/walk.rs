@@ -1,6 +1,6 @@
 //! The one traversal of expressions and patterns, and the spans that nodes do not store.
 
-use crate::ast::{Expr, ExprKind, Message, Pattern, PatternKind, Span, Statement, TextPart};
+use crate::ast::{ClassRef, Expr, ExprKind, Message, Name, Pattern, PatternKind, Span, Statement, TextPart, Type, TypeKind};
 
 impl Expr {
     pub fn unparenthesised(&self) -> &Expr {
@@ -83,12 +83,50 @@ impl Pattern {
         }
     }
 
+    /// The names that it binds, from left to right.
+    pub fn names(&self) -> Vec<&Name> {
+        let mut names = Vec::new();
+        self.walk(&mut |pattern| {
+            if let PatternKind::Variable(name) = &pattern.kind {
+                names.push(name);
+            }
+        });
+        names
+    }
+
     fn for_each_size<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         self.walk(&mut |pattern| {
             if let PatternKind::Binary(segments) = &pattern.kind {
                 segments.iter().filter_map(|segment| segment.size.as_ref()).for_each(&mut *visit);
             }
         });
+    }
+}
+
+impl Type {
+    /// The classes, protocols, aliases and parameters that it mentions, from left to right.
+    pub fn names(&self) -> Vec<&Name> {
+        let (name, parts) = match &self.kind {
+            TypeKind::Named(name, arguments) => (Some(name), arguments.as_slice()),
+            TypeKind::ClassOf(name) => return vec![name],
+            TypeKind::Symbol(_) => return Vec::new(),
+            TypeKind::Union(parts) | TypeKind::Intersection(parts) | TypeKind::Difference(parts) => (None, &parts[..]),
+        };
+        name.into_iter().chain(parts.iter().flat_map(Type::names)).collect()
+    }
+}
+
+impl ClassRef {
+    /// `Parser` or `json@Parser`.
+    pub fn written(&self) -> String {
+        match &self.package {
+            Some(package) => format!("{}@{}", package.text, self.name.text),
+            None => self.name.text.clone(),
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        self.package.as_ref().unwrap_or(&self.name).span.to(self.name.span)
     }
 }
 

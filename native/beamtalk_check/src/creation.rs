@@ -1,0 +1,92 @@
+//! Checks the making of instances of a class that is written as the receiver.
+
+use beamtalk_ir::hierarchy::{ClassFacts, Kind};
+use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Message, Side};
+use beamtalk_syntax::nearest;
+
+use crate::bodies::Scope;
+use crate::checker::Checker;
+use crate::problem::{Error, Warning};
+
+const CONSTRUCTORS: [&str; 6] = ["new", "new:", "spawn", "spawnWith:", "spawnAs:", "spawnWith:as:"];
+const BUILT_IN: [&str; 9] =
+    ["Integer", "Float", "String", "Symbol", "True", "False", "UndefinedObject", "Block", "CompiledMethod"];
+
+/// The class of the value, if the expression plainly makes an instance.
+pub fn created_class(expr: &Expr) -> Option<String> {
+    let ExprKind::Send(receiver, message) = &expr.unparenthesised().kind else { return None };
+    let ExprKind::ClassRef(class) = &receiver.kind else { return None };
+    matches!(message.selector.text.as_str(), "new" | "new:" | "spawn" | "spawnWith:").then(|| class.written())
+}
+
+impl Checker<'_> {
+    pub fn creation(&mut self, class: &str, message: &Message, scope: &Scope) {
+        let selector = message.selector.text.as_str();
+        if !CONSTRUCTORS.contains(&selector) {
+            return;
+        }
+        let Some(facts) = self.class(class) else { return };
+        // Outside a method the mistake is left to raise, as programs at the prompt expect.
+        let refusal = (scope.method.is_some() && !self.in_library()).then(|| self.refusal(class, &facts, selector, scope));
+        match (refusal.flatten(), message.arguments.first()) {
+            (Some(refusal), _) => self.report(refusal, message.selector.span),
+            (None, Some(entries)) if selector == "new:" => self.field_keys(class, entries),
+            (None, _) => {}
+        }
+    }
+
+    fn refusal(&self, class: &str, facts: &ClassFacts, selector: &str, scope: &Scope) -> Option<Error> {
+        let is_new = selector.starts_with("new");
+        let (name, sent) = (class.to_owned(), selector.to_owned());
+        if is_new && BUILT_IN.contains(&facts.name.as_str()) {
+            return Some(Error::NewBuiltIn { class: name, selector: sent });
+        }
+        let kind = self.kind(class);
+        let refusal = match kind {
+            _ if facts.modifiers.is_abstract && !(is_new && kind == Some(Kind::Actor)) => Error::CreatesAbstract(name),
+            _ if !is_new => return None,
+            Some(Kind::Actor) => {
+                let instead = if selector == "new" { "spawn" } else { "spawnWith:" };
+                Error::NewActor { class: name, selector: sent, instead }
+            }
+            _ if facts.native.is_some() && facts.fields.is_empty() => Error::NewNative { class: name, selector: sent },
+            // In its own class method, a class's name stands for `self`.
+            Some(Kind::Object) if scope.owner != Some((class, Side::Class)) && !self.makes_plain_instances(facts) => {
+                Error::NewObject { class: name, selector: sent }
+            }
+            _ => return None,
+        };
+        (!self.overrides(class, selector)).then_some(refusal)
+    }
+
+    /// `Object` does, and so does a class from a ClassBuilder, which is the only way for its kind to have fields.
+    fn makes_plain_instances(&self, facts: &ClassFacts) -> bool {
+        facts.name == "Object" || !facts.fields.is_empty()
+    }
+
+    fn field_keys(&mut self, class: &str, entries: &Expr) {
+        let ExprKind::Dictionary(pairs) = &entries.unparenthesised().kind else { return };
+        let Some(ancestry) = self.whole_ancestry(class) else { return };
+        if self.kind(class) != Some(Kind::Value) || self.overrides(class, "new:") {
+            return;
+        }
+        let fields = || ancestry.iter().flat_map(|class| &class.fields).map(String::as_str);
+        for (key, _) in pairs {
+            if let ExprKind::Literal(Literal::Symbol(name)) = &key.kind
+                && !fields().any(|field| field == name)
+            {
+                let nearest = nearest(name, fields());
+                self.report(Warning::UnknownField { class: class.into(), name: name.clone(), nearest }, key.span);
+            }
+        }
+    }
+
+    pub fn cast(&mut self, receiver: &Expr, scope: &Scope) {
+        if let ExprKind::ClassRef(class) = &receiver.unparenthesised().kind
+            && scope.method.is_some()
+            && self.kind(&class.written()) == Some(Kind::Value)
+        {
+            self.report(Error::CastToValue(class.written()), receiver.span);
+        }
+    }
+}

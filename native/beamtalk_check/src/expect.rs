@@ -1,0 +1,104 @@
+//! `@expect`: which diagnostics each one silences, and where.
+
+use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::ast::{Expect, Expr, ExprKind, File, Span, Statement};
+
+use crate::checker::Checker;
+use crate::problem::Error;
+
+pub const CATEGORIES: [&str; 15] = [
+    "dnu",
+    "type",
+    "unused",
+    "dead_assignment",
+    "deprecation",
+    "actor_new",
+    "visibility",
+    "unresolved_class",
+    "unresolved_ffi",
+    "arity_mismatch",
+    "shadowed_class",
+    "type_annotation",
+    "inheritance",
+    "sendability",
+    "all",
+];
+
+impl Checker<'_> {
+    pub fn expect(&mut self, Expect { category, .. }: &Expect) {
+        if !CATEGORIES.contains(&category.text.as_str()) {
+            self.report(Error::UnknownCategory(category.text.clone()), category.span);
+        }
+    }
+}
+
+/// Drops the diagnostics that an `@expect` in the file asks for.
+pub fn silence(file: &File, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if !diagnostics.is_empty() {
+        let regions = Regions::of(file).0;
+        diagnostics.retain(|found| {
+            !regions.iter().any(|(expect, region)| region.contains(found.span) && covers(&expect.category.text, found))
+        });
+    }
+    diagnostics
+}
+
+/// An error without a category of its own leaves nothing that could be compiled, so even `all` keeps it.
+fn covers(expected: &str, found: &Diagnostic) -> bool {
+    let can_be_silenced = !found.is_error() || CATEGORIES.contains(&found.category);
+    can_be_silenced && (expected == "all" || expected == found.category)
+}
+
+/// Each `@expect` with the source that it applies to.
+#[derive(Default)]
+struct Regions<'a>(Vec<(&'a Expect, Span)>);
+
+impl<'a> Regions<'a> {
+    fn of(file: &'a File) -> Self {
+        let mut regions = Self::default();
+        for field in file.classes.iter().flat_map(|class| &class.fields) {
+            regions.0.extend(field.expects.iter().map(|expect| (expect, field.span)));
+            field.default.iter().for_each(|default| regions.add_blocks(default));
+        }
+        let members = file.classes.iter().flat_map(|class| &class.methods);
+        for method in members.chain(file.standalones.iter().map(|standalone| &standalone.method)) {
+            regions.0.extend(method.expects.iter().map(|expect| (expect, method.span)));
+            regions.add_body(&method.body, Vec::new());
+        }
+        regions.add_body(&file.statements, declarations(file));
+        regions
+    }
+
+    fn add_body(&mut self, body: &'a [Statement], declarations: Vec<Span>) {
+        self.add_statements(body, declarations);
+        body.iter().filter_map(Statement::as_expr).for_each(|expr| self.add_blocks(expr));
+    }
+
+    fn add_blocks(&mut self, expr: &'a Expr) {
+        expr.walk(&mut |inner| {
+            if let ExprKind::Block(block) = &inner.kind {
+                self.add_statements(&block.body, Vec::new());
+            }
+        });
+    }
+
+    /// At the top level, what comes after an `@expect` may be one of the `declarations`.
+    fn add_statements(&mut self, statements: &'a [Statement], declarations: Vec<Span>) {
+        let mut targets = declarations;
+        targets.extend(statements.iter().filter_map(Statement::as_expr).map(|expr| expr.span));
+        targets.sort();
+        for statement in statements {
+            if let Statement::Expect(expect) = statement {
+                let next = targets.get(targets.partition_point(|target| target.start < expect.span.end));
+                self.0.extend(next.map(|target| (expect, *target)));
+            }
+        }
+    }
+}
+
+fn declarations(file: &File) -> Vec<Span> {
+    let headers = file.classes.iter().map(|class| class.span.to(class.name.span));
+    let standalones = file.standalones.iter().map(|standalone| standalone.class.span().to(standalone.method.span));
+    let protocols = file.protocols.iter().map(|protocol| protocol.span);
+    headers.chain(standalones).chain(protocols).chain(file.aliases.iter().map(|alias| alias.span)).collect()
+}

@@ -1,0 +1,112 @@
+//! Checks a method against the class that it stands in.
+
+use beamtalk_ir::hierarchy::Kind;
+use beamtalk_ir::selectors::{self, Treatment};
+use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Method, Side, Statement, TypeKind};
+
+use crate::bodies::Scope;
+use crate::checker::{Checker, LIBRARY};
+use crate::problem::{Error, Warning};
+
+const ERLANG_RESERVED_WORDS: [&str; 29] = [
+    "after", "and", "andalso", "band", "begin", "bnot", "bor", "bsl", "bsr", "bxor", "case", "catch", "cond", "div",
+    "else", "end", "fun", "if", "let", "maybe", "not", "of", "or", "orelse", "receive", "rem", "try", "when", "xor",
+];
+
+impl Checker<'_> {
+    pub fn method(&mut self, class: &str, method: &Method) {
+        method.expects.iter().for_each(|expect| self.expect(expect));
+        self.parameters(&method.signature.params);
+        self.method_types(class, method);
+        self.statements(&method.body, &Scope::of_method(class, method));
+        if is_only_self_send(method, "delegate") {
+            self.delegation(class, method);
+        }
+        if method.side == Side::Class {
+            self.supervision(class, method);
+        }
+        if !self.in_library() {
+            self.overriding(class, method);
+            self.nil_answer(class, method);
+        }
+    }
+
+    fn overriding(&mut self, class: &str, method: &Method) {
+        let selector = &method.signature.selector;
+        if selectors::lookup(&selector.text).is_some_and(|row| matches!(row.treatment, Treatment::Equality(_))) {
+            return self.report(Error::EqualityMethod(selector.text.clone()), selector.span);
+        }
+        let Some(superclass) = self.class(class).and_then(|facts| facts.superclass) else { return };
+        let inherited = self.context.hierarchy.lookup(&superclass, method.side, &selector.text);
+        if let Some((owner, _)) = inherited.filter(|(owner, facts)| facts.modifiers.sealed && owner != class) {
+            self.report(Error::SealedMethod { owner, selector: selector.text.clone() }, selector.span);
+        }
+    }
+
+    fn nil_answer(&mut self, class: &str, method: &Method) {
+        let Some(returns) = &method.signature.returns else { return };
+        let mut annotations = method.signature.params.iter().filter_map(|param| param.annotation.as_ref());
+        let is_pointless = matches!(&returns.kind, TypeKind::Named(name, _) if name.text == "Nil")
+            && method.side == Side::Instance
+            && !annotations.any(|annotation| annotation.names().iter().any(|name| name.text == "Block"))
+            && !is_only_self_send(method, "subclassResponsibility")
+            && self.is_immutable(class)
+            && self.class(class).is_some_and(|facts| facts.package.as_deref() != Some(LIBRARY));
+        if is_pointless {
+            self.report(Error::ValueAnswersNil(method.signature.selector.text.clone()), returns.span);
+        }
+    }
+
+    fn delegation(&mut self, class: &str, method: &Method) {
+        if self.class(class).is_none_or(|facts| facts.native.is_none()) {
+            return;
+        }
+        let selector = &method.signature.selector;
+        let function = selector.text.split(':').next().unwrap_or_default();
+        if ERLANG_RESERVED_WORDS.contains(&function) && self.kind(class) != Some(Kind::Actor) && !self.in_library() {
+            self.report(Error::ReservedFunction(function.into()), selector.span);
+        }
+        if method.signature.returns.is_none() {
+            self.report(Warning::UntypedDelegate(selector.text.clone()), selector.span);
+        }
+    }
+
+    fn supervision(&mut self, class: &str, method: &Method) {
+        let Some(answer) = answer(method) else { return };
+        match (method.signature.selector.text.as_str(), &answer.kind) {
+            ("supervisionPolicy", ExprKind::Literal(Literal::Symbol(policy)))
+                if matches!(policy.as_str(), "permanent" | "transient" | "temporary") => {}
+            ("supervisionPolicy", ExprKind::Literal(_)) => {
+                self.report(Error::BadPolicy(self.text(answer.span).into()), answer.span);
+            }
+            ("children", ExprKind::List(children, _) | ExprKind::Array(children))
+                if self.descends_from(class, "Supervisor") =>
+            {
+                children.iter().for_each(|child| self.supervised_child(child));
+            }
+            ("childClass", _) if self.descends_from(class, "DynamicSupervisor") => self.supervised_child(answer),
+            _ => {}
+        }
+    }
+
+    fn supervised_child(&mut self, child: &Expr) {
+        let ExprKind::ClassRef(class) = &child.kind else { return };
+        let class = class.written();
+        if self.kind(&class) == Some(Kind::Actor) && !self.overrides(&class, "supervisionPolicy") {
+            self.report(Warning::DefaultPolicy(class), child.span);
+        }
+    }
+}
+
+/// The expression whose value the method's last statement gives.
+fn answer(method: &Method) -> Option<&Expr> {
+    let last = method.body.iter().rev().find_map(Statement::as_expr)?;
+    Some(if let ExprKind::Return(value) = &last.kind { value.unparenthesised() } else { last.unparenthesised() })
+}
+
+fn is_only_self_send(method: &Method, selector: &str) -> bool {
+    let Some(ExprKind::Send(receiver, message)) = answer(method).map(|answer| &answer.kind) else { return false };
+    receiver.kind == ExprKind::SelfRef
+        && message.selector.text == selector
+        && method.body.iter().filter_map(Statement::as_expr).count() == 1
+}
