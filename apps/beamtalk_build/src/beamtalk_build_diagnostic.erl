@@ -1,7 +1,7 @@
 %% @doc The build's own diagnostics, in the compiler's form, and the levels that a package gives to warnings.
 -module(beamtalk_build_diagnostic).
 
--export([new/3, stop/1, stop/2, catching/1, is_error/1, with_levels/2]).
+-export([new/3, place/4, stop/1, stop/2, catching/1, is_error/1, with_levels/2]).
 -export_type([t/0, place/0, levels/0]).
 
 -type t() :: #{severity := error | warning | hint | lint, message := binary(), rendered := binary(), atom() => term()}.
@@ -13,6 +13,14 @@ new(Severity, Place, Message) ->
     Text = unicode:characters_to_binary(Message),
     Rendered = iolist_to_binary([atom_to_binary(Severity), ": ", Text, excerpt(Place)]),
     (position(Place))#{severity => Severity, category => build, message => Text, help => nil, rendered => Rendered}.
+
+%% @doc A place in the file at `Path', which diagnostics call `File'.
+-spec place(binary(), file:filename_all(), pos_integer(), pos_integer()) -> place().
+place(File, Path, Line, Column) ->
+    case file:read_file(Path) of
+        {ok, Source} -> {File, Source, Line, Column};
+        {error, _} -> {File, <<>>, Line, Column}
+    end.
 
 position(nowhere) ->
     #{file => nil, line => nil, column => nil, end_line => nil, end_column => nil};
@@ -56,8 +64,10 @@ with_levels(Diagnostics, Levels) ->
 
 with_level(#{severity := warning, category := Category, rendered := Rendered} = Warning, Levels) ->
     case maps:get(atom_to_binary(Category), Levels, warning) of
-        off -> [];
-        Level -> [Warning#{severity := Level, rendered := binary:replace(Rendered, <<"warning">>, atom_to_binary(Level))}]
+        off ->
+            [];
+        Level ->
+            [Warning#{severity := Level, rendered := binary:replace(Rendered, <<"warning">>, atom_to_binary(Level))}]
     end;
 with_level(Error, _Levels) ->
     [Error].

@@ -42,10 +42,13 @@ build(Root) ->
         cache => filename:join(filename:dirname(Ebin), ".rebar3/beamtalk.cache"),
         mode => build,
         index => true,
+        prune => true,
         primitives => true
     },
     [Result] = beamtalk_builder:build([Unit], #{built => [], report => fun report/1}),
     {ok, Result}.
 
-report({compiling, _Package, Stale, _All}) when Stale > 0 -> io:format("Compiling ~b of the library's files~n", [Stale]);
-report(_Event) -> ok.
+report({compiling, _Package, Stale, _All}) when Stale > 0 ->
+    io:format("Compiling ~b of the library's files~n", [Stale]);
+report(_Event) ->
+    ok.

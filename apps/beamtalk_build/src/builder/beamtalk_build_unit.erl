@@ -7,8 +7,8 @@
 -export([build/2, compiler_options/3]).
 
 -spec build(map(), map()) -> beamtalk_builder:result().
-build(#{mode := outline, package := Package}, _Context) ->
-    #{package => Package, manifests => [], compiled => [], failed => [], diagnostics => []};
+build(#{mode := outline, package := #{name := Name}}, #{packages := Packages}) ->
+    #{package => maps:get(Name, Packages), manifests => [], modules => [], compiled => [], failed => [], diagnostics => []};
 build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Unit, Context) ->
     #{packages := #{Name := Named}} = Context,
     Package = Named#{base => beamtalk_build_files:text(maps:get(base, Unit))},
@@ -27,6 +27,7 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
     #{
         package => Package,
         manifests => manifests(Good),
+        modules => [binary_to_atom(Prefix) || #{index := true, prefix := Prefix} <- [Unit]] ++ modules(Good),
         compiled => lists:sort(maps:keys(Compiled)),
         failed => lists:sort(maps:keys(Failed)),
         diagnostics => lists:append([diagnostics(File, Failed, Good) || File <- Files])
@@ -96,8 +97,8 @@ save(#{entries := Before, cache := Cache} = Unit, Package, Now, #{version := Ver
         Entries -> beamtalk_build_cache:write(Cache, Version, Entries)
     end.
 
-prune(#{index := true, ebin := Ebin, prefix := Prefix} = Unit, Entries) ->
-    Kept = [beam_path(Module, Unit) || #{options := #{module := Module}} <- maps:values(Entries)],
+prune(#{prune := true, ebin := Ebin, prefix := Prefix} = Unit, Entries) ->
+    Kept = [beam_path(Module, Unit) || Module <- modules(Entries)],
     Beams = beamtalk_build_files:find(Ebin, binary_to_list(Prefix) ++ "@*.beam"),
     lists:foreach(fun file:delete/1, Beams -- Kept);
 prune(_Unit, _Entries) ->
@@ -125,6 +126,8 @@ index_beam(Module, Index) ->
     Tree = cerl:c_module(cerl:c_atom(Module), [Name], [{Name, cerl:c_fun([], cerl:abstract(Index))}]),
     {ok, Module, Beam} = compile:noenv_forms(Tree, [from_core, binary]),
     Beam.
+
+modules(Entries) -> [Module || #{options := #{module := Module}} <- maps:values(Entries)].
 
 manifests(Entries) -> [Manifest || {_File, #{manifest := Manifest}} <- lists:keysort(1, maps:to_list(Entries))].
 

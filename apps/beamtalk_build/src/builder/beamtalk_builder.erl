@@ -19,8 +19,9 @@
     cache := string(),
     %% `check' writes nothing; `outline' only lends its declarations to later units.
     mode := build | check | outline,
-    %% With an index the unit is a whole application, and owns every beam that has its prefix.
+    %% Whether to write the module that `beamtalk_packages' installs from, and to delete other beams with the prefix.
     index => boolean(),
+    prune => boolean(),
     primitives => boolean(),
     levels => beamtalk_build_diagnostic:levels()
 }.
@@ -28,8 +29,8 @@
     {compiling, package(), Stale :: non_neg_integer(), All :: non_neg_integer()}
     | {compiled, Done :: pos_integer(), Stale :: pos_integer()}.
 -type options() :: #{
-    %% Packages that are built already, with their manifests.
-    built := [{package(), [map()]}],
+    %% Packages that are built already.
+    built := [beamtalk_packages:index()],
     force => boolean(),
     report => fun((event()) -> term())
 }.
@@ -37,6 +38,7 @@
     package := package(),
     %% Of the files without errors.
     manifests := [binary()],
+    modules := [module()],
     compiled := [File :: binary()],
     failed := [File :: binary()],
     diagnostics := [beamtalk_build_diagnostic:t()]
@@ -68,7 +70,7 @@ news(#{diagnostics := Diagnostics, compiled := Compiled, failed := Failed}) ->
 each_unit(Units, #{built := Built} = Options, Visit) ->
     Version = beamtalk_build_cache:version(),
     Scanned = [scan(Unit, Version, Options) || Unit <- Units],
-    Given = [{P, lists:flatmap(fun beamtalk_build_facts:of_manifest/1, Manifests)} || {P, Manifests} <- Built],
+    Given = [{Package, lists:flatmap(fun built_facts/1, Manifests)} || {Package, Manifests} <- Built],
     Packages = packages(Scanned, Given),
     Shared = Options#{version => Version, packages => Packages, clashes => clashes(Scanned, Given)},
     Step = fun(#{package := #{name := Name}} = Unit, Earlier) ->
@@ -79,6 +81,8 @@ each_unit(Units, #{built := Built} = Options, Visit) ->
     end,
     {Results, _} = lists:mapfoldl(Step, [{Name, Facts} || {#{name := Name}, Facts} <- Given], Scanned),
     Results.
+
+built_facts(Manifest) -> beamtalk_build_facts:of_manifest(binary_to_term(Manifest)).
 
 scan(#{cache := Cache} = Unit, Version, Options) ->
     Entries =

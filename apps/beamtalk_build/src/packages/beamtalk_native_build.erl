@@ -2,16 +2,16 @@
 -module(beamtalk_native_build).
 
 -export([build/2]).
--export_type([result/0]).
+-export_type([place/0, result/0]).
 
+-type place() :: #{native := string(), base := string(), ebin := string(), force := boolean()}.
 -type result() :: #{
     modules := [module()],
-    compiled := [module()],
     diagnostics := [beamtalk_build_diagnostic:t()]
 }.
 
 %% @doc Compiles `Folder/*.erl', and puts `ebin' on the code path. `native' is the package's folder of Erlang code.
--spec build(string(), #{native := string(), base := string(), ebin := string(), force := boolean()}) -> result().
+-spec build(string(), place()) -> result().
 build(Folder, #{native := Native, ebin := Ebin, force := Force} = Place) ->
     Headers = [beamtalk_build_files:read(Header) || Header <- beamtalk_build_files:find(Native, "**/*.hrl")],
     Cache = filename:join(filename:dirname(Ebin), "native.cache"),
@@ -31,7 +31,6 @@ build(Folder, #{native := Native, ebin := Ebin, force := Force} = Place) ->
     Now =:= Before orelse beamtalk_build_cache:write(Cache, Version, Now),
     #{
         modules => Modules,
-        compiled => [Module || {Module, #{hash := _}} <- Outcomes],
         diagnostics => [Diagnostic || {_, #{diagnostics := Own}} <- Outcomes, Diagnostic <- Own]
     }.
 
@@ -62,8 +61,7 @@ diagnostics(Severity, Reports, Base) ->
 
 place(Path, {Line, Column}, Base) ->
     File = beamtalk_build_files:relative(beamtalk_build_files:absolute(Path), Base),
-    Text = case file:read_file(Path) of {ok, Bytes} -> Bytes; {error, _} -> <<>> end,
-    {beamtalk_build_files:text(File), Text, max(Line, 1), Column};
+    beamtalk_build_diagnostic:place(beamtalk_build_files:text(File), Path, max(Line, 1), Column);
 place(Path, Line, Base) when is_integer(Line) ->
     place(Path, {Line, 1}, Base);
 place(Path, none, Base) ->

@@ -4,7 +4,7 @@
 %% loads none of the package's code.
 -module(beamtalk_packages).
 
--export([install_found/0, read_index/1, install/1, register/1, all/0, find/1, at/1, root_supervisor/1]).
+-export([install_found/0, read_index/1, install/1, manifests/1, register/1, all/0, find/1, at/1, root_supervisor/1]).
 -export_type([package/0, index/0]).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
@@ -34,31 +34,57 @@ indexed(Ebin) ->
     end.
 
 -spec read_index(binary()) -> index().
-read_index(Name) -> (binary_to_atom(<<"bt@", Name/binary>>)):index().
+read_index(Name) ->
+    Module = binary_to_atom(<<"bt@", Name/binary>>),
+    forget_if_rebuilt(Module),
+    Module:index().
 
+%% @doc Installs packages that are not running yet, all or none.
 -spec install([index()]) -> ok | {error, #beamtalk_error{}}.
 install([]) ->
     ok;
 install(Indexes) ->
-    Manifests = [located(binary_to_term(Bytes), Package) || {Package, Files} <- Indexes, Bytes <- Files],
+    Decoded = [{Package, manifests(Index)} || {Package, _} = Index <- Indexes],
+    Manifests = lists:append([Own || {_, Own} <- Decoded]),
+    [forget_if_rebuilt(Module) || #{module := Module} <- Manifests],
     case beamtalk_loader:install_all(Manifests) of
-        ok -> register([Package || {Package, _} <- Indexes]);
+        ok -> remember(Decoded);
         {error, _} = Error -> Error
     end.
 
-located(Manifest, #{name := <<"stdlib">>}) -> Manifest;
-located(#{file := File} = Manifest, #{base := Base}) -> Manifest#{path => filename:join(Base, File)}.
+%% Code from before the applications were restarted would not match the manifests of a later build.
+forget_if_rebuilt(Module) ->
+    erlang:module_loaded(Module) andalso code:module_status(Module) =:= modified andalso
+        begin
+            _ = code:purge(Module),
+            code:delete(Module)
+        end.
+
+%% @doc Each with the `path' of its source, unless it is the library's, which is never edited in place.
+-spec manifests(index()) -> [map()].
+manifests({#{name := <<"stdlib">>}, Encoded}) ->
+    lists:map(fun erlang:binary_to_term/1, Encoded);
+manifests({#{base := Base}, Encoded}) ->
+    [M#{path => filename:join(Base, File)} || Bytes <- Encoded, #{file := File} = M <- [binary_to_term(Bytes)]].
 
 %% @doc Records packages whose classes the caller installs.
--spec register([package()]) -> ok.
-register(Packages) ->
-    Named = [{Name, Package} || #{name := Name} = Package <- Packages, Name =/= nil],
+-spec register([index()]) -> ok.
+register(Indexes) -> remember([{Package, manifests(Index)} || {Package, _} = Index <- Indexes]).
+
+remember(Decoded) ->
+    Named = [{Name, Package#{files => files(Own)}} || {#{name := Name} = Package, Own} <- Decoded, Name =/= nil],
     persistent_term:put(?MODULE, maps:merge(all(), maps:from_list(Named))).
+
+files(Manifests) ->
+    maps:from_list([
+        {File, (maps:with([module, path, source_hash], Manifest))#{classes => [Name || #{name := Name} <- Classes]}}
+     || #{file := File, classes := Classes} = Manifest <- Manifests
+    ]).
 
 -spec all() -> #{binary() => package()}.
 all() -> persistent_term:get(?MODULE, #{}).
 
--spec find(binary()) -> {ok, package()} | none.
+-spec find(binary() | nil) -> {ok, package()} | none.
 find(Name) ->
     case all() of
         #{Name := Package} -> {ok, Package};

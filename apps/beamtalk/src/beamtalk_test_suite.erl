@@ -1,0 +1,53 @@
+%% @doc Builds and installs a package with some of its tests. A file with errors leaves the others usable.
+-module(beamtalk_test_suite).
+
+-export([load/3, by_file/1]).
+-export_type([t/0]).
+
+-type t() :: #{
+    %% Those of the test files, not of the fixtures.
+    classes := [atom()],
+    files := non_neg_integer(),
+    eunit_modules := [module()],
+    diagnostics := [beamtalk_build_diagnostic:t()]
+}.
+
+%% @doc `Path' is a test file or a folder of them, and absolute.
+-spec load(string() | none, string(), beamtalk_project:options()) ->
+    {ok, t()} | {error, [beamtalk_build_diagnostic:t()]}.
+load(Root, Path, Options) ->
+    {Tests, Fixtures} = files(Root, Path),
+    Sources = [File || Root =/= none, File <- beamtalk_project:sources(Root, ["src"])],
+    Extra = (Fixtures ++ Tests) -- Sources,
+    case beamtalk_project:build(Root, Options#{extra => Extra, native_tests => filelib:is_dir(Path)}) of
+        {ok, #{units := Results, native_tests := Modules, diagnostics := Diagnostics}} ->
+            Refusals = beamtalk_install:install(Results, all),
+            Wanted = sets:from_list(lists:map(fun beamtalk_build_files:text/1, Tests), [{version, 2}]),
+            IsTest = fun(Class) -> sets:is_element(maps:get(path, beamtalk_class:info(Class), nil), Wanted) end,
+            {ok, #{
+                classes => lists:filter(IsTest, beamtalk_class:all()),
+                files => length(Tests),
+                eunit_modules => Modules,
+                diagnostics => Diagnostics ++ Refusals
+            }};
+        {error, _} = Error ->
+            Error
+    end.
+
+files(Root, Path) ->
+    Found =
+        case filelib:is_dir(Path) of
+            true -> beamtalk_build_files:find(Path, "**/*.bt");
+            false -> [Path]
+        end,
+    IsFixture = fun(File) -> lists:member("fixtures", filename:split(beamtalk_build_files:relative(File, Path))) end,
+    {Inside, Tests} = lists:partition(IsFixture, Found),
+    Beside = beamtalk_project:sources(filename:dirname(Path), ["fixtures"]),
+    Shared = [File || Root =/= none, File <- beamtalk_project:sources(Root, ["test/fixtures"])],
+    {Tests, lists:usort(Inside ++ Beside ++ Shared) -- Tests}.
+
+%% @doc The text of the diagnostics of each file.
+-spec by_file([beamtalk_build_diagnostic:t()]) -> [{File :: binary(), Text :: binary()}].
+by_file(Diagnostics) ->
+    Groups = maps:groups_from_list(fun(#{file := File}) -> File end, fun(#{rendered := Text}) -> Text end, Diagnostics),
+    [{File, iolist_to_binary(lists:join("\n\n", Texts))} || {File, Texts} <- lists:sort(maps:to_list(Groups))].

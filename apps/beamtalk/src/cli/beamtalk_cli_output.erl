@@ -1,0 +1,50 @@
+%% @doc What the command line says on stderr: messages, diagnostics and the progress of a build.
+-module(beamtalk_cli_output).
+
+-export([line/1, error/1, diagnostics/1, count/2, progress/1, has_color/0]).
+
+-compile({no_auto_import, [error/1]}).
+
+-spec line(unicode:chardata()) -> ok.
+line(Text) -> io:put_chars(standard_error, [Text, $\n]).
+
+-spec error(unicode:chardata()) -> ok.
+error(Message) -> line([paint(error, "error"), ": ", Message]).
+
+-spec diagnostics([beamtalk_build_diagnostic:t()]) -> ok.
+diagnostics(Diagnostics) -> lists:foreach(fun diagnostic/1, Diagnostics).
+
+diagnostic(#{severity := Severity, rendered := Rendered}) ->
+    [Title | Rest] = string:split(string:trim(Rendered, trailing), "\n"),
+    line([paint(Severity, Title), [[$\n, Lines] || Lines <- Rest], $\n]).
+
+-spec count(non_neg_integer(), string()) -> unicode:chardata().
+count(1, Noun) -> ["1 ", Noun];
+count(Count, Noun) -> [integer_to_list(Count), " ", Noun, "s"].
+
+%% @doc Shows an event of a build. The running count is for terminals only.
+-spec progress(beamtalk_builder:event() | {fetching, binary()}) -> ok.
+progress({fetching, Name}) ->
+    line(["Fetching ", Name]);
+progress({compiling, _Package, 0, _All}) ->
+    ok;
+progress({compiling, #{name := Name}, Stale, _All}) ->
+    line(["Compiling ", count(Stale, "file"), [[" (", Name, ")"] || Name =/= nil]]);
+progress({compiled, Done, Stale}) ->
+    case is_terminal() of
+        true when Done < Stale -> io:format(standard_error, "\r  ~b of ~b", [Done, Stale]);
+        true -> io:put_chars(standard_error, "\r\e[K");
+        false -> ok
+    end.
+
+-spec has_color() -> boolean().
+has_color() -> is_terminal() andalso os:getenv("NO_COLOR", "") =:= "" andalso os:getenv("TERM") =/= "dumb".
+
+is_terminal() -> init:get_argument(stderr_is_terminal) =/= error.
+
+paint(Severity, Text) ->
+    case has_color() of
+        true when Severity =:= error -> ["\e[1;31m", Text, "\e[0m"];
+        true -> ["\e[1;33m", Text, "\e[0m"];
+        false -> Text
+    end.

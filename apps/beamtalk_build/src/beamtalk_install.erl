@@ -1,0 +1,95 @@
+%% @doc Brings what was built into the running system.
+-module(beamtalk_install).
+
+-export([install/2, hold/1]).
+
+-type diagnostics() :: [beamtalk_build_diagnostic:t()].
+
+%% @doc Installs every file that can be, and answers an error for each of the others.
+%%
+%% A package that is running already is not given its new beams, which have the names of the old: the VM would kill
+%% what still runs those. Its files, all or the changed ones, are reloaded by the workspace.
+-spec install([beamtalk_builder:result()], all | changed) -> diagnostics().
+install(Results, Which) ->
+    Installed = beamtalk_packages:all(),
+    Indexes = [{Package, Manifests} || #{package := Package, manifests := Manifests} <- Results],
+    {Running, New} = lists:partition(fun({#{name := Name}, _}) -> is_map_key(Name, Installed) end, Indexes),
+    first_install(New) ++ lists:append([reload(Index, Installed, Which) || Index <- joined(Running)]).
+
+%% @doc Loads the code of an installed package, so that no later build can replace a beam that its classes point to.
+-spec hold(binary() | nil) -> ok.
+hold(Name) ->
+    case beamtalk_packages:find(Name) of
+        {ok, #{files := Files}} -> _ = code:ensure_modules_loaded([M || #{module := M} <- maps:values(Files)]), ok;
+        none -> ok
+    end.
+
+first_install(Indexes) ->
+    case beamtalk_packages:install(joined(Indexes)) of
+        ok ->
+            [];
+        {error, _} ->
+            beamtalk_packages:register(joined(Indexes)),
+            [
+                refusal(Manifest, beamtalk_error:format(Error))
+             || Manifest <- superclasses_first(lists:flatmap(fun beamtalk_packages:manifests/1, Indexes)),
+                {error, Error} <- [beamtalk_loader:install_all([Manifest])]
+            ]
+    end.
+
+reload({#{name := Name}, _} = Index, Installed, Which) ->
+    #{Name := #{files := Before}} = Installed,
+    Manifests = beamtalk_packages:manifests(Index),
+    IsWanted = fun(#{file := File, source_hash := Hash}) ->
+        Which =:= all orelse maps:get(source_hash, maps:get(File, Before, #{}), none) =/= Hash
+    end,
+    beamtalk_packages:register([Index]),
+    Refusals = lists:flatmap(fun reload_file/1, lists:filter(IsWanted, superclasses_first(Manifests))),
+    Defined = [Class || #{classes := Classes} <- Manifests, #{name := Class} <- Classes],
+    Deleted = [C || #{classes := Own, path := Path} <- maps:values(Before), not filelib:is_file(Path), C <- Own],
+    Refusals ++ remove(Deleted -- Defined).
+
+reload_file(#{path := Path} = Manifest) ->
+    try beamtalk_live:call(load, [Path]) of
+        _Classes -> []
+    catch
+        error:Reason:Stack -> [refusal(Manifest, describe(Reason, Stack))]
+    end.
+
+remove(Classes) ->
+    ByDepth = lists:sort([{-length(beamtalk_class:ancestry(C)), C} || C <- Classes, beamtalk_class:exists(C)]),
+    lists:flatmap(fun({_Depth, Class}) -> remove_class(Class) end, ByDepth).
+
+remove_class(Class) ->
+    try beamtalk_loader:remove_class(Class) of
+        ok -> []
+    catch
+        error:Reason:Stack -> [beamtalk_build_diagnostic:new(warning, nowhere, describe(Reason, Stack))]
+    end.
+
+describe(Reason, Stack) -> beamtalk_exception:format(beamtalk_exception:classify(error, Reason, Stack)).
+
+%% A package's sources and its tests are built apart, and installed as one.
+joined([{#{name := Name}, Own}, {#{name := Name} = Package, More} | Rest]) -> joined([{Package, Own ++ More} | Rest]);
+joined([Index | Rest]) -> [Index | joined(Rest)];
+joined([]) -> [].
+
+%% Files that extend a class come after all the classes.
+superclasses_first(Manifests) ->
+    Superclasses = maps:from_list([{N, S} || #{classes := Own} <- Manifests, #{name := N, superclass := S} <- Own]),
+    Rank = fun
+        (#{classes := [#{name := Name} | _]}) -> depth(Name, Superclasses);
+        (#{extensions := [_ | _]}) -> map_size(Superclasses) + 1;
+        (#{}) -> 0
+    end,
+    [Manifest || {_, Manifest} <- lists:keysort(1, [{Rank(Manifest), Manifest} || Manifest <- Manifests])].
+
+depth(Name, Superclasses) ->
+    case maps:take(Name, Superclasses) of
+        {Superclass, Others} -> 1 + depth(Superclass, Others);
+        error -> 0
+    end.
+
+refusal(#{file := File, path := Path, classes := Classes}, Message) ->
+    Line = hd([Line || #{line := Line} <- Classes] ++ [1]),
+    beamtalk_build_diagnostic:new(error, beamtalk_build_diagnostic:place(File, Path, Line, 1), Message).

@@ -1,0 +1,201 @@
+%% @doc Builds and loads a package: a folder with a `beamtalk.toml'.
+%%
+%% Its beams and `.app' file go to `_build/dev/ebin', those of its tests to `_build/test/ebin', and those of a
+%% dependency to `_build/deps/NAME/ebin'.
+-module(beamtalk_project).
+
+-export([find/1, sources/2, build/2, load/1, load/2, load_native/1, with_options/3, compile_options/2]).
+-export_type([options/0, build/0]).
+
+-type diagnostics() :: [beamtalk_build_diagnostic:t()].
+-type options() :: #{
+    %% Where to write in place of `_build'. The package's own folder is then left untouched.
+    out => string(),
+    mode => build | check,
+    force => boolean(),
+    primitives => boolean(),
+    report => fun((beamtalk_builder:event() | {fetching, binary()}) -> term()),
+    %% Files that see the package's classes without being part of its application, such as its tests.
+    extra => [string()],
+    %% Takes only the extra files, whose beams go straight into this folder.
+    only_into => string() | none,
+    native_tests => boolean()
+}.
+-type build() :: #{
+    units := [beamtalk_builder:result()],
+    native_tests := [module()],
+    diagnostics := diagnostics(),
+    %% The diagnostics without the warnings of unchanged files.
+    news := diagnostics()
+}.
+-type loaded() :: #{name := binary(), classes := [atom()], warnings := diagnostics()}.
+
+%% @doc The package's folder around a file or folder.
+-spec find(file:filename_all()) -> {ok, string()} | none.
+find(Path) ->
+    Folder = beamtalk_build_files:absolute(Path),
+    case {filelib:is_regular(filename:join(Folder, "beamtalk.toml")), filename:dirname(Folder)} of
+        {true, _} -> {ok, Folder};
+        {false, Folder} -> none;
+        {false, Parent} -> find(Parent)
+    end.
+
+%% @doc The Beamtalk files in some of a package's folders.
+-spec sources(file:filename_all(), [file:filename_all()]) -> [string()].
+sources(Root, Folders) ->
+    Find = fun(Folder) -> beamtalk_build_files:find(beamtalk_build_files:absolute(Folder), "**/*.bt") end,
+    lists:append([Find(filename:join(Root, Folder)) || Folder <- Folders]).
+
+%% @doc Builds a package and its dependencies, or with `none' only the extra files, and puts them on the code path.
+%% Faults in source files are diagnostics of the build; an error means that nothing could be built.
+-spec build(string() | none, options()) -> {ok, build()} | {error, diagnostics()}.
+build(Root, Options) ->
+    beamtalk_build_diagnostic:catching(fun() ->
+        Plan = beamtalk_project_plan:make(Root, Options),
+        #{manifests := Manifests, units := Units, native := Native} = Plan,
+        Erlang = [beamtalk_native_build:build(Folder, Place) || {_, Folder, Place} <- Native],
+        Results = beamtalk_builder:build(Units, builder_options(Options)),
+        Modules = maps:from_list([{Owner, M} || {{Owner, _, _}, #{modules := M}} <- lists:zip(Native, Erlang)]),
+        [finish(Unit, Result, Modules) || {#{mode := build} = Unit, Result} <- lists:zip(Units, Results)],
+        Common = manifest_diagnostics(Manifests, Results) ++ [D || #{diagnostics := Own} <- Erlang, D <- Own],
+        Gather = fun(Select) -> Common ++ lists:append([own_or_errors(R, Select(R), Results) || R <- Results]) end,
+        {ok, #{
+            units => Results,
+            native_tests => maps:get(tests, Modules, []),
+            diagnostics => Gather(fun(#{diagnostics := All}) -> All end),
+            news => Gather(fun beamtalk_builder:news/1)
+        }}
+    end).
+
+builder_options(Options) ->
+    (maps:with([force, report], Options))#{built => [beamtalk_packages:read_index(<<"stdlib">>)]}.
+
+finish(#{ebin := Ebin} = Unit, #{package := #{name := Name} = Package, modules := Modules}, Native) ->
+    _ = code:add_patha(Ebin),
+    case Unit of
+        #{index := true} -> write_application(Package, Modules ++ maps:get(Name, Native), Ebin);
+        #{} -> ok
+    end.
+
+write_application(#{name := Name, dependencies := Dependencies} = Package, Modules, Ebin) ->
+    #{version := Version, description := Description, licenses := Licenses} = Package,
+    Application = binary_to_atom(Name),
+    Keys = [
+        {description, unicode:characters_to_list(Description)},
+        {vsn, binary_to_list(Version)},
+        {modules, lists:sort(Modules)},
+        {registered, []},
+        {applications, [kernel, stdlib, beamtalk_stdlib | lists:map(fun binary_to_atom/1, Dependencies)]},
+        {mod, {beamtalk_package_app, Application}},
+        {licenses, lists:map(fun unicode:characters_to_list/1, Licenses)}
+    ],
+    Text = unicode:characters_to_binary(io_lib:format("~tp.~n", [{application, Application, Keys}])),
+    Path = filename:join(Ebin, atom_to_list(Application) ++ ".app"),
+    case file:read_file(Path) of
+        {ok, Text} -> ok;
+        _ -> beamtalk_build_files:write(Path, Text)
+    end.
+
+%% The warnings of a dependency are for its authors.
+own_or_errors(#{package := #{name := Name}}, Diagnostics, Results) ->
+    case lists:last(Results) of
+        #{package := #{name := Name}} -> Diagnostics;
+        _ -> lists:filter(fun beamtalk_build_diagnostic:is_error/1, Diagnostics)
+    end.
+
+manifest_diagnostics([], _Results) ->
+    [];
+manifest_diagnostics(Manifests, Results) ->
+    #{warnings := Warnings, document := Toml} = Own = lists:last(Manifests),
+    Defines = fun(Class, #{package := #{names := Names}, failed := Failed}) ->
+        is_map_key(Class, Names) orelse Failed =/= []
+    end,
+    Warnings ++
+        [
+            beamtalk_build_diagnostic:new(error, Place, ["application.supervisor: there is no class '", Class, "'"])
+         || #{supervisor := Class} <- [Own],
+            not lists:any(fun(Result) -> Defines(Class, Result) end, Results),
+            Place <- [beamtalk_toml:place([<<"application">>, <<"supervisor">>], Toml)]
+        ].
+
+-spec load(file:filename_all()) -> {ok, loaded()} | {error, diagnostics()}.
+load(Root) -> load(Root, #{}).
+
+%% @doc Builds a package and installs it in a system that may run for long.
+-spec load(file:filename_all(), #{tests => boolean(), report => fun()}) -> {ok, loaded()} | {error, diagnostics()}.
+load(Path, Options) ->
+    Root = beamtalk_build_files:absolute(Path),
+    Tests = [File || maps:get(tests, Options, false), File <- sources(Root, ["test"])],
+    case build(Root, (maps:with([report], Options))#{extra => Tests}) of
+        {ok, #{news := News} = Build} -> unless_errors(News, fun() -> load_built(Build) end);
+        {error, _} = Error -> Error
+    end.
+
+load_built(#{units := Results, news := News}) ->
+    Diagnostics = News ++ beamtalk_install:install(Results, all),
+    [beamtalk_install:hold(Name) || #{package := #{name := Name}} <- Results],
+    #{package := #{name := Own, names := Names}} = lists:last(Results),
+    Classes = lists:sort([Class || {Class, _Visibility} <- maps:values(Names)]),
+    unless_errors(Diagnostics, fun() -> {ok, #{name => Own, classes => Classes, warnings => Diagnostics}} end).
+
+unless_errors(Diagnostics, Continue) ->
+    case lists:any(fun beamtalk_build_diagnostic:is_error/1, Diagnostics) of
+        true -> {error, Diagnostics};
+        false -> Continue()
+    end.
+
+%% @doc Compiles the package's changed Erlang modules, and loads those that differ from the running ones.
+-spec load_native(file:filename_all()) -> ok | {error, diagnostics()}.
+load_native(Path) ->
+    beamtalk_build_diagnostic:catching(fun() ->
+        {Folder, Place} = beamtalk_project_plan:native(beamtalk_build_files:absolute(Path)),
+        #{modules := Modules, diagnostics := Diagnostics} = beamtalk_native_build:build(Folder, Place),
+        Modified = [Module || Module <- Modules, code:module_status(Module) =:= modified],
+        unless_errors(Diagnostics, fun() -> lists:foreach(fun reload/1, Modified) end)
+    end).
+
+reload(Module) ->
+    case code:soft_purge(Module) andalso code:load_file(Module) of
+        {module, Module} ->
+            ok;
+        false ->
+            beamtalk_build_diagnostic:stop(io_lib:format("A process still runs an older version of ~tw", [Module]));
+        {error, Reason} ->
+            beamtalk_build_diagnostic:stop(io_lib:format("Cannot load ~tw: ~tw", [Module, Reason]))
+    end.
+
+%% @doc Calls `Use' with a file's text and every option that a build would compile it with. Nothing is compiled.
+-spec with_options(string(), options(), fun((binary(), map()) -> Result)) -> Result | {error, diagnostics()}.
+with_options(File, Options, Use) ->
+    Root = case find(File) of {ok, Found} -> Found; none -> none end,
+    beamtalk_build_diagnostic:catching(fun() ->
+        #{units := Units} = beamtalk_project_plan:make(Root, Options#{extra => [File]}),
+        beamtalk_builder:with_options(Units, builder_options(Options), Use)
+    end).
+
+%% @doc The compiler's options for source that joins a running system, as part of the package around `Path'.
+-spec compile_options(file:filename_all(), binary()) -> #{package := binary() | nil, atom() => term()}.
+compile_options(Path, Source) ->
+    Installed = beamtalk_packages:all(),
+    Package = owner(beamtalk_build_files:absolute(Path), Installed),
+    Packages = maps:merge(#{Package => #{names => #{}, dependencies => maps:keys(Installed)}}, Installed),
+    Names = beamtalk_class_names:options(beamtalk_class_names:written_in(Source), Package, Packages),
+    Names#{package => Package}.
+
+owner(Path, Installed) ->
+    Around = [
+        {byte_size(Root), Name}
+     || #{name := Name, root := Root} <- maps:values(Installed),
+        beamtalk_build_files:is_under(Path, beamtalk_build_files:path(Root))
+    ],
+    case {Around, find(Path)} of
+        {[_ | _], _} ->
+            element(2, lists:max(Around));
+        {[], {ok, Root}} ->
+            case beamtalk_build_diagnostic:catching(fun() -> beamtalk_package_manifest:read(Root, Root) end) of
+                #{name := Name} -> Name;
+                {error, _} -> nil
+            end;
+        {[], none} ->
+            nil
+    end.
