@@ -1,0 +1,234 @@
+%% @doc The one process that changes the class and method tables. It runs no code of the user's and waits for no actor.
+%%
+%% A change adds before it takes away, so a send never misses a method that exists both before and after it. It has
+%% reached the link modules by the time it is answered.
+-module(beamtalk_class_registry).
+-behaviour(gen_server).
+
+-include("beamtalk.hrl").
+
+-export([start_link/0, install/1, patch/2, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
+-export([init/1, handle_call/3, handle_cast/2]).
+
+-type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
+-type installed() :: #{
+    classes := [atom()],
+    %% The patches that the definitions displaced.
+    replaced := [{atom(), beamtalk_class:side(), atom()}],
+    %% The classes whose instances may now have other fields.
+    reshaped := [atom()]
+}.
+
+-spec start_link() -> gen_server:start_ret().
+start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{hibernate_after, 200}]).
+
+%% @doc Defines everything in the manifests, or nothing.
+-spec install([map()]) -> result(installed()).
+install(Manifests) -> change(fun() -> define(Manifests) end).
+
+-spec patch(module(), map()) -> result(ok).
+patch(Module, Method) -> change(fun() -> put_method(Module, Method) end).
+
+-spec remove_method(atom(), beamtalk_class:side(), atom()) -> result(ok).
+remove_method(Name, Side, Selector) -> change(fun() -> drop_method(Name, Side, Selector) end).
+
+-spec remove_class(atom()) -> result(ok).
+remove_class(Name) -> change(fun() -> drop_class(Name) end).
+
+-spec set_doc(atom(), binary() | nil) -> result(ok).
+set_doc(Name, Doc) -> change(fun() -> beamtalk_class_table:update_info(Name, (existing(Name))#{doc := Doc}) end).
+
+%% @doc Changes the doc of the method that a send would reach, if there is one.
+-spec set_doc(atom(), beamtalk_class:side(), atom(), binary() | nil) -> result(ok).
+set_doc(Name, Side, Selector, Doc) ->
+    change(fun() ->
+        case beamtalk_method:find(Name, Side, Selector) of
+            none -> ok;
+            Info -> beamtalk_method_table:update_info(place(Info), Info#{doc := Doc})
+        end
+    end).
+
+change(Fun) -> gen_server:call(?MODULE, {change, Fun}, infinity).
+
+-spec init([]) -> {ok, nil}.
+init([]) -> {ok, nil}.
+
+-spec handle_call({change, fun(() -> Value)}, gen_server:from(), nil) -> {reply, result(Value), nil}.
+handle_call({change, Fun}, _From, nil) ->
+    try
+        {reply, {ok, Fun()}, nil}
+    catch
+        throw:#beamtalk_error{} = Error -> {reply, {error, Error}, nil}
+    end.
+
+-spec handle_cast(term(), nil) -> {noreply, nil}.
+handle_cast(_Message, nil) -> {noreply, nil}.
+
+%%% Definitions
+
+define(Manifests) ->
+    Definitions = [beamtalk_definition:from_manifest(Manifest) || Manifest <- Manifests],
+    Classes = last_of_each_name([Class || #{classes := Classes} <- Definitions, Class <- Classes]),
+    Aliases = [Alias || #{aliases := Aliases} <- Definitions, Alias <- Aliases],
+    Infos = [Info || #{info := Info} <- Classes],
+    Names = [Name || #{name := Name} <- Infos],
+    lists:foreach(fun check_not_library/1, Infos ++ Aliases),
+    check_no_cycle(Infos),
+
+    Reshaped = [Name || #{name := Name} = Info <- Infos, changes_shape(Info)],
+    {Entries, Displaced} = method_changes(Definitions, Classes),
+    lists:foreach(fun name_functions/1, Manifests),
+    beamtalk_method_table:insert(maps:values(Entries)),
+    beamtalk_class_table:insert([{I, F, V} || #{info := I, fields := F, class_vars := V} <- Classes]),
+    beamtalk_method_table:delete([place(Info) || Info <- Displaced, not is_map_key(place(Info), Entries)]),
+    lists:foreach(fun beamtalk_class_table:delete_alias/1, Names),
+    beamtalk_class_table:insert_aliases(Aliases),
+    beamtalk_linker:names_changed(),
+    #{
+        classes => Names,
+        replaced => [{C, Side, S} || #{origin := patch, class := C, side := Side, selector := S} <- Displaced],
+        reshaped => Reshaped
+    }.
+
+last_of_each_name(Classes) ->
+    Last = maps:from_list([{Name, Class} || #{info := #{name := Name}} = Class <- Classes]),
+    [Class || #{info := #{name := Name}} = Class <- Classes, Class =:= map_get(Name, Last)].
+
+check_not_library(#{package := <<"stdlib">>}) ->
+    ok;
+check_not_library(#{name := Name}) ->
+    beamtalk_class:is_library(Name) andalso throw(beamtalk_error:new(stdlib_shadowing, Name)).
+
+check_no_cycle(Infos) ->
+    Planned = maps:from_list([{Name, Superclass} || #{name := Name, superclass := Superclass} <- Infos]),
+    lists:foreach(fun(#{name := Name}) -> climb(Name, Planned, []) end, Infos).
+
+climb(nil, _Planned, _Below) ->
+    ok;
+climb(Name, Planned, Below) ->
+    lists:member(Name, Below) andalso
+        refuse(no_superclass, Name, "Class '~ts' cannot inherit from itself", [Name]),
+    case Planned of
+        #{Name := Superclass} -> climb(Superclass, Planned, [Name | Below]);
+        #{} -> climb(beamtalk_class:superclass(Name), Planned, [Name | Below])
+    end.
+
+changes_shape(#{name := Name} = New) ->
+    Shape = fun(#{superclass := Superclass, fields := Fields}) -> {Superclass, [F || #{name := F} <- Fields]} end,
+    case beamtalk_class_table:info(Name) of
+        %% Subclasses may have been waiting for it.
+        none -> beamtalk_class_table:parent(Name) =/= none;
+        Old -> Shape(Old) =/= Shape(New)
+    end.
+
+name_functions(#{module := Module, classes := Classes, extensions := Extensions}) ->
+    Methods = [Method || #{methods := Methods} <- Classes, Method <- Methods],
+    beamtalk_method_table:name_functions(Module, Methods ++ Extensions).
+
+%% The entries to store, by place, and the present methods that they replace or that must go.
+method_changes(Definitions, Classes) ->
+    Defined = maps:from_keys([Name || #{info := #{name := Name}} <- Classes], true),
+    {Kept, Lost, Added} = update_extensions(Definitions),
+    Own = [Entry || #{entries := Entries} <- Classes, Entry <- Entries],
+    OnDefined = [Entry || {_, _, #{class := Class}} = Entry <- Kept ++ Added, is_map_key(Class, Defined)],
+    OnOthers = [
+        Entry
+     || {Place, _, #{class := Class}} = Entry <- Added,
+        not is_map_key(Class, Defined),
+        beamtalk_class:exists(Class),
+        is_open_to_extension(method_at(Place))
+    ],
+    Displaced =
+        [Info || Name <- maps:keys(Defined), Info <- methods_of(Name)] ++
+            [Info || {Place, _, _} <- OnOthers, #{} = Info <- [method_at(Place)]] ++
+            [Info || {Place, _, _} <- Lost, #{origin := extension} = Info <- [method_at(Place)]],
+    {maps:from_list([{Place, Entry} || {Place, _, _} = Entry <- OnDefined ++ OnOthers ++ Own]), Displaced}.
+
+%% A file's extensions replace all that it had before.
+update_extensions(Definitions) ->
+    Owners = maps:from_keys([Owner || #{owner := Owner} <- Definitions], true),
+    IsLost = fun({_, _, #{owner := Owner}}) -> is_map_key(Owner, Owners) end,
+    {Lost, Kept} = lists:partition(IsLost, beamtalk_method_table:extensions()),
+    Added = [Entry || #{extensions := Entries} <- Definitions, Entry <- Entries],
+    beamtalk_method_table:delete_extensions([Place || {Place, _, _} <- Lost]),
+    beamtalk_method_table:insert_extensions(Added),
+    {Kept, Lost, Added}.
+
+is_open_to_extension(none) -> true;
+is_open_to_extension(#{origin := patch, replaces_definition := Replaces}) -> not Replaces;
+is_open_to_extension(#{origin := Origin}) -> Origin =:= extension.
+
+%%% Single changes
+
+put_method(Module, #{class := Name, side := Side, selector := Selector} = Method) ->
+    _ = existing(Name),
+    check_not_inlined("patch", Name, Side, Selector),
+    ReplacesDefinition = not is_open_to_extension(method_at(place(Method))),
+    Home = {Module, beamtalk_code:hold(Module)},
+    beamtalk_method_table:name_functions(Module, [Method]),
+    beamtalk_method_table:insert([
+        beamtalk_definition:entry(Method#{replaces_definition => ReplacesDefinition}, patch, Home)
+    ]),
+    beamtalk_linker:selector_changed(Selector).
+
+drop_method(Name, Side, Selector) ->
+    _ = existing(Name),
+    Place = {beamtalk_class:key(Name, Side), Selector},
+    method_at(Place) =:= none andalso throw(selector_not_found(Name, Place)),
+    check_not_inlined("remove", Name, Side, Selector),
+    beamtalk_method_table:delete([Place]),
+    beamtalk_method_table:delete_extensions([Place]),
+    beamtalk_linker:selector_changed(Selector).
+
+drop_class(Name) ->
+    _ = existing(Name),
+    beamtalk_class:is_library(Name) andalso
+        refuse(runtime_error, Name, "Cannot remove stdlib class '~ts'", [Name]),
+    beamtalk_class:subclasses(Name) =/= [] andalso
+        refuse(runtime_error, Name, "Cannot remove class '~ts'; it has subclasses", [Name]),
+    Places = [place(Info) || Info <- methods_of(Name)],
+    [Heir | _] = [Ancestor || Ancestor <- beamtalk_class:ancestry(Name), beamtalk_class:is_library(Ancestor)] ++ [nil],
+    beamtalk_class_table:delete(Name, Heir),
+    beamtalk_method_table:delete(Places),
+    beamtalk_method_table:delete_extensions(Places),
+    beamtalk_linker:names_changed().
+
+%% Compiled code does not look these up, so a change would reach some sends and not others.
+check_not_inlined(Verb, Name, Side, Selector) ->
+    case beamtalk_method:find(Name, Side, Selector) of
+        #{inlined := true} ->
+            beamtalk_class:is_library(Name) andalso
+                refuse(
+                    runtime_error,
+                    Name,
+                    "Cannot ~s ~ts>>~ts: arithmetic and the inlined selectors of built-in classes cannot be patched",
+                    [Verb, beamtalk_class:key(Name, Side), Selector]
+                );
+        _ ->
+            false
+    end.
+
+selector_not_found(Name, {Key, Selector}) ->
+    Hint = <<
+        "Use includesSelector: or whichClassIncludesSelector: to check first, "
+        "or removeSelector:ifAbsent: to supply a fallback."
+    >>,
+    Message = io_lib:format("~ts does not define #~ts locally", [Key, Selector]),
+    beamtalk_error:with_message(beamtalk_error:new(selector_not_found, Name, Selector, Hint), Message).
+
+existing(Name) ->
+    case beamtalk_class_table:info(Name) of
+        none -> throw(beamtalk_error:new(class_not_found, Name));
+        Info -> Info
+    end.
+
+-spec refuse(atom(), atom(), io:format(), [term()]) -> no_return().
+refuse(Kind, Name, Format, Arguments) ->
+    throw(beamtalk_error:with_message(beamtalk_error:new(Kind, Name), io_lib:format(Format, Arguments))).
+
+methods_of(Name) ->
+    beamtalk_method_table:infos(Name) ++ beamtalk_method_table:infos(beamtalk_class:key(Name, class)).
+
+method_at({Key, Selector}) -> beamtalk_method_table:info(Key, Selector).
+
+place(#{class := Class, side := Side, selector := Selector}) -> {beamtalk_class:key(Class, Side), Selector}.

@@ -1,0 +1,172 @@
+%% @doc Turns what the compiler reports of a module into what the class and method tables store.
+-module(beamtalk_definition).
+
+-export([from_manifest/1, entry/3, blank_class/2, blank_method/3]).
+-export_type([definition/0, class/0]).
+
+%% `owner' stays the same when a file is loaded again, so that the extensions which it has lost can be found.
+-type definition() :: #{
+    owner := term(),
+    classes := [class()],
+    aliases := [map()],
+    extensions := [beamtalk_method_table:entry()]
+}.
+-type class() :: #{
+    info := beamtalk_class_table:info(),
+    fields := [beamtalk_class_table:variable()],
+    class_vars := [beamtalk_class_table:variable()],
+    entries := [beamtalk_method_table:entry()]
+}.
+-type home() :: {module(), beamtalk_code:hold()}.
+
+-spec from_manifest(map()) -> definition().
+from_manifest(#{module := Module, classes := Classes, protocols := Protocols} = Manifest) ->
+    Home = {Module, beamtalk_code:hold(Module)},
+    Source = maps:merge(
+        #{file => nil, source_file => nil, path => nil, source_hash => nil, package => nil},
+        maps:with([module, file, source_file, path, source_hash, package], Manifest)
+    ),
+    #{package := Package} = Source,
+    Owner = owner(Source),
+    AllClasses = Classes ++ [protocol_class(Protocol#{package => Package}) || Protocol <- Protocols],
+    #{
+        owner => Owner,
+        classes => [class(maps:merge(Class, Source), Home) || Class <- AllClasses],
+        aliases => [Alias#{package => Package} || Alias <- maps:get(aliases, Manifest)],
+        extensions => [entry(Method#{owner => Owner}, extension, Home) || Method <- maps:get(extensions, Manifest)]
+    }.
+
+%% @doc A method made at run time brings its own fun, under `code'.
+-spec entry(map(), defined | extension | patch, home()) -> beamtalk_method_table:entry().
+entry(#{code := Fun, impl := {Convention, _}} = Method, Origin, _Home) ->
+    {place(Method), {Convention, Fun}, (maps:remove(code, Method))#{module => nil, origin => Origin}};
+entry(Method, Origin, {Module, _} = Home) ->
+    {place(Method), impl(Method, Home), Method#{module => Module, origin => Origin}}.
+
+%% @doc A manifest's class with nothing in it, for one that has no source.
+-spec blank_class(atom(), atom()) -> map().
+blank_class(Name, Superclass) ->
+    #{
+        name => Name,
+        superclass => Superclass,
+        kind => object,
+        modifiers => [],
+        package => nil,
+        native => nil,
+        doc => nil,
+        line => 1,
+        span => {0, 0},
+        fields => [],
+        class_vars => [],
+        methods => []
+    }.
+
+%% @doc A manifest's method with nothing in it, for one that has no source.
+-spec blank_method(atom(), beamtalk_class:side(), atom()) -> map().
+blank_method(Class, Side, Selector) ->
+    #{
+        class => Class,
+        side => Side,
+        selector => Selector,
+        modifiers => [],
+        doc => nil,
+        source => <<>>,
+        signature => atom_to_binary(Selector),
+        return_type => nil,
+        line => 1,
+        span => {0, 0},
+        inlined => false,
+        sends => [],
+        references => [],
+        reads => [],
+        writes => [],
+        self_sends => [],
+        impl => {plain, nil}
+    }.
+
+owner(#{path := nil, package := nil, module := Module, source_file := nil}) -> {anonymous, Module, make_ref()};
+owner(#{path := nil, package := Package, file := File}) -> {Package, File};
+owner(#{path := Path}) -> Path.
+
+protocol_class(#{name := Name, doc := Doc} = Protocol) ->
+    (blank_class(Name, 'Protocol'))#{modifiers := [abstract], doc := Doc, protocol => Protocol}.
+
+class(#{name := Name, methods := Methods, fields := Fields, class_vars := ClassVars} = Class, Home) ->
+    Written = [entry(Method, defined, Home) || Method <- Methods],
+    Generated = [Entry || {Place, _, _} = Entry <- generated(Class), not lists:keymember(Place, 1, Written)],
+    #{
+        info => maps:remove(methods, Class),
+        fields => [variable(Field, Name, Home) || Field <- Fields],
+        class_vars => [variable(Variable, Name, Home) || Variable <- ClassVars],
+        entries => Written ++ Generated
+    }.
+
+variable(#{default := {function, Function}} = Variable, Class, {Module, Hold}) ->
+    Variable#{class => Class, code => {Module, Function, Hold}};
+variable(Variable, Class, _Home) ->
+    Variable#{class => Class}.
+
+place(#{class := Class, side := Side, selector := Selector}) -> {beamtalk_class:key(Class, Side), Selector}.
+
+impl(#{impl := delegate}, _Home) -> delegate;
+impl(#{impl := {intrinsic, Name}}, _Home) -> {plain, {beamtalk_intrinsics, Name, none}};
+impl(#{impl := {primitive, Name}, class := Class}, _Home) -> {plain, {primitives_module(Class), Name, none}};
+impl(#{impl := {Convention, Function}}, {Module, Hold}) -> {Convention, {Module, Function, Hold}}.
+
+primitives_module(Class) -> list_to_atom("beamtalk_" ++ snake_case(atom_to_list(Class)) ++ "_primitives").
+
+snake_case([Lower, Upper | Rest]) when Lower >= $a, Lower =< $z, Upper >= $A, Upper =< $Z ->
+    [Lower, $_ | snake_case([Upper | Rest])];
+snake_case([Upper | Rest]) when Upper >= $A, Upper =< $Z ->
+    [Upper - $A + $a | snake_case(Rest)];
+snake_case([Other | Rest]) ->
+    [Other | snake_case(Rest)];
+snake_case([]) ->
+    [].
+
+%%% What a Value class gets for its fields
+
+generated(#{built := true}) ->
+    [];
+generated(#{kind := value, name := Class, fields := [_ | _] = Fields}) ->
+    [constructor(Class, Fields) | [getter(Class, F) || F <- Fields] ++ [wither(Class, F) || F <- Fields]];
+generated(_Class) ->
+    [].
+
+getter(Class, #{name := Name, type := Type, doc := Doc}) ->
+    generated(Class, instance, Name, {getter, Name}, atom_to_binary(Name), Type, Doc).
+
+wither(Class, #{name := Name} = Field) ->
+    <<First, Rest/binary>> = atom_to_binary(Name),
+    Selector = <<"with", (capital(First)), Rest/binary, ":">>,
+    Doc = <<"A copy with another `", First, Rest/binary, "`.">>,
+    Signature = [Selector, " ", parameter(Field)],
+    generated(Class, instance, binary_to_atom(Selector), {wither, Name}, Signature, <<"Self">>, Doc).
+
+constructor(Class, Fields) ->
+    Names = [Name || #{name := Name} <- Fields],
+    Keywords = [<<(atom_to_binary(Name))/binary, ":">> || Name <- Names],
+    Signature = lists:join(" ", [[Keyword, " ", parameter(Field)] || {Keyword, Field} <- lists:zip(Keywords, Fields)]),
+    Selector = keyword_selector(iolist_to_binary(Keywords)),
+    Doc = <<"An instance with these fields.">>,
+    generated(Class, class, Selector, {constructor, Class, Names}, Signature, atom_to_binary(Class), Doc).
+
+%% A selector is an atom, so a class with very many fields has a constructor that no send can name.
+keyword_selector(<<Start:252/binary, _:4/binary, _/binary>>) -> binary_to_atom(<<Start/binary, "...">>);
+keyword_selector(Keywords) -> binary_to_atom(Keywords).
+
+generated(Class, Side, Selector, Impl, Signature, ReturnType, Doc) ->
+    Method = (blank_method(Class, Side, Selector))#{
+        signature := iolist_to_binary([Signature | [[" -> ", ReturnType] || ReturnType =/= nil]]),
+        return_type := ReturnType,
+        doc := Doc,
+        module => nil,
+        origin => generated
+    },
+    {place(Method), Impl, Method}.
+
+parameter(#{name := Name, type := nil}) -> atom_to_binary(Name);
+parameter(#{name := Name, type := Type}) -> [atom_to_binary(Name), " :: ", Type].
+
+capital(Letter) when Letter >= $a, Letter =< $z -> Letter - $a + $A;
+capital(Other) -> Other.

@@ -1,0 +1,67 @@
+%% @doc Installs and removes classes and methods, and brings the running objects into line.
+%%
+%% It loads no code: a method is a module and a function, which the VM finds when it is first called.
+-module(beamtalk_loader).
+
+-include("beamtalk.hrl").
+
+-export([install/2, install_all/1, patch/2, remove_method/3, remove_class/1]).
+
+-type installed() :: #{classes := [atom()], replaced := [{atom(), beamtalk_class:side(), atom()}]}.
+
+%% @doc Defines the classes, protocols, aliases and extensions of a manifest. A class that exists keeps its identity,
+%% its variables and its instances, and loses its patches, which are listed under `replaced'.
+-spec install(map(), #{source_file => binary() | nil, path => binary() | nil, atom() => term()}) ->
+    {ok, installed()} | {error, #beamtalk_error{}}.
+install(Manifest, Options) -> define([maps:merge(Manifest, Options)]).
+
+%% @doc The same for many manifests, in any order, as one change.
+-spec install_all([map()]) -> ok | {error, #beamtalk_error{}}.
+install_all(Manifests) ->
+    case define(Manifests) of
+        {ok, _} -> ok;
+        Error -> Error
+    end.
+
+%% @doc Adds or replaces one method, which is a function of `Module'.
+-spec patch(module(), map()) -> ok | {error, #beamtalk_error{}}.
+patch(Module, Method) ->
+    case beamtalk_class_registry:patch(Module, Method) of
+        {ok, ok} -> ok;
+        Error -> Error
+    end.
+
+-spec remove_method(atom(), beamtalk_class:side(), atom()) -> ok.
+remove_method(Name, Side, Selector) -> or_raise(beamtalk_class_registry:remove_method(Name, Side, Selector)).
+
+-spec remove_class(atom()) -> ok.
+remove_class(Name) ->
+    IsActor = beamtalk_class:is_kind_of(Name, 'Actor'),
+    %% Actors stop while they still have their `terminate:', but only if the class is going to go.
+    IsRemovable = not beamtalk_class:is_library(Name) andalso beamtalk_class:subclasses(Name) =:= [],
+    IsActor andalso IsRemovable andalso beamtalk_actor:stop_all(Name),
+    or_raise(beamtalk_class_registry:remove_class(Name)),
+    beamtalk_object_class:stop(Name),
+    beamtalk_system_events:publish('ClassRemoved', #{className => Name}).
+
+define(Manifests) ->
+    case beamtalk_class_registry:install(Manifests) of
+        {ok, #{classes := Names, reshaped := Reshaped} = Installed} ->
+            lists:foreach(fun beamtalk_object_class:reshape/1, beamtalk_class:with_descendants(Names)),
+            reshape_actors(Reshaped),
+            lists:foreach(fun(Name) -> beamtalk_system_events:publish('ClassLoaded', #{className => Name}) end, Names),
+            {ok, maps:remove(reshaped, Installed)};
+        {error, _} = Error ->
+            Error
+    end.
+
+reshape_actors([]) ->
+    ok;
+reshape_actors(Reshaped) ->
+    case [Name || Name <- beamtalk_class:with_descendants(Reshaped), beamtalk_class:is_kind_of(Name, 'Actor')] of
+        [] -> ok;
+        Names -> beamtalk_actor:reshape(Names)
+    end.
+
+or_raise({ok, ok}) -> ok;
+or_raise({error, Error}) -> beamtalk_error:raise(Error).

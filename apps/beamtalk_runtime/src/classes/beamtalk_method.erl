@@ -1,0 +1,45 @@
+%% @doc Questions about methods, for reflection and tools. None of them asks a process.
+-module(beamtalk_method).
+
+-export([info/3, find/3, selectors/2, all/0, object/1, frame/1]).
+
+%% @doc The method that this side of this class defines itself.
+-spec info(atom(), beamtalk_class:side(), atom()) -> beamtalk_method_table:info() | none.
+info(Name, Side, Selector) -> beamtalk_method_table:info(beamtalk_class:key(Name, Side), Selector).
+
+%% @doc The method that a send would reach. Its `class' and `side' say where it is defined.
+-spec find(atom(), beamtalk_class:side(), atom()) -> beamtalk_method_table:info() | none.
+find(Name, Side, Selector) -> find_from(beamtalk_class:key(Name, Side), Selector).
+
+find_from(nil, _Selector) ->
+    none;
+find_from(Key, Selector) ->
+    case beamtalk_method_table:info(Key, Selector) of
+        none -> find_from(beamtalk_class:superclass(Key), Selector);
+        Info -> Info
+    end.
+
+%% @doc Those that this side of this class defines itself, sorted.
+-spec selectors(atom(), beamtalk_class:side()) -> [atom()].
+selectors(Name, Side) -> beamtalk_method_table:selectors(beamtalk_class:key(Name, Side)).
+
+-spec all() -> [beamtalk_method_table:info()].
+all() -> beamtalk_method_table:all().
+
+%% @doc The CompiledMethod: a snapshot, which later changes leave alone.
+-spec object(beamtalk_method_table:info()) -> #{'$beamtalk_class' := 'CompiledMethod', atom() => term()}.
+object(Info) -> (maps:with([class, side, selector, source, doc], Info))#{'$beamtalk_class' => 'CompiledMethod'}.
+
+%% @doc The method that an entry of an Erlang stack trace belongs to. Blocks and loops count as their method.
+-spec frame(tuple()) -> {ok, Class :: atom(), beamtalk_class:side(), Selector :: atom()} | error.
+frame({Module, Function, _Arity, _Location}) when is_atom(Function) ->
+    case beamtalk_method_table:function_owner(Module, method_function(atom_to_list(Function))) of
+        {ok, {Class, Side, Selector}} -> {ok, Class, Side, Selector};
+        error -> error
+    end;
+frame(_) ->
+    error.
+
+method_function([$- | Name]) -> method_function(Name);
+method_function([$m | Rest]) -> list_to_atom([$m | lists:takewhile(fun(C) -> C >= $0 andalso C =< $9 end, Rest)]);
+method_function(_) -> none.

@@ -1,0 +1,125 @@
+%% @doc Stores methods, one row to each, so that a change costs the same in a class of any size.
+%%
+%% What a send needs is kept apart from what reflection needs, because a read copies the whole row. Anyone reads; only
+%% `beamtalk_class_registry' writes.
+-module(beamtalk_method_table).
+
+-export([create/0]).
+-export([lookup/2, info/2, selectors/1, infos/1, all/0, extensions/0, function_owner/2]).
+-export([insert/1, update_info/2, delete/1, insert_extensions/1, delete_extensions/1]).
+-export([name_functions/2, forget_functions/1]).
+-export_type([place/0, entry/0, impl/0, code/0, info/0]).
+
+-type place() :: {beamtalk_class_table:key(), Selector :: atom()}.
+-type entry() :: {place(), impl(), info()}.
+-type impl() ::
+    {plain | stateful, code()}
+    | {getter | wither, Field :: atom()}
+    | {constructor, Class :: atom(), Fields :: [atom()]}
+    | delegate.
+%% A function, with what keeps its module loaded; or a fun that takes all the arguments as one list.
+-type code() :: {module(), atom(), beamtalk_code:hold()} | fun(([term()]) -> term()).
+%% A manifest's method, with its `module' and `origin'.
+-type info() :: #{class := atom(), side := beamtalk_class:side(), selector := atom(), atom() => term()}.
+-type owner() :: {Class :: atom(), beamtalk_class:side(), Selector :: atom()}.
+
+-define(IMPLS, beamtalk_method_impls).
+-define(INFOS, beamtalk_method_infos).
+%% Extensions are also kept here, to show again when a definition that hid them goes.
+-define(EXTENSIONS, beamtalk_extensions).
+-define(FUNCTIONS, beamtalk_method_functions).
+
+-spec create() -> ok.
+create() ->
+    ?IMPLS = ets:new(?IMPLS, [named_table, public, {read_concurrency, true}]),
+    ?INFOS = ets:new(?INFOS, [named_table, public, ordered_set]),
+    ?EXTENSIONS = ets:new(?EXTENSIONS, [named_table, public]),
+    ?FUNCTIONS = ets:new(?FUNCTIONS, [named_table, public]),
+    ok.
+
+%% @doc The method that a lookup finds when it starts at `Key'.
+-spec lookup(beamtalk_class_table:key() | nil | none, atom()) -> impl() | none.
+lookup(End, _Selector) when End =:= nil; End =:= none ->
+    none;
+lookup(Key, Selector) ->
+    case ets:lookup(?IMPLS, {Key, Selector}) of
+        [{_, Impl}] -> Impl;
+        [] -> lookup(beamtalk_class_table:parent(Key), Selector)
+    end.
+
+-spec info(beamtalk_class_table:key(), term()) -> info() | none.
+info(Key, Selector) ->
+    case ets:lookup(?INFOS, {Key, Selector}) of
+        [{_, Info}] -> Info;
+        [] -> none
+    end.
+
+%% @doc Sorted.
+-spec selectors(beamtalk_class_table:key()) -> [atom()].
+selectors(Key) -> selectors_after({Key, 0}).
+
+-spec infos(beamtalk_class_table:key()) -> [info()].
+infos(Key) -> [Info || Selector <- selectors(Key), #{} = Info <- [info(Key, Selector)]].
+
+-spec all() -> [info()].
+all() -> ets:select(?INFOS, [{{'_', '$1'}, [], ['$1']}]).
+
+-spec extensions() -> [entry()].
+extensions() -> ets:tab2list(?EXTENSIONS).
+
+%% @doc The method that was compiled to this function, even if it has since been replaced.
+-spec function_owner(module(), atom()) -> {ok, owner()} | error.
+function_owner(Module, Function) ->
+    case ets:lookup(?FUNCTIONS, Module) of
+        [{_, Owners}] -> maps:find(Function, Owners);
+        [] -> error
+    end.
+
+%% @doc Sends see all of the entries or none.
+-spec insert([entry()]) -> ok.
+insert(Entries) ->
+    true = ets:insert(?IMPLS, [{Place, Impl} || {Place, Impl, _} <- Entries]),
+    true = ets:insert(?INFOS, [{Place, Info} || {Place, _, Info} <- Entries]),
+    ok.
+
+-spec update_info(place(), info()) -> ok.
+update_info(Place, Info) ->
+    true = ets:insert(?INFOS, {Place, Info}),
+    ok.
+
+-spec delete([place()]) -> ok.
+delete(Places) ->
+    _ = [ets:delete(Table, Place) || Place <- Places, Table <- [?IMPLS, ?INFOS]],
+    ok.
+
+-spec insert_extensions([entry()]) -> ok.
+insert_extensions(Entries) ->
+    true = ets:insert(?EXTENSIONS, Entries),
+    ok.
+
+-spec delete_extensions([place()]) -> ok.
+delete_extensions(Places) ->
+    lists:foreach(fun(Place) -> ets:delete(?EXTENSIONS, Place) end, Places).
+
+%% @doc Records which of a module's functions these methods of its manifest are.
+-spec name_functions(module(), [map()]) -> ok.
+name_functions(Module, Methods) ->
+    Owners = maps:from_list([
+        {Function, {Class, Side, Selector}}
+     || #{class := Class, side := Side, selector := Selector, impl := {Convention, Function}} <- Methods,
+        Convention =:= plain orelse Convention =:= stateful
+    ]),
+    Earlier = maps:from_list([Pair || {_, Known} <- ets:lookup(?FUNCTIONS, Module), Pair <- maps:to_list(Known)]),
+    true = ets:insert(?FUNCTIONS, {Module, maps:merge(Earlier, Owners)}),
+    ok.
+
+-spec forget_functions(module()) -> ok.
+forget_functions(Module) ->
+    true = ets:delete(?FUNCTIONS, Module),
+    ok.
+
+selectors_after({Key, _} = Place) ->
+    case ets:next(?INFOS, Place) of
+        {Key, Selector} = Next -> [Selector | selectors_after(Next)];
+        _ -> []
+    end.
