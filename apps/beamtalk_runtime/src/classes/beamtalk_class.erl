@@ -184,4 +184,4 @@ compiler_lookup({method, Name, Side, Selector}) ->
 compiler_lookup({protocol, Name}) ->
     protocol(Name);
 compiler_lookup({alias, Name}) ->
-    alias(Name).
+    beamtalk_class_table:alias(Name).
