@@ -1,4 +1,4 @@
-# Checks for the tools that build Beamtalk. For sourcing.
+# Finds the tools that Beamtalk needs, and its own built code. For sourcing, with $root set to Beamtalk's folder.
 
 OLDEST_OTP=25
 OLDEST_REBAR3_MINOR=19
@@ -20,7 +20,7 @@ minor_version() {
 
 require_erlang() {
     has erl || fail "Erlang is not installed. Run scripts/setup, or install OTP $OLDEST_OTP or later."
-    otp=$(erl -noshell -eval 'io:put_chars(erlang:system_info(otp_release)), halt().')
+    otp=$(erl -noshell -boot no_dot_erlang -eval 'io:put_chars(erlang:system_info(otp_release)), halt().')
     [ "$otp" -ge $OLDEST_OTP ] 2>/dev/null || fail "Erlang/OTP $otp is too old. Install OTP $OLDEST_OTP or later."
 }
 
@@ -36,4 +36,27 @@ require_cargo() {
     minor=$(minor_version cargo --version)
     [ -n "$minor" ] || fail "cargo does not start. Try 'cargo --version' to see why."
     [ "$minor" -ge $OLDEST_RUST_MINOR ] || fail "Rust 1.$minor is too old. Install 1.$OLDEST_RUST_MINOR or later."
+}
+
+# Whether no source has changed since `rebar3 compile` last began.
+is_built() {
+    stamp=$root/_build/default/beamtalk.stamp
+    [ -f "$stamp" ] && [ -z "$(
+        find "$root/apps" "$root/native" "$root/stdlib" "$root/Cargo.toml" "$root/rebar.config" \
+            ${BEAMTALK_PREBUILT_NIFS:+"$BEAMTALK_PREBUILT_NIFS"} \
+            \( -name priv -o -name test -o -name tests \) -prune -o -newer "$stamp" -print
+    )" ]
+}
+
+# Sets $libraries to the folder of Beamtalk's built applications. The tests name theirs in BEAMTALK_LIBRARIES.
+find_libraries() {
+    has erl || require_erlang
+    if [ -n "${BEAMTALK_LIBRARIES:-}" ]; then
+        libraries=$BEAMTALK_LIBRARIES
+    elif [ -f "$root/rebar.config" ]; then
+        libraries=$root/_build/default/lib
+        is_built || "$root/scripts/build" >&2 </dev/null
+    else
+        libraries=$root/lib
+    fi
 }

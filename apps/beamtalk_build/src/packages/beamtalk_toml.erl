@@ -11,7 +11,7 @@
 read(Path, Base) ->
     File = beamtalk_build_files:text(beamtalk_build_files:relative(Path, Base)),
     Text = beamtalk_build_files:read(Path),
-    case beamtalk_nif:parse_toml(Text) of
+    case beamtalk_compiler:parse_toml(Text) of
         {ok, Table} -> #{file => File, text => Text, table => Table};
         {error, {Line, Column, Message}} -> beamtalk_build_diagnostic:stop({File, Text, Line, Column}, Message)
     end.
