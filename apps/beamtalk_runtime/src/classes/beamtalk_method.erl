@@ -28,7 +28,8 @@ all() -> beamtalk_method_table:all().
 
 %% @doc The CompiledMethod: a snapshot, which later changes leave alone.
 -spec object(beamtalk_method_table:info()) -> #{'$beamtalk_class' := 'CompiledMethod', atom() => term()}.
-object(Info) -> (maps:with([class, side, selector, source, doc], Info))#{'$beamtalk_class' => 'CompiledMethod'}.
+object(Info) ->
+    (maps:with([class, side, selector, source, doc, sends], Info))#{'$beamtalk_class' => 'CompiledMethod'}.
 
 %% @doc The method that an entry of an Erlang stack trace belongs to. Blocks and loops count as their method.
 -spec frame(tuple()) -> {ok, Class :: atom(), beamtalk_class:side(), Selector :: atom()} | error.

@@ -1,0 +1,10 @@
+%% @doc The primitives of Class.
+-module(beamtalk_class_primitives).
+
+-export([class/1, printString/1]).
+
+-spec class(beamtalk_class:object()) -> beamtalk_class:object().
+class(Class) -> beamtalk_object:class_of(Class).
+
+-spec printString(beamtalk_class:object()) -> binary().
+printString(Class) -> atom_to_binary(beamtalk_class:key(Class)).
