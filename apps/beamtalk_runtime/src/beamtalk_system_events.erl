@@ -8,10 +8,21 @@
 %% @doc Announces an instance of `EventClass' on the system announcer, without waiting for its handlers.
 -spec publish(atom(), #{atom() => term()}) -> ok.
 publish(EventClass, Fields) ->
+    _ = logger:allow(debug, ?MODULE) andalso log(EventClass, Fields),
     case persistent_term:get(?MODULE, none) of
         none -> ok;
         Listener -> Listener:system_event(EventClass, Fields)
     end.
+
+log(EventClass, Fields) ->
+    Class = maps:get(actorClass, Fields, maps:get(className, Fields, nil)),
+    Metadata = #{domain => [beamtalk, subsystem(atom_to_binary(EventClass))], beamtalk_class => Class},
+    logger:debug("~ts ~0tP", [EventClass, Fields, 20], maps:merge(Metadata, maps:with([pid], Fields))).
+
+subsystem(<<"Actor", _/binary>>) -> actor;
+subsystem(<<"Supervision", _/binary>>) -> supervisor;
+subsystem(<<"Class", _/binary>>) -> runtime;
+subsystem(_) -> workspace.
 
 %% @doc The listener is a module name, because replacing an atom in `persistent_term' makes the VM scan no process.
 -spec listen(module() | none) -> ok.
