@@ -1,0 +1,146 @@
+%% @doc Runs generated programs on the real system, the way a user would: as classes, patches and REPL input.
+-module(beamtalk_fuzz_product).
+
+-export([start/0, stop/0, run/1]).
+-export([note/1, peer/0]).
+
+-include_lib("beamtalk_runtime/include/beamtalk.hrl").
+
+-define(TRACE, beamtalk_fuzz_trace).
+-define(TIME_LIMIT_MS, 20000).
+-define(PROBE,
+    "Object subclass: FuzzProbe\n"
+    "  class note: value =>\n"
+    "    Erlang beamtalk_fuzz_product note: value\n"
+    "    value\n"
+    "  class peer => Erlang beamtalk_fuzz_product peer\n"
+).
+
+%% @doc Defines the classes that programs rely on. The caller must live until `stop/0'.
+start() ->
+    {ok, _} = application:ensure_all_started(beamtalk),
+    ?TRACE = ets:new(?TRACE, [named_table, public, ordered_set]),
+    ok = define([?PROBE | [base_class(Context) || Context <- [value, class, actor]]]),
+    ok = define([subject_class(Context, patched, []) || Context <- [value, class, actor]]).
+
+stop() -> ets:delete(?TRACE).
+
+%% @doc The programs must have different selectors: those of one context are compiled as one class.
+-spec run([beamtalk_fuzz_tree:program()]) -> [beamtalk_fuzz:observation() | {refused, binary()}].
+run(Programs) ->
+    Groups = maps:groups_from_list(fun(Program) -> maps:with([context, install], Program) end, Programs),
+    Results = maps:from_list(lists:flatmap(fun run_group/1, maps:values(Groups))),
+    [map_get(Program, Results) || Program <- Programs].
+
+run_group(Programs) ->
+    case {define(sources(Programs)), Programs} of
+        {ok, _} ->
+            [{Program, observe(Program)} || Program <- Programs];
+        {Refusal, [Program]} ->
+            [{Program, Refusal}];
+        {_, _} ->
+            {Front, Back} = lists:split(length(Programs) div 2, Programs),
+            run_group(Front) ++ run_group(Back)
+    end.
+
+%%% Defining
+
+sources([#{context := top} | _]) ->
+    [];
+sources([#{context := Context, install := Install} | _] = Programs) ->
+    Methods = [Method || #{methods := Own} <- Programs, Method <- Own],
+    case Install of
+        compiled -> [subject_class(Context, compiled, Methods)];
+        patched -> [beamtalk_fuzz_source:patch(class_name(Context, patched), Context, Method) || Method <- Methods]
+    end.
+
+base_class(Context) ->
+    Header = maps:get(Context, #{actor => "Actor subclass:", class => "Object subclass:", value => "Value subclass:"}),
+    Fields = [{field, Name, Default} || {Name, Default} <- beamtalk_fuzz_base:fields()],
+    beamtalk_fuzz_source:class(Header, class_name(Context, base), Context, Fields ++ beamtalk_fuzz_base:inherited(Context)).
+
+subject_class(Context, Install, Methods) ->
+    Header = [atom_to_list(class_name(Context, base)), " subclass:"],
+    beamtalk_fuzz_source:class(Header, class_name(Context, Install), Context, beamtalk_fuzz_base:overriding(Context) ++ Methods).
+
+class_name(Context, Role) -> list_to_atom(lists:concat(["Fuzz" | [string:titlecase(atom_to_list(W)) || W <- [Context, Role]]])).
+
+define([]) ->
+    ok;
+define([Source | Rest]) ->
+    case beamtalk:eval(Source) of
+        {ok, _} -> define(Rest);
+        {error, Error} -> {refused, beamtalk:format_error(Error)}
+    end.
+
+%%% Running
+
+%% Each program gets a process, a peer and a session of its own, which end with it.
+observe(Program) ->
+    {Pid, Monitor} = spawn_monitor(fun() -> exit({shutdown, observation(Program)}) end),
+    receive
+        {'DOWN', Monitor, process, _, {shutdown, Observation}} -> Observation;
+        {'DOWN', Monitor, process, _, Crash} -> {crashed, Crash}
+    after ?TIME_LIMIT_MS ->
+        demonitor(Monitor, [flush]),
+        exit(Pid, kill),
+        {crashed, timeout}
+    end.
+
+observation(#{context := Context, install := Install, methods := [{Main, {block, [], Body}} | _], runs := Runs}) ->
+    Peer = instance(actor, base),
+    ets:delete_all_objects(?TRACE),
+    ets:insert(?TRACE, {peer, Peer}),
+    Subject = Context =/= top andalso instance(Context, Install),
+    Stateful = [Subject || Context =:= actor orelse Context =:= class] ++ [Peer, instance(class, base)],
+    _ = [beamtalk:send(Each, reset, []) || Each <- Stateful],
+    Answers =
+        case Context of
+            top -> [inputs(Body)];
+            _ -> [send(Subject, Main) || _ <- lists:seq(1, Runs)]
+        end,
+    States = [send(Each, report) || Each <- Stateful],
+    _ = [beamtalk:send(Actor, stop, []) || Actor <- [Peer | [Subject || Context =:= actor]]],
+    #{answers => Answers, states => States, trace => [Value || {Time, Value} <- ets:tab2list(?TRACE), is_integer(Time)]}.
+
+instance(Context, Role) ->
+    Class = beamtalk:class(class_name(Context, Role)),
+    case Context of
+        actor -> beamtalk:send(Class, spawn, []);
+        value -> beamtalk:send(Class, new, []);
+        class -> Class
+    end.
+
+send(Receiver, Selector) ->
+    try
+        {ok, beamtalk:send(Receiver, Selector, [])}
+    catch
+        error:Exception -> failed(Exception)
+    end.
+
+%% Two inputs, so that some variables come from an earlier one.
+inputs(Statements) ->
+    {ok, Session} = beamtalk_session:start(),
+    Eval = fun(Part) -> map_get(result, beamtalk_session:eval(Session, beamtalk_fuzz_source:statements(Part))) end,
+    {First, Second} = lists:split(length(Statements) div 2, Statements),
+    Result =
+        case First =/= [] andalso Eval(First) of
+            {error, _} = Failure -> Failure;
+            _ -> Eval(Second)
+        end,
+    case Result of
+        {ok, Value} -> {ok, Value};
+        {error, Exception} -> failed(Exception)
+    end.
+
+failed(Exception) ->
+    case beamtalk_exception:error_of(Exception) of
+        #beamtalk_error{kind = compile_error} -> {refused, beamtalk:format_error(Exception)};
+        #beamtalk_error{kind = Kind} -> {error, Kind}
+    end.
+
+%%% Called by FuzzProbe
+
+note(Value) -> ets:insert(?TRACE, {erlang:unique_integer([monotonic]), Value}).
+
+peer() -> ets:lookup_element(?TRACE, peer, 2).
