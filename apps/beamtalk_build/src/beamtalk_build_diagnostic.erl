@@ -1,7 +1,7 @@
 %% @doc The build's own diagnostics, in the compiler's form, and the levels that a package gives to warnings.
 -module(beamtalk_build_diagnostic).
 
--export([new/3, place/4, stop/1, stop/2, catching/1, is_error/1, with_levels/2]).
+-export([new/3, place/4, stop/1, stop/2, catching/1, is_error/1, has_errors/1, with_levels/2, place_first/1]).
 -export_type([t/0, place/0, levels/0]).
 
 -type t() :: #{severity := error | warning | hint | lint, message := binary(), rendered := binary(), atom() => term()}.
@@ -56,6 +56,17 @@ catching(Build) ->
 
 -spec is_error(t()) -> boolean().
 is_error(#{severity := Severity}) -> Severity =:= error.
+
+-spec has_errors([t()]) -> boolean().
+has_errors(Diagnostics) -> lists:any(fun is_error/1, Diagnostics).
+
+%% @doc The text in the form of Erlang's compiler, which starts with `file:line:column:'.
+-spec place_first(t()) -> unicode:chardata().
+place_first(#{file := nil, rendered := Rendered}) ->
+    Rendered;
+place_first(#{file := File, line := Line, column := Column, rendered := Rendered}) ->
+    Rest = re:replace(Rendered, "\\n *--> .*", ""),
+    io_lib:format("~ts:~b:~b: ~ts~n", [File, Line, Column, string:trim(iolist_to_binary(Rest), trailing)]).
 
 %% @doc Drops, lowers or raises warnings by category. Errors stay as they are.
 -spec with_levels([t()], levels()) -> [t()].

@@ -1,28 +1,20 @@
 %% @doc Brings what was built into the running system.
 -module(beamtalk_install).
 
--export([install/2, hold/1]).
+-export([install/2]).
 
 -type diagnostics() :: [beamtalk_build_diagnostic:t()].
 
 %% @doc Installs every file that can be, and answers an error for each of the others.
 %%
-%% A package that is running already is not given its new beams, which have the names of the old: the VM would kill
-%% what still runs those. Its files, all or the changed ones, are reloaded by the workspace.
+%% A package that is running already is not given its new beams. The workspace reloads its files, and so keeps the
+%% change log and the old code in order. A `changed' file is one whose module has a new name.
 -spec install([beamtalk_builder:result()], all | changed) -> diagnostics().
 install(Results, Which) ->
     Installed = beamtalk_packages:all(),
     Indexes = [{Package, Manifests} || #{package := Package, manifests := Manifests} <- Results],
     {Running, New} = lists:partition(fun({#{name := Name}, _}) -> is_map_key(Name, Installed) end, Indexes),
     first_install(New) ++ lists:append([reload(Index, Installed, Which) || Index <- joined(Running)]).
-
-%% @doc Loads the code of an installed package, so that no later build can replace a beam that its classes point to.
--spec hold(binary() | nil) -> ok.
-hold(Name) ->
-    case beamtalk_packages:find(Name) of
-        {ok, #{files := Files}} -> _ = code:ensure_modules_loaded([M || #{module := M} <- maps:values(Files)]), ok;
-        none -> ok
-    end.
 
 first_install(Indexes) ->
     case beamtalk_packages:install(joined(Indexes)) of
@@ -40,8 +32,8 @@ first_install(Indexes) ->
 reload({#{name := Name}, _} = Index, Installed, Which) ->
     #{Name := #{files := Before}} = Installed,
     Manifests = beamtalk_packages:manifests(Index),
-    IsWanted = fun(#{file := File, source_hash := Hash}) ->
-        Which =:= all orelse maps:get(source_hash, maps:get(File, Before, #{}), none) =/= Hash
+    IsWanted = fun(#{file := File, module := Module}) ->
+        Which =:= all orelse maps:get(module, maps:get(File, Before, #{}), none) =/= Module
     end,
     beamtalk_packages:register([Index]),
     Refusals = lists:flatmap(fun reload_file/1, lists:filter(IsWanted, superclasses_first(Manifests))),

@@ -1,18 +1,14 @@
-%% @doc Builds the class library into `beamtalk_stdlib'. `scripts/build-library' runs it.
+%% @doc Builds the class library into `beamtalk_stdlib', from the repository that the application came in.
 -module(beamtalk_library).
 
--export([main/0]).
+-export([main/0, build/0]).
 
-%% @doc With BEAMTALK_KEEP_GOING set, errors do not fail the build, and their files keep their last good code.
+%% @doc For `scripts/build-library'. With BEAMTALK_KEEP_GOING set, errors do not fail the build.
 -spec main() -> no_return().
 main() ->
     ok = io:setopts(standard_io, [{encoding, unicode}]),
     [Root] = init:get_plain_arguments(),
-    Diagnostics =
-        case beamtalk_build_diagnostic:catching(fun() -> build(Root) end) of
-            {ok, Result} -> beamtalk_builder:news(Result);
-            {error, Errors} -> Errors
-        end,
+    {_, Diagnostics} = beamtalk_build_diagnostic:catching(fun() -> {ok, build(Root)} end),
     [io:format("~ts~n~n", [Rendered]) || #{rendered := Rendered} <- Diagnostics],
     case lists:usort([File || #{severity := error, file := File} <- Diagnostics]) of
         [] ->
@@ -22,9 +18,12 @@ main() ->
             halt(case os:getenv("BEAMTALK_KEEP_GOING") of false -> 1; _ -> 0 end)
     end.
 
+%% @doc For a dependency, which is built in place in its clone.
+-spec build() -> [beamtalk_build_diagnostic:t()].
+build() -> build(beamtalk_build_files:absolute(filename:join(ebin(), "../../.."))).
+
 build(Root) ->
     Folder = filename:join(Root, "stdlib"),
-    Ebin = filename:dirname(code:which(beamtalk_packages)),
     Source = filename:join(Root, "apps/beamtalk_stdlib/src/beamtalk_stdlib.app.src"),
     {ok, [{application, _, Keys}]} = file:consult(Source),
     Unit = #{
@@ -38,15 +37,17 @@ build(Root) ->
         prefix => <<"bt@stdlib">>,
         folder => Folder,
         base => Root,
-        ebin => Ebin,
-        cache => filename:join(filename:dirname(Ebin), ".rebar3/beamtalk.cache"),
+        ebin => ebin(),
+        cache => filename:join(filename:dirname(ebin()), ".rebar3/beamtalk.cache"),
         mode => build,
         index => true,
         prune => true,
         primitives => true
     },
     [Result] = beamtalk_builder:build([Unit], #{built => [], report => fun report/1}),
-    {ok, Result}.
+    beamtalk_builder:news(Result).
+
+ebin() -> filename:dirname(code:which(beamtalk_packages)).
 
 report({compiling, _Package, Stale, _All}) when Stale > 0 ->
     io:format("Compiling ~b of the library's files~n", [Stale]);

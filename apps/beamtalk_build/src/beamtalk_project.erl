@@ -133,13 +133,12 @@ load(Path, Options) ->
 
 load_built(#{units := Results, news := News}) ->
     Diagnostics = News ++ beamtalk_install:install(Results, all),
-    [beamtalk_install:hold(Name) || #{package := #{name := Name}} <- Results],
     #{package := #{name := Own, names := Names}} = lists:last(Results),
     Classes = lists:sort([Class || {Class, _Visibility} <- maps:values(Names)]),
     unless_errors(Diagnostics, fun() -> {ok, #{name => Own, classes => Classes, warnings => Diagnostics}} end).
 
 unless_errors(Diagnostics, Continue) ->
-    case lists:any(fun beamtalk_build_diagnostic:is_error/1, Diagnostics) of
+    case beamtalk_build_diagnostic:has_errors(Diagnostics) of
         true -> {error, Diagnostics};
         false -> Continue()
     end.

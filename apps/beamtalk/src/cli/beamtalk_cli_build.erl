@@ -118,7 +118,7 @@ shown(All, #{}) -> All.
 status([_ | _], #{warnings_as_errors := true}) ->
     1;
 status(Diagnostics, #{}) ->
-    case lists:any(fun beamtalk_build_diagnostic:is_error/1, Diagnostics) of
+    case beamtalk_build_diagnostic:has_errors(Diagnostics) of
         true -> 1;
         false -> 0
     end.

@@ -3,7 +3,7 @@
 %% A fact holds nothing of a method's body or position, so an edit rebuilds only the files that its declarations affect.
 -module(beamtalk_build_facts).
 
--export([of_manifest/1, renamed/2, table/1, lookup/1, recording/2, still_hold/2]).
+-export([of_manifest/1, renamed/2, table/1, digest/1, lookup/1, recording/2, still_hold/2]).
 -export_type([fact/0, asked/0]).
 
 -type fact() :: {Question :: tuple(), Answer :: map()}.
@@ -40,6 +40,9 @@ table(Facts) ->
     Table = ets:new(?MODULE, [{read_concurrency, true}]),
     lists:foreach(fun(Fact) -> ets:insert(Table, Fact) end, Facts),
     Table.
+
+-spec digest(ets:table()) -> binary().
+digest(Table) -> erlang:md5(term_to_binary(lists:sort(ets:tab2list(Table)), [deterministic])).
 
 %% @doc The compiler's `lookup' option.
 -spec lookup(ets:table()) -> fun((tuple()) -> map() | none).

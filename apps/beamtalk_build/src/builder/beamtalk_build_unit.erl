@@ -17,7 +17,7 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
     Stale = [Job || Job <- Jobs, not is_current(Job, Unit, Context)],
     Count = length(Stale),
     Report({compiling, Package, Count, length(Jobs)}),
-    Outcomes = compile_all(Stale, Unit, Context, fun(Done) -> Report({compiled, Done, Count}) end),
+    Outcomes = compile_all(named(Stale, Unit, Context), Unit, Context, fun(Done) -> Report({compiled, Done, Count}) end),
     Files = [File || #{file := File} <- Sources],
     Compiled = maps:from_list([{File, Entry} || {File, {ok, Entry}} <- Outcomes]),
     Failed = maps:from_list([{File, Diagnostics} || {File, {error, Diagnostics}} <- Outcomes]),
@@ -43,13 +43,24 @@ is_current(#{file := File, hash := Hash, options := Options}, #{entries := Entri
     #{facts := Facts, clashes := Clashes} = Context,
     Levels = levels(Unit),
     case Entries of
-        #{File := #{hash := Hash, options := Options, levels := Levels, asked := Asked, beam_hash := BeamHash}} ->
+        #{File := #{hash := Hash, options := Options, levels := Levels, asked := Asked, module := Module} = Entry} ->
             not is_map_key(File, Clashes) andalso
                 beamtalk_build_facts:still_hold(Facts, Asked) andalso
-                beamtalk_build_cache:is_intact(beam_path(maps:get(module, Options), Unit), BeamHash);
+                beamtalk_build_cache:is_intact(beam_path(Module, Unit), maps:get(beam_hash, Entry));
         #{} ->
             false
     end.
+
+%% A versioned name stands for one text among one set of declarations, so other code never takes the name of loaded code.
+named([_ | _] = Jobs, #{versioned := true}, #{facts := Facts, version := Version}) ->
+    Declarations = beamtalk_build_facts:digest(Facts),
+    Name = fun(#{module := Plain, hash := Hash, options := Options} = Job) ->
+        <<Digest:6/binary, _/binary>> = erlang:md5([Version, Declarations, Hash, term_to_binary(Options)]),
+        Job#{module := binary_to_atom(<<(atom_to_binary(Plain))/binary, "@", (binary:encode_hex(Digest))/binary>>)}
+    end,
+    lists:map(Name, Jobs);
+named(Jobs, _Unit, _Context) ->
+    Jobs.
 
 %% The largest go first, so that none is left to run alone at the end.
 compile_all(Jobs, Unit, #{facts := Facts, clashes := Clashes}, Progress) ->
@@ -61,11 +72,11 @@ compile_all(Jobs, Unit, #{facts := Facts, clashes := Clashes}, Progress) ->
     end,
     beamtalk_build_jobs:map(Compile, [{Job, maps:find(File, Clashes)} || #{file := File} = Job <- Sorted], Progress).
 
-compile(#{text := Text, options := Options} = Job, #{mode := Mode} = Unit, Facts) ->
-    Run = fun(Lookup) -> run_compiler(Mode, Text, Options#{lookup => Lookup}) end,
+compile(#{text := Text, module := Module, options := Options} = Job, #{mode := Mode} = Unit, Facts) ->
+    Run = fun(Lookup) -> run_compiler(Mode, Text, Options#{module := Module, lookup => Lookup}) end,
     {{Output, Found}, Asked} = beamtalk_build_facts:recording(Facts, Run),
     Diagnostics = beamtalk_build_diagnostic:with_levels(Found, levels(Unit)),
-    case lists:any(fun beamtalk_build_diagnostic:is_error/1, Diagnostics) of
+    case beamtalk_build_diagnostic:has_errors(Diagnostics) of
         true ->
             {error, Diagnostics};
         false ->
@@ -83,10 +94,9 @@ run_compiler(build, Text, Options) ->
 
 write_beam(none, _Job, _Unit) ->
     #{};
-write_beam(#{beam := Beam, manifest := Manifest}, #{module := Module, hash := Hash}, Unit) ->
-    Path = beam_path(Module, Unit),
-    beamtalk_build_files:write(Path, Beam),
-    #{beam_hash => erlang:md5(Beam), manifest => term_to_binary(Manifest#{source_hash => Hash})}.
+write_beam(#{beam := Beam, manifest := Manifest}, #{module := Module}, Unit) ->
+    beamtalk_build_files:write(beam_path(Module, Unit), Beam),
+    #{module => Module, beam_hash => erlang:md5(Beam), manifest => term_to_binary(Manifest)}.
 
 save(#{mode := check}, _Package, _Now, _Context) ->
     ok;
@@ -104,6 +114,7 @@ prune(#{prune := true, ebin := Ebin, prefix := Prefix} = Unit, Entries) ->
 prune(_Unit, _Entries) ->
     ok.
 
+%% The index is a module because every tool that makes a release carries modules.
 index(#{index := true, prefix := Prefix, entries := Entries} = Unit, Package, Manifests) ->
     Module = binary_to_atom(Prefix),
     Path = beam_path(Module, Unit),
@@ -113,21 +124,14 @@ index(#{index := true, prefix := Prefix, entries := Entries} = Unit, Package, Ma
         true ->
             #{index => Last};
         false ->
-            Beam = index_beam(Module, {Package, Manifests}),
+            Beam = beamtalk_generated_module:beam(Module, index, cerl:abstract({Package, Manifests})),
             beamtalk_build_files:write(Path, Beam),
             #{index => #{hash => Hash, beam_hash => erlang:md5(Beam)}}
     end;
 index(_Unit, _Package, _Manifests) ->
     #{}.
 
-%% The index is a module because every tool that makes a release carries modules.
-index_beam(Module, Index) ->
-    Name = cerl:c_fname(index, 0),
-    Tree = cerl:c_module(cerl:c_atom(Module), [Name], [{Name, cerl:c_fun([], cerl:abstract(Index))}]),
-    {ok, Module, Beam} = compile:noenv_forms(Tree, [from_core, binary]),
-    Beam.
-
-modules(Entries) -> [Module || #{options := #{module := Module}} <- maps:values(Entries)].
+modules(Entries) -> [Module || #{module := Module} <- maps:values(Entries)].
 
 manifests(Entries) -> [Manifest || {_File, #{manifest := Manifest}} <- lists:keysort(1, maps:to_list(Entries))].
 

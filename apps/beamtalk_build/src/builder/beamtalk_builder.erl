@@ -22,6 +22,8 @@
     %% Whether to write the module that `beamtalk_packages' installs from, and to delete other beams with the prefix.
     index => boolean(),
     prune => boolean(),
+    %% Whether a file's module gets a new name each time that its code changes.
+    versioned => boolean(),
     primitives => boolean(),
     levels => beamtalk_build_diagnostic:levels()
 }.

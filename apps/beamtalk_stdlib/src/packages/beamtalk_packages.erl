@@ -1,10 +1,11 @@
 %% @doc Installs built packages and remembers which are installed.
 %%
-%% A built package has an index, the module `bt@NAME', that holds the manifests of all its files. Installing from it
-%% loads none of the package's code.
+%% A built package has an index, the module `bt@NAME', that holds the manifests of all its files. Installing the
+%% library from its index loads none of its code.
 -module(beamtalk_packages).
 
--export([install_found/0, read_index/1, install/1, manifests/1, register/1, all/0, find/1, at/1, root_supervisor/1]).
+-export([install_found/0, is_built/1, read_index/1, read_test_index/1, install/1, manifests/1, register/1]).
+-export([all/0, find/1, at/1, root_supervisor/1]).
 -export_type([package/0, index/0]).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
@@ -33,9 +34,19 @@ indexed(Ebin) ->
         error -> []
     end.
 
+%% @doc Whether the package's index is on the code path.
+-spec is_built(binary()) -> boolean().
+is_built(Name) -> code:which(binary_to_atom(<<"bt@", Name/binary>>)) =/= non_existing.
+
 -spec read_index(binary()) -> index().
-read_index(Name) ->
-    Module = binary_to_atom(<<"bt@", Name/binary>>),
+read_index(Name) -> index(<<"bt@", Name/binary>>).
+
+%% @doc The index of the tests of an application in a rebar3 project.
+-spec read_test_index(binary()) -> index().
+read_test_index(Name) -> index(<<"bt_test@", Name/binary>>).
+
+index(Name) ->
+    Module = binary_to_atom(Name),
     forget_if_rebuilt(Module),
     Module:index().
 
@@ -47,6 +58,8 @@ install(Indexes) ->
     Decoded = [{Package, manifests(Index)} || {Package, _} = Index <- Indexes],
     Manifests = lists:append([Own || {_, Own} <- Decoded]),
     [forget_if_rebuilt(Module) || #{module := Module} <- Manifests],
+    %% Once loaded, the code is safe from a later build, which replaces or deletes beams.
+    _ = code:ensure_modules_loaded([Module || #{module := Module, path := _} <- Manifests]),
     case beamtalk_loader:install_all(Manifests) of
         ok -> remember(Decoded);
         {error, _} = Error -> Error
@@ -77,7 +90,7 @@ remember(Decoded) ->
 
 files(Manifests) ->
     maps:from_list([
-        {File, (maps:with([module, path, source_hash], Manifest))#{classes => [Name || #{name := Name} <- Classes]}}
+        {File, (maps:with([module, path], Manifest))#{classes => [Name || #{name := Name} <- Classes]}}
      || #{file := File, classes := Classes} = Manifest <- Manifests
     ]).
 

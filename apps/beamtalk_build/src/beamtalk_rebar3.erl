@@ -1,0 +1,88 @@
+%% @doc Builds the Beamtalk files of an application in a rebar3 project, for the plugin. The application is a package
+%% with no manifest: it sees the classes of the applications that it depends on.
+-module(beamtalk_rebar3).
+
+-export([build/1]).
+
+-type application() :: #{
+    name := binary(),
+    %% Those of its .app.src file.
+    keys := [{atom(), term()}],
+    uses := [binary()],
+    folder := string(),
+    sources := [string()],
+    tests := [string()],
+    ebin := string(),
+    warn := fun((unicode:chardata()) -> term())
+}.
+
+%% @doc Inside `rebar3 shell', also brings the changed classes into the running system.
+-spec build(application()) -> ok | error.
+build(#{warn := Warn} = Application) ->
+    {_, Diagnostics} = beamtalk_build_diagnostic:catching(fun() -> {ok, diagnostics(Application)} end),
+    lists:foreach(fun(Diagnostic) -> Warn(beamtalk_build_diagnostic:place_first(Diagnostic)) end, Diagnostics),
+    case beamtalk_build_diagnostic:has_errors(Diagnostics) of
+        true -> error;
+        false -> ok
+    end.
+
+diagnostics(#{name := Name, uses := Uses, sources := Sources, tests := Tests} = Application) ->
+    %% A dependency's files are compiled before the hook that builds the library.
+    _ = beamtalk_packages:is_built(<<"stdlib">>) orelse beamtalk_library:build(),
+    Dependencies = lists:usort(lists:filter(fun beamtalk_packages:is_built/1, Uses)),
+    Package = package(Application, Dependencies),
+    Units = [unit(<<"bt@", Name/binary>>, Sources, Package, Application)] ++
+        [unit(<<"bt_test@", Name/binary>>, Tests, Package, Application) || Tests =/= []],
+    [Own | _] = Results = beamtalk_builder:build(Units, #{built => indexes([<<"stdlib">> | Dependencies], #{})}),
+    Tests =/= [] andalso write_test_module(Application),
+    News = lists:flatmap(fun beamtalk_builder:news/1, Results),
+    case is_running() andalso not beamtalk_build_diagnostic:has_errors(News) of
+        true -> News ++ beamtalk_install:install([Own], changed);
+        false -> News
+    end.
+
+package(#{name := Name, keys := Keys, folder := Folder}, Dependencies) ->
+    #{
+        name => Name,
+        version => text(proplists:get_value(vsn, Keys)),
+        description => text(proplists:get_value(description, Keys)),
+        dependencies => Dependencies,
+        root => beamtalk_build_files:text(beamtalk_build_files:absolute(Folder))
+    }.
+
+%% A version may be an instruction to rebar3, such as `git'.
+text(Value) when is_list(Value) -> unicode:characters_to_binary(Value);
+text(_Other) -> <<>>.
+
+unit(Prefix, [First | _] = Folders, Package, #{folder := Folder, ebin := Ebin}) ->
+    #{
+        package => Package,
+        sources => beamtalk_project:sources(Folder, Folders),
+        prefix => Prefix,
+        folder => beamtalk_build_files:absolute(First),
+        base => beamtalk_build_files:absolute("."),
+        ebin => Ebin,
+        cache => filename:join([filename:dirname(Ebin), ".rebar3", binary_to_list(Prefix) ++ ".cache"]),
+        mode => build,
+        index => true,
+        prune => true,
+        %% `r3:do' reloads any module that has changed on disk, and kills the processes that still run it.
+        versioned => true
+    }.
+
+indexes([], Found) ->
+    maps:values(Found);
+indexes([Name | Rest], Found) when is_map_key(Name, Found) ->
+    indexes(Rest, Found);
+indexes([Name | Rest], Found) ->
+    {#{dependencies := More}, _Manifests} = Index = beamtalk_packages:read_index(Name),
+    indexes(More ++ Rest, Found#{Name => Index}).
+
+%% EUnit asks every module of an application for its tests, and this one answers with the TestCase classes.
+write_test_module(#{name := Name, ebin := Ebin}) ->
+    Module = binary_to_atom(<<Name/binary, "_bt_tests">>),
+    Tests = cerl:c_call(cerl:c_atom(beamtalk_eunit), cerl:c_atom(application), [cerl:abstract(Name)]),
+    Beam = beamtalk_generated_module:beam(Module, beamtalk_test_, Tests),
+    beamtalk_build_files:write(filename:join(Ebin, atom_to_list(Module) ++ ".beam"), Beam).
+
+is_running() -> lists:keymember(beamtalk_workspace, 1, application:which_applications()).

@@ -1,0 +1,63 @@
+%% @doc The rebar3 plugin. It describes each application to `beamtalk_rebar3', which comes with the `beamtalk'
+%% dependency. rebar3 neither locks nor upgrades a plugin along with its dependency, so nothing else is decided here.
+-module(rebar3_beamtalk).
+
+-export([init/1]).
+%% The callbacks of `rebar_compiler'.
+-export([context/1, needed_files/4, clean/2]).
+
+-spec init(State) -> {ok, State}.
+init(State) -> {ok, start_in_shell(rebar_state:append_compilers(State, [?MODULE]))}.
+
+%% With no `apps' of its own, the shell starts those of the release, which name Beamtalk if they use it.
+start_in_shell(State) ->
+    Shell = rebar_state:get(State, shell, []),
+    case {proplists:get_value(apps, Shell, []), lists:keymember(release, 1, rebar_state:get(State, relx, []))} of
+        {[], true} -> State;
+        {Apps, _} -> rebar_state:set(State, shell, [{apps, [beamtalk | Apps]} | proplists:delete(apps, Shell)])
+    end.
+
+%% @doc Gives rebar3 no files to track: it goes by their times, and would leave the beam of a deleted one.
+-spec context(term()) -> map().
+context(_App) -> #{src_dirs => [], include_dirs => [], src_ext => ".bt", out_mappings => []}.
+
+%% @doc Builds the whole application, so no file is left for rebar3 to ask for.
+-spec needed_files(digraph:graph(), [], [], term()) -> {{[], []}, {[], []}}.
+needed_files(_Graph, _Files, _Mappings, App) ->
+    Description = describe(App),
+    _ = uses_beamtalk(Description) andalso build(Description),
+    {{[], []}, {[], []}}.
+
+%% @doc rebar3 empties `ebin' by itself.
+-spec clean([], term()) -> ok.
+clean(_Files, _App) -> ok.
+
+describe(App) ->
+    Folder = rebar_app_info:dir(App),
+    Options = rebar_app_info:opts(App),
+    IsTested = lists:member({d, 'TEST'}, rebar_opts:erl_opts(Options)),
+    #{
+        name => rebar_app_info:name(App),
+        keys => rebar_app_info:app_details(App),
+        uses => [rebar_utils:to_binary(Name) || Name <- rebar_app_info:applications(App) ++ rebar_app_info:deps(App)],
+        folder => Folder,
+        sources => [filename:join(Folder, Sources) || Sources <- rebar_dir:src_dirs(Options, ["src"])],
+        tests => [filename:join(Folder, "test") || IsTested],
+        ebin => rebar_app_info:ebin_dir(App),
+        warn => fun(Text) -> rebar_api:console("~ts", [Text]) end
+    }.
+
+%% rebar3 also presents each folder of tests as an application, whose beams go elsewhere than `ebin'.
+uses_beamtalk(#{name := Name, sources := Sources, tests := Tests, ebin := Ebin}) ->
+    HasSources = lists:any(fun(Folder) -> filelib:wildcard("**/*.bt", Folder) =/= [] end, Sources ++ Tests),
+    case {filename:basename(Ebin), Name} of
+        {"ebin", _} -> HasSources orelse filelib:is_regular(filename:join(Ebin, <<"bt@", Name/binary, ".beam">>));
+        {_, <<"extra_", _/binary>>} when HasSources -> rebar_api:abort("Put .bt tests in an application's test/", []);
+        {_, _} -> false
+    end.
+
+build(#{name := Name} = Description) ->
+    case beamtalk_rebar3:build(Description) of
+        ok -> ok;
+        error -> rebar_api:abort("Compiling the Beamtalk files of ~ts failed", [Name])
+    end.
