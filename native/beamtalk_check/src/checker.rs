@@ -1,5 +1,9 @@
 //! What every check shares: the source, the findings so far, and questions about classes.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use beamtalk_ir::hierarchy::{ClassFacts, Kind};
 use beamtalk_syntax::Diagnostic;
 use beamtalk_syntax::ast::{File, Side, Span};
@@ -8,16 +12,19 @@ use crate::Context;
 use crate::problem::Problem;
 
 pub const LIBRARY: &str = "stdlib";
+const ROOTS: [&str; 4] = ["ProtoObject", "Object", "Value", "Actor"];
 
 pub struct Checker<'a> {
     pub file: &'a File,
     pub context: &'a Context<'a>,
     found: Vec<Diagnostic>,
+    /// Kept because every use of a field asks for one.
+    whole_ancestries: RefCell<HashMap<String, Option<Rc<[ClassFacts]>>>>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(file: &'a File, context: &'a Context<'a>) -> Self {
-        Self { file, context, found: Vec::new() }
+        Self { file, context, found: Vec::new(), whole_ancestries: RefCell::default() }
     }
 
     pub fn report(&mut self, problem: impl Problem, span: Span) {
@@ -47,10 +54,13 @@ impl<'a> Checker<'a> {
     }
 
     /// The class and all its ancestors, unless one of them is unknown and so might declare anything.
-    pub fn whole_ancestry(&self, class: &str) -> Option<Vec<ClassFacts>> {
-        let ancestry = self.context.hierarchy.ancestry(class);
-        let beyond = ancestry.last()?.superclass.as_deref();
-        matches!(beyond, None | Some("ProtoObject" | "Object" | "Value" | "Actor")).then_some(ancestry)
+    pub fn whole_ancestry(&self, class: &str) -> Option<Rc<[ClassFacts]>> {
+        let find = || {
+            let ancestry = self.context.hierarchy.ancestry(class);
+            let is_whole = ancestry.last()?.superclass.as_deref().is_none_or(|beyond| ROOTS.contains(&beyond));
+            is_whole.then(|| ancestry.into())
+        };
+        self.whole_ancestries.borrow_mut().entry(class.to_owned()).or_insert_with(find).clone()
     }
 
     /// `None` when an unknown ancestor leaves it open.
@@ -69,6 +79,6 @@ impl<'a> Checker<'a> {
     /// Whether a class below the roots gives the class its method for this class-side selector.
     pub fn overrides(&self, class: &str, selector: &str) -> bool {
         let method = self.context.hierarchy.lookup(class, Side::Class, selector);
-        method.is_some_and(|(owner, _)| !matches!(owner.as_str(), "ProtoObject" | "Object" | "Value" | "Actor"))
+        method.is_some_and(|(owner, _)| !ROOTS.contains(&owner.as_str()))
     }
 }

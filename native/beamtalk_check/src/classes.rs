@@ -89,7 +89,8 @@ impl Checker<'_> {
             let key = if has_updater { updater(name) } else { name.clone() };
             match declared.insert((field.kind == FieldKind::ClassState, key), name) {
                 Some(first) if has_updater => {
-                    let clash = Error::SameUpdater { first: first.into(), second: name.clone(), selector: updater(name) };
+                    let clash =
+                        Error::SameUpdater { first: first.into(), second: name.clone(), selector: updater(name) };
                     self.report(clash, field.name.span);
                 }
                 Some(_) => self.report(Warning::DuplicateField(name.clone()), field.name.span),

@@ -27,7 +27,8 @@ impl Checker<'_> {
         }
         let Some(facts) = self.class(class) else { return };
         // Outside a method the mistake is left to raise, as programs at the prompt expect.
-        let refusal = (scope.method.is_some() && !self.in_library()).then(|| self.refusal(class, &facts, selector, scope));
+        let refusal =
+            (scope.method.is_some() && !self.in_library()).then(|| self.refusal(class, &facts, selector, scope));
         match (refusal.flatten(), message.arguments.first()) {
             (Some(refusal), _) => self.report(refusal, message.selector.span),
             (None, Some(entries)) if selector == "new:" => self.field_keys(class, entries),

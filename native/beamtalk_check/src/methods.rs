@@ -38,7 +38,13 @@ impl Checker<'_> {
         }
         let Some(superclass) = self.class(class).and_then(|facts| facts.superclass) else { return };
         let inherited = self.context.hierarchy.lookup(&superclass, method.side, &selector.text);
-        if let Some((owner, _)) = inherited.filter(|(owner, facts)| facts.modifiers.sealed && owner != class) {
+        // Every Value class has a `new` and a `new:` of its own, which a written one replaces.
+        let is_generated = |owner: &str| owner == "Value" && method.side == Side::Class;
+        if let Some((owner, facts)) = inherited
+            && facts.modifiers.sealed
+            && owner != class
+            && !is_generated(&owner)
+        {
             self.report(Error::SealedMethod { owner, selector: selector.text.clone() }, selector.span);
         }
     }

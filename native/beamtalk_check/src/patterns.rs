@@ -53,7 +53,8 @@ impl Checker<'_> {
             PatternKind::Typed(_, class) => self.tested_class(class),
             PatternKind::Constructor { class, selector, .. } => {
                 if class.text != "Result" || !matches!(selector.text.as_str(), "ok:" | "error:") {
-                    let problem = Error::UnknownConstructor { class: class.text.clone(), selector: selector.text.clone() };
+                    let problem =
+                        Error::UnknownConstructor { class: class.text.clone(), selector: selector.text.clone() };
                     self.report(problem, part.span);
                 }
             }

@@ -129,15 +129,25 @@ impl Error {
     fn category(&self) -> &'static str {
         use Error::*;
         match self {
-            UnknownCategory(_) | PrimitiveOutsideLibrary | PrimitiveOutsideMethod | NamelessIntrinsic
+            UnknownCategory(_)
+            | PrimitiveOutsideLibrary
+            | PrimitiveOutsideMethod
+            | NamelessIntrinsic
             | UnknownIntrinsic { .. } => "directive",
             ReservedName(_) | BoundTwice(_) | DuplicateParameter(_) | NotAClassVariable { .. } => "name",
             SealedClass(_) | SealedMethod { .. } => "inheritance",
             AssignsValueField { .. } | ValueAnswersNil(_) | BlockParameters { .. } | LiteralArgument { .. } => "type",
             CreatesAbstract(_) | NewObject { .. } | NewNative { .. } | NewBuiltIn { .. } | CastToValue(_) => "type",
+            WrongFieldKeyword { .. } | MissingResultArm(_) => "type",
             NewActor { .. } => "actor_new",
-            NoArms | CharacterPattern | UnknownConstructor { .. } | MissingResultArm(_) | UnknownSpecifier { .. }
-            | ConflictingSpecifiers { .. } | SizedCharacter | NegativeSize | UnsizedBinary => "pattern",
+            NoArms
+            | CharacterPattern
+            | UnknownConstructor { .. }
+            | UnknownSpecifier { .. }
+            | ConflictingSpecifiers { .. }
+            | SizedCharacter
+            | NegativeSize
+            | UnsizedBinary => "pattern",
             InternalClass { .. } | InternalMethod { .. } | LeakedType { .. } => "visibility",
             _ => "declaration",
         }
@@ -153,7 +163,9 @@ impl Error {
             BoundTwice(_) => "use two names; a guard can compare them: `when: [a =:= b]`".into(),
             EqualityMethod(_) => "define 'equals:' instead".into(),
             SealedClass(class) => format!("keep one in a field, or add methods with `{class} >> selector => ...`"),
-            WrongFieldKeyword { kind: Kind::Value, .. } => "write 'field:', or subclass Actor for state that changes".into(),
+            WrongFieldKeyword { kind: Kind::Value, .. } => {
+                "write 'field:', or subclass Actor for state that changes".into()
+            }
             WrongFieldKeyword { kind: Kind::Actor, .. } => "write 'state:'".into(),
             WrongFieldKeyword { kind: Kind::Object, .. } => {
                 "subclass Value and write 'field:', or subclass Actor and write 'state:'".into()
@@ -258,7 +270,9 @@ impl Warning {
             StrayDoc => "put it directly above a declaration, field or method, or write '//'".into(),
             UnresolvedClass { nearest, .. } | UnknownField { nearest, .. } => return did_you_mean(nearest),
             ErlangArity { known, .. } => format!("the module has {known}"),
-            ClassVariableInInstance { name, .. } => format!("define `class {name} => self.{name}` and send `self class {name}`"),
+            ClassVariableInInstance { name, .. } => {
+                format!("define `class {name} => self.{name}` and send `self class {name}`")
+            }
             LibraryName(_) => "choose another name".into(),
             SuperInitialize => "leave it out, or it will run twice".into(),
             UntypedDelegate(_) => "write `-> Type` before '=>'".into(),

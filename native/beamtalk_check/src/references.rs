@@ -36,7 +36,8 @@ impl Checker<'_> {
     }
 
     pub fn is_protocol(&self, name: &str) -> bool {
-        self.file.protocols.iter().any(|protocol| protocol.name.text == name) || self.context.environment.is_protocol(name)
+        self.file.protocols.iter().any(|protocol| protocol.name.text == name)
+            || self.context.environment.is_protocol(name)
     }
 
     pub fn class_visibility(&mut self, class: &ClassFacts, span: Span) {
@@ -55,7 +56,10 @@ impl Checker<'_> {
             && method.modifiers.internal
             && let Some(package) = self.class(&owner).and_then(|owner| self.foreign_package(&owner))
         {
-            self.report(Error::InternalMethod { class: owner, selector: selector.text.clone(), package }, selector.span);
+            self.report(
+                Error::InternalMethod { class: owner, selector: selector.text.clone(), package },
+                selector.span,
+            );
         }
     }
 

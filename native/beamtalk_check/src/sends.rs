@@ -66,7 +66,8 @@ impl Checker<'_> {
 
     fn erlang_call(&mut self, module: &str, function: &str, message: &Message) {
         let ErlangModule::Exports(exports) = self.context.environment.erlang_module(module) else { return };
-        let mut arities: Vec<usize> = exports.iter().filter(|export| export.0 == function).map(|export| export.1).collect();
+        let mut arities: Vec<usize> =
+            exports.iter().filter(|export| export.0 == function).map(|export| export.1).collect();
         let count = message.arguments.len();
         if arities.is_empty() || arities.contains(&count) {
             return;
@@ -111,12 +112,15 @@ impl Checker<'_> {
     fn literal_argument(&mut self, Message { selector, arguments }: &Message) {
         let Some(Expr { kind: ExprKind::Literal(literal), span }) = arguments.first() else { return };
         let written = self.text(*span);
-        let wants_symbol = matches!(selector.text.as_str(), "respondsTo:" | "fieldAt:" | "fieldAt:put:" | "classNamed:");
+        let wants_symbol =
+            matches!(selector.text.as_str(), "respondsTo:" | "fieldAt:" | "fieldAt:put:" | "classNamed:");
         let wants_string = matches!(selector.text.as_str(), "startsWith:" | "endsWith:" | "splitOn:");
         let (class, instead) = match literal {
             Literal::String(text) if wants_symbol => ("Symbol", Some(format!("#{text}"))),
             Literal::Integer(_) | Literal::Float(_) | Literal::Character(_) if wants_symbol => ("Symbol", None),
-            Literal::Symbol(text) if wants_string && written.starts_with('#') => ("String", Some(format!("\"{text}\""))),
+            Literal::Symbol(text) if wants_string && written.starts_with('#') => {
+                ("String", Some(format!("\"{text}\"")))
+            }
             Literal::Character(_) if wants_string => ("String", Some(format!("{written} asString"))),
             Literal::Integer(_) | Literal::Float(_) if wants_string => ("String", Some(format!("\"{written}\""))),
             _ => return,

@@ -70,7 +70,8 @@ impl Checker<'_> {
 
     /// A depth-first search on a stack of its own, since a chain of aliases may be of any length.
     fn alias_cycles(&mut self) {
-        let own: HashMap<&str, &Alias> = self.file.aliases.iter().map(|alias| (alias.name.text.as_str(), alias)).collect();
+        let own: HashMap<&str, &Alias> =
+            self.file.aliases.iter().map(|alias| (alias.name.text.as_str(), alias)).collect();
         let environment = self.context.environment;
         let mentions = |name: &str| match own.get(name) {
             Some(alias) => mentioned_names(alias),
@@ -126,7 +127,8 @@ impl Checker<'_> {
         for name in shown.names() {
             let class = self.class(&name.text);
             class.iter().for_each(|class| self.class_visibility(class, name.span));
-            let is_internal = || class.map_or_else(|| self.is_internal_alias(&name.text), |class| class.modifiers.internal);
+            let is_internal =
+                || class.map_or_else(|| self.is_internal_alias(&name.text), |class| class.modifiers.internal);
             if let Some(place) = public_place.clone().filter(|_| is_internal()) {
                 self.report(Error::LeakedType { name: name.text.clone(), place }, name.span);
             }

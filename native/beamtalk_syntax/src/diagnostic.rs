@@ -2,8 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+use crate::LineIndex;
 use crate::ast::Span;
-use crate::lexer::BYTE_ORDER_MARK;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
@@ -48,11 +48,16 @@ impl Diagnostic {
 
     /// Plain text with `file:line:column`, the marked source and the help.
     pub fn render(&self, file: &str, source: &str) -> String {
-        let shown = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
-        let hidden = source.len() - shown.len();
-        let offset = |at: u32| shown.floor_char_boundary((at as usize).saturating_sub(hidden));
+        self.render_with(file, &LineIndex::new(source))
+    }
+
+    /// The same, in a time that does not depend on the size of the source.
+    pub fn render_with(&self, file: &str, lines: &LineIndex) -> String {
+        let (start, shown) = lines.around(self.span);
+        let offset = |at: u32| shown.floor_char_boundary(at.saturating_sub(start) as usize);
         let mark = AnnotationKind::Primary.span(offset(self.span.start)..offset(self.span.end));
-        let snippet = Snippet::source(shown).path(file).annotation(mark.label(self.label.as_deref()));
+        let snippet = Snippet::source(shown).line_start(lines.line(start) as usize).path(file);
+        let snippet = snippet.annotation(mark.label(self.label.as_deref()));
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let help = self.help.iter().map(|help| Level::HELP.message(help));
         Renderer::plain().render(&[level.primary_title(&self.message).element(snippet).elements(help)])

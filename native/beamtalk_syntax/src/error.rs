@@ -95,6 +95,8 @@ pub enum SyntaxError {
     TypedNil,
     #[error("A type pattern cannot have type arguments")]
     PatternTypeArguments(String),
+    #[error(r"'&' and '\' cannot be mixed in a type without parentheses")]
+    MixedTypeOperators,
 }
 
 impl SyntaxError {
@@ -155,8 +157,10 @@ pub struct Located {
 }
 
 impl Located {
-    pub fn with_help(self, help: Option<String>) -> Self {
-        Self { help, ..self }
+    /// A hint knows the tokens around the error, so it replaces the general help of a vague error.
+    pub fn with_hint(self, hint: Option<String>) -> Self {
+        let is_vague = matches!(self.error, SyntaxError::UnclosedString(_) | SyntaxError::NotAssignable);
+        Self { help: if is_vague { hint.or(self.help) } else { self.help.or(hint) }, ..self }
     }
 }
 

@@ -7,10 +7,8 @@ use crate::ast::Span;
 use crate::brackets;
 use crate::error::{Located, SyntaxError};
 use crate::layout::Item;
+use crate::site::Site;
 use crate::token::{Flaw, ItemKind, Kind, Operator, Token};
-
-/// How much of a token a message quotes.
-const EXCERPT_CHARS: usize = 40;
 
 pub fn explain(source: &str, item: &Item, ends_input: bool, failure: Failure) -> Located {
     let (found, expected) = match failure {
@@ -20,26 +18,9 @@ pub fn explain(source: &str, item: &Item, ends_input: bool, failure: Failure) ->
         ParseError::ExtraToken { token: (_, token, _) } => (Some(token), Vec::new()),
         ParseError::InvalidToken { .. } => (None, Vec::new()),
     };
-    let at = item.tokens.iter().position(|token| Some(*token) == found).unwrap_or(item.tokens.len());
-    let (before, ahead) = item.tokens.split_at(at);
-    let open = brackets::still_open(before).last().copied();
-    let site = Site { source, item: item.kind, before, ahead, open, expected, ends_input };
-    site.flaw().or_else(|| site.known_mistake()).unwrap_or_else(|| site.unmet_expectation().with_help(site.hint()))
-}
-
-/// Where the grammar stopped.
-pub struct Site<'a> {
-    source: &'a str,
-    pub item: ItemKind,
-    /// Never empty, since the grammar always takes the item's marker.
-    pub before: &'a [Token],
-    /// From the token that was refused to the end of the item.
-    pub ahead: &'a [Token],
-    /// Where in `before` the innermost open bracket is.
-    open: Option<usize>,
-    /// The terminals that would have fitted, as the grammar spells them.
-    expected: Vec<String>,
-    ends_input: bool,
+    let site = Site::new(source, item, found, expected);
+    let error = site.flaw().or_else(|| site.known_mistake()).unwrap_or_else(|| site.unmet_expectation(ends_input));
+    error.with_hint(site.hint())
 }
 
 impl Site<'_> {
@@ -49,6 +30,7 @@ impl Site<'_> {
         let text = self.excerpt(token);
         let (error, span) = match flaw {
             Flaw::Stray => (SyntaxError::Stray(visible(&text)), token.span),
+            Flaw::BangEquals => (SyntaxError::NotAnOperator(text), token.span),
             Flaw::SingleQuotes => (SyntaxError::SingleQuotes(text), token.span),
             Flaw::UnclosedString => (SyntaxError::UnclosedString(text), first_byte(token)),
             Flaw::UnclosedSymbol => (SyntaxError::UnclosedSymbol(text), first_byte(token)),
@@ -77,10 +59,22 @@ impl Site<'_> {
             Some(Kind::OpenBinary) if self.wants_expression() => SyntaxError::BinaryValue,
             Some(Kind::Ellipsis) if self.wants_expression() => SyntaxError::RestOutsidePattern,
             Some(Kind::Bar) if self.declares_temporaries() => SyntaxError::Temporaries,
-            Some(Kind::Assign) if previous.kind.ends_operand() => SyntaxError::NotAssignable,
+            Some(Kind::DoubleColon) if previous.kind == Kind::Nil && !self.wants_operator() => SyntaxError::TypedNil,
+            Some(Kind::OpenParen) if self.follows_tested_class() => {
+                SyntaxError::PatternTypeArguments(self.excerpt(previous))
+            }
+            Some(Kind::Operator(Operator::Ampersand)) if self.wants(r"\\") => SyntaxError::MixedTypeOperators,
+            Some(Kind::Operator(Operator::Backslash)) if self.wants("&") => SyntaxError::MixedTypeOperators,
+            Some(Kind::Assign) if previous.kind.ends_operand() && !self.wants("=") => SyntaxError::NotAssignable,
             _ => return self.tuple_value().or_else(|| self.single_colon()).or_else(|| self.unknown_operator()),
         };
         Some(error.at(self.span()))
+    }
+
+    /// Outside declarations, only the class in a pattern stands after `::` and takes no arguments.
+    fn follows_tested_class(&self) -> bool {
+        !matches!(self.item, ItemKind::Class | ItemKind::Protocol)
+            && matches!(self.before, [.., colons, class] if colons.kind == Kind::DoubleColon && class.kind.is_name())
     }
 
     fn declares_temporaries(&self) -> bool {
@@ -116,13 +110,12 @@ impl Site<'_> {
             kind => matches!(kind, Kind::Operator(Operator::Other) | Kind::Bar),
         };
         let operator = self.excerpt(self.ahead[0]);
-        (unknown && self.wants("ADDITIVE"))
-            .then(|| SyntaxError::NotAnOperator(operator).at(self.span()).with_help(self.hint()))
+        (unknown && self.wants_operator()).then(|| SyntaxError::NotAnOperator(operator).at(self.span()))
     }
 
-    fn unmet_expectation(&self) -> Located {
+    fn unmet_expectation(&self, ends_input: bool) -> Located {
         let found = match self.ahead {
-            [] if self.ends_input => "<eof>".to_owned(),
+            [] if ends_input => "<eof>".to_owned(),
             [] => "the next definition".to_owned(),
             [Token { kind: Kind::Separator, .. }, ..] => "a new line".to_owned(),
             [token, ..] => self.excerpt(*token),
@@ -140,6 +133,10 @@ impl Site<'_> {
         let phrase = match self.open_bracket() {
             _ if previous == Kind::Semicolon && self.wants("KEYWORD") => "message selector after ';'",
             _ if self.wants(":") && self.wants("|") => "'|' after the block's parameters",
+            Some(Kind::OpenBracket) if self.wants_expression() => "']' to close block",
+            Some(Kind::OpenList) if self.wants_expression() => "')' to close the List",
+            Some(Kind::OpenArray) if self.wants_expression() => "']' to close the Array",
+            Some(Kind::OpenDictionary) if self.wants_expression() => "'}' to close the Dictionary",
             _ if self.wants("<<") => "a pattern",
             _ if self.wants("WHEN") => "'->' after the pattern",
             _ if self.wants("SYMBOL") && self.wants("(") => "a type",
@@ -179,55 +176,6 @@ impl Site<'_> {
             Some((last, [])) => last.clone(),
             Some((last, others)) => format!("{} or {last}", others.join(", ")),
             None => "the end of the definition".to_owned(),
-        }
-    }
-
-    fn hint(&self) -> Option<String> {
-        None
-    }
-
-    pub fn wants(&self, terminal: &str) -> bool {
-        self.expected.iter().any(|expected| expected.trim_matches('"') == terminal)
-    }
-
-    pub fn wants_expression(&self) -> bool {
-        self.wants("FIELD")
-    }
-
-    fn wants_closer(&self) -> bool {
-        self.open.is_some() && [")", "]", "}", "STRING_END"].iter().any(|closer| self.wants(closer))
-    }
-
-    pub fn open_bracket(&self) -> Option<Kind> {
-        self.open.map(|at| self.before[at].kind)
-    }
-
-    pub fn in_arms(&self) -> bool {
-        self.open.is_some_and(|at| self.before[at - 1].kind == Kind::Match)
-    }
-
-    pub fn previous(&self) -> Token {
-        self.before[self.before.len() - 1]
-    }
-
-    pub fn found(&self) -> Option<Kind> {
-        self.ahead.first().map(|token| token.kind)
-    }
-
-    /// The refused token, or the last one if the item ended too soon.
-    fn span(&self) -> Span {
-        self.ahead.iter().find(|token| token.kind != Kind::Separator).map_or(self.previous().span, |token| token.span)
-    }
-
-    pub fn text(&self, token: Token) -> &str {
-        token.span.text(self.source)
-    }
-
-    pub fn excerpt(&self, token: Token) -> String {
-        let line = self.text(token).lines().next().unwrap_or_default();
-        match line.char_indices().nth(EXCERPT_CHARS) {
-            Some((end, _)) => format!("{}...", &line[..end]),
-            None => line.to_owned(),
         }
     }
 }

@@ -79,7 +79,8 @@ impl Layout<'_> {
             Mode::LoneMethod if self.member_column.is_some() => here().method(),
             _ => (here().field().or_else(|| here().expect()))
                 .or_else(|| here().method())
-                .or_else(|| here().late_handle_scope()),
+                .or_else(|| here().late_handle_scope())
+                .or_else(|| here().broken_method()),
         }
     }
 

@@ -119,6 +119,7 @@ enum Lexeme {
     #[token(".", |_| Kind::Dot)]
     #[token("...", |_| Kind::Ellipsis)]
     #[token("!", |_| Kind::Bang)]
+    #[regex("!==?", |_| Kind::Invalid(Flaw::BangEquals))]
     #[token("|", |_| Kind::Bar)]
     #[token(":", |_| Kind::Colon)]
     #[token("::", |_| Kind::DoubleColon)]

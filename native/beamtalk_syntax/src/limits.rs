@@ -37,6 +37,7 @@ fn check_length(token: Token) -> Result<(), Located> {
     let length = (token.span.end - token.span.start) as usize;
     match token.kind {
         Kind::Lower | Kind::Upper if length > MAX_NAME_CHARS => Err(SyntaxError::NameTooLong.at(token.span)),
+        Kind::Keyword if length > MAX_NAME_CHARS + ":".len() => Err(SyntaxError::NameTooLong.at(token.span)),
         Kind::Field if length > "self.".len() + MAX_NAME_CHARS => Err(SyntaxError::NameTooLong.at(token.span)),
         Kind::Integer | Kind::Float if length > MAX_NUMBER_CHARS => Err(SyntaxError::NumberTooLong.at(token.span)),
         _ => Ok(()),

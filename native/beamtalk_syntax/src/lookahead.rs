@@ -126,6 +126,28 @@ impl Cursor<'_> {
         self.header().then(|| self.opens(ItemKind::Method))
     }
 
+    /// Outside brackets, only a header has `=>`. Cutting here reports its mistake and spares the member before it.
+    pub fn broken_method(mut self) -> Option<Opening> {
+        if self.on_same_line() {
+            return None;
+        }
+        let start = self.at;
+        while self.attempt(|rest| rest.word(&METHOD_MODIFIERS, Some(Kind::Modifier)) && rest.on_same_line()) {}
+        while !self.take(Kind::FatArrow) {
+            if self.at > start && !self.on_same_line()
+                || self.token().is_none()
+                || self.is(Kind::Dot)
+                || self.is(Kind::Bang)
+            {
+                return None;
+            }
+            if !self.word(&["->"], Some(Kind::Returns)) {
+                self.at = self.ahead.closer(self.at).unwrap_or(self.at) + 1;
+            }
+        }
+        self.ahead.tokens[self.at - 1].column.is_none().then(|| self.opens(ItemKind::Method))
+    }
+
     /// The REPL trims its lines, so a signature may be at column 0, provided that it cannot be a useful statement.
     pub fn requirement(mut self) -> Option<Opening> {
         let at_margin = self.token()?.column == Some(0);

@@ -121,6 +121,7 @@ pub enum ItemKind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Flaw {
     Stray,
+    BangEquals,
     SingleQuotes,
     UnclosedString,
     UnclosedSymbol,

@@ -1,6 +1,8 @@
 //! The one traversal of expressions and patterns, and the spans that nodes do not store.
 
-use crate::ast::{ClassRef, Expr, ExprKind, Message, Name, Pattern, PatternKind, Span, Statement, TextPart, Type, TypeKind};
+use crate::ast::{
+    ClassRef, Expr, ExprKind, Message, Name, Pattern, PatternKind, Span, Statement, TextPart, Type, TypeKind,
+};
 
 impl Expr {
     pub fn unparenthesised(&self) -> &Expr {

@@ -1,0 +1,44 @@
+//! The wording and place of every error and warning, and the programs near them that draw none.
+
+/// Snapshots each source above what is found in it.
+macro_rules! assert_found {
+    ($($source:expr),+ $(,)?) => {
+        insta::with_settings!({ omit_expression => true }, {
+            insta::assert_snapshot!([$($crate::report($source)),+].join("\n\n"));
+        })
+    };
+}
+
+mod errors;
+mod silence;
+mod warnings;
+mod world;
+
+use beamtalk_check::{Context, Input, check, silence};
+use beamtalk_syntax::Diagnostic;
+
+#[track_caller]
+fn diagnostics(source: &str, allow_primitives: bool) -> Vec<Diagnostic> {
+    let (file, errors) = beamtalk_syntax::parse(source);
+    assert_eq!(errors, [], "{source}");
+    let world = &world::World::around(&file);
+    let package = Some("app");
+    let context =
+        Context { hierarchy: world, environment: world, source, package, allow_primitives, input: Input::File };
+    silence(&file, check(&file, &context))
+}
+
+#[track_caller]
+fn report(source: &str) -> String {
+    let found = diagnostics(source, false);
+    assert!(!found.is_empty(), "nothing is found in {source:?}");
+    let rendered: Vec<String> = found.iter().map(|diagnostic| diagnostic.render("test.bt", source)).collect();
+    format!("----- source\n{source}\n----- found\n{}", rendered.join("\n"))
+}
+
+#[track_caller]
+fn assert_sound(sources: &[&str]) {
+    for source in sources {
+        assert_eq!(diagnostics(source, false), [], "{source}");
+    }
+}
