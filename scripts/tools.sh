@@ -42,9 +42,8 @@ require_cargo() {
 is_built() {
     stamp=$root/_build/default/beamtalk.stamp
     [ -f "$stamp" ] && [ -z "$(
-        find "$root/apps" "$root/native" "$root/stdlib" "$root/Cargo.toml" "$root/rebar.config" \
-            ${BEAMTALK_PREBUILT_NIFS:+"$BEAMTALK_PREBUILT_NIFS"} \
-            \( -name priv -o -name test -o -name tests \) -prune -o -newer "$stamp" -print
+        find "$root"/apps/*/src "$root"/apps/*/include "$root"/native/*/src "$root/stdlib" "$root/Cargo.lock" \
+            "$root/rebar.config" ${BEAMTALK_PREBUILT_NIFS:+"$BEAMTALK_PREBUILT_NIFS"} -newer "$stamp"
     )" ]
 }
 

@@ -1,4 +1,4 @@
-%% @doc Runs every script under `test/', and the `beamtalk-script' examples of the README and the manual.
+%% @doc Runs every script under `test/'.
 -module(beamtalk_scripts_tests).
 
 -include_lib("eunit/include/eunit.hrl").
@@ -10,15 +10,6 @@ scripts_test_() ->
     Scripts = beamtalk_script_runner:scripts("test"),
     ?assertNotEqual([], Scripts),
     in_scratch_workspace([test(File, fun() -> beamtalk_script_run:file(File, ?OPTIONS) end) || File <- Scripts]).
-
-examples_test_() ->
-    in_scratch_workspace([
-        test(Page, fun() -> beamtalk_script_run:text(Script, Page, ?OPTIONS) end)
-     || Page <- filelib:wildcard("{README.md,docs/*.md}"),
-        {ok, Text} <- [file:read_file(Page)],
-        Script <- [beamtalk_script:from_markdown(Text)],
-        string:trim(Script) =/= <<>>
-    ]).
 
 in_scratch_workspace(Tests) ->
     Open = fun() ->

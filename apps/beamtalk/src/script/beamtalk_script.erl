@@ -1,7 +1,7 @@
 %% @doc Reads the text of a `.btscript' file into its steps.
 -module(beamtalk_script).
 
--export([parse/1, from_markdown/1]).
+-export([parse/1]).
 -export_type([step/0]).
 
 -type line() :: pos_integer().
@@ -19,17 +19,6 @@ parse(Text) ->
         [] -> in_running_order(steps([{Number, trim(Line)} || {Number, Line} <- Lines]));
         [Number | _] -> [{fault, Number, <<>>, <<"the file is not valid UTF-8">>}]
     end.
-
-%% @doc The script made of a page's `beamtalk-script' blocks. Other lines become empty, so line numbers stay true.
--spec from_markdown(binary()) -> binary().
-from_markdown(Page) ->
-    {Lines, _} = lists:mapfoldl(fun(Line, Place) -> fenced(string:trim(Line), Place) end, outside, lines(Page)),
-    iolist_to_binary(lists:join("\n", Lines)).
-
-fenced(<<"```beamtalk-script">>, outside) -> {<<>>, inside};
-fenced(<<"```">>, inside) -> {<<>>, outside};
-fenced(Line, inside) -> {Line, inside};
-fenced(_Prose, outside) -> {<<>>, outside}.
 
 lines(<<16#FEFF/utf8, Text/binary>>) -> lines(Text);
 lines(Text) -> binary:split(Text, <<"\n">>, [global]).

@@ -1,7 +1,7 @@
 %% @doc Runs one script in a session of its own, and answers what passed and what failed.
 -module(beamtalk_script_run).
 
--export([file/2, text/3, open_scratch_workspace/0, close_scratch_workspace/1]).
+-export([file/2, text/3, parsed/3, open_scratch_workspace/0, close_scratch_workspace/1]).
 -export_type([options/0, result/0, failure/0, scratch/0]).
 
 %% `warnings' is what to do with those of the files that `@load' names.
@@ -46,7 +46,10 @@ file(File, Options) ->
 
 %% @doc `File' is where the text comes from, and where its relative paths start.
 -spec text(binary(), file:filename_all(), options()) -> result().
-text(Text, File, Options) ->
+text(Text, File, Options) -> parsed(beamtalk_script:parse(Text), File, Options).
+
+-spec parsed([beamtalk_script:step()], file:filename_all(), options()) -> result().
+parsed(Steps, File, Options) ->
     Locate = fun(Path) -> locate(Path, filename:dirname(File)) end,
     Engine = beamtalk_repl_engine:start(#{
         render => fun beamtalk_script_text:texts/1,
@@ -56,7 +59,7 @@ text(Text, File, Options) ->
     }),
     Followers = [beamtalk_repl_transcript:follow() || maps:get(show_output, Options, false)],
     try
-        result(File, steps(beamtalk_script:parse(Text), Engine, Options#{locate => Locate}))
+        result(File, steps(Steps, Engine, Options#{locate => Locate}))
     after
         lists:foreach(fun beamtalk_repl_transcript:stop/1, Followers),
         beamtalk_repl_engine:stop(Engine)
