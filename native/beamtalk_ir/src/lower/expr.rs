@@ -114,7 +114,7 @@ impl Lowering<'_> {
     }
 
     fn class_ref(&mut self, class: &ClassRef) -> ThreadedValue {
-        self.operation(Op::Class, vec![Value::atom(self.unit.class_name(class))])
+        self.operation(Op::Class, vec![Value::atom(&self.unit.class_name(class))])
     }
 
     pub(super) fn list_of(&mut self, out: &mut Prelude, mut elements: Vec<Value>) -> Value {

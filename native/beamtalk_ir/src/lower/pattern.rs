@@ -84,7 +84,7 @@ impl Lowering<'_> {
             PatternKind::Variable(name) => self.bind_name(out, name, subject, purpose),
             PatternKind::Literal(literal) => drop(self.test(out, subject, Pattern::Constant(literal.into()), purpose)),
             PatternKind::Typed(inner, class) => {
-                self.test_class(out, &subject, self.unit.plain_class_name(&class.text), purpose);
+                self.test_class(out, &subject, self.unit.options.run_time_name(&class.text), purpose);
                 self.fit(out, inner, subject, purpose);
             }
             PatternKind::Constructor { selector, arguments, .. } => {

@@ -45,10 +45,3 @@ impl Problem {
         }
     }
 }
-
-/// The candidate that `name` is most likely a misspelling of.
-pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
-    let allowed = name.len().div_ceil(3).min(name.len() - 1);
-    let distances = candidates.map(|candidate| (strsim::damerau_levenshtein(name, candidate), candidate));
-    distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, candidate)| candidate.to_owned())
-}

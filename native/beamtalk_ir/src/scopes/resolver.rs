@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::{Diagnostic, nearest};
 use beamtalk_syntax::ast::{Expr, Method, Name, Span, Statement};
 
-use super::problems::{Problem, nearest};
+use super::problems::Problem;
 use super::{Binding, Local, LocalId, Origin, Scopes, StateEffects};
 use crate::selectors::Role;
 

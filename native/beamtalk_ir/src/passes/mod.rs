@@ -1,0 +1,3 @@
+//! The passes.
+
+pub fn run(_method: &mut crate::ir::Method) {}
