@@ -1,7 +1,7 @@
 %% @doc Brings what was built into the running system.
 -module(beamtalk_install).
 
--export([install/2]).
+-export([install/2, superclasses_first/1]).
 
 -type diagnostics() :: [beamtalk_build_diagnostic:t()].
 
@@ -66,7 +66,8 @@ joined([{#{name := Name}, Own}, {#{name := Name} = Package, More} | Rest]) -> jo
 joined([Index | Rest]) -> [Index | joined(Rest)];
 joined([]) -> [].
 
-%% Files that extend a class come after all the classes.
+%% @doc Sorts manifests. Files that extend a class come after all the classes.
+-spec superclasses_first([map()]) -> [map()].
 superclasses_first(Manifests) ->
     Superclasses = maps:from_list([{N, S} || #{classes := Own} <- Manifests, #{name := N, superclass := S} <- Own]),
     Rank = fun

@@ -5,6 +5,7 @@
 -module(beamtalk_project).
 
 -export([find/1, sources/2, build/2, load/1, load/2, load_native/1, with_options/3, compile_options/2]).
+-export([package_options/2]).
 -export_type([options/0, build/0]).
 
 -type diagnostics() :: [beamtalk_build_diagnostic:t()].
@@ -175,8 +176,12 @@ with_options(File, Options, Use) ->
 %% @doc The compiler's options for source that joins a running system, as part of the package around `Path'.
 -spec compile_options(file:filename_all(), binary()) -> #{package := binary() | nil, atom() => term()}.
 compile_options(Path, Source) ->
+    package_options(owner(beamtalk_build_files:absolute(Path), beamtalk_packages:all()), Source).
+
+%% @doc The same for a package by name.
+-spec package_options(binary() | nil, binary()) -> #{package := binary() | nil, atom() => term()}.
+package_options(Package, Source) ->
     Installed = beamtalk_packages:all(),
-    Package = owner(beamtalk_build_files:absolute(Path), Installed),
     Packages = maps:merge(#{Package => #{names => #{}, dependencies => maps:keys(Installed)}}, Installed),
     Names = beamtalk_class_names:options(beamtalk_class_names:written_in(Source), Package, Packages),
     Names#{package => Package}.

@@ -4,9 +4,10 @@
 %% never sees them.
 -module(beamtalk_workspace).
 
--export([open/0, close/0, root/0, set_root/1, package_root/0]).
+-export([open/0, close/0, bind/2, unbind/1, root/0, set_root/1, package_root/0, package/0]).
 
 -define(ROOT, {?MODULE, root}).
+-define(SYSTEM_NAMES, ['Beamtalk', 'Workspace', 'Transcript']).
 
 %% @doc Binds `Beamtalk', `Workspace' and `Transcript'. A transcript that has ended is replaced.
 -spec open() -> ok.
@@ -35,6 +36,20 @@ close() ->
     end,
     lists:foreach(fun beamtalk_globals:delete/1, beamtalk_globals:names()).
 
+-spec bind(atom(), term()) -> ok.
+bind(Name, Value) ->
+    Text = atom_to_binary(Name),
+    lists:member(Name, ?SYSTEM_NAMES) andalso
+        beamtalk_workspace_error:raise(name_conflict, [Text, " is a system name and cannot be shadowed"]),
+    _ = beamtalk_class:exists(Name) andalso beamtalk_warnings:warn(["The global ", Text, " shadows class ", Text]),
+    beamtalk_globals:put(Name, Value).
+
+-spec unbind(atom()) -> ok.
+unbind(Name) ->
+    lists:member(Name, beamtalk_globals:names() -- ?SYSTEM_NAMES) orelse
+        beamtalk_workspace_error:raise(name_not_found, [atom_to_binary(Name), " is not a registered workspace name"]),
+    beamtalk_globals:delete(Name).
+
 %% @doc The folder whose files a flush may write.
 -spec root() -> binary() | none.
 root() -> persistent_term:get(?ROOT, none).
@@ -50,6 +65,14 @@ package_root() ->
     case Root =/= none andalso beamtalk_paths:is_package(Root) of
         true -> Root;
         false -> none
+    end.
+
+%% @doc The package at the root; empty if none is installed from there.
+-spec package() -> map().
+package() ->
+    case root() =/= none andalso beamtalk_packages:at(root()) of
+        {ok, Package} -> Package;
+        _ -> #{}
     end.
 
 start_transcript() ->

@@ -3,7 +3,7 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([raise/2, raise/3, from_diagnostics/2, raise_diagnostics/2, rename/3]).
+-export([raise/2, raise/3, from_diagnostics/2, raise_diagnostics/2, combined/1, rename/3]).
 
 -spec raise(atom(), unicode:chardata()) -> no_return().
 raise(Kind, Message) -> raise(Kind, Message, undefined).
@@ -21,6 +21,14 @@ from_diagnostics(Kind, Diagnostics) ->
 
 -spec raise_diagnostics(atom(), [map()]) -> no_return().
 raise_diagnostics(Kind, Diagnostics) -> beamtalk_error:raise(from_diagnostics(Kind, Diagnostics)).
+
+%% @doc One error, of the first one's kind, that tells of them all.
+-spec combined([beamtalk_error:error(), ...]) -> beamtalk_error:error().
+combined([First | _] = Errors) ->
+    Diagnostics = [Own || #beamtalk_error{details = #{diagnostics := Own}} <- Errors],
+    Details = [{diagnostics, lists:append(Diagnostics)} || length(Diagnostics) =:= length(Errors)],
+    Message = lists:join($\n, [Error#beamtalk_error.message || Error <- Errors]),
+    beamtalk_error:with_details(beamtalk_error:with_message(First, Message), maps:from_list(Details)).
 
 %% @doc Runs `Fun'. An error of one of `Kinds' comes out as a `NewKind' with the same text.
 -spec rename([atom()], atom(), fun(() -> Result)) -> Result.

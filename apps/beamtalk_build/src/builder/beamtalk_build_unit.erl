@@ -94,9 +94,9 @@ run_compiler(build, Text, Options) ->
 
 write_beam(none, _Job, _Unit) ->
     #{};
-write_beam(#{beam := Beam, manifest := Manifest}, #{module := Module}, Unit) ->
+write_beam(#{beam := Beam, manifest := Manifest}, #{module := Module, hash := Hash}, Unit) ->
     beamtalk_build_files:write(beam_path(Module, Unit), Beam),
-    #{module => Module, beam_hash => erlang:md5(Beam), manifest => term_to_binary(Manifest)}.
+    #{module => Module, beam_hash => erlang:md5(Beam), manifest => term_to_binary(Manifest#{source_hash => Hash})}.
 
 save(#{mode := check}, _Package, _Now, _Context) ->
     ok;

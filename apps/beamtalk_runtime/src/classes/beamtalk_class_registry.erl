@@ -7,7 +7,7 @@
 
 -include("beamtalk.hrl").
 
--export([start_link/0, install/1, patch/2, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
+-export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
 -export([init/1, handle_call/3, handle_cast/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
@@ -28,6 +28,15 @@ install(Manifests) -> change(fun() -> define(Manifests) end).
 
 -spec patch(module(), map()) -> result(ok).
 patch(Module, Method) -> change(fun() -> put_method(Module, Method) end).
+
+%% @doc Puts back a method that was once in the table.
+-spec restore(beamtalk_method_table:entry()) -> result(ok).
+restore({{_, Selector}, _, #{class := Name}} = Entry) ->
+    change(fun() ->
+        _ = existing(Name),
+        beamtalk_method_table:insert([Entry]),
+        beamtalk_linker:selector_changed(Selector)
+    end).
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> result(ok).
 remove_method(Name, Side, Selector) -> change(fun() -> drop_method(Name, Side, Selector) end).

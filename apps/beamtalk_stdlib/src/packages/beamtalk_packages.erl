@@ -78,7 +78,10 @@ forget_if_rebuilt(Module) ->
 manifests({#{name := <<"stdlib">>}, Encoded}) ->
     lists:map(fun erlang:binary_to_term/1, Encoded);
 manifests({#{base := Base}, Encoded}) ->
-    [M#{path => filename:join(Base, File)} || Bytes <- Encoded, #{file := File} = M <- [binary_to_term(Bytes)]].
+    [
+        Manifest#{path => Path, source_file => Path}
+     || Bytes <- Encoded, #{file := File} = Manifest <- [binary_to_term(Bytes)], Path <- [filename:join(Base, File)]
+    ].
 
 %% @doc Records packages whose classes the caller installs.
 -spec register([index()]) -> ok.
@@ -90,7 +93,7 @@ remember(Decoded) ->
 
 files(Manifests) ->
     maps:from_list([
-        {File, (maps:with([module, path], Manifest))#{classes => [Name || #{name := Name} <- Classes]}}
+        {File, (maps:with([module, path, source_hash], Manifest))#{classes => [Name || #{name := Name} <- Classes]}}
      || #{file := File, classes := Classes} = Manifest <- Manifests
     ]).
 

@@ -99,10 +99,12 @@ settle(Entries, Status) ->
     end,
     lists:foreach(Settle, Entries).
 
+%% @doc An undone patch is not flushed, even if the version that took its place is not one to flush either.
 -spec mark_undone(entry()) -> ok.
 mark_undone(#{seq := Seq}) ->
-    _ = [store(Entry#{undoable := false}) || {_, Entry} <- ets:lookup(?ENTRIES, Seq)],
-    ok.
+    Undone = [Entry#{undoable := false} || {_, Entry} <- ets:lookup(?ENTRIES, Seq)],
+    lists:foreach(fun store/1, Undone),
+    settle([Entry || #{status := pending, side := Side} = Entry <- Undone, Side =/= nil], discarded).
 
 -spec clear() -> ok.
 clear() ->

@@ -11,7 +11,7 @@
 %% was defined, is handed to `Run', so that the caller can tell a failure of the program from those.
 -spec evaluate(unicode:chardata(), fun((kind(), fun(() -> term())) -> Outcome)) -> Outcome.
 evaluate(Source, Run) ->
-    beamtalk_live_compiler:with_code(Source, options(), fun(Manifest) ->
+    beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) ->
         define(Manifest),
         #{module := Module, extensions := Patches} = Manifest,
         lists:foreach(fun(Method) -> beamtalk_patch:install(Module, Method, #{}) end, Patches),
@@ -20,10 +20,13 @@ evaluate(Source, Run) ->
     end).
 
 -spec emit(core | ir, unicode:chardata()) -> binary().
-emit(Form, Source) -> beamtalk_live_compiler:emit(Form, Source, options()).
+emit(Form, Source) -> beamtalk_live_compiler:emit(Form, Source, options(Source)).
 
-options() ->
-    #{
+%% Class names mean what they do in the workspace's package, but what is typed belongs to no package.
+options(Source) ->
+    Package = maps:get(name, beamtalk_workspace:package(), nil),
+    (beamtalk_project:package_options(Package, beamtalk_live_compiler:text(Source)))#{
+        package := nil,
         input => repl,
         file => <<"repl">>,
         variables => maps:keys(beamtalk_variables:bindings()),
@@ -31,7 +34,7 @@ options() ->
     }.
 
 define(#{classes := [], protocols := [], aliases := []}) -> ok;
-define(Manifest) -> beamtalk_source_loader:install(Manifest#{extensions := []}, #{source_file => nil, path => nil}).
+define(Manifest) -> beamtalk_class_change:define(Manifest#{extensions := []}, #{source_file => nil, path => nil}).
 
 answer(#{statements := {value, Value}}) ->
     {statements, fun() -> Value end};

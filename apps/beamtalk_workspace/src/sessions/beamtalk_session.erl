@@ -5,7 +5,7 @@
 -module(beamtalk_session).
 -behaviour(gen_server).
 
--export([start/0, of_node/0, stop/1, all/0, current/0, id/1]).
+-export([start/0, of_node/0, stop/1, all/0, current/0, author/0, id/1]).
 -export([eval/2, eval/3, run/2, run/3, emit/3, interrupt/1, variables/1, clear/1]).
 -export([start_link/2, init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 -export_type([session/0, outcome/0]).
@@ -63,6 +63,14 @@ all() -> lists:reverse([{Id, Session} || {Id, Session, _, _} <- supervisor:which
 %% @doc The session whose input the calling process is evaluating.
 -spec current() -> session() | undefined.
 current() -> get('$beamtalk_session').
+
+%% @doc Who is behind a change that the calling process makes.
+-spec author() -> human | agent.
+author() ->
+    case current() of
+        undefined -> agent;
+        _ -> human
+    end.
 
 -spec id(session()) -> binary().
 id(Session) -> gen_server:call(Session, id).

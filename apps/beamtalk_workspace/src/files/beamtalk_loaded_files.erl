@@ -1,0 +1,32 @@
+%% @doc Which text each source file had when it was last loaded, by the workspace or as part of a built package.
+-module(beamtalk_loaded_files).
+
+-export([create_table/0, note/2, forget/1, hashes/0, hash/1]).
+
+%% @doc The calling process owns the table.
+-spec create_table() -> ok.
+create_table() ->
+    ?MODULE = ets:new(?MODULE, [named_table, public]),
+    ok.
+
+-spec note(Path :: binary(), Text :: binary()) -> ok.
+note(Path, Text) -> put_hash(Path, hash(Text)).
+
+-spec forget(binary()) -> ok.
+forget(Path) -> put_hash(Path, deleted).
+
+put_hash(Path, Hash) ->
+    true = ets:insert(?MODULE, {Path, Hash}),
+    ok.
+
+%% @doc By absolute path.
+-spec hashes() -> #{binary() => binary()}.
+hashes() ->
+    Built = [
+        {beamtalk_paths:absolute(Path), Hash}
+     || #{files := Files} <- maps:values(beamtalk_packages:all()), #{path := Path, source_hash := Hash} <- maps:values(Files)
+    ],
+    maps:filter(fun(_Path, Hash) -> Hash =/= deleted end, maps:from_list(Built ++ ets:tab2list(?MODULE))).
+
+-spec hash(binary()) -> binary().
+hash(Text) -> erlang:md5(Text).

@@ -1,0 +1,105 @@
+%% @doc Brings the running system up to date with the files of the package around the current folder.
+-module(beamtalk_sync).
+
+-export([sync/0, sync/1]).
+
+-type report() :: #{
+    summary := binary(),
+    classes := [binary()],
+    errors := [binary()],
+    changedCount := non_neg_integer(),
+    unchangedCount := non_neg_integer(),
+    deletedCount := non_neg_integer()
+}.
+
+-spec sync() -> report().
+sync() -> sync([<<"src">>]).
+
+%% @doc Takes the files in these folders of the package.
+-spec sync([binary()]) -> report().
+sync(Folders) ->
+    Root = root(),
+    Files = lists:map(fun beamtalk_build_files:text/1, beamtalk_project:sources(Root, Folders)),
+    Before = beamtalk_loaded_files:hashes(),
+    Changed = [File || File <- Files, is_changed(File, Before)],
+    Deleted = [File || File <- maps:keys(Before), is_deleted(File, [filename:join(Root, Each) || Each <- Folders])],
+    Built = build_once(Root),
+    Known = beamtalk_loaded_files:hashes(),
+    Native = failures(fun() -> beamtalk_source_loader:load_native(Root) end),
+    {Loaded, Failures} = beamtalk_source_loader:load_files([File || File <- Changed, is_changed(File, Known)]),
+    Errors = Native ++ [describe(File, Error) || {File, Error} <- Failures] ++ unload(Deleted),
+    Counts = #{
+        changedCount => length(Changed) - length(Failures),
+        unchangedCount => length(Files) - length(Changed),
+        deletedCount => length(Deleted)
+    },
+    Counts#{
+        summary => summary(Counts, length(Files), length(Failures)),
+        classes => [atom_to_binary(Class) || Class <- lists:usort(lists:append([Built | Loaded]))],
+        errors => Errors
+    }.
+
+root() ->
+    case beamtalk_project:find(".") of
+        {ok, Root} ->
+            beamtalk_build_files:text(Root);
+        none ->
+            Hint = "Sync loads the package around the current folder. Make one with: beamtalk new NAME",
+            beamtalk_workspace_error:raise(file_not_found, "No beamtalk.toml found", Hint)
+    end.
+
+%% Only a build fetches and installs dependencies. If it fails, loading the files one by one tells why.
+build_once(Root) ->
+    try beamtalk_packages:at(Root) =:= none andalso beamtalk_source_loader:load_package(Root) of
+        {Classes, _Files} -> Classes;
+        false -> []
+    catch
+        error:#{error := _} -> []
+    end.
+
+is_changed(File, Hashes) ->
+    case file:read_file(File) of
+        {ok, Text} -> maps:find(File, Hashes) =/= {ok, beamtalk_loaded_files:hash(Text)};
+        {error, _} -> true
+    end.
+
+is_deleted(File, Folders) ->
+    lists:any(fun(Folder) -> beamtalk_paths:is_inside(File, Folder) end, Folders) andalso
+        not filelib:is_file(File) andalso
+        beamtalk_change_log:unwritten(File) =:= none.
+
+%% Subclasses go first. Loading a file with nothing in it takes away the extensions that it had.
+unload(Files) ->
+    Classes = [{-length(beamtalk_class:ancestry(Class)), Class} || Class <- classes_of(Files)],
+    Errors = [Error || {_, Class} <- lists:sort(Classes), Error <- failures(fun() -> beamtalk_class_change:unload(Class) end)],
+    Nothing = #{module => nil, classes => [], protocols => [], aliases => [], extensions => []},
+    Forget = fun(File) ->
+        beamtalk_class_change:define(Nothing, #{source_file => File, path => File}),
+        beamtalk_loaded_files:forget(File)
+    end,
+    lists:foreach(Forget, Files -- lists:map(fun beamtalk_saved:path/1, classes_of(Files))),
+    Errors.
+
+classes_of([]) -> [];
+classes_of(Files) -> [Class || Class <- beamtalk_class:all(), lists:member(beamtalk_saved:path(Class), Files)].
+
+failures(Fun) ->
+    try Fun() of
+        ok -> []
+    catch
+        error:#{error := Error} -> [beamtalk_error:format(Error)]
+    end.
+
+describe(File, Error) ->
+    case beamtalk_error_report:diagnostics(Error) of
+        [] -> <<File/binary, ": ", (beamtalk_error:format(Error))/binary>>;
+        _EachNamesItsFile -> beamtalk_error:format(Error)
+    end.
+
+summary(#{changedCount := Changed, unchangedCount := Unchanged, deletedCount := Deleted}, Files, Failed) ->
+    Notes = [
+        [integer_to_list(Count), " ", Word]
+     || {Count, Word} <- [{Unchanged, "unchanged"}, {Deleted, "deleted"}, {Failed, "failed"}], Count > 0
+    ],
+    Reloaded = io_lib:format("Reloaded ~b of ~b files", [Changed, Files]),
+    iolist_to_binary([Reloaded | [[" (", lists:join(", ", Notes), ")"] || Notes =/= []]]).
