@@ -1,1 +1,8 @@
-//! The Core Erlang tree, its emission from ThreadedIr and its printer.
+//! Core Erlang: one tree, made from verified ThreadedIr, that becomes terms for `compile:forms` or text for people.
+
+mod emit;
+mod print;
+pub mod tree;
+
+pub use emit::{Settings, emit};
+pub use print::print;

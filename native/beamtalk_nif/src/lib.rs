@@ -1,1 +1,107 @@
-//! The compiler's entry points in the Erlang VM.
+//! The compiler's entry points in the Erlang VM. They keep no state between calls.
+
+mod cerl;
+mod diagnostics;
+mod terms;
+mod toml_file;
+mod world;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use beamtalk_driver::{Job, Refusal, STACK_BYTES, World};
+use beamtalk_ir::constant::Constant;
+use beamtalk_syntax::ast::Span;
+use beamtalk_syntax::{Diagnostic, Incomplete};
+use rustler::types::atom::{error, ok};
+use rustler::{Atom, Binary, Encoder, Env, NifResult, Term};
+
+use crate::diagnostics::Source;
+use crate::terms::{Decode, encode};
+use crate::world::{Answers, Request};
+
+rustler::atoms! { outline, check, core, ir, need, none }
+
+/// For a source that takes well under a millisecond.
+#[rustler::nif]
+fn compile_small<'a>(goal: Atom, source: Binary<'a>, options: Term<'a>, answers: Term<'a>) -> NifResult<Term<'a>> {
+    compile(goal, source, options, answers)
+}
+
+#[rustler::nif(schedule = "DirtyCpu")]
+fn compile_large<'a>(goal: Atom, source: Binary<'a>, options: Term<'a>, answers: Term<'a>) -> NifResult<Term<'a>> {
+    compile(goal, source, options, answers)
+}
+
+#[rustler::nif(schedule = "DirtyCpu")]
+fn is_incomplete<'a>(env: Env<'a>, source: Binary) -> Term<'a> {
+    let answer = match beamtalk_syntax::incomplete(&String::from_utf8_lossy(&source)) {
+        None => "false",
+        Some(Incomplete::Open) => "open",
+        Some(Incomplete::Declaration) => "declaration",
+    };
+    terms::atom(env, answer)
+}
+
+#[rustler::nif(schedule = "DirtyCpu")]
+fn parse_toml<'a>(env: Env<'a>, bytes: Binary) -> Term<'a> {
+    stacker::grow(STACK_BYTES, || match toml_file::parse(&Source::new("", &bytes)) {
+        Ok(table) => (ok(), encode(env, &table)).encode(env),
+        Err(place) => (error(), place).encode(env),
+    })
+}
+
+/// Answers `{ok, Output, Warnings}`, `{error, Diagnostics}`, or `{need, Questions}` to be called again with answers.
+fn compile<'a>(goal: Atom, bytes: Binary<'a>, options: Term<'a>, answers: Term<'a>) -> NifResult<Term<'a>> {
+    let env = options.get_env();
+    let request = Request::decode(options)?;
+    let source = Source::new(&request.options.file, &bytes);
+    let world = Answers::new(&request, answers);
+    let job = Job {
+        source: &source.text,
+        input: request.input.clone(),
+        options: &request.options,
+        allow_primitives: request.allow_primitives,
+        passes: request.passes,
+        world: &world,
+    };
+    let outcome = match source.encoding_error() {
+        Some(problem) => Err(vec![problem]),
+        None => guarded(|| reach(env, goal, &job)),
+    };
+    let report = |found: &[Diagnostic]| encode(env, &source.describe(found));
+    Ok(match outcome {
+        _ if world.has_open_questions() => (need(), world.into_questions()).encode(env),
+        Ok((output, warnings)) => (ok(), output, report(&warnings)).encode(env),
+        Err(found) => (error(), report(&found)).encode(env),
+    })
+}
+
+fn reach<'a>(env: Env<'a>, goal: Atom, job: &Job) -> Result<(Term<'a>, Vec<Diagnostic>), Refusal> {
+    if goal == outline() {
+        return Ok((encode(env, &job.outline()?), Vec::new()));
+    }
+    let program = job.program()?;
+    let output = if goal == check() || job.world.has_open_questions() {
+        none().encode(env)
+    } else if goal == ir() {
+        let texts: Vec<String> = program.methods.iter().map(ToString::to_string).collect();
+        encode(env, &Constant::Binary(texts.join("\n")))
+    } else if goal == core() {
+        encode(env, &Constant::Binary(beamtalk_core_erlang::print(&job.core(&program))))
+    } else {
+        let module = (!program.methods.is_empty()).then(|| cerl::module(env, &job.core(&program)));
+        (module.unwrap_or(none().encode(env)), encode(env, &program.manifest)).encode(env)
+    };
+    Ok((output, program.warnings))
+}
+
+/// A scheduler's own stack is small, and to overflow it ends the VM.
+fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
+    stacker::grow(STACK_BYTES, || catch_unwind(AssertUnwindSafe(work))).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let message = format!("Internal compiler error: {}", cause.unwrap_or("no cause was given"));
+        Err(vec![Diagnostic::error("internal", message, Span::default()).with_help("please report this, with the source")])
+    })
+}
+
+rustler::init!("beamtalk_nif");

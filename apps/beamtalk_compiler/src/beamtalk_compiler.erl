@@ -1,0 +1,61 @@
+%% @doc Compiles Beamtalk source to BEAM code. It installs nothing. `docs/runtime-interface.md' has the options.
+-module(beamtalk_compiler).
+
+-export([compile/2, check/2, emit/3, outline/2, is_incomplete/1, parse_toml/1]).
+-export_type([diagnostic/0, output/0]).
+
+-type diagnostic() :: #{severity := error | warning, category := atom(), message := binary(), atom() => term()}.
+-type output() :: #{module := module(), beam := binary() | none, manifest := map(), warnings := [diagnostic()]}.
+
+%% A source of this size is compiled in well under a millisecond, which is as long as a normal scheduler may be held.
+-define(SMALL_SOURCE_BYTES, 512).
+
+-spec compile(binary(), map()) -> {ok, output()} | {error, [diagnostic()]}.
+compile(Source, Options) ->
+    case run(forms, Source, Options) of
+        {ok, {Forms, #{module := Module, file := File} = Manifest}, Warnings} ->
+            case beamtalk_beam:from_core(Forms, File) of
+                {ok, Beam} -> {ok, #{module => Module, beam => Beam, manifest => Manifest, warnings => Warnings}};
+                {error, Diagnostic} -> {error, Warnings ++ [Diagnostic]}
+            end;
+        {error, _} = Refusal ->
+            Refusal
+    end.
+
+%% @doc The errors and warnings of `compile/2', without making code.
+-spec check(binary(), map()) -> [diagnostic()].
+check(Source, Options) ->
+    case run(check, Source, Options) of
+        {ok, none, Warnings} -> Warnings;
+        {error, Diagnostics} -> Diagnostics
+    end.
+
+-spec emit(core | ir, binary(), map()) -> {ok, Text :: binary()} | {error, [diagnostic()]}.
+emit(Form, Source, Options) when Form =:= core; Form =:= ir -> without_warnings(run(Form, Source, Options)).
+
+%% @doc The manifest of what a source declares. It only parses.
+-spec outline(binary(), map()) -> {ok, Manifest :: map()} | {error, [diagnostic()]}.
+outline(Source, Options) -> without_warnings(run(outline, Source, Options)).
+
+%% @doc Whether a prompt should wait for another line. An empty line may end a `declaration'.
+-spec is_incomplete(binary()) -> false | open | declaration.
+is_incomplete(Source) -> beamtalk_nif:is_incomplete(Source).
+
+-spec parse_toml(binary()) -> {ok, map()} | {error, {Line :: pos_integer(), Column :: pos_integer(), binary()}}.
+parse_toml(Text) -> beamtalk_nif:parse_toml(Text).
+
+without_warnings({ok, Output, _Warnings}) -> {ok, Output};
+without_warnings({error, _} = Refusal) -> Refusal.
+
+run(Goal, Source, Options) -> run(Goal, Source, Options, beamtalk_questions:foreseen(Options)).
+
+run(Goal, Source, Options, Answers) ->
+    case call_nif(Goal, Source, Options, Answers) of
+        {need, Questions} -> run(Goal, Source, Options, beamtalk_questions:answer(Questions, Options, Answers));
+        Outcome -> Outcome
+    end.
+
+call_nif(Goal, Source, Options, Answers) when byte_size(Source) =< ?SMALL_SOURCE_BYTES ->
+    beamtalk_nif:compile_small(Goal, Source, Options, Answers);
+call_nif(Goal, Source, Options, Answers) ->
+    beamtalk_nif:compile_large(Goal, Source, Options, Answers).

@@ -1,0 +1,147 @@
+//! From verified ThreadedIr to a Core Erlang module.
+
+mod flow;
+mod operations;
+mod patterns;
+mod shapes;
+
+use beamtalk_ir::ir::{self, Method, Op, Stmt, Value};
+use beamtalk_syntax::LineIndex;
+
+use self::flow::Destination;
+use self::shapes::Shape;
+use crate::tree::{Expr, Fun, FunctionName, Line, Module, Var};
+
+pub struct Settings<'a> {
+    pub module: &'a str,
+    pub file: &'a str,
+    pub lines: &'a LineIndex<'a>,
+    /// Whether a method that ends with a send to another object stays on the stack, for the sake of error reports.
+    pub keeps_frames: bool,
+}
+
+pub fn emit(methods: &[Method], settings: &Settings) -> Module {
+    let mut module =
+        Module { name: settings.module.into(), file: settings.file.into(), exports: Vec::new(), functions: Vec::new() };
+    for method in methods {
+        let mut emitter = Emitter::new(method, settings);
+        module.export(&method.name, emitter.function(&method.entry));
+        let mut emitted = 0;
+        while let Some(&maker) = emitter.called_makers.get(emitted) {
+            let fun = emitter.function(emitter.maker(maker));
+            module.functions.push((emitter.maker_name(maker), fun));
+            emitted += 1;
+        }
+    }
+    for params in [vec![], vec![0]] {
+        let args = std::iter::once(Expr::atom(settings.module)).chain(params.iter().copied().map(Expr::Var)).collect();
+        let body = Expr::Call { module: "erlang".into(), function: "get_module_info".into(), args, line: 1 };
+        module.export("module_info", Fun { params, body: Box::new(body), line: 1 });
+    }
+    module
+}
+
+impl Module {
+    fn export(&mut self, name: &str, fun: Fun) {
+        let name = FunctionName { name: name.into(), arity: fun.params.len() };
+        self.exports.push(name.clone());
+        self.functions.push((name, fun));
+    }
+}
+
+struct Emitter<'m> {
+    method: &'m Method,
+    settings: &'m Settings<'m>,
+    /// By label, as is `destinations`.
+    shapes: Vec<Shape>,
+    destinations: Vec<Option<Destination<'m>>>,
+    /// By variable: what stands for it, if it is not bound under its own name.
+    aliases: Vec<Option<Expr>>,
+    /// By variable: whether emitted code has used it.
+    used: Vec<bool>,
+    /// By maker: how many operations call it.
+    maker_uses: Vec<usize>,
+    /// Those that need a function of their own.
+    called_makers: Vec<usize>,
+    next_var: Var,
+    line: Line,
+    /// Whether the value of the code being emitted is its function's answer.
+    in_tail: bool,
+}
+
+impl<'m> Emitter<'m> {
+    fn new(method: &'m Method, settings: &'m Settings<'m>) -> Self {
+        let mut maker_uses = vec![0; method.makers.len()];
+        for function in method.functions() {
+            function.body.each_body(&mut |body| {
+                for stmt in &body.stmts {
+                    if let Stmt::Bind { op: Op::MakeBlock(maker), .. } = stmt {
+                        maker_uses[*maker] += 1;
+                    }
+                }
+            });
+        }
+        Self {
+            method,
+            settings,
+            shapes: shapes::choose(method),
+            destinations: vec![None; method.label_count as usize],
+            aliases: vec![None; method.prefixes.len()],
+            used: vec![false; method.prefixes.len()],
+            maker_uses,
+            called_makers: Vec::new(),
+            next_var: method.prefixes.len() as Var,
+            line: settings.lines.line(method.span.start),
+            in_tail: true,
+        }
+    }
+
+    fn maker(&self, index: usize) -> &'m ir::Function {
+        self.method.makers[index].as_ref().expect("the verifier checks that a called maker exists")
+    }
+
+    fn maker_name(&self, index: usize) -> FunctionName {
+        FunctionName { name: format!("{}_b{index}", self.method.name), arity: self.maker(index).params.len() }
+    }
+
+    fn fresh(&mut self) -> Var {
+        self.next_var += 1;
+        self.next_var - 1
+    }
+
+    fn value(&mut self, value: &Value) -> Expr {
+        match value {
+            Value::Constant(constant) => Expr::Literal(constant.clone()),
+            Value::Var(var) => {
+                self.used[var.0 as usize] = true;
+                self.aliases[var.0 as usize].clone().unwrap_or(Expr::Var(var.0))
+            }
+        }
+    }
+
+    fn values(&mut self, values: &[Value]) -> Vec<Expr> {
+        values.iter().map(|value| self.value(value)).collect()
+    }
+
+    fn alias(&mut self, vars: &[ir::Var], values: Vec<Expr>) {
+        for (var, value) in vars.iter().zip(values) {
+            self.aliases[var.0 as usize] = Some(value);
+        }
+    }
+
+    fn call(&self, module: &str, function: &str, args: Vec<Expr>) -> Expr {
+        Expr::Call { module: module.into(), function: function.into(), args, line: self.line }
+    }
+
+    fn apply(&self, function: Expr, args: Vec<Expr>) -> Expr {
+        Expr::Apply { function: Box::new(function), args, line: self.line }
+    }
+
+    fn unreachable(&self) -> Expr {
+        self.call("erlang", "error", vec![Expr::atom("unreachable")])
+    }
+}
+
+fn names(vars: &[ir::Var]) -> Vec<Var> {
+    vars.iter().map(|var| var.0).collect()
+}

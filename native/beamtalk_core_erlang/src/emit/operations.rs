@@ -1,0 +1,117 @@
+//! Single operations, as the calls that `docs/runtime-interface.md` lists.
+
+use beamtalk_ir::constant::Constant;
+use beamtalk_ir::ir::{Op, Route};
+
+use super::Emitter;
+use super::flow::Rest;
+use crate::tree::{Clause, Expr, Pattern, Var};
+
+const STATE_SLOT: &str = "$beamtalk_state";
+const LINK_MODULES: usize = 32;
+
+impl<'m> Emitter<'m> {
+    pub fn bind(&mut self, results: Vec<Var>, op: &Op, args: Vec<Expr>, rest: Rest<'m>) -> Expr {
+        let value = self.operation(op, args);
+        let body = self.rest(rest);
+        match results[..] {
+            [] => Expr::bind(vec![self.fresh()], value, body),
+            [result] if body == Expr::Var(result) && self.keeps_frame(op) => {
+                // Erlang makes a tail call unless something looks at the result.
+                let never = Clause::new(Pattern::Literal(Constant::atom("$beamtalk_no_value")), self.unreachable());
+                Expr::case(value, vec![never, Clause::new(Pattern::Var(result), body)])
+            }
+            [_] => Expr::bind(results, value, body),
+            _ => Expr::unpack(results, value, body),
+        }
+    }
+
+    /// Self-sends and calls of blocks stay tail calls, since recursion is written with them.
+    fn keeps_frame(&self, op: &Op) -> bool {
+        let calls_away = matches!(op, Op::Call(..) | Op::CallOut(..) | Op::Class | Op::Send(_, Route::Other));
+        self.settings.keeps_frames && self.in_tail && calls_away
+    }
+
+    fn operation(&mut self, op: &Op, mut args: Vec<Expr>) -> Expr {
+        match op {
+            Op::Copy => Expr::values(args),
+            Op::Tuple => Expr::Tuple(args),
+            Op::List => Expr::List(args),
+            Op::Map => {
+                let mut args = args.into_iter();
+                Expr::Map(std::iter::from_fn(|| args.next().zip(args.next())).collect())
+            }
+            Op::Concat => Expr::Concat(args, self.line),
+            Op::Arithmetic(operator) | Op::Compare(operator) => self.call("erlang", operator, args),
+            Op::Call(module, function) | Op::CallOut(module, function) => self.call(module, function, args),
+            Op::Send(selector, Route::Lent) => self.named_call("send", selector, args),
+            Op::Send(selector, _) => self.send(selector, args),
+            Op::Class => self.send("$class", args),
+            Op::Apply => self.apply_block(args.remove(0), args),
+            Op::MakeBlock(maker) => {
+                if !self.called_makers.contains(maker) {
+                    self.called_makers.push(*maker);
+                }
+                self.apply(Expr::Function(self.maker_name(*maker)), args)
+            }
+            Op::GetField(name) => self.get_field(args.remove(0), args.remove(0), name),
+            Op::PutField(name) => self.put_field(args.remove(0), name, args.remove(0)),
+            Op::PutLentField(name) => self.named_call("write", name, args),
+            Op::Publish => self.call("erlang", "put", vec![Expr::atom(STATE_SLOT), Expr::Tuple(args)]),
+            Op::TakeState => {
+                let slot = self.fresh();
+                let state = self.call("erlang", "element", vec![Expr::Literal(Constant::integer(1)), Expr::Var(slot)]);
+                Expr::bind(vec![slot], self.call("erlang", "get", vec![Expr::atom(STATE_SLOT)]), state)
+            }
+            Op::Stacktrace => Expr::BuildStacktrace(Box::new(args.remove(0))),
+        }
+    }
+
+    /// A call to `beamtalk_state` with a selector or a field's name after the receiver.
+    fn named_call(&self, function: &str, name: &str, mut args: Vec<Expr>) -> Expr {
+        args.insert(1, Expr::atom(name));
+        self.call("beamtalk_state", function, args)
+    }
+
+    fn send(&self, selector: &str, mut args: Vec<Expr>) -> Expr {
+        // Every module has this function already.
+        if selector == "module_info" && args.len() == 1 {
+            args.extend([Expr::atom(selector), Expr::Literal(Constant::list([]))]);
+            return self.call("beamtalk_dispatch", "send", args);
+        }
+        let link = selector.bytes().map(usize::from).sum::<usize>() % LINK_MODULES;
+        self.call(&format!("beamtalk_link_{link:02}"), selector, args)
+    }
+
+    fn apply_block(&mut self, block: Expr, args: Vec<Expr>) -> Expr {
+        match &block {
+            Expr::Var(_) => self.apply(block, args),
+            Expr::Function(name) if name.arity == args.len() => self.apply(block, args),
+            // It will raise, and Core Erlang allows that only of a variable.
+            _ => {
+                let var = self.fresh();
+                Expr::bind(vec![var], block, self.apply(Expr::Var(var), args))
+            }
+        }
+    }
+
+    fn get_field(&mut self, map: Expr, object: Expr, name: &str) -> Expr {
+        let value = self.fresh();
+        let missing = self.call("beamtalk_object", "missing_field", vec![object, Expr::atom(name)]);
+        let found = Clause::new(entry(name, value), Expr::Var(value));
+        Expr::case(map, vec![found, Clause::new(Pattern::Var(self.fresh()), missing)])
+    }
+
+    /// Replacing a value, unlike adding one, lets the new map share its keys with the old.
+    fn put_field(&mut self, map: Expr, name: &str, value: Expr) -> Expr {
+        let [with, without, old] = [self.fresh(), self.fresh(), self.fresh()];
+        let replace = Expr::Update(Box::new([Expr::Var(with), Expr::atom(name), value.clone()]));
+        let add = self.call("maps", "put", vec![Expr::atom(name), value, Expr::Var(without)]);
+        let has_field = Pattern::Alias(with, Box::new(entry(name, old)));
+        Expr::case(map, vec![Clause::new(has_field, replace), Clause::new(Pattern::Var(without), add)])
+    }
+}
+
+fn entry(key: &str, value: Var) -> Pattern {
+    Pattern::Map(vec![(Constant::atom(key), Pattern::Var(value))])
+}

@@ -1,0 +1,96 @@
+//! Plain Erlang terms, to and from Rust.
+
+use beamtalk_ir::constant::Constant;
+use num_bigint::{BigInt, Sign};
+use rustler::types::tuple::make_tuple;
+use rustler::{Atom, Encoder, Env, Error, NifResult, Term};
+
+/// Tags of the external term format, which carries what OTP 25's NIF interface cannot make.
+const VERSION: u8 = 131;
+const LARGE_BIG: u8 = 111;
+const ATOM_UTF8: u8 = 118;
+const SMALL_ATOM_UTF8: u8 = 119;
+
+pub fn encode<'a>(env: Env<'a>, constant: &Constant) -> Term<'a> {
+    let all = |items: &[Constant]| items.iter().map(|item| encode(env, item)).collect::<Vec<_>>();
+    match constant {
+        Constant::Integer(value) => integer(env, value),
+        Constant::Float(value) => value.encode(env),
+        Constant::Atom(name) => atom(env, name),
+        Constant::Binary(text) => text.encode(env),
+        Constant::List(items) => all(items).encode(env),
+        Constant::Tuple(items) => make_tuple(env, &all(items)),
+        Constant::Map(pairs) => {
+            let (keys, values): (Vec<_>, Vec<_>) =
+                pairs.iter().map(|(key, value)| (encode(env, key), encode(env, value))).unzip();
+            Term::map_from_term_arrays(env, &keys, &values).expect("the keys of a constant map differ")
+        }
+    }
+}
+
+pub fn atom<'a>(env: Env<'a>, name: &str) -> Term<'a> {
+    let made = if name.is_ascii() {
+        Atom::from_bytes(env, name.as_bytes()).ok().map(|atom| atom.to_term(env))
+    } else {
+        external(env, &[&[VERSION, ATOM_UTF8], &(name.len() as u16).to_be_bytes(), name.as_bytes()])
+    };
+    made.unwrap_or_else(|| panic!("`{name}` is too long for an atom"))
+}
+
+fn integer<'a>(env: Env<'a>, value: &BigInt) -> Term<'a> {
+    i64::try_from(value).map(|small| small.encode(env)).unwrap_or_else(|_| {
+        let (sign, digits) = value.to_bytes_le();
+        let size = (digits.len() as u32).to_be_bytes();
+        external(env, &[&[VERSION, LARGE_BIG], &size, &[u8::from(sign == Sign::Minus)], &digits])
+            .expect("a constant is within the VM's limit for integers")
+    })
+}
+
+fn external<'a>(env: Env<'a>, parts: &[&[u8]]) -> Option<Term<'a>> {
+    // Safety: the parts are one atom or one integer. The untrusted form would refuse to make a new atom.
+    unsafe { env.binary_to_term_trusted(&parts.concat()) }.map(|(term, _)| term)
+}
+
+pub trait Decode<'a>: Sized {
+    fn decode(term: Term<'a>) -> NifResult<Self>;
+}
+
+/// The text of an atom or a binary.
+impl Decode<'_> for String {
+    fn decode(term: Term) -> NifResult<Self> {
+        if !term.is_atom() {
+            return term.decode();
+        }
+        match term.to_binary().as_slice() {
+            [VERSION, SMALL_ATOM_UTF8, _, text @ ..] | [VERSION, ATOM_UTF8, _, _, text @ ..] => {
+                String::from_utf8(text.to_vec()).map_err(|_| Error::BadArg)
+            }
+            [_, _, _, _, latin1 @ ..] => Ok(latin1.iter().copied().map(char::from).collect()),
+            _ => Err(Error::BadArg),
+        }
+    }
+}
+
+impl<'a> Decode<'a> for Term<'a> {
+    fn decode(term: Term<'a>) -> NifResult<Self> {
+        Ok(term)
+    }
+}
+
+impl Decode<'_> for bool {
+    fn decode(term: Term) -> NifResult<Self> {
+        term.decode()
+    }
+}
+
+impl<'a, T: Decode<'a>> Decode<'a> for Vec<T> {
+    fn decode(term: Term<'a>) -> NifResult<Self> {
+        term.into_list_iterator()?.map(T::decode).collect()
+    }
+}
+
+/// The value under an atom key. `None` if there is none, or it is `nil`.
+pub fn field<'a, T: Decode<'a>>(map: Term<'a>, key: &str) -> NifResult<Option<T>> {
+    let value = map.map_get(atom(map.get_env(), key)).ok();
+    value.filter(|value| rustler::types::atom::nil() != *value).map(T::decode).transpose()
+}
