@@ -129,15 +129,15 @@ impl Decode<'_> for ErlangModule {
 }
 
 /// A NIF cannot call Erlang, so a question without an answer is noted, and the caller comes back with one.
-pub struct Answers<'a> {
-    request: &'a Request,
+pub struct Answers<'r, 'a> {
+    request: &'r Request,
     known: Term<'a>,
     classes: RefCell<HashMap<String, Option<ClassFacts>>>,
     open: RefCell<HashSet<Vec<String>>>,
 }
 
-impl<'a> Answers<'a> {
-    pub fn new(request: &'a Request, known: Term<'a>) -> Self {
+impl<'r, 'a> Answers<'r, 'a> {
+    pub fn new(request: &'r Request, known: Term<'a>) -> Self {
         Self { request, known, classes: RefCell::default(), open: RefCell::default() }
     }
 
@@ -163,13 +163,13 @@ impl<'a> Answers<'a> {
     }
 }
 
-impl World for Answers<'_> {
+impl World for Answers<'_, '_> {
     fn has_open_questions(&self) -> bool {
         !self.open.borrow().is_empty()
     }
 }
 
-impl Hierarchy for Answers<'_> {
+impl Hierarchy for Answers<'_, '_> {
     fn class(&self, name: &str) -> Option<ClassFacts> {
         self.classes.borrow_mut().entry(name.to_owned()).or_insert_with(|| self.ask(&["class", name])).clone()
     }
@@ -179,7 +179,7 @@ impl Hierarchy for Answers<'_> {
     }
 }
 
-impl Environment for Answers<'_> {
+impl Environment for Answers<'_, '_> {
     fn is_protocol(&self, name: &str) -> bool {
         self.ask::<Term>(&["protocol", self.request.options.run_time_name(name)]).is_some()
     }
