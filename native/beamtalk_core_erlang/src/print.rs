@@ -91,7 +91,9 @@ impl<'a> Printer<'a> {
             Expr::Call { module, function, args, .. } => {
                 self.text(format!("call {}:{}", atom(module), atom(function))) + self.exprs("(", args, ")")
             }
-            Expr::Apply { function, args, .. } => self.text("apply ") + self.expr(function) + self.exprs("(", args, ")"),
+            Expr::Apply { function, args, .. } => {
+                self.text("apply ") + self.expr(function) + self.exprs("(", args, ")")
+            }
             Expr::BuildStacktrace(raw) => self.text("primop 'build_stacktrace'(") + self.expr(raw) + ")",
             Expr::Fun(fun) => self.fun(fun),
             Expr::Let { vars, value, body } => {
@@ -138,13 +140,15 @@ impl<'a> Printer<'a> {
     }
 
     fn constant(self, constant: &Constant) -> Doc<'a> {
-        let all = |open, items: &[Constant], close| self.list(open, items.iter().map(|item| self.constant(item)), close);
+        let all =
+            |open, items: &[Constant], close| self.list(open, items.iter().map(|item| self.constant(item)), close);
         match constant {
             Constant::Integer(value) => self.text(value),
             Constant::Float(value) => self.text(float(*value)),
             Constant::Atom(name) => self.text(atom(name)),
             Constant::Binary(text) => {
-                let bytes = text.bytes().map(|byte| self.text(format!("#<{byte}>(8, 1, 'integer', ['unsigned', 'big'])")));
+                let bytes =
+                    text.bytes().map(|byte| self.text(format!("#<{byte}>(8, 1, 'integer', ['unsigned', 'big'])")));
                 self.list("#{", bytes, "}#")
             }
             Constant::List(items) => all("[", items, "]"),

@@ -44,16 +44,39 @@ pub enum Expr {
     Update(Box<[Expr; 3]>),
     /// Joins binaries.
     Concat(Vec<Expr>, Line),
-    Call { module: String, function: String, args: Vec<Expr>, line: Line },
-    Apply { function: Box<Expr>, args: Vec<Expr>, line: Line },
+    Call {
+        module: String,
+        function: String,
+        args: Vec<Expr>,
+        line: Line,
+    },
+    Apply {
+        function: Box<Expr>,
+        args: Vec<Expr>,
+        line: Line,
+    },
     BuildStacktrace(Box<Expr>),
     Fun(Fun),
-    Let { vars: Vec<Var>, value: Box<Expr>, body: Box<Expr> },
+    Let {
+        vars: Vec<Var>,
+        value: Box<Expr>,
+        body: Box<Expr>,
+    },
     /// With `is_goto`, the function becomes a label in the enclosing one, and may be applied only as a last step.
-    Letrec { name: FunctionName, fun: Fun, is_goto: bool, body: Box<Expr> },
+    Letrec {
+        name: FunctionName,
+        fun: Fun,
+        is_goto: bool,
+        body: Box<Expr>,
+    },
     Case(Box<Expr>, Vec<Clause>),
     /// Has the values of `body`, which it binds to `vars` on the way, or those of `handler`.
-    Try { body: Box<Expr>, vars: Vec<Var>, caught: [Var; 3], handler: Box<Expr> },
+    Try {
+        body: Box<Expr>,
+        vars: Vec<Var>,
+        caught: [Var; 3],
+        handler: Box<Expr>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -83,7 +83,11 @@ impl Job<'_> {
         // A part that did not parse may be what uses a name or declares it.
         found.retain(|diagnostic| is_whole || diagnostic.is_error());
         found.sort_by_key(|diagnostic| diagnostic.span.start);
-        if found.iter().any(Diagnostic::is_error) { Err(found) } else { Ok(Program { manifest, methods, warnings: found }) }
+        if found.iter().any(Diagnostic::is_error) {
+            Err(found)
+        } else {
+            Ok(Program { manifest, methods, warnings: found })
+        }
     }
 
     pub fn core(&self, program: &Program) -> tree::Module {

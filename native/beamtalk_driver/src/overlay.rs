@@ -18,7 +18,8 @@ pub struct Overlay<'a> {
 impl<'a> Overlay<'a> {
     pub fn new(file: &'a File, options: &'a Options, outside: &'a dyn Hierarchy) -> Self {
         let classes = file.classes.iter().map(|class| (options.run_time_name(&class.name.text), class)).collect();
-        let members = file.classes.iter().flat_map(|class| class.methods.iter().map(|each| (class.name.text.clone(), each)));
+        let members =
+            file.classes.iter().flat_map(|class| class.methods.iter().map(|each| (class.name.text.clone(), each)));
         let standalones = file.standalones.iter().map(|standalone| (standalone.class.written(), &standalone.method));
         let methods = members.chain(standalones).map(|(class, method)| {
             ((options.run_time_name(&class).to_owned(), method.side, method.signature.selector.text.as_str()), method)

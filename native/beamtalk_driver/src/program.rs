@@ -32,7 +32,12 @@ impl<'a> Assembler<'a> {
         Self { job, unit, problems: None, errors: Vec::new(), methods: Vec::new() }.file(file)
     }
 
-    pub fn program(job: &'a Job, unit: &'a Unit, file: &File, problems: &'a mut Vec<Diagnostic>) -> (Constant, Vec<Method>) {
+    pub fn program(
+        job: &'a Job,
+        unit: &'a Unit,
+        file: &File,
+        problems: &'a mut Vec<Diagnostic>,
+    ) -> (Constant, Vec<Method>) {
         let mut errors: Vec<u32> = problems.iter().filter(|each| each.is_error()).map(|each| each.span.start).collect();
         errors.sort_unstable();
         let mut assembler = Self { job, unit, problems: Some(problems), errors, methods: Vec::new() };
@@ -53,7 +58,8 @@ impl<'a> Assembler<'a> {
         let others: Vec<_> = others.collect();
 
         let classes = file.classes.iter().zip(members).map(|(class, methods)| self.class(class, methods)).collect();
-        let extensions = others.iter().map(|each| self.method(&self.unit.owner(&each.class.written()), definition(each)));
+        let extensions =
+            others.iter().map(|each| self.method(&self.unit.owner(&each.class.written()), definition(each)));
         let extensions = extensions.collect();
         let statements = self.statements(&file.statements).unwrap_or(Constant::atom("none"));
         self.unit.describe_file(file, classes, extensions, statements)

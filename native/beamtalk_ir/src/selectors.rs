@@ -264,9 +264,9 @@ impl<'a> Target<'a> {
 
     /// Whether the selector goes to the object that is running.
     pub fn is_self_send(self, selector: &str) -> bool {
-        let reaches_method = self.row(selector).is_none_or(|row| {
-            !row.is_never_looked_up() || matches!(row.treatment, Treatment::Intrinsic(_, true))
-        });
+        let reaches_method = self
+            .row(selector)
+            .is_none_or(|row| !row.is_never_looked_up() || matches!(row.treatment, Treatment::Intrinsic(_, true)));
         matches!(self, Self::SelfRef | Self::Super | Self::OwnClass) && reaches_method
     }
 

@@ -115,7 +115,8 @@ impl<'a> Encoding<'a> {
             Expr::Fun(fun) => self.fun(fun),
             Expr::Let { vars, value, body } => record!(self, c_let, self.vars(vars), self.expr(value), self.expr(body)),
             Expr::Letrec { name, fun, is_goto, body } => {
-                let notes = if *is_goto { [tag::letrec_goto(), tag::no_inline()][..].encode(self.env) } else { self.nil };
+                let notes =
+                    if *is_goto { [tag::letrec_goto(), tag::no_inline()][..].encode(self.env) } else { self.nil };
                 record!(self, c_letrec[notes], vec![(self.name(name), self.fun(fun))], self.expr(body))
             }
             Expr::Case(subject, clauses) => {

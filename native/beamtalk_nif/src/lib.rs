@@ -8,7 +8,7 @@ mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use beamtalk_driver::{Job, Refusal, STACK_BYTES, World};
+use beamtalk_driver::{Input, Job, Refusal, STACK_BYTES, World};
 use beamtalk_ir::constant::Constant;
 use beamtalk_syntax::ast::Span;
 use beamtalk_syntax::{Diagnostic, Incomplete};
@@ -89,7 +89,8 @@ fn reach<'a>(env: Env<'a>, goal: Atom, job: &Job) -> Result<(Term<'a>, Vec<Diagn
     } else if goal == core() {
         encode(env, &Constant::Binary(beamtalk_core_erlang::print(&job.core(&program))))
     } else {
-        let module = (!program.methods.is_empty()).then(|| cerl::module(env, &job.core(&program)));
+        let needs_code = job.input == Input::File || !program.methods.is_empty();
+        let module = needs_code.then(|| cerl::module(env, &job.core(&program)));
         (module.unwrap_or(none().encode(env)), encode(env, &program.manifest)).encode(env)
     };
     Ok((output, program.warnings))
@@ -100,7 +101,9 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
     stacker::grow(STACK_BYTES, || catch_unwind(AssertUnwindSafe(work))).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let message = format!("Internal compiler error: {}", cause.unwrap_or("no cause was given"));
-        Err(vec![Diagnostic::error("internal", message, Span::default()).with_help("please report this, with the source")])
+        Err(vec![
+            Diagnostic::error("internal", message, Span::default()).with_help("please report this, with the source"),
+        ])
     })
 }
 

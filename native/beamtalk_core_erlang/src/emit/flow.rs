@@ -56,11 +56,13 @@ impl<'m> Emitter<'m> {
                 }
             }
             Stmt::Join { label, results, body } => self.join(*label, results, body, rest),
-            Stmt::Try { label, results, body, caught, handler } => self.collect(*label, results, rest, |this, count| {
-                let vars = (0..count).map(|_| this.fresh()).collect();
-                let [body, handler] = [body, handler].map(|part| Box::new(this.nested(part, false)));
-                Expr::Try { body, vars, caught: caught.map(|var| var.0), handler }
-            }),
+            Stmt::Try { label, results, body, caught, handler } => {
+                self.collect(*label, results, rest, |this, count| {
+                    let vars = (0..count).map(|_| this.fresh()).collect();
+                    let [body, handler] = [body, handler].map(|part| Box::new(this.nested(part, false)));
+                    Expr::Try { body, vars, caught: caught.map(|var| var.0), handler }
+                })
+            }
             Stmt::Closure { result, function } => self.closure(*result, function, rest),
         }
     }

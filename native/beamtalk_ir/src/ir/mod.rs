@@ -136,13 +136,31 @@ impl From<End> for Body {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Stmt {
-    Bind { results: Vec<Var>, op: Op, args: Vec<Value>, span: Span },
+    Bind {
+        results: Vec<Var>,
+        op: Op,
+        args: Vec<Value>,
+        span: Span,
+    },
     /// Runs `body`. A jump to `label` binds `results` and goes on with the next statement.
-    Join { label: Label, results: Vec<Var>, body: Body },
+    Join {
+        label: Label,
+        results: Vec<Var>,
+        body: Body,
+    },
     /// A join whose `handler` runs if `body` raises. Neither may jump to a label outside it.
-    Try { label: Label, results: Vec<Var>, body: Body, caught: [Var; 3], handler: Body },
+    Try {
+        label: Label,
+        results: Vec<Var>,
+        body: Body,
+        caught: [Var; 3],
+        handler: Body,
+    },
     /// `result` is in scope in the function, which may thus call itself.
-    Closure { result: Var, function: Function },
+    Closure {
+        result: Var,
+        function: Function,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -151,7 +169,12 @@ pub enum End {
     /// The last arm fits whatever the others do not.
     Case(Value, Vec<Arm>),
     /// Binds `params` to `args` and runs `body`; a jump to `label` runs it again.
-    Loop { label: Label, params: Vec<Var>, args: Vec<Value>, body: Box<Body> },
+    Loop {
+        label: Label,
+        params: Vec<Var>,
+        args: Vec<Value>,
+        body: Box<Body>,
+    },
     /// Follows an operation that always raises.
     #[default]
     Unreachable,
@@ -172,7 +195,12 @@ pub enum Pattern {
     Cons(Var, Var),
     Map(Vec<(Constant, Part)>),
     /// The first segment of a bit string, and the rest.
-    Segment { format: SegmentFormat, size: Value, value: Var, rest: Var },
+    Segment {
+        format: SegmentFormat,
+        size: Value,
+        value: Var,
+        rest: Var,
+    },
 }
 
 impl Pattern {
@@ -281,7 +309,13 @@ impl Op {
     pub fn is_pure(&self) -> bool {
         matches!(
             self,
-            Self::Copy | Self::Tuple | Self::List | Self::Map | Self::Compare(_) | Self::MakeBlock(_) | Self::Stacktrace
+            Self::Copy
+                | Self::Tuple
+                | Self::List
+                | Self::Map
+                | Self::Compare(_)
+                | Self::MakeBlock(_)
+                | Self::Stacktrace
         )
     }
 

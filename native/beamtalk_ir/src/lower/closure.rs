@@ -136,8 +136,8 @@ impl Lowering<'_> {
 
     fn block_closure(&mut self, out: &mut Prelude, block: &Block, lease: Option<Value>) -> Var {
         let effects = self.scopes.state_effects(block.span);
-        let uses_home = !self.frame.cells.is_empty()
-            || self.frame.home.is_stateful && (effects.writes || effects.sends_to_self);
+        let uses_home =
+            !self.frame.cells.is_empty() || self.frame.home.is_stateful && (effects.writes || effects.sends_to_self);
         let home = uses_home.then(|| self.run(out, Op::Call("erlang", "self"), Vec::new()));
         let (closure, exit) = (self.temporary(), self.new_label());
         let params: Vec<Var> = block.params.iter().map(|_| self.temporary()).collect();
@@ -194,7 +194,8 @@ impl Lowering<'_> {
         self.hold(&mut first, lease);
         let function = self.method_function(first, &params, effects, |this| this.statements(&block.body));
         let (make, method, exit) = (self.temporary(), self.temporary(), self.new_label());
-        let body = Body { stmts: vec![Stmt::Closure { result: method, function }], end: End::Jump(exit, vec![method.into()]) };
+        let body =
+            Body { stmts: vec![Stmt::Closure { result: method, function }], end: End::Jump(exit, vec![method.into()]) };
         out.push(Stmt::Closure { result: make, function: Function { params: vec![key], exit, body } });
         make
     }

@@ -44,7 +44,9 @@ impl Lowering<'_> {
         let is_inlined = self.frame.copy_of.is_none_or(|copy| role < copy);
 
         let result = match inlined.control {
-            Control::Conditional(when_true, when_false) => self.conditional(&site, slots, is_inlined, [when_true, when_false]),
+            Control::Conditional(when_true, when_false) => {
+                self.conditional(&site, slots, is_inlined, [when_true, when_false])
+            }
             _ if !is_inlined => self.real_send(&site),
             Control::Logical(runs_for) => self.join_value(slots, |this, done| {
                 let [runs, decides] = [runs_for, !runs_for].map(Constant::boolean);
@@ -77,7 +79,13 @@ impl Lowering<'_> {
         End::Case(site.values[0].clone(), arms).into()
     }
 
-    fn conditional(&mut self, site: &Site, slots: Vec<Slot>, is_inlined: bool, operands: [Option<usize>; 2]) -> ThreadedValue {
+    fn conditional(
+        &mut self,
+        site: &Site,
+        slots: Vec<Slot>,
+        is_inlined: bool,
+        operands: [Option<usize>; 2],
+    ) -> ThreadedValue {
         let effects = self.scopes.state_effects(site.key);
         let in_actor = self.frame.home.is_stateful && self.frame.home.side == Side::Instance;
         let writes = effects.writes || !effects.assigns.is_empty() || in_actor && effects.sends_to_self;
@@ -88,7 +96,9 @@ impl Lowering<'_> {
                 let skipped = if writes { Constant::nil() } else { receiver };
                 match operand {
                     None => arms.push(this.arm(done, pattern, |_| ThreadedValue::pure(skipped))),
-                    Some(operand) if is_inlined => arms.push(this.block_arm(done, pattern, site.block(operand), Vec::new())),
+                    Some(operand) if is_inlined => {
+                        arms.push(this.block_arm(done, pattern, site.block(operand), Vec::new()))
+                    }
                     Some(_) => {}
                 }
             }
@@ -96,13 +106,20 @@ impl Lowering<'_> {
         })
     }
 
-    fn nil_test(&mut self, site: &Site, slots: Vec<Slot>, when_nil: Option<usize>, otherwise: Option<usize>) -> ThreadedValue {
+    fn nil_test(
+        &mut self,
+        site: &Site,
+        slots: Vec<Slot>,
+        when_nil: Option<usize>,
+        otherwise: Option<usize>,
+    ) -> ThreadedValue {
         let receiver = &site.values[0];
         self.join_value(slots, |this, done| {
-            let arms = [(Pattern::atom("nil"), when_nil), (Pattern::Any, otherwise)].map(|(pattern, operand)| match operand {
-                Some(operand) => this.block_arm(done, pattern, site.block(operand), vec![receiver.clone()]),
-                None => this.arm(done, pattern, |_| ThreadedValue::pure(receiver.clone())),
-            });
+            let arms =
+                [(Pattern::atom("nil"), when_nil), (Pattern::Any, otherwise)].map(|(pattern, operand)| match operand {
+                    Some(operand) => this.block_arm(done, pattern, site.block(operand), vec![receiver.clone()]),
+                    None => this.arm(done, pattern, |_| ThreadedValue::pure(receiver.clone())),
+                });
             End::Case(receiver.clone(), arms.into()).into()
         })
     }

@@ -35,7 +35,8 @@ pub fn lower_method(
     let selector = &method.signature.selector.text;
 
     let lowered = lower(unit, &scopes, problems, (format!("{key}>>{selector}"), name), method.span, |this| {
-        this.frame.home = Home { receiver: Some(0), class: Some(owner.written.clone()), side: method.side, is_stateful };
+        this.frame.home =
+            Home { receiver: Some(0), class: Some(owner.written.clone()), side: method.side, is_stateful };
         this.frame.values.insert(Slot::Key, Value::atom(&key));
         let params: Vec<LocalId> = (0..=method.signature.params.len()).collect();
         this.method_function(Prelude::default(), &params, &scopes.whole, |this| match native {
@@ -178,7 +179,8 @@ impl Lowering<'_> {
         let args = self.list_of(&mut out, passed.iter().map(|local| self.current(Slot::Local(*local))).collect());
         let [module, function, class, selector] = [module, function, &owner.name, selector].map(Value::atom);
         let boundary = if self.unit.is_library() { "library" } else { "native" };
-        let result = self.run(&mut out, Op::CallOut("beamtalk_ffi", boundary), vec![module, function, args, class, selector]);
+        let result =
+            self.run(&mut out, Op::CallOut("beamtalk_ffi", boundary), vec![module, function, args, class, selector]);
         out.giving(result)
     }
 }

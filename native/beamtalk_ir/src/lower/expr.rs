@@ -57,11 +57,10 @@ impl Lowering<'_> {
             ExprKind::Block(block) => self.closure(block),
             ExprKind::List(elements, tail) => self.list(elements, tail.as_deref()),
             ExprKind::Array(elements) => self.array(elements),
-            ExprKind::Dictionary(pairs) => {
-                self.after(pairs.iter().flat_map(|(key, value)| [key, value]), |this, parts| {
+            ExprKind::Dictionary(pairs) => self
+                .after(pairs.iter().flat_map(|(key, value)| [key, value]), |this, parts| {
                     this.operation(Op::Map, parts)
-                })
-            }
+                }),
             ExprKind::Parenthesised(inner) => self.expr(inner),
             ExprKind::Send(receiver, message) => self.send(receiver, message),
             ExprKind::Cast(receiver, message) => self.cast(receiver, message),

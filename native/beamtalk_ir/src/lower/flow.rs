@@ -147,7 +147,13 @@ impl Lowering<'_> {
     }
 
     /// Goes on if the subject fits the pattern, and answers what that bound; if not, runs `otherwise`.
-    pub(super) fn require(&mut self, out: &mut Prelude, subject: Value, pattern: Pattern, otherwise: Body) -> Vec<Value> {
+    pub(super) fn require(
+        &mut self,
+        out: &mut Prelude,
+        subject: Value,
+        pattern: Pattern,
+        otherwise: Body,
+    ) -> Vec<Value> {
         let label = self.new_label();
         let bound: Vec<Value> = pattern.bound().into_iter().map(Value::from).collect();
         let results: Vec<Var> = bound.iter().map(|_| self.temporary()).collect();

@@ -131,7 +131,9 @@ impl Lowering<'_> {
                 });
                 let finish = this.arm(done, Pattern::Constant(Constant::list([])), |this| match iteration {
                     Iteration::Detect => this.inline_block(site.block(2), Vec::new()),
-                    _ if iteration.makes_collection() => this.operation(Op::Call("lists", "reverse"), vec![so_far.clone()]),
+                    _ if iteration.makes_collection() => {
+                        this.operation(Op::Call("lists", "reverse"), vec![so_far.clone()])
+                    }
                     _ => ThreadedValue::pure(so_far.clone()),
                 });
                 let mut other = site.clone();
@@ -176,7 +178,9 @@ impl Lowering<'_> {
                     (Iteration::Filter(kept), _) if answer == kept => {
                         this.operation(Op::List, vec![element.clone(), so_far.clone()])
                     }
-                    (Iteration::Count, true) => this.operation(Op::Arithmetic("+"), vec![so_far.clone(), Value::integer(1)]),
+                    (Iteration::Count, true) => {
+                        this.operation(Op::Arithmetic("+"), vec![so_far.clone(), Value::integer(1)])
+                    }
                     _ => ThreadedValue::pure(so_far.clone()),
                 };
                 go_on(this, next)

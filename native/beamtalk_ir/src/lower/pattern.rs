@@ -36,7 +36,8 @@ impl Lowering<'_> {
         let mut out = Prelude::default();
         self.fit(&mut out, &arm.pattern, subject.clone(), &mut Use::Arm(next));
         if let Some(guard) = &arm.guard {
-            let holds = if is_erlang_guard(guard) { self.or_false(|this| this.erlang_guard(guard)) } else { self.expr(guard) };
+            let holds =
+                if is_erlang_guard(guard) { self.or_false(|this| this.erlang_guard(guard)) } else { self.expr(guard) };
             let holds = out.splice(holds);
             self.test(&mut out, holds, Pattern::atom("true"), &Use::Arm(next));
         }
@@ -181,7 +182,13 @@ impl Lowering<'_> {
         self.test(out, subject.clone(), Pattern::Is(test), purpose);
     }
 
-    fn fetch_elements<'p>(&mut self, out: &mut Prelude, parts: &'p [ast::Pattern], from: &Value, purpose: &mut Use<'_, 'p>) {
+    fn fetch_elements<'p>(
+        &mut self,
+        out: &mut Prelude,
+        parts: &'p [ast::Pattern],
+        from: &Value,
+        purpose: &mut Use<'_, 'p>,
+    ) {
         for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.kind != PatternKind::Wildcard) {
             let args = vec![from.clone(), Value::integer(index + 1)];
             let element = self.run(out, Op::Send("at:".into(), Route::Other), args);
@@ -208,7 +215,13 @@ impl Lowering<'_> {
     }
 
     /// Answers what is left of the bit string.
-    fn fit_segment<'p>(&mut self, out: &mut Prelude, segment: &'p Segment, bits: Value, purpose: &mut Use<'_, 'p>) -> Value {
+    fn fit_segment<'p>(
+        &mut self,
+        out: &mut Prelude,
+        segment: &'p Segment,
+        bits: Value,
+        purpose: &mut Use<'_, 'p>,
+    ) -> Value {
         let chosen = |options: &[&'static str]| {
             let is_given = |option: &&&str| segment.specifiers.iter().any(|specifier| specifier.text == **option);
             options.iter().find(is_given).copied().unwrap_or(options[0])

@@ -93,7 +93,8 @@ impl Lowering<'_> {
         let unwound = self.alternative(&target.slots, |this| {
             let inner = [this.temporary(), this.temporary(), this.temporary()];
             let bound = inner.into_iter().chain(this.advance_all(&target.slots)).map(Part::Bind);
-            let pattern = Pattern::Tuple(std::iter::once(Part::Constant(Constant::atom(UNWIND))).chain(bound).collect());
+            let pattern =
+                Pattern::Tuple(std::iter::once(Part::Constant(Constant::atom(UNWIND))).chain(bound).collect());
             let mut out = Prelude::default();
             let raised = this.run(&mut out, Op::Tuple, inner.map(Value::from).into());
             Arm { pattern, body: out.finish(this.jump(&target, vec![Value::atom("raised"), raised])) }

@@ -186,7 +186,8 @@ impl Lowering<'_> {
         let links = matches!(target, Target::Class(_))
             && matches!(selector, "spawn" | "spawnWith:")
             && self.frame.home.side == Side::Instance;
-        let result = if links { self.run(&mut out, Op::Call("beamtalk_actor", "link_spawned"), vec![result]) } else { result };
+        let result =
+            if links { self.run(&mut out, Op::Call("beamtalk_actor", "link_spawned"), vec![result]) } else { result };
         out.giving(result)
     }
 

@@ -62,9 +62,15 @@ impl Unit<'_> {
     pub(crate) fn describe_built_method(&self, built: BuiltMethod, effects: &StateEffects) -> Constant {
         let BuiltMethod { side, selector, block } = built;
         let params = block.params.iter().skip(1).map(|param| &param.name.text);
-        let parts: Vec<String> = selector.split_inclusive(':').zip(params).map(|(part, name)| format!("{part} {name}")).collect();
+        let parts: Vec<String> =
+            selector.split_inclusive(':').zip(params).map(|(part, name)| format!("{part} {name}")).collect();
         let signature = if parts.is_empty() { selector.to_owned() } else { parts.join(" ") };
-        let span = block.body.iter().map(Statement::span).reduce(Span::to).unwrap_or(Span { end: block.span.start, ..block.span });
+        let span = block
+            .body
+            .iter()
+            .map(Statement::span)
+            .reduce(Span::to)
+            .unwrap_or(Span { end: block.span.start, ..block.span });
 
         let mut excerpt = Excerpt::new(self.source, block.span.start, literal_spans(&block.body));
         excerpt.insert(&format!("{}{signature} => ", if side == Side::Class { "class " } else { "" }));
@@ -85,8 +91,10 @@ impl Unit<'_> {
         let site = |name: Constant, at: Span| {
             Constant::Tuple(vec![name, Constant::integer(self.lines.line(at.start) + 1 - self.lines.line(span.start))])
         };
-        let sites = |names: &[&Name]| Constant::list(names.iter().map(|name| site(Constant::atom(&name.text), name.span)));
-        let references = summary.references.iter().map(|class| site(Constant::Atom(self.class_name(class)), class.span()));
+        let sites =
+            |names: &[&Name]| Constant::list(names.iter().map(|name| site(Constant::atom(&name.text), name.span)));
+        let references =
+            summary.references.iter().map(|class| site(Constant::Atom(self.class_name(class)), class.span()));
         [
             ("source", Constant::Binary(excerpt.text)),
             ("literal_lines", Constant::list(excerpt.literal_lines.into_iter().map(Constant::integer))),

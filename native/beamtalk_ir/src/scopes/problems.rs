@@ -33,11 +33,14 @@ impl Problem {
                 }
             }
             Self::OutsideMethod(_) => Diagnostic::error("name", &self, span),
-            Self::SuperAsValue => Diagnostic::error("name", &self, span).with_help("write `self` for the object itself"),
+            Self::SuperAsValue => {
+                Diagnostic::error("name", &self, span).with_help("write `self` for the object itself")
+            }
             Self::UnusedVariable(name) | Self::UnusedParameter(name) => Diagnostic::warning("unused", &self, span)
                 .with_help(format!("remove it, or call it `_{name}` to show that it is not needed")),
-            Self::Shadows(_) => Diagnostic::warning("shadowed_variable", &self, span)
-                .with_help("rename it, or start its name with `_`"),
+            Self::Shadows(_) => {
+                Diagnostic::warning("shadowed_variable", &self, span).with_help("rename it, or start its name with `_`")
+            }
             Self::StoredInLoop(name) => Diagnostic::warning("stored_block", &self, span).with_help(format!(
                 "the block will see the last value of `{name}`; to keep this pass's, copy it to a variable of the \
                  loop's block first"

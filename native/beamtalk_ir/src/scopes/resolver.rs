@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use beamtalk_syntax::{Diagnostic, nearest};
 use beamtalk_syntax::ast::{Expr, Method, Name, Span, Statement};
+use beamtalk_syntax::{Diagnostic, nearest};
 
 use super::problems::Problem;
 use super::{Binding, Local, LocalId, Origin, Scopes, StateEffects};
