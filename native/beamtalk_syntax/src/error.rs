@@ -2,7 +2,7 @@
 
 use crate::Diagnostic;
 use crate::ast::Span;
-use crate::limits::{MAX_ARGUMENTS, MAX_DEPTH, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES};
+use crate::limits::{MAX_ARGUMENTS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum SyntaxError {
@@ -16,6 +16,8 @@ pub enum SyntaxError {
     NumberTooLong,
     #[error("Too many arguments: the limit is {MAX_ARGUMENTS}")]
     TooManyArguments,
+    #[error("After {MAX_ERRORS} syntax errors, the source from here on was not read")]
+    TooManyErrors,
 
     #[error("Unexpected character: {0}")]
     Stray(String),

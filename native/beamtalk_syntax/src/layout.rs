@@ -15,6 +15,13 @@ pub struct Item {
     pub tokens: Vec<Token>,
 }
 
+impl Item {
+    /// The first token after the marker.
+    pub fn first_span(&self) -> Span {
+        self.tokens[1].span
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Outside,

@@ -30,7 +30,7 @@ lalrpop_util::lalrpop_mod!(
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use incomplete::{Incomplete, incomplete};
-pub use limits::{MAX_ARGUMENTS, MAX_DEPTH, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES};
+pub use limits::{MAX_ARGUMENTS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES};
 pub use lines::LineIndex;
 pub use parser::{parse, parse_method};
 pub use suggest::nearest;

@@ -11,6 +11,8 @@ pub const MAX_NAME_CHARS: usize = 255;
 /// For a selector or a block. The VM allows 255, and generated code needs some of them.
 pub const MAX_ARGUMENTS: usize = 200;
 pub const MAX_NUMBER_CHARS: usize = 10_000;
+/// Text that is no program at all would otherwise take far longer to refuse than a program takes to compile.
+pub const MAX_ERRORS: usize = 1000;
 
 pub fn check(tokens: &[Token]) -> Result<(), Located> {
     let mut enclosing: Vec<Level> = Vec::new();

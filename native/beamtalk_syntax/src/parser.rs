@@ -7,7 +7,7 @@ use crate::actions::{Builder, Parsed};
 use crate::ast::{Alias, Class, Doc, Expect, Field, File, Method, Protocol, Requirement, Span};
 use crate::error::{Located, SyntaxError};
 use crate::layout::{self, Item, Mode};
-use crate::token::ItemKind;
+use crate::token::{ItemKind, Token};
 use crate::{explain, grammar, lexer, limits, literal};
 
 /// Parses a file or an input at the REPL. A member or declaration with an error is reported and left out of the tree.
@@ -61,13 +61,22 @@ impl<'a> Assembly<'a> {
                 || *index > 0 && items[index - 1].kind == ItemKind::Method
         };
         match items.iter().enumerate().find(is_extra).filter(|_| mode == Mode::LoneMethod) {
-            Some((_, extra)) => assembly.report(SyntaxError::NotOneMethod.at(extra.tokens[1].span)),
-            None => items.iter().for_each(|item| assembly.add(item, lexed.tokens.last() == item.tokens.last())),
+            Some((_, extra)) => assembly.report(SyntaxError::NotOneMethod.at(extra.first_span())),
+            None => assembly.add_all(&items, lexed.tokens.last()),
         }
         assembly.refuse_dangling_expects();
         assembly.file.stray_docs.extend(assembly.docs.values());
         assembly.file.stray_docs.sort();
         assembly
+    }
+
+    fn add_all(&mut self, items: &[Item], last_token: Option<&Token>) {
+        for item in items {
+            if self.errors.len() >= limits::MAX_ERRORS {
+                return self.report(SyntaxError::TooManyErrors.at(item.first_span()));
+            }
+            self.add(item, item.tokens.last() == last_token);
+        }
     }
 
     fn add(&mut self, item: &Item, ends_input: bool) {

@@ -1,6 +1,8 @@
 //! Source within the limits parses, and source past them is refused before any tree is built.
 
-use beamtalk_syntax::{MAX_ARGUMENTS, MAX_DEPTH, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES, parse};
+use beamtalk_syntax::{
+    MAX_ARGUMENTS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES, parse,
+};
 
 fn messages(source: &str) -> Vec<String> {
     parse(source).1.into_iter().map(|error| error.message).collect()
@@ -100,6 +102,12 @@ fn arguments() {
     assert_limit(MAX_ARGUMENTS, "Too many arguments: the limit is 200", |count| {
         format!("[{}| 1]", ":a ".repeat(count))
     });
+}
+
+#[test]
+fn errors() {
+    let found = messages(&format!("A subclass: B{}", "\n  a => )".repeat(2 * MAX_ERRORS)));
+    assert_eq!(found[MAX_ERRORS..], ["After 1000 syntax errors, the source from here on was not read"]);
 }
 
 #[test]
