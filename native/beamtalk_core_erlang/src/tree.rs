@@ -140,12 +140,4 @@ impl Expr {
             _ => Self::Let { vars, value: Box::new(value), body: Box::new(body) },
         }
     }
-
-    /// The same for the elements of a tuple.
-    pub fn unpack(vars: Vec<Var>, tuple: Expr, body: Expr) -> Self {
-        if matches!(&body, Self::Tuple(parts) if vars.iter().copied().map(Self::Var).eq(parts.iter().cloned())) {
-            return tuple;
-        }
-        Self::case(tuple, vec![Clause::new(Pattern::Tuple(vars.into_iter().map(Pattern::Var).collect()), body)])
-    }
 }

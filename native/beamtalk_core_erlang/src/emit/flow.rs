@@ -132,7 +132,8 @@ impl<'m> Emitter<'m> {
         if vars.len() > 1 && self.shapes[label.0 as usize] == Shape::Tuple {
             self.lead_to(label, Destination::Tuple);
             let value = inside(self, 1);
-            Expr::unpack(vars, value, self.rest(rest))
+            let body = self.rest(rest);
+            self.unpack(vars, value, body)
         } else {
             self.lead_to(label, Destination::Values);
             let value = inside(self, vars.len());

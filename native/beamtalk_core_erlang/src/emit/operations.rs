@@ -22,7 +22,7 @@ impl<'m> Emitter<'m> {
                 Expr::case(value, vec![never, Clause::new(Pattern::Var(result), body)])
             }
             [_] => Expr::bind(results, value, body),
-            _ => Expr::unpack(results, value, body),
+            _ => self.unpack(results, value, body),
         }
     }
 

@@ -24,8 +24,26 @@ impl<'m> Emitter<'m> {
             let guard = needs.tests.drain(..).reduce(|first, next| self.both(first, next));
             clauses.push(Clause { pattern, guard: guard.unwrap_or(Expr::atom("true")), body: self.body(&arm.body) });
         }
-        let case = Expr::case(subject, clauses);
+        let case = self.exhaustive(subject, clauses);
         needs.sizes.into_iter().fold(case, |case, (var, size)| Expr::bind(vec![var], size, case))
+    }
+
+    /// Binds the elements of a tuple. One that is only passed on stays whole, which keeps a last call a tail call.
+    pub fn unpack(&mut self, vars: Vec<Var>, tuple: Expr, body: Expr) -> Expr {
+        if body == Expr::Tuple(vars.iter().copied().map(Expr::Var).collect()) {
+            return tuple;
+        }
+        self.exhaustive(tuple, vec![Clause::new(Pattern::Tuple(vars.into_iter().map(Pattern::Var).collect()), body)])
+    }
+
+    /// The failure that the Erlang compiler adds by itself is shared by a whole function, which a `try` does not allow.
+    fn exhaustive(&mut self, subject: Expr, mut clauses: Vec<Clause>) -> Expr {
+        let fits_all =
+            |clause: &Clause| matches!(clause.pattern, Pattern::Var(_)) && clause.guard == Expr::atom("true");
+        if !clauses.last().is_some_and(fits_all) {
+            clauses.push(Clause::new(Pattern::Var(self.fresh()), self.unreachable()));
+        }
+        Expr::case(subject, clauses)
     }
 
     fn both(&mut self, first: Expr, second: Expr) -> Expr {
