@@ -1,0 +1,68 @@
+%% @doc What the next run finds of the changes that a VM made before it was halted.
+-module(beamtalk_recovery_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-define(BELL, {"src/Bell.bt", "Value subclass: Bell\n  ring => 1\n  mute => 0\n"}).
+-define(TIME_LIMIT_S, 120).
+
+recovery_test_() ->
+    [
+        {timeout, ?TIME_LIMIT_S, Test}
+     || Test <- [
+            fun unflushed_changes_come_back_once/0,
+            fun edit_made_between_the_runs_is_not_overwritten/0,
+            fun log_of_format_1_is_read/0,
+            fun log_of_a_later_format_is_left_alone/0
+        ]
+    ].
+
+%% One run of the workspace, which answers what the prompt shows for each input.
+run(Folder, Inputs) ->
+    beamtalk_test_workspace:with_run(Folder, fun(Call) ->
+        {ok, _} = Call(beamtalk, load, ["src"]),
+        ok = Call(logger, set_primary_config, [level, error]),
+        Pending = Call(beamtalk_recovery, pending, []),
+        {Pending, [Call(beamtalk_test_workspace, shown, [Input]) || Input <- Inputs]}
+    end).
+
+read(Folder, File) -> beamtalk_build_files:read(filename:join(Folder, File)).
+
+unflushed_changes_come_back_once() ->
+    beamtalk_test_workspace:with_files([?BELL], fun(Folder) ->
+        Changes = ["Bell >> saved => 0", ":flush", "Bell >> ring => 2", "Bell >> ring => 3", "Bell class >> tone => 4"],
+        ?assertMatch({[], _}, run(Folder, Changes)),
+        ?assertMatch(
+            {[<<"Bell>>ring">>, <<"Bell class>>tone">>], ["1", _, "#(3, 4)", _]},
+            run(Folder, ["Bell new ring", ":recover", "#(Bell new ring, Bell tone)", ":flush #ring"])
+        ),
+        ?assertEqual({[<<"Bell class>>tone">>], ["3", "Discarded 1 change."]}, run(Folder, ["Bell new ring", ":recover discard"])),
+        ?assertEqual({[], []}, run(Folder, []))
+    end).
+
+edit_made_between_the_runs_is_not_overwritten() ->
+    beamtalk_test_workspace:with_files([?BELL], fun(Folder) ->
+        run(Folder, ["Bell >> ring => 2"]),
+        Edited = <<"Value subclass: Bell\n  ring => 100\n">>,
+        beamtalk_test_command:write(Folder, [{"src/Bell.bt", Edited}]),
+        Inputs = ["Workspace changes allEntries first isOrphan", ":recover", "Bell new ring", "Workspace flush conflicts size"],
+        ?assertMatch({[_], ["true", _, "2", "1"]}, run(Folder, Inputs)),
+        ?assertEqual(Edited, read(Folder, "src/Bell.bt"))
+    end).
+
+%% The fixture ends in a record that a crash has cut short.
+log_of_format_1_is_read() ->
+    Log = beamtalk_build_files:read("apps/beamtalk/test/live/fixtures/change-log-format-1.jsonl"),
+    beamtalk_test_workspace:with_files([?BELL, {".beamtalk/changes/1-1.jsonl", Log}], fun(Folder) ->
+        {Pending, _} = run(Folder, [":recover", ":flush"]),
+        ?assertEqual([<<"Bell>>ring">>, <<"Bell class>>tone">>, <<"Bell>>mute (remove-method)">>, <<"Rope (new-class)">>], Pending),
+        ?assertEqual(<<"Value subclass: Bell\n  ring => 2\n\n  class tone =>\n    \"é\"\n"/utf8>>, read(Folder, "src/Bell.bt")),
+        ?assertEqual(<<"Object subclass: Rope\n">>, read(Folder, "src/Rope.bt"))
+    end).
+
+log_of_a_later_format_is_left_alone() ->
+    Log = <<"\n{\"format\":2,\"id\":0}">>,
+    beamtalk_test_workspace:with_files([?BELL, {".beamtalk/changes/1-1.jsonl", Log}], fun(Folder) ->
+        ?assertMatch({[], _}, run(Folder, ["Bell >> ring => 2", ":flush"])),
+        ?assertEqual(Log, read(Folder, ".beamtalk/changes/1-1.jsonl"))
+    end).

@@ -1,0 +1,105 @@
+%% @doc Loading, reloading and syncing files, and what becomes of the objects that are already there.
+-module(beamtalk_reload_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-import(beamtalk_test_workspace, [with_package/2, eval/1, shown/1, error_kind/1, warnings/1, path/1, write/2]).
+
+urn(Members) ->
+    ["Actor subclass: Urn\n  state: cups = 0\n  pour => self.cups := self.cups + 1\n" | Members].
+
+with_urns(Members, Test) ->
+    Files = [
+        {"src/Urn.bt", urn(Members)},
+        {"src/BigUrn.bt", "Urn subclass: BigUrn\n  state: lid = 1\n  initialize => self.lid := 2\n  lid => self.lid\n"},
+        {"src/Canteen.bt", "Supervisor subclass: Canteen\n  class children => #(Urn)\n"}
+    ],
+    with_package(Files, Test).
+
+reload(Members) ->
+    write("src/Urn.bt", urn(Members)),
+    eval("Urn reload").
+
+running_actors_get_a_new_field_test() ->
+    with_urns([], fun() ->
+        eval("all := #(Urn spawn, BigUrn spawn, ((Workspace startSupervisor: Canteen) which: Urn) unwrap)"),
+        eval("all do: [:each | each pour]"),
+        reload("  state: heat = 90\n  read => #(self.cups, self.heat)\n"),
+        ?assertEqual([[1, 90], [1, 90], [1, 90]], eval("all collect: [:each | each read]")),
+        ?assertEqual(2, eval("(all at: 2) lid")),
+        eval("Workspace stopSupervisor: Canteen")
+    end).
+
+removed_field_goes_and_starts_afresh_if_it_returns_test() ->
+    Heat = "  state: heat = 90\n  boil => self.heat := self.heat + 10\n",
+    with_urns(Heat, fun() ->
+        eval("a := Urn spawn. b := Urn spawn. a boil. b boil"),
+        reload([]),
+        ?assertEqual([cups], eval("a fieldNames")),
+        reload(Heat),
+        ?assertEqual([100, 100], eval("#(a boil, b boil)"))
+    end).
+
+class_variables_stay_and_new_ones_get_their_defaults_test() ->
+    Count = "  classState: made = 0\n  class make => self.made := self.made + 1\n",
+    with_urns(Count, fun() ->
+        eval("Urn make. Urn make. BigUrn make"),
+        reload([Count, "  classState: limit = 3 + 4\n  class read => #(self.made, self.limit)\n"]),
+        ?assertEqual([[2, 7], [1, 7]], eval("#(Urn read, BigUrn read)"))
+    end).
+
+value_made_earlier_reads_the_default_of_a_new_field_test() ->
+    with_package([], fun() ->
+        eval("Value subclass: Cup\n  field: size = 1"),
+        eval("old := Cup size: 2"),
+        eval("Value subclass: Cup\n  field: size = 1\n  field: milk = #oat\n  order => #(self.size, self.milk)"),
+        ?assertEqual([[2, oat], oat, [2, soy]], eval("#(old order, old milk, (old withMilk: #soy) order)"))
+    end).
+
+changed_superclass_takes_effect_test() ->
+    with_urns([], fun() ->
+        eval("Actor subclass: Pot\n  state: leaves = 3\n  brew => self.leaves"),
+        eval("big := BigUrn spawn"),
+        eval("Pot subclass: BigUrn\n  state: lid = 1"),
+        ?assertEqual("#(3, #(), #(BigUrn), nil)", shown("#(BigUrn spawn brew, Urn subclasses, Pot subclasses, BigUrn sourceFile)")),
+        ?assertEqual(3, eval("big brew"))
+    end).
+
+file_that_does_not_compile_changes_nothing_test() ->
+    with_urns([], fun() ->
+        eval("Urn >> pour => #patched"),
+        write("src/Urn.bt", urn("  spill => )\n")),
+        ?assertEqual(reload_failed, error_kind("Urn reload")),
+        ?assertEqual(compile_error, error_kind(["Workspace load: \"", path("src/Urn.bt"), "\""])),
+        write("src/Urn.bt", "Actor subclass: Kettle\n"),
+        ?assertEqual(reload_failed, error_kind("Urn reload")),
+        ?assertEqual([patched, nil], eval("#(Urn spawn pour, Beamtalk classNamed: #Kettle)")),
+        ?assertEqual(no_source_file, error_kind("Integer reload"))
+    end).
+
+files_of_a_folder_see_each_other_in_any_order_test() ->
+    with_package([], fun() ->
+        write("lib/a.bt", "Zed subclass: Aye\n  class other => Zed name\n  twice => self.n * 2\n"),
+        write("lib/deep/z.bt", "Value subclass: Zed\n  field: n = 4\n  class other => Aye name\n"),
+        write("lib/.hidden.bt", ")"),
+        ?assertEqual([], warnings(["Workspace load: \"", path("lib"), "\""])),
+        ?assertEqual(8, eval("Aye new twice"))
+    end).
+
+sync_test_() -> {timeout, 60, fun sync_loads_what_has_changed/0}.
+
+sync_loads_what_has_changed() ->
+    Files = [{"src/Urn.bt", urn([])}, {"src/Pot.bt", "Object subclass: Pot\nString >> brewed => true\n"}],
+    beamtalk_test_workspace:with_files(Files, fun(Folder) ->
+        beamtalk_test_workspace:with_run(Folder, fun(Call) ->
+            Shown = fun(Input) -> Call(beamtalk_test_workspace, shown, [Input]) end,
+            ?assertEqual("Reloaded 2 of 2 files\nClasses: Pot, Urn", Shown(":sync")),
+            ?assertEqual("Reloaded 0 of 2 files (2 unchanged)", Shown(":sync")),
+            beamtalk_test_command:write(Folder, [{"src/Lid.bt", "Urn subclass: Lid\n"}]),
+            ok = file:delete(filename:join(Folder, "src/Pot.bt")),
+            ?assertEqual("Reloaded 1 of 2 files (1 unchanged, 1 deleted)\nClasses: Lid", Shown(":sync")),
+            ?assertEqual("#(nil, false)", Shown("#(Beamtalk classNamed: #Pot, \"\" respondsTo: #brewed)")),
+            beamtalk_test_command:write(Folder, [{"src/Urn.bt", urn("  spill => )\n")}]),
+            ?assertEqual("#(1, 1)", Shown("#((Workspace sync at: #errors) size, Lid spawn pour)"))
+        end)
+    end).

@@ -1,0 +1,64 @@
+%% @doc How long a patch takes, from its text to the answer of its first call, with the change log on disk.
+-module(bench_patch).
+
+-export([run/0]).
+
+-define(ROUNDS, 300).
+
+-spec run() -> [bench_runner:figure()].
+run() ->
+    Classes = [bench_live:class_source("Small", 5), bench_live:class_source("Large", 500)],
+    bench_live:with_package(Classes, fun(_Folder) -> measure() end).
+
+measure() ->
+    Ways = [{Form, Side} || Form <- ['>>', 'compile:source:'], Side <- [instance, class]],
+    Patches = [patch(Class, Form, Side) || {Form, Side} <- Ways, Class <- ['Small', 'Large']],
+    Others = [fun(_) -> bench_live:floor() end, fun(_) -> 3 = bench_live:eval("1 + 2") end, fun through_terms/1, fun through_text/1],
+    [Floor, Sum, Terms, Text | Times] = bench_live:medians(Others ++ Patches, ?ROUNDS),
+    [figure("the floor", Floor, "µs", none), figure("evaluating 1 + 2", Sum / Floor, "floors", 1)] ++
+        patch_figures(Ways, Times, Floor) ++
+        [figure("compiling a method through Core text, against Core terms", Text / Terms, "times", none)].
+
+patch_figures([{Form, Side} | Ways], [Small, Large | Times], Floor) ->
+    Name = io_lib:format("~s, ~s side", [Form, Side]),
+    [
+        figure([Name, ", 5 methods"], Small / Floor, "floors", 1.5),
+        figure([Name, ", 500 methods"], Large / Floor, "floors", 1.5),
+        figure([Name, ", 500 methods against 5"], Large / Small, "times", 1.2)
+        | patch_figures(Ways, Times, Floor)
+    ];
+patch_figures([], [], _Floor) ->
+    [].
+
+patch(Name, Form, Side) ->
+    Class = beamtalk:class(Name),
+    {Owner, Receiver, Selector, Variable} =
+        case Side of
+            instance -> {Class, beamtalk:send(Class, spawn, []), bump, "count"};
+            class -> {beamtalk:send(Class, class, []), Class, mint, "made"}
+        end,
+    Prefix = beamtalk:send(Owner, printString, []),
+    fun(Round) ->
+        Source = method(Selector, Variable, Round),
+        case Form of
+            '>>' -> bench_live:eval(<<Prefix/binary, " >> ", Source/binary>>);
+            'compile:source:' -> beamtalk:send(Owner, Form, [Selector, Source])
+        end,
+        true = beamtalk:send(Receiver, Selector, []) >= Round
+    end.
+
+method(Selector, Variable, N) ->
+    iolist_to_binary([atom_to_binary(Selector), " => self.", Variable, " := self.", Variable, " + ", integer_to_binary(N)]).
+
+through_terms(Round) -> {ok, _} = beamtalk_compiler:compile(method(bump, "count", Round), options()).
+
+through_text(Round) ->
+    {ok, Text} = beamtalk_compiler:emit(core, method(bump, "count", Round), options()),
+    {ok, Tokens, _} = core_scan:string(unicode:characters_to_list(Text)),
+    {ok, Core} = core_parse:parse(Tokens),
+    {ok, _, _} = compile:forms(Core, [from_core]).
+
+options() ->
+    #{module => bench, file => <<"bench">>, input => {method, 'Small', instance}, lookup => fun beamtalk_class:compiler_lookup/1}.
+
+figure(Name, Value, Unit, Target) -> #{name => Name, value => Value, unit => Unit, target => Target}.
