@@ -11,6 +11,7 @@ recovery_test_() ->
         {timeout, ?TIME_LIMIT_S, Test}
      || Test <- [
             fun unflushed_changes_come_back_once/0,
+            fun typed_class_comes_back_with_its_patches/0,
             fun edit_made_between_the_runs_is_not_overwritten/0,
             fun log_of_format_1_is_read/0,
             fun log_of_a_later_format_is_left_alone/0
@@ -38,6 +39,17 @@ unflushed_changes_come_back_once() ->
         ),
         ?assertEqual({[<<"Bell class>>tone">>], ["3", "Discarded 1 change."]}, run(Folder, ["Bell new ring", ":recover discard"])),
         ?assertEqual({[], []}, run(Folder, []))
+    end).
+
+typed_class_comes_back_with_its_patches() ->
+    beamtalk_test_workspace:with_files([?BELL], fun(Folder) ->
+        run(Folder, [
+            "Actor subclass: Gong\n  hit => 0",
+            "Gong subclass: BigGong\n  state: hits = 0",
+            "/// Loud.\nActor subclass: Gong\n  state: size = 7\n  hit => self.size\nGong >> rest => 0\nGong removeSelector: #absent",
+            "BigGong >> hit => self.hits := super hit + 1"
+        ]),
+        ?assertMatch({[_, _, _], [_, "#(8, 0, Loud.)"]}, run(Folder, [":recover", "#(BigGong spawn hit, Gong spawn rest, Gong doc)"]))
     end).
 
 edit_made_between_the_runs_is_not_overwritten() ->

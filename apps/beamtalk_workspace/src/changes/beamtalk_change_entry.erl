@@ -7,7 +7,8 @@
 -spec snapshot() -> map().
 snapshot() ->
     beamtalk_change_queue:run(fun() ->
-        {Values, _} = lists:mapfoldr(fun value/2, {#{}, #{}}, beamtalk_change_log:entries()),
+        Entries = [Entry || #{kind := Kind} = Entry <- beamtalk_change_log:entries(), Kind =/= definition],
+        {Values, _} = lists:mapfoldr(fun value/2, {#{}, #{}}, Entries),
         #{'$beamtalk_class' => 'ChangeLog', entries => Values}
     end).
 

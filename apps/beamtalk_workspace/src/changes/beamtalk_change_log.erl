@@ -2,6 +2,7 @@
 -module(beamtalk_change_log).
 
 -export([create_tables/0, follow_root/0]).
+-export([note_definition/2, forget_definition/2, has_definition/1]).
 -export([append/1, settle/2, mark_undone/1, clear/0]).
 -export([entries/0, pending/0, pending/1, find_last/1, unwritten/1, key/1, describe/1]).
 -export([setting/2, set/2]).
@@ -17,7 +18,7 @@
 %% file. Each is nil where there is none. A `clean' change took memory back to what is saved.
 -type entry() :: #{
     seq := non_neg_integer(),
-    kind := instance | class | 'remove-method' | 'new-class' | 'remove-class',
+    kind := instance | class | 'remove-method' | 'new-class' | 'remove-class' | definition,
     class := atom(),
     side := instance | class | nil,
     selector := atom(),
@@ -71,15 +72,32 @@ open_journal(Root) ->
 %% @doc Adds a change that has just been made. It is in the journal when this returns.
 -spec append(#{kind := atom(), class := atom(), author := human | agent, _ => _}) -> entry().
 append(Change) ->
+    Entry = written(Change#{seq => next_seq()}),
+    store(Entry),
+    ets:insert(?INDEX, [{Key, map_get(seq, Entry)} || Key <- index_keys(Entry)]),
+    Entry.
+
+written(Change) ->
     Defaults = #{
         side => nil, selector => nil, intent => durable, source => nil, before => nil, file => nil, base => nil,
         base_end => 0, flushable => false, clean => false, undoable => true, status => pending, earlier_run => false
     },
-    Made = maps:merge(Defaults, Change#{seq => next_seq(), time => os:system_time(second)}),
-    Entry = Made#{written_to => beamtalk_journal:write(setting(journal, none), Made)},
-    store(Entry),
-    ets:insert(?INDEX, [{Key, map_get(seq, Entry)} || Key <- index_keys(Entry)]),
-    Entry.
+    Made = maps:merge(Defaults, Change#{time => os:system_time(second)}),
+    Made#{written_to => beamtalk_journal:write(setting(journal, none), Made)}.
+
+%% @doc A class that was typed in is no entry of this run's log. It goes to the journal alone, for recovery.
+-spec note_definition(atom(), Source :: binary()) -> ok.
+note_definition(Class, Source) ->
+    #{written_to := Place} = written(#{kind => definition, class => Class, source => Source, author => human}),
+    true = ets:insert(?INDEX, {{definition, Class}, Place}),
+    ok.
+
+-spec forget_definition(atom(), status()) -> ok.
+forget_definition(Class, Status) ->
+    beamtalk_journal:settle([Place || {_, {_, _} = Place} <- ets:take(?INDEX, {definition, Class})], Status).
+
+-spec has_definition(atom()) -> boolean().
+has_definition(Class) -> ets:member(?INDEX, {definition, Class}).
 
 index_keys(#{earlier_run := true}) -> [];
 index_keys(#{kind := 'new-class', class := Class, seq := Seq, file := File}) -> [{pending, Class, Seq}, {unwritten, File}];
@@ -109,6 +127,7 @@ mark_undone(#{seq := Seq}) ->
 -spec clear() -> ok.
 clear() ->
     settle(entries(), cleared),
+    _ = [forget_definition(Class, cleared) || [Class] <- ets:match(?INDEX, {{definition, '$1'}, '_'})],
     true = ets:delete_all_objects(?ENTRIES),
     ok.
 

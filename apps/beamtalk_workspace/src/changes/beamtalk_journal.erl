@@ -15,7 +15,7 @@
 -define(RUNS_KEPT, 50).
 
 -define(WORDS, #{
-    kind => [instance, class, 'remove-method', 'new-class', 'remove-class'],
+    kind => [instance, class, 'remove-method', 'new-class', 'remove-class', definition],
     side => [instance, class, nil],
     intent => [durable, ephemeral],
     author => [human, agent],
@@ -34,7 +34,8 @@ folder(Root) -> filename:join(beamtalk_paths:state_folder(Root), <<"changes">>).
 -spec write(journal() | none, map()) -> {binary(), non_neg_integer()} | none.
 write(none, _Entry) ->
     none;
-write({Root, File}, #{seq := Id, file := Path} = Entry) ->
+write({Root, File}, #{file := Path} = Entry) ->
+    Id = erlang:unique_integer([positive, monotonic]),
     Fields = maps:with([kind, class, side, selector, intent, author, time, source, base, flushable, clean], Entry),
     Line = line(Fields#{id => Id, file => relative(Path, Root)}),
     case append(File, Line, Root) of

@@ -9,11 +9,21 @@ pending() -> lists:map(fun beamtalk_change_log:describe/1, unflushed()).
 %% @doc A change that cannot be applied stays on offer.
 -spec replay() -> #{applied := [binary()], failed := [{binary(), beamtalk_exception:exception()}]}.
 replay() ->
-    Outcomes = [{beamtalk_change_log:describe(Entry), attempt(Entry)} || Entry <- unflushed()],
+    Outcomes = [{beamtalk_change_log:describe(Entry), attempt(Entry)} || Entry <- classes_first(unflushed())],
     #{
         applied => [Change || {Change, ok} <- Outcomes],
         failed => [{Change, Exception} || {Change, {error, Exception}} <- Outcomes]
     }.
+
+%% A class may have been typed again after its subclass was.
+classes_first(Entries) ->
+    {Classes, Others} = lists:partition(fun(#{side := Side, source := Source}) -> Side =:= nil andalso Source =/= nil end, Entries),
+    Outlines = [
+        Outline#{entry => Entry}
+     || #{source := Source} = Entry <- Classes, {ok, Outline} <- [beamtalk_compiler:outline(Source, #{})]
+    ],
+    Sorted = [Entry || #{entry := Entry} <- beamtalk_install:superclasses_first(Outlines)],
+    Sorted ++ (Classes -- Sorted) ++ Others.
 
 -spec discard() -> ok.
 discard() -> settle(unflushed(), discarded).
@@ -44,6 +54,8 @@ sort(#{intent := Intent} = Entry, {Wanted, Spent, Later}) ->
 %% A crash can come between writing a file and recording that it was written.
 is_missing(#{clean := true}) ->
     false;
+is_missing(#{kind := definition, class := Class}) ->
+    not beamtalk_change_log:has_definition(Class);
 is_missing(#{kind := 'new-class', class := Class, file := File}) ->
     case beamtalk_saved:file(File) of
         #{outline := #{classes := [#{name := Class}]}} -> false;
@@ -68,6 +80,8 @@ attempt(Entry) ->
         error:#{error := _} = Exception -> {error, Exception}
     end.
 
+apply_again(#{kind := definition, source := Source}) ->
+    beamtalk_input:define(Source);
 apply_again(#{kind := 'new-class', source := Source, file := File}) ->
     _ = beamtalk_class_change:add(Source, File, #{}),
     ok;

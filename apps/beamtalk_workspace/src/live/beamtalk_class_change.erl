@@ -1,7 +1,7 @@
 %% @doc Defines, adds and removes whole classes, and keeps the change log true to what is then in memory.
 -module(beamtalk_class_change).
 
--export([define/2, defined_elsewhere/1, add/3, remove/2, unload/1]).
+-export([define/2, define_typed/2, defined_elsewhere/1, add/3, remove/2, unload/1]).
 -export_type([origin/0]).
 
 %% `source_file' is the path as it was given, and `path' the absolute one.
@@ -10,6 +10,21 @@
 %% @doc Installs what a manifest defines. The definition wins over patches, and a warning names those that are lost.
 -spec define(map(), origin()) -> ok.
 define(Manifest, Origin) -> beamtalk_change_queue:run(fun() -> install(Manifest, Origin) end).
+
+%% @doc The same for an input at the prompt, whose class has no file to be found in after a crash.
+-spec define_typed(map(), Input :: binary()) -> ok.
+define_typed(#{classes := Classes} = Manifest, Input) ->
+    beamtalk_change_queue:run(fun() ->
+        install(Manifest, #{source_file => nil, path => nil}),
+        _ = [beamtalk_change_log:note_definition(Name, text_of(Class, Input)) || #{name := Name} = Class <- Classes],
+        ok
+    end).
+
+%% Without the statements around it. A method may follow the class as a `>>' definition.
+text_of(#{span := {_, End} = Span, methods := Methods, doc := Doc}, Input) ->
+    Comment = [["/// ", Line] || Doc =/= nil, Line <- binary:split(Doc, <<"\n">>, [global])],
+    Spans = [Span | [Own || #{span := {Start, _} = Own} <- Methods, Start >= End]],
+    iolist_to_binary(lists:join($\n, Comment ++ [binary:part(Input, From, To - From) || {From, To} <- Spans])).
 
 install(Manifest, Origin) ->
     case beamtalk_loader:install(Manifest, Origin) of
@@ -22,7 +37,7 @@ install(Manifest, Origin) ->
 defined_elsewhere(Classes) -> beamtalk_change_queue:run(fun() -> supersede(Classes, []) end).
 
 supersede(Classes, Patched) ->
-    lists:foreach(fun beamtalk_originals:forget/1, Classes),
+    lists:foreach(fun forget/1, Classes),
     IsSuperseded = fun(#{class := Class} = Entry) ->
         (lists:member(Class, Classes) orelse lists:member(beamtalk_change_log:key(Entry), Patched)) andalso
             not is_still_unwritten(Entry)
@@ -33,6 +48,10 @@ supersede(Classes, Patched) ->
     Unlogged = [Key || Key <- Patched, not is_map_key(Key, Latest), not was_logged(Key)],
     beamtalk_change_log:settle(Entries, replaced),
     warn_of_lost(lists:sort(Unlogged ++ [Key || {Key, Entry} <- maps:to_list(Latest), is_lost(Key, Entry)])).
+
+forget(Class) ->
+    beamtalk_originals:forget(Class),
+    beamtalk_change_log:forget_definition(Class, replaced).
 
 %% A new class can be reloaded from the source that waits to be flushed.
 is_still_unwritten(#{kind := 'new-class', class := Class, file := File}) ->
@@ -125,7 +144,7 @@ remove(Class, Details) ->
 unload(Class) ->
     beamtalk_loader:remove_class(Class),
     beamtalk_change_queue:run(fun() ->
-        beamtalk_originals:forget(Class),
+        forget(Class),
         beamtalk_change_log:settle(beamtalk_change_log:pending(Class), replaced)
     end).
 

@@ -1,7 +1,7 @@
 %% @doc What one input at the prompt means: its definitions are installed, and then its statements run.
 -module(beamtalk_input).
 
--export([evaluate/2, emit/2]).
+-export([evaluate/2, define/1, emit/2]).
 -export_type([kind/0]).
 
 -type kind() ::
@@ -10,14 +10,19 @@
 %% @doc Raises if the input cannot be compiled or installed. What is left to do, running the statements or naming what
 %% was defined, is handed to `Run', so that the caller can tell a failure of the program from those.
 -spec evaluate(unicode:chardata(), fun((kind(), fun(() -> term())) -> Outcome)) -> Outcome.
-evaluate(Source, Run) ->
+evaluate(Input, Run) ->
+    Source = beamtalk_live_compiler:text(Input),
     beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) ->
-        define(Manifest),
+        define(Manifest, Source),
         #{module := Module, extensions := Patches} = Manifest,
         lists:foreach(fun(Method) -> beamtalk_patch:install(Module, Method, #{}) end, Patches),
         {Kind, Answer} = answer(Manifest),
         Run(Kind, Answer)
     end).
+
+%% @doc Installs the definitions of an input, and runs nothing.
+-spec define(binary()) -> ok.
+define(Source) -> beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) -> define(Manifest, Source) end).
 
 -spec emit(core | ir, unicode:chardata()) -> binary().
 emit(Form, Source) -> beamtalk_live_compiler:emit(Form, Source, options(Source)).
@@ -33,8 +38,8 @@ options(Source) ->
         globals => beamtalk_globals:names()
     }.
 
-define(#{classes := [], protocols := [], aliases := []}) -> ok;
-define(Manifest) -> beamtalk_class_change:define(Manifest#{extensions := []}, #{source_file => nil, path => nil}).
+define(#{classes := [], protocols := [], aliases := []}, _Source) -> ok;
+define(Manifest, Source) -> beamtalk_class_change:define_typed(Manifest#{extensions := []}, Source).
 
 answer(#{statements := {value, Value}}) ->
     {statements, fun() -> Value end};

@@ -17,7 +17,11 @@
 -define(DEFERRED, '$beamtalk_variables_deferred').
 
 -spec bindings() -> bindings().
-bindings() -> get(?BINDINGS).
+bindings() ->
+    case get(?BINDINGS) of
+        undefined -> #{};
+        Bindings -> Bindings
+    end.
 
 %% @doc Takes the bindings that statements answered, having started from `Given'. Where an evaluation nested in
 %% those statements has assigned a variable that they only read, the nested one's value stays.
