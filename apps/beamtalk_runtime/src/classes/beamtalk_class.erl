@@ -167,7 +167,9 @@ alias(Name) -> beamtalk_class_table:alias(Name).
 aliases() -> lists:sort(beamtalk_class_table:aliases()).
 
 %% @doc Answers the compiler's questions about the running system: its `lookup' option.
--spec compiler_lookup({class | protocol | alias, atom()} | {method, atom(), side(), atom()}) -> map() | none.
+-spec compiler_lookup(Question :: term()) -> map() | [atom()] | none.
+compiler_lookup(class_names) ->
+    all();
 compiler_lookup({class, Name}) ->
     case info(Name) of
         #{protocol := _} -> none;
@@ -184,4 +186,6 @@ compiler_lookup({method, Name, Side, Selector}) ->
 compiler_lookup({protocol, Name}) ->
     protocol(Name);
 compiler_lookup({alias, Name}) ->
-    beamtalk_class_table:alias(Name).
+    beamtalk_class_table:alias(Name);
+compiler_lookup(_Other) ->
+    none.

@@ -6,7 +6,7 @@
 
 -include("beamtalk.hrl").
 
--export([capture/2, read/1, write/2, release/1, is_cell/1, adopt/2]).
+-export([capture/2, with_snapshot/2, read/1, write/2, release/1, is_cell/1, adopt/2]).
 -export_type([cell/0]).
 
 -record(details, {id :: integer(), home :: pid(), name :: atom(), token :: reference(), snapshot :: term()}).
@@ -27,6 +27,10 @@ capture(Value, Name) ->
     sweep(Collected),
     put(Id, ?VALUE(Value)),
     ?CELL(#details{id = Id, home = self(), name = Name, token = Token, snapshot = Value}).
+
+%% @doc The same cell, reading as `Value' in other processes. A block that calls itself by name finds itself there.
+-spec with_snapshot(cell(), term()) -> cell().
+with_snapshot(?CELL(Details), Value) -> ?CELL(Details#details{snapshot = Value}).
 
 -spec read(cell()) -> term().
 read(?CELL(#details{id = Id, home = Home, snapshot = Snapshot} = Details) = Cell) ->

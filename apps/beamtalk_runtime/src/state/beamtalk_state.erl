@@ -8,7 +8,7 @@
 -include("beamtalk.hrl").
 
 -export([read/3, write/3, send/3, send/4, snapshot/3, after_raise/3]).
--export([enter/2, leave/0, owner/0, published/0, update/1, run/4]).
+-export([enter/2, leave/0, owner/0, publish/2, published/0, update/1, run/4]).
 -export([is_here/1, with_owner/2, borrow/3, lend/1]).
 -export_type([state/0]).
 
@@ -86,6 +86,12 @@ leave() ->
 
 -spec owner() -> owner() | undefined.
 owner() -> get(?OWNER).
+
+%% @doc Publishes the state, lent, for a method of `Self' that does not take it.
+-spec publish(state(), owner()) -> ok.
+publish(State, Self) ->
+    put(?SLOT, {State, Self}),
+    ok.
 
 -spec published() -> state().
 published() -> element(1, get(?SLOT)).

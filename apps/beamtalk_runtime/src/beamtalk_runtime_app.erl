@@ -1,0 +1,11 @@
+%% @doc Starts the runtime. It has no classes until the library's application installs them.
+-module(beamtalk_runtime_app).
+-behaviour(application).
+
+-export([start/2, stop/1]).
+
+-spec start(application:start_type(), term()) -> {ok, pid()}.
+start(_Type, _Arguments) -> {ok, _} = beamtalk_runtime_sup:start_link().
+
+-spec stop(term()) -> ok.
+stop(_State) -> ok.

@@ -1,0 +1,28 @@
+%% @doc The runtime's supervision tree. The top owns the tables, so they outlive any process that writes them.
+-module(beamtalk_runtime_sup).
+-behaviour(supervisor).
+
+-export([start_link/0, init/1]).
+
+-spec start_link() -> supervisor:startlink_ret().
+start_link() -> supervisor:start_link({local, ?MODULE}, ?MODULE, top).
+
+-spec init(top | classes) -> {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
+init(top) ->
+    beamtalk_class_table:create(),
+    beamtalk_method_table:create(),
+    beamtalk_linker:create_table(),
+    StartClasses = {supervisor, start_link, [{local, beamtalk_class_sup}, ?MODULE, classes]},
+    Children = [
+        worker(beamtalk_code),
+        worker(beamtalk_linker),
+        worker(beamtalk_class_registry),
+        #{id => beamtalk_class_sup, start => StartClasses, type => supervisor}
+    ],
+    {ok, {#{intensity => 10}, Children}};
+%% A class's process is started again by the next send that needs it, so no number of kills can end this supervisor.
+init(classes) ->
+    Class = (worker(beamtalk_object_class))#{restart => temporary, shutdown => brutal_kill},
+    {ok, {#{strategy => simple_one_for_one}, [Class]}}.
+
+worker(Module) -> #{id => Module, start => {Module, start_link, []}}.

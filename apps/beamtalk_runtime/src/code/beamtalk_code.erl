@@ -1,0 +1,199 @@
+%% @doc The pool of module names for code that is compiled while the system runs.
+%%
+%% A module is in use while its borrower works with it, a table has a hold on it or a block has a lease on it. Holds and
+%% leases are tokens that report their own collection. An unused module is purged once no process runs it, in the
+%% background, and its name goes back to the pool.
+-module(beamtalk_code).
+-behaviour(gen_server).
+
+-export([start_link/0, with_module/1, load/2, hold/1, lease/1, purge_if_unused/1]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
+-export_type([hold/0]).
+
+-type hold() :: reference() | none.
+-type claim() :: Borrower :: reference() | TokenId :: integer().
+
+%% A purge disturbs every process, so it waits for this many unused modules, or for this many quiet milliseconds.
+-define(BATCH, 64).
+-define(QUIET, 250).
+%% With this many waiting to be purged, a borrower waits too. That bounds the pool.
+-define(BACKLOG, 2048).
+-define(LONGEST_RETRY, 60000).
+
+%% A borrower counts as a holder. While there is one, blocks share the lease in the table.
+-record(usage, {holders = 0 :: non_neg_integer(), leases = 0 :: non_neg_integer(), retry = 50 :: pos_integer()}).
+-record(state, {
+    free = [] :: [module()],
+    made = 0 :: non_neg_integer(),
+    usages = #{} :: #{module() => #usage{}},
+    claims = #{} :: #{claim() => {hold | lease, module()}},
+    unused = #{} :: #{module() => []},
+    purging = none :: none | {pid(), module()},
+    %% Requests that cannot be answered until the purge has ended.
+    postponed = [] :: [{term(), gen_server:from()}]
+}).
+
+-spec start_link() -> gen_server:start_ret().
+start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
+
+%% @doc Lends a name under which nothing is loaded.
+-spec with_module(fun((module()) -> Result)) -> Result.
+with_module(Use) ->
+    {Module, Claim} = gen_server:call(?MODULE, borrow, infinity),
+    try
+        Use(Module)
+    after
+        gen_server:cast(?MODULE, {return, Claim})
+    end.
+
+-spec load(module(), binary()) -> ok.
+load(Module, Beam) ->
+    {module, Module} = erlang:load_module(Module, Beam),
+    ok.
+
+%% @doc A term that keeps the module's functions callable. Only pooled modules need one.
+-spec hold(module()) -> hold().
+hold(Module) ->
+    case ets:member(?MODULE, Module) of
+        true -> token(hold, Module);
+        false -> none
+    end.
+
+%% @doc A term that keeps the module's funs working. The module's own code asks for it, so this is on the fast path.
+-spec lease(module()) -> hold().
+lease(Module) ->
+    try ets:lookup_element(?MODULE, Module, 2) of
+        none -> token(lease, Module);
+        Shared -> Shared
+    catch
+        error:badarg -> none
+    end.
+
+token(Kind, Module) ->
+    Id = erlang:unique_integer(),
+    Token = beamtalk_runtime_nif:notify_when_collected(whereis(?MODULE), Id),
+    ok = gen_server:call(?MODULE, {claim, Kind, Module, Id, Token}, infinity),
+    Token.
+
+%% @doc Whether the module is now without old code. `code:soft_purge/1' would stall the code server meanwhile.
+-spec purge_if_unused(module()) -> boolean().
+purge_if_unused(Module) -> not erlang:check_old_code(Module) orelse erts_code_purger:soft_purge(Module).
+
+-spec init([]) -> {ok, #state{}}.
+init([]) ->
+    ?MODULE = ets:new(?MODULE, [named_table, {read_concurrency, true}]),
+    {ok, #state{}}.
+
+-spec handle_call(term(), gen_server:from(), #state{}) -> {noreply, #state{}, timeout()}.
+handle_call(Request, From, State) -> proceed(request({Request, From}, State)).
+
+-spec handle_cast({return, claim()}, #state{}) -> {noreply, #state{}, timeout()}.
+handle_cast({return, Claim}, State) ->
+    demonitor(Claim, [flush]),
+    proceed(release(Claim, State)).
+
+-spec handle_info(term(), #state{}) -> {noreply, #state{}, timeout() | hibernate}.
+handle_info({collected, Id}, State) ->
+    proceed(release(Id, State));
+handle_info({'DOWN', _, process, Pid, Outcome}, #state{purging = {Pid, Module}, postponed = Postponed} = State) ->
+    Settled = purged(Outcome =:= purged, Module, State#state{purging = none, postponed = []}),
+    proceed(purge_next(lists:foldr(fun request/2, Settled, Postponed)));
+handle_info({'DOWN', Claim, process, _, _}, State) ->
+    proceed(release(Claim, State));
+handle_info({retry, Module}, State) ->
+    proceed(review(Module, State));
+%% Hibernating drops this process's own copies of tokens.
+handle_info(timeout, State) ->
+    {noreply, purge_next(State), hibernate};
+handle_info(_Other, State) ->
+    proceed(State).
+
+proceed(#state{unused = Unused} = State) when map_size(Unused) >= ?BATCH -> {noreply, purge_next(State), ?QUIET};
+proceed(State) -> {noreply, State, ?QUIET}.
+
+%%% Claims
+
+request({borrow, _} = Request, #state{free = [], unused = Unused} = State) when map_size(Unused) >= ?BACKLOG ->
+    postpone(Request, State);
+request({borrow, _} = Request, #state{free = [], made = Made} = State) ->
+    Module = list_to_atom("bt@live@" ++ integer_to_list(Made)),
+    %% The application may have run before, and its blocks may live on.
+    IsTaken = erlang:module_loaded(Module) orelse erlang:check_old_code(Module),
+    request(Request, State#state{free = [Module || not IsTaken], made = Made + 1});
+request({borrow, {Borrower, _} = From}, #state{free = [Module | Free], usages = Usages} = State) ->
+    Claim = monitor(process, Borrower),
+    true = ets:insert(?MODULE, {Module, none}),
+    gen_server:reply(From, {Module, Claim}),
+    claim(Claim, hold, Module, State#state{free = Free, usages = Usages#{Module => #usage{}}});
+%% While it waits, the caller is still in the module's code, which makes this purge fail.
+request({{claim, _, Module, _, _}, _} = Request, #state{purging = {_, Module}} = State) ->
+    postpone(Request, State);
+request({{claim, Kind, Module, Id, Token}, From}, #state{usages = Usages} = State) ->
+    gen_server:reply(From, ok),
+    case Usages of
+        #{Module := #usage{holders = Holders}} ->
+            _ = Kind =:= lease andalso Holders > 0 andalso ets:insert(?MODULE, {Module, Token}),
+            claim(Id, Kind, Module, State);
+        #{} ->
+            State
+    end.
+
+postpone(Request, #state{postponed = Postponed} = State) -> State#state{postponed = [Request | Postponed]}.
+
+claim(Claim, Kind, Module, #state{claims = Claims, unused = Unused} = State) ->
+    add(Kind, 1, Module, State#state{claims = Claims#{Claim => {Kind, Module}}, unused = maps:remove(Module, Unused)}).
+
+release(Claim, #state{claims = Claims} = State) ->
+    case maps:take(Claim, Claims) of
+        {{Kind, Module}, Others} -> review(Module, add(Kind, -1, Module, State#state{claims = Others}));
+        error -> State
+    end.
+
+add(Kind, Step, Module, #state{usages = Usages} = State) ->
+    Usage =
+        case map_get(Module, Usages) of
+            #usage{holders = Count} = Old when Kind =:= hold -> Old#usage{holders = Count + Step};
+            #usage{leases = Count} = Old -> Old#usage{leases = Count + Step}
+        end,
+    State#state{usages = Usages#{Module := Usage}}.
+
+review(Module, #state{purging = {_, Module}} = State) ->
+    State;
+review(Module, #state{usages = Usages, unused = Unused} = State) ->
+    case Usages of
+        #{Module := #usage{holders = 0, leases = 0}} ->
+            case erlang:module_loaded(Module) orelse erlang:check_old_code(Module) of
+                true -> State#state{unused = Unused#{Module => []}};
+                false -> recycle(Module, State)
+            end;
+        #{Module := #usage{holders = 0}} ->
+            true = ets:insert(?MODULE, {Module, none}),
+            State;
+        #{} ->
+            State
+    end.
+
+%%% Purging
+
+purge_next(#state{purging = none, unused = Unused} = State) when map_size(Unused) > 0 ->
+    {Module, _, _} = maps:next(maps:iterator(Unused)),
+    {Pid, _} = spawn_monitor(fun() -> purge(Module) end),
+    State#state{purging = {Pid, Module}, unused = maps:remove(Module, Unused)};
+purge_next(State) ->
+    State.
+
+purge(Module) ->
+    _ = erlang:module_loaded(Module) andalso erlang:delete_module(Module),
+    purge_if_unused(Module) andalso exit(purged).
+
+purged(true, Module, State) ->
+    recycle(Module, State);
+purged(false, Module, #state{usages = Usages} = State) ->
+    #{Module := #usage{retry = Delay} = Usage} = Usages,
+    _ = erlang:send_after(Delay, self(), {retry, Module}),
+    State#state{usages = Usages#{Module := Usage#usage{retry = min(2 * Delay, ?LONGEST_RETRY)}}}.
+
+recycle(Module, #state{free = Free, usages = Usages, unused = Unused} = State) ->
+    true = ets:delete(?MODULE, Module),
+    beamtalk_method_table:forget_functions(Module),
+    State#state{free = [Module | Free], usages = maps:remove(Module, Usages), unused = maps:remove(Module, Unused)}.

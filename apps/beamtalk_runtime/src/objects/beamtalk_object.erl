@@ -1,0 +1,99 @@
+%% @doc The class of any term, and the fields of an instance.
+-module(beamtalk_object).
+
+-export([shape/1, class_name/1, class_of/1, name_in_errors/1, is_instance/2, is_text/1]).
+-export([field/2, missing_field/2, defaults/1, default/1]).
+-export_type([shape/0]).
+
+%% How a term is made, and the key at which a lookup for it starts.
+-type shape() :: {builtin | tagged | actor | class | supervisor, beamtalk_class_table:key()}.
+
+-spec shape(term()) -> shape().
+shape(#{'$beamtalk_class' := Class}) when is_atom(Class) -> {tagged, Class};
+shape({beamtalk_object, Key, _, Role}) when is_atom(Key), Role =:= class orelse Role =:= metaclass -> {class, Key};
+shape({beamtalk_object, Class, _, Address}) when is_atom(Class), is_pid(Address) or is_tuple(Address) -> {actor, Class};
+shape({beamtalk_supervisor, Class, _, _}) when is_atom(Class) -> {supervisor, Class};
+shape(Term) -> {builtin, builtin(Term)}.
+
+builtin(Term) when is_integer(Term) -> 'Integer';
+builtin(Term) when is_float(Term) -> 'Float';
+builtin(Term) when is_list(Term) -> 'List';
+builtin(nil) -> 'UndefinedObject';
+builtin(true) -> 'True';
+builtin(false) -> 'False';
+builtin(Term) when is_atom(Term) -> 'Symbol';
+builtin(Term) when is_map(Term) -> 'Dictionary';
+builtin(Term) when is_function(Term) -> 'Block';
+builtin(Term) when is_tuple(Term) -> 'Tuple';
+builtin(Term) when is_pid(Term) -> 'Pid';
+builtin(Term) when is_port(Term) -> 'Port';
+builtin(Term) when is_reference(Term) -> 'Reference';
+builtin(Bits) ->
+    case is_binary(Bits) andalso is_text(Bits) of
+        true -> 'String';
+        false -> 'Binary'
+    end.
+
+%% @doc Whether the bytes are valid UTF-8.
+-spec is_text(binary()) -> boolean().
+is_text(Bytes) -> is_binary(unicode:characters_to_binary(Bytes)).
+
+%% @doc For a class this is `Till class', and for a metaclass `Metaclass'.
+-spec class_name(term()) -> atom().
+class_name(Term) -> element(2, shape(Term)).
+
+%% @doc Every metaclass is its own class.
+-spec class_of(term()) -> beamtalk_class:object().
+class_of(Term) ->
+    case shape(Term) of
+        {class, _} -> beamtalk_class:object(beamtalk_class:name(Term), class);
+        {_, Name} -> beamtalk_class:object(Name)
+    end.
+
+%% @doc What an error calls the receiver: a class by its own name, and anything else by that of its class.
+-spec name_in_errors(term()) -> atom().
+name_in_errors(Term) ->
+    case shape(Term) of
+        {class, _} -> beamtalk_class:key(Term);
+        {_, Name} -> Name
+    end.
+
+%% @doc Whether the term's class is that one or below it.
+-spec is_instance(term(), beamtalk_class_table:key()) -> boolean().
+is_instance(Term, Class) -> beamtalk_class:is_kind_of(class_name(Term), Class).
+
+%%% Fields
+
+-spec field(map(), atom()) -> term().
+field(Object, Name) ->
+    case Object of
+        #{Name := Value} -> Value;
+        _ -> missing_field(Object, Name)
+    end.
+
+%% @doc The default of a field or class variable that was declared after the object was made.
+-spec missing_field(term(), atom()) -> term().
+missing_field(Object, Name) ->
+    Declared =
+        case shape(Object) of
+            {class, _} -> beamtalk_class:class_vars(beamtalk_class:name(Object));
+            {_, Class} -> beamtalk_class:fields(Class)
+        end,
+    case [Variable || #{name := Own} = Variable <- Declared, Own =:= Name] of
+        [Variable] -> default(Variable);
+        [] -> no_such_field(name_in_errors(Object), Name)
+    end.
+
+-spec no_such_field(atom(), atom()) -> no_return().
+no_such_field(Class, Name) ->
+    Error = beamtalk_error:new(key_error, Class, undefined, io_lib:format("~ts declares no '~ts'.", [Class, Name])),
+    Described = beamtalk_error:with_message(Error, ["key not found: ", beamtalk_print:term(Name)]),
+    beamtalk_error:raise(beamtalk_error:with_details(Described, #{key => Name})).
+
+%% @doc The fields of a new instance, evaluated in the order of their declaration.
+-spec defaults(atom()) -> #{atom() => term()}.
+defaults(Class) -> maps:from_list([{Name, default(Field)} || #{name := Name} = Field <- beamtalk_class:fields(Class)]).
+
+-spec default(beamtalk_class_table:variable()) -> term().
+default(#{default := {value, Value}}) -> Value;
+default(#{code := {Module, Function, _Hold}}) -> Module:Function().

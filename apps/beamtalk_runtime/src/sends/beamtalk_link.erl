@@ -1,0 +1,83 @@
+%% @doc Which link module serves a selector, and what happens to a call that its module has no code for.
+%%
+%% Besides sends, link modules answer facts: questions about a name whose answer lasts until the classes change.
+-module(beamtalk_link).
+
+-export([modules/0, module/1, locate/1, miss/2, fact/2]).
+-export_type([site/0, fact/0]).
+
+%% One kind of call that has been seen. A send's state is `passed' along with it or, for a `plain' one, is not.
+-type site() ::
+    {Selector :: atom(), plain | passed, beamtalk_actor:from(), beamtalk_object:shape()} | {fact(), Name :: atom()}.
+-type fact() :: '$class' | '$object' | '$ancestry' | '$blank'.
+
+-define(MODULES, {
+    beamtalk_link_00, beamtalk_link_01, beamtalk_link_02, beamtalk_link_03, beamtalk_link_04, beamtalk_link_05,
+    beamtalk_link_06, beamtalk_link_07, beamtalk_link_08, beamtalk_link_09, beamtalk_link_10, beamtalk_link_11,
+    beamtalk_link_12, beamtalk_link_13, beamtalk_link_14, beamtalk_link_15, beamtalk_link_16, beamtalk_link_17,
+    beamtalk_link_18, beamtalk_link_19, beamtalk_link_20, beamtalk_link_21, beamtalk_link_22, beamtalk_link_23,
+    beamtalk_link_24, beamtalk_link_25, beamtalk_link_26, beamtalk_link_27, beamtalk_link_28, beamtalk_link_29,
+    beamtalk_link_30, beamtalk_link_31
+}).
+
+-spec modules() -> [module()].
+modules() -> tuple_to_list(?MODULES).
+
+-spec module(atom()) -> module().
+module(Selector) -> element(1, locate(Selector)).
+
+%% @doc The selector's link module, and how many arguments it takes.
+-spec locate(atom()) -> {module(), arity()}.
+locate(Selector) -> scan(atom_to_binary(Selector), 0, 0, 0).
+
+scan(<<$:, Rest/binary>>, Sum, Colons, _Last) -> scan(Rest, Sum + $:, Colons + 1, $:);
+scan(<<Byte, Rest/binary>>, Sum, Colons, _Last) -> scan(Rest, Sum + Byte, Colons, Byte);
+scan(<<>>, Sum, Colons, Last) -> {element(Sum band 31 + 1, ?MODULES), arity(Colons, Last)}.
+
+arity(0, Last) when Last >= $a, Last =< $z; Last >= $A, Last =< $Z; Last >= $0, Last =< $9; Last =:= $_ -> 0;
+arity(0, Last) when Last > 0, Last < 128 -> 1;
+arity(Colons, _Last) -> Colons.
+
+%% @doc Makes the call the slow way, and counts it towards linking.
+-spec miss(atom(), [term()]) -> term().
+miss('$class', [Name]) ->
+    missed_fact(module('$class'), '$class', Name);
+miss(Fact, [Name]) when Fact =:= '$object'; Fact =:= '$ancestry'; Fact =:= '$blank' ->
+    missed_fact(beamtalk_link_00, Fact, Name);
+miss(Selector, [Receiver | Rest]) ->
+    {Module, Arity} = locate(Selector),
+    case lists:split(Arity, Rest) of
+        {Args, []} -> missed_plain(Module, Receiver, Selector, Args, default);
+        {Args, [plain, From]} -> missed_plain(Module, Receiver, Selector, Args, From);
+        {Args, [State]} -> missed_passing(Module, Receiver, Selector, Args, State, default);
+        {Args, [State, From]} -> missed_passing(Module, Receiver, Selector, Args, State, From)
+    end.
+
+missed_fact(Module, Fact, Name) ->
+    beamtalk_linker:count(Module, {Fact, Name}),
+    fact(Fact, Name).
+
+missed_plain(Module, Receiver, Selector, Args, From) ->
+    beamtalk_linker:count(Module, {Selector, plain, From, beamtalk_object:shape(Receiver)}),
+    beamtalk_lookup:send(Receiver, Selector, Args, From).
+
+missed_passing(Module, Self, Selector, Args, State, From) ->
+    beamtalk_linker:count(Module, {Selector, passed, From, beamtalk_object:shape(Self)}),
+    beamtalk_lookup:self_send(Self, Selector, Args, State, From).
+
+%% @doc Works a fact out from the tables.
+-spec fact(fact(), atom()) -> term().
+fact('$class', Name) ->
+    case beamtalk_globals:find(Name) of
+        {ok, Value} -> Value;
+        error -> beamtalk_class:fetch(Name)
+    end;
+fact('$object', Name) ->
+    {beamtalk_object, beamtalk_class_table:class_key(Name), Name, class};
+fact('$ancestry', Key) ->
+    case beamtalk_class:superclass(Key) of
+        nil -> [Key];
+        Parent -> [Key | fact('$ancestry', Parent)]
+    end;
+fact('$blank', Name) ->
+    beamtalk_instance:constant_blank(Name).

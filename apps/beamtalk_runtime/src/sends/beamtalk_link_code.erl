@@ -1,0 +1,183 @@
+%% @doc Writes a linked module: for each site, a test of the receiver and a jump to what a lookup finds now.
+%%
+%% Its calls are tail calls, so no process stays in the module and a purge of it never has long to wait.
+-module(beamtalk_link_code).
+
+-export([compile/2]).
+
+-define(AT, erl_anno:new(0)).
+%% A larger answer to a fact is worked out each time.
+-define(MAX_LITERAL_BYTES, 8192).
+
+%% @doc Also answers what keeps the modules that the code jumps to from being reused.
+-spec compile(module(), [beamtalk_link:site()]) -> {binary(), [beamtalk_code:hold()]}.
+compile(Module, Sites) ->
+    Clauses = [{function_of(Site), clauses(Site)} || Site <- Sites],
+    Groups = maps:groups_from_list(fun({Function, _}) -> Function end, fun({_, Own}) -> Own end, Clauses),
+    Functions = [function(Name, Arity, lists:append(Own)) || {{Name, Arity}, Own} <- maps:to_list(Groups)],
+    Handler = clause([var(0), var(1)], [], call(beamtalk_link, miss, [var(0), var(1)])),
+    Forms = [
+        {attribute, ?AT, module, Module},
+        {attribute, ?AT, export, [{'$handle_undefined_function', 2} | maps:keys(Groups)]},
+        {function, ?AT, '$handle_undefined_function', 2, [Handler]}
+        | Functions
+    ],
+    {ok, Module, Beam} = compile:noenv_forms(Forms, [binary, no_line_info, no_spawn_compiler_process, no_auto_import]),
+    {Beam, [Hold || {_, Own} <- Clauses, {_, Holds} <- Own, Hold <- Holds]}.
+
+function_of({Fact, _Name}) -> {Fact, 1};
+function_of({Selector, Passing, From, _Shape}) -> {Selector, 1 + length(args(Selector) ++ trailer(Passing, From))}.
+
+%% Sorting brings like patterns together, which lets the compiler read a receiver's class once.
+function(Name, Arity, Clauses) ->
+    Parameters = [var(Index) || Index <- lists:seq(1, Arity)],
+    Otherwise = clause(Parameters, [], call(beamtalk_link, miss, [atom(Name), list(Parameters)])),
+    {function, ?AT, Name, Arity, lists:usort([Clause || {Clause, _Holds} <- Clauses]) ++ [Otherwise]}.
+
+clauses({Fact, Name}) ->
+    Answer =
+        try
+            literal(beamtalk_link:fact(Fact, Name))
+        catch
+            error:_ -> call(beamtalk_link, fact, [atom(Fact), term(Name)])
+        end,
+    [{clause([term(Name)], [], Answer), []}];
+clauses({Selector, Passing, From, Shape}) ->
+    {Body, Holds} = body(Selector, Passing, From, Shape),
+    {Pattern, Guard} = test(Shape),
+    [{clause([{match, ?AT, Pattern, receiver()} | args(Selector) ++ trailer(Passing, From)], Guard, Body), Holds}].
+
+trailer(plain, default) -> [];
+trailer(plain, From) -> [atom(plain), term(From)];
+trailer(passed, default) -> [state()];
+trailer(passed, From) -> [state(), term(From)].
+
+%%% What a send does
+
+body(Selector, plain, default, {actor, _}) ->
+    {call(beamtalk_actor, send, [receiver(), atom(Selector), list(args(Selector))]), []};
+body(Selector, Passing, From, {builtin, Class}) when Class =:= 'String'; Class =:= 'Binary' ->
+    %% Telling the two apart reads every byte, so it is left out if they share the method.
+    Bodies = [resolve(Selector, Passing, From, {builtin, Either}) || Either <- ['String', 'Binary']],
+    case Bodies of
+        [Same, Same] ->
+            Same;
+        [{ForText, TextHolds}, {ForBytes, BytesHolds}] ->
+            Arms = [clause([atom(true)], [], ForText), clause([atom(false)], [], ForBytes)],
+            {{'case', ?AT, call(beamtalk_object, is_text, [receiver()]), Arms}, TextHolds ++ BytesHolds}
+    end;
+body(Selector, Passing, From, Shape) ->
+    resolve(Selector, Passing, From, Shape).
+
+resolve(Selector, Passing, From, {Kind, _} = Shape) ->
+    Args = args(Selector),
+    Message = [receiver(), atom(Selector), list(Args)],
+    case {Passing, beamtalk_lookup:find(Shape, Selector, From)} of
+        {plain, {plain, {Module, Function, Hold}}} ->
+            {call(Module, Function, [receiver() | Args]), [Hold]};
+        {passed, {stateful, {Module, Function, Hold}}} ->
+            {call(Module, Function, [receiver() | Args ++ [state()]]), [Hold]};
+        {plain, {stateful, _}} when Kind =:= actor; Kind =:= class ->
+            {call(beamtalk_actor, call, Message ++ [term(From)]), []};
+        {plain, Impl} ->
+            {generated(Impl, Args, call(beamtalk_lookup, send, Message ++ [term(From)])), []};
+        {passed, {plain, {Module, Function, Hold}}} ->
+            Method = [atom(Module), atom(Function), list([receiver() | Args])],
+            {call(beamtalk_lookup, lending, [state() | Method]), [Hold]};
+        {passed, _} ->
+            {call(beamtalk_lookup, self_send, Message ++ [state(), term(From)]), []}
+    end.
+
+generated({getter, Field}, [], Otherwise) ->
+    Value = {var, ?AT, 'Value'},
+    Present = clause([{map, ?AT, [{map_field_exact, ?AT, atom(Field), Value}]}], [], Value),
+    {'case', ?AT, receiver(), [Present, clause([any()], [], Otherwise)]};
+generated({wither, Field}, [Value], Otherwise) ->
+    %% Replacing a key is faster than adding one that may be there.
+    Replaced = {map, ?AT, receiver(), [{map_field_exact, ?AT, atom(Field), Value}]},
+    Present = clause([{map, ?AT, [{map_field_exact, ?AT, atom(Field), any()}]}], [], Replaced),
+    {'case', ?AT, receiver(), [Present, clause([any()], [], Otherwise)]};
+generated({constructor, Class, Fields}, Args, Otherwise) when length(Fields) =:= length(Args) ->
+    try
+        #{} = Rest = beamtalk_instance:constant_blank(Class, Fields),
+        Entries = lists:zip(Fields, Args) ++ [{Field, literal(Value)} || {Field, Value} <- maps:to_list(Rest)],
+        {map, ?AT, [{map_field_assoc, ?AT, atom(Field), Value} || {Field, Value} <- Entries]}
+    catch
+        error:_ -> Otherwise
+    end;
+generated(_Impl, _Args, Otherwise) ->
+    Otherwise.
+
+%%% Tests of the receiver. Each fits only terms for which `beamtalk_object:shape/1' gives that shape.
+
+test({tagged, Class}) ->
+    {{map, ?AT, [{map_field_exact, ?AT, atom('$beamtalk_class'), atom(Class)}]}, []};
+test({class, 'Metaclass'}) ->
+    {tuple([atom(beamtalk_object), atom('Metaclass'), any(), atom(metaclass)]), []};
+test({class, Key}) ->
+    {tuple([atom(beamtalk_object), atom(Key), any(), atom(class)]), []};
+test({actor, Class}) ->
+    Address = {var, ?AT, 'Address'},
+    IsAddress = {op, ?AT, 'or', call(erlang, is_pid, [Address]), call(erlang, is_tuple, [Address])},
+    {tuple([atom(beamtalk_object), atom(Class), any(), Address]), [IsAddress]};
+test({supervisor, Class}) ->
+    {tuple([atom(beamtalk_supervisor), atom(Class), any(), any()]), []};
+test({builtin, 'UndefinedObject'}) ->
+    {atom(nil), []};
+test({builtin, 'True'}) ->
+    {atom(true), []};
+test({builtin, 'False'}) ->
+    {atom(false), []};
+test({builtin, 'Symbol'}) ->
+    {any(), [is(is_atom) | [differs(receiver(), atom(Atom)) || Atom <- [nil, true, false]]]};
+test({builtin, 'Dictionary'}) ->
+    {any(), [is(is_map), {op, ?AT, 'not', call(erlang, is_map_key, [atom('$beamtalk_class'), receiver()])}]};
+test({builtin, 'Tuple'}) ->
+    Tag = call(erlang, element, [term(1), receiver()]),
+    HasNoTag = {op, ?AT, 'and', differs(Tag, atom(beamtalk_object)), differs(Tag, atom(beamtalk_supervisor))},
+    {any(), [{op, ?AT, 'orelse', differs(call(erlang, tuple_size, [receiver()]), term(4)), HasNoTag}]};
+test({builtin, Class}) ->
+    {any(), [is(type_test(Class))]}.
+
+type_test('Integer') -> is_integer;
+type_test('Float') -> is_float;
+type_test('List') -> is_list;
+type_test('String') -> is_binary;
+type_test('Binary') -> is_binary;
+type_test('Block') -> is_function;
+type_test('Pid') -> is_pid;
+type_test('Port') -> is_port;
+type_test('Reference') -> is_reference.
+
+is(Test) -> call(erlang, Test, [receiver()]).
+
+differs(Left, Right) -> {op, ?AT, '=/=', Left, Right}.
+
+%%% Forms
+
+%% Raises for a term that code cannot hold, such as a pid.
+literal(Term) ->
+    true = erlang:external_size(Term) =< ?MAX_LITERAL_BYTES,
+    term(Term).
+
+args(Selector) -> [var(Index) || Index <- lists:seq(1, element(2, beamtalk_link:locate(Selector)))].
+
+receiver() -> {var, ?AT, 'Receiver'}.
+
+state() -> {var, ?AT, 'State'}.
+
+any() -> {var, ?AT, '_'}.
+
+var(Index) -> {var, ?AT, list_to_atom([$A | integer_to_list(Index)])}.
+
+atom(Atom) -> {atom, ?AT, Atom}.
+
+term(Term) -> erl_parse:abstract(Term).
+
+tuple(Elements) -> {tuple, ?AT, Elements}.
+
+list(Elements) -> lists:foldr(fun(Head, Tail) -> {cons, ?AT, Head, Tail} end, {nil, ?AT}, Elements).
+
+call(Module, Function, Args) -> {call, ?AT, {remote, ?AT, atom(Module), atom(Function)}, Args}.
+
+clause(Patterns, Guard, Body) -> {clause, ?AT, Patterns, [Guard || Guard =/= []], [Body]}.

@@ -1,0 +1,83 @@
+%% @doc The meaning of a send: finds the method in the tables and runs it. Linked code is a short cut to the same.
+-module(beamtalk_lookup).
+
+-export([find/3, send/4, self_send/5, lending/4, not_understood/2]).
+
+-define(HOOK, 'doesNotUnderstand:args:').
+
+-type from() :: beamtalk_actor:from().
+-type state() :: beamtalk_state:state().
+
+-spec find(beamtalk_object:shape(), atom(), from()) -> beamtalk_method_table:impl() | none.
+find(_Shape, Selector, {at, Key}) ->
+    beamtalk_method_table:lookup(Key, Selector);
+find(_Shape, Selector, {above, Key}) ->
+    beamtalk_method_table:lookup(beamtalk_class_table:parent(Key), Selector);
+find({Kind, Key}, Selector, default) ->
+    case beamtalk_method_table:lookup(Key, Selector) of
+        none when Kind =:= tagged -> find_for_stranger(Key, Selector);
+        Impl -> Impl
+    end.
+
+%% Erlang code or another node may hand over an instance of a class that was never defined here.
+find_for_stranger(Class, Selector) ->
+    case beamtalk_class_table:parent(Class) of
+        none -> beamtalk_method_table:lookup('Value', Selector);
+        _ -> none
+    end.
+
+%% @doc A send by code that has no state at hand.
+-spec send(term(), atom(), [term()], from()) -> term().
+send(Receiver, Selector, Args, From) ->
+    case beamtalk_object:shape(Receiver) of
+        {actor, _} when From =:= default ->
+            beamtalk_actor:send(Receiver, Selector, Args);
+        {Kind, _} = Shape ->
+            case find(Shape, Selector, From) of
+                none when Selector =:= ?HOOK -> not_understood(Receiver, hd(Args));
+                none -> send(Receiver, ?HOOK, [Selector, Args], default);
+                {stateful, _} when Kind =:= actor; Kind =:= class -> beamtalk_actor:call(Receiver, Selector, Args, From);
+                {stateful, Code} -> element(1, call(Code, [Receiver | Args ++ [Receiver]]));
+                Impl -> run(Impl, Receiver, Selector, Args)
+            end
+    end.
+
+%% @doc A send to `self' or `super' by a method that passes its state along.
+-spec self_send(term(), atom(), [term()], state(), from()) -> {term(), state()}.
+self_send(Self, Selector, Args, State, From) ->
+    case find(beamtalk_object:shape(Self), Selector, From) of
+        none when Selector =:= ?HOOK -> not_understood(Self, hd(Args));
+        none -> self_send(Self, ?HOOK, [Selector, Args], State, default);
+        {stateful, Code} -> call(Code, [Self | Args ++ [State]]);
+        Impl -> lending(State, Self, fun() -> run(Impl, Self, Selector, Args) end)
+    end.
+
+%% @doc Runs a method that takes no state, for a caller that has one.
+-spec lending(state(), module(), atom(), [term(), ...]) -> {term(), state()}.
+lending(State, Module, Function, [Self | _] = Arguments) ->
+    beamtalk_state:publish(State, Self),
+    Result = apply(Module, Function, Arguments),
+    {Result, beamtalk_state:published()}.
+
+lending(State, Self, Method) ->
+    beamtalk_state:publish(State, Self),
+    Result = Method(),
+    {Result, beamtalk_state:published()}.
+
+-spec not_understood(term(), atom()) -> no_return().
+not_understood(Receiver, Selector) ->
+    Name = beamtalk_object:name_in_errors(Receiver),
+    beamtalk_class:is_class(Receiver) andalso not beamtalk_class:exists(beamtalk_class:name(Receiver)) andalso
+        beamtalk_class:not_found(beamtalk_class:name(Receiver)),
+    beamtalk_error:raise(beamtalk_error:does_not_understand(Name, Selector)).
+
+run({plain, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);
+run({getter, Field}, Receiver, _Selector, []) -> beamtalk_object:field(Receiver, Field);
+run({wither, Field}, Receiver, _Selector, [Value]) -> Receiver#{Field => Value};
+run({constructor, Class, Fields}, _Receiver, Selector, Args) ->
+    beamtalk_instance:new(Class, Selector, maps:from_list(lists:zip(Fields, Args)));
+run(delegate, Receiver, Selector, Args) -> beamtalk_actor:delegate(Receiver, Selector, Args).
+
+%% The hold lives until the call is made, and from then on the process is in the module.
+call({Module, Function, _Hold}, Arguments) -> apply(Module, Function, Arguments);
+call(Fun, Arguments) -> Fun(Arguments).

@@ -1,0 +1,11 @@
+%% @doc The primitives of Object.
+-module(beamtalk_object_primitives).
+
+-export(['isKindOf:'/2, printString/1]).
+
+-spec 'isKindOf:'(term(), term()) -> boolean().
+'isKindOf:'(Receiver, Class) ->
+    beamtalk_class:is_class(Class) andalso beamtalk_object:is_instance(Receiver, beamtalk_class:key(Class)).
+
+-spec printString(term()) -> binary().
+printString(Receiver) -> atom_to_binary(beamtalk_object:class_name(Receiver)).
