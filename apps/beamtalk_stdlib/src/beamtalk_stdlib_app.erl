@@ -1,0 +1,14 @@
+%% @doc Starts the library's processes, and installs its classes and those of the packages on the code path.
+-module(beamtalk_stdlib_app).
+-behaviour(application).
+
+-export([start/2, stop/1]).
+
+-spec start(application:start_type(), term()) -> {ok, pid()}.
+start(_Type, _Arguments) ->
+    {ok, Supervisor} = beamtalk_stdlib_sup:start_link(),
+    ok = beamtalk_packages:install_found(),
+    {ok, Supervisor}.
+
+-spec stop(term()) -> ok.
+stop(_State) -> ok.
