@@ -9,7 +9,8 @@
 -export([pid/1, reshape/1, stop/1, class_method_code/1]).
 -export([start_link/1, init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
--define(LOAD_TIMEOUT, 60000).
+%% How long a load waits for computed defaults. Slower ones finish before the class handles a message.
+-define(LOAD_TIMEOUT, 1000).
 
 %% `is_complete' is false while a declared variable has no value yet.
 -record(state, {class :: beamtalk_class:object(), variables = #{} :: map(), is_complete = false :: boolean()}).

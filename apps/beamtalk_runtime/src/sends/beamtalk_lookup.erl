@@ -66,10 +66,9 @@ lending(State, Self, Method) ->
 
 -spec not_understood(term(), atom()) -> no_return().
 not_understood(Receiver, Selector) ->
-    Name = beamtalk_object:name_in_errors(Receiver),
     beamtalk_class:is_class(Receiver) andalso not beamtalk_class:exists(beamtalk_class:name(Receiver)) andalso
         beamtalk_class:not_found(beamtalk_class:name(Receiver)),
-    beamtalk_error:raise(beamtalk_error:does_not_understand(Name, Selector)).
+    beamtalk_error:raise(beamtalk_error:does_not_understand(beamtalk_object:class_name(Receiver), Selector)).
 
 run({plain, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);
 run({getter, Field}, Receiver, _Selector, []) -> beamtalk_object:field(Receiver, Field);
