@@ -174,7 +174,10 @@ impl Lowering<'_> {
             "List" => Test::List,
             "Block" => Test::Function,
             "String" => Test::Binary,
-            "Nil" | "UndefinedObject" => return self.test(out, subject.clone(), Pattern::atom("nil"), purpose),
+            "Nil" | "UndefinedObject" => {
+                self.test(out, subject.clone(), Pattern::atom("nil"), purpose);
+                return;
+            }
             _ => {
                 let args = vec![subject.clone(), Value::atom(class)];
                 return self.test_that(out, Op::Call("beamtalk_object", "is_instance"), args, purpose);
