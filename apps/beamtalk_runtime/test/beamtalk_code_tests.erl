@@ -1,0 +1,94 @@
+%% @doc A pooled module stays for as long as something can reach its code, and then its name is used again.
+-module(beamtalk_code_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+%% Longer than the pool waits before it purges.
+-define(GRACE, 500).
+
+pool_test_() ->
+    Start = fun() -> {ok, _} = application:ensure_all_started(beamtalk_runtime) end,
+    Tests = [
+        fun unused_module_is_purged_and_its_name_lent_again/0,
+        fun hold_keeps_a_module/0,
+        fun lease_keeps_a_fun_working/0,
+        fun running_code_is_left_alone_and_can_still_make_funs/0,
+        fun killed_borrower_gives_the_name_back/0,
+        fun other_modules_need_no_hold/0
+    ],
+    {setup, Start, [{timeout, 60, Test} || Test <- Tests]}.
+
+load(Module) ->
+    Source = [
+        io_lib:format("-module('~s').", [Module]),
+        "-export([block/0, wait/1]).",
+        io_lib:format("block() -> Lease = beamtalk_code:lease('~s'), fun() -> is_reference(Lease) end.", [Module]),
+        "wait(Test) -> Test ! waiting, receive go -> Test ! {made, block()} end."
+    ],
+    Parse = fun(Text) -> element(2, erl_parse:parse_form(element(2, erl_scan:string(lists:flatten(Text))))) end,
+    {ok, Module, Beam} = compile:forms(lists:map(Parse, Source)),
+    ok = beamtalk_code:load(Module, Beam),
+    Module.
+
+is_gone(Module) ->
+    _ = [garbage_collect(Pid) || Pid <- processes()],
+    not erlang:module_loaded(Module) andalso not erlang:check_old_code(Module).
+
+assert_stays(Module) ->
+    _ = is_gone(Module),
+    timer:sleep(?GRACE),
+    ?assertNot(is_gone(Module)).
+
+await_gone(Module) -> is_gone(Module) orelse timer:sleep(?GRACE div 5) =:= ok andalso await_gone(Module).
+
+unused_module_is_purged_and_its_name_lent_again() ->
+    Module = beamtalk_code:with_module(fun load/1),
+    await_gone(Module),
+    ?assert(is_lent_among(Module, 10000)).
+
+is_lent_among(_Module, 0) -> false;
+is_lent_among(Module, Count) ->
+    beamtalk_code:with_module(fun(Lent) -> Lent =:= Module orelse is_lent_among(Module, Count - 1) end).
+
+hold_keeps_a_module() ->
+    Module = beamtalk_code:with_module(fun(Name) ->
+        put(kept, beamtalk_code:hold(Name)),
+        load(Name)
+    end),
+    assert_stays(Module),
+    ?assert(erlang:module_loaded(Module)),
+    erase(kept),
+    await_gone(Module).
+
+lease_keeps_a_fun_working() ->
+    Module = beamtalk_code:with_module(fun(Name) ->
+        put(kept, (load(Name)):block()),
+        Name
+    end),
+    assert_stays(Module),
+    ?assert((erase(kept))()),
+    await_gone(Module).
+
+running_code_is_left_alone_and_can_still_make_funs() ->
+    Test = self(),
+    {Module, Runner} = beamtalk_code:with_module(fun(Name) ->
+        Pid = spawn_link(load(Name), wait, [Test]),
+        receive waiting -> {Name, Pid} end
+    end),
+    assert_stays(Module),
+    Runner ! go,
+    receive {made, Block} -> put(kept, Block) end,
+    assert_stays(Module),
+    ?assert((erase(kept))()),
+    await_gone(Module).
+
+killed_borrower_gives_the_name_back() ->
+    Test = self(),
+    Borrow = fun(Name) ->
+        Test ! {loaded, load(Name)},
+        exit(self(), kill)
+    end,
+    spawn(fun() -> beamtalk_code:with_module(Borrow) end),
+    ?assert(await_gone(receive {loaded, Module} -> Module end)).
+
+other_modules_need_no_hold() -> ?assertEqual({none, none}, {beamtalk_code:hold(lists), beamtalk_code:lease(lists)}).
