@@ -17,6 +17,9 @@ pub enum Destination<'m> {
     Values,
     Tuple,
     Apply(FunctionName),
+    /// OTP 25 does not count a goto's arguments as used, and so drops those that a pattern binds or a closure captures.
+    /// Hence one more argument, a tuple of the others. Nothing reads it, so the optimiser never builds it.
+    Goto(FunctionName),
 }
 
 impl<'m> Emitter<'m> {
@@ -106,17 +109,24 @@ impl<'m> Emitter<'m> {
             }
             Shape::Values | Shape::Tuple => self.collect(label, results, rest, |this, _| this.nested(body, false)),
             shape @ (Shape::Goto | Shape::Function) => {
-                let name = self.local_function(label, results.len());
+                let mut params = names(results);
+                let destination = if shape == Shape::Goto && !params.is_empty() {
+                    params.push(self.fresh());
+                    Destination::Goto
+                } else {
+                    Destination::Apply
+                };
+                let name = self.local_function(label, params.len(), destination);
                 let body = Box::new(self.body(body));
-                let fun = Fun { params: names(results), line: self.line, body: Box::new(self.rest(rest)) };
+                let fun = Fun { params, line: self.line, body: Box::new(self.rest(rest)) };
                 Expr::Letrec { name, fun, is_goto: shape == Shape::Goto, body }
             }
         }
     }
 
-    fn local_function(&mut self, label: Label, arity: usize) -> FunctionName {
+    fn local_function(&mut self, label: Label, arity: usize, way: fn(FunctionName) -> Destination<'m>) -> FunctionName {
         let name = FunctionName { name: format!("l{}", label.0), arity };
-        self.lead_to(label, Destination::Apply(name.clone()));
+        self.lead_to(label, way(name.clone()));
         name
     }
 
@@ -149,7 +159,7 @@ impl<'m> Emitter<'m> {
             }
             End::Case(subject, arms) => self.case(subject, arms),
             End::Loop { label, params, args, body } => {
-                let name = self.local_function(*label, params.len());
+                let name = self.local_function(*label, params.len(), Destination::Apply);
                 let args = self.values(args);
                 let start = Box::new(self.jump(*label, args));
                 let fun = Fun { params: names(params), line: self.line, body: Box::new(self.body(body)) };
@@ -163,6 +173,9 @@ impl<'m> Emitter<'m> {
         match self.destinations[label.0 as usize].clone().expect("the verifier checks that a jump's label is open") {
             Destination::Inline(results, rest) => self.inline(results, args, rest),
             Destination::Apply(name) => self.apply(Expr::Function(name), args),
+            Destination::Goto(name) => {
+                self.apply(Expr::Function(name), args.iter().cloned().chain([Expr::Tuple(args.clone())]).collect())
+            }
             Destination::Values | Destination::Tuple if args.is_empty() => Expr::atom("ok"),
             Destination::Tuple if args.len() > 1 => Expr::Tuple(args),
             Destination::Values | Destination::Tuple => Expr::values(args),

@@ -283,7 +283,11 @@ impl<'a> Resolver<'a> {
             let Local { captured_from, lent_from, .. } = &mut self.scopes.locals[*local];
             match kind {
                 RegionKind::Block(Role::Closure | Role::Kept) | RegionKind::BuiltMethod => from_start(captured_from),
-                RegionKind::Block(Role::Lent) => from_start(lent_from),
+                // A receiver of another class may run the block again, as a loop does.
+                RegionKind::Block(Role::Lent) => {
+                    from_start(lent_from);
+                    captured_from.is_some().then(|| from_start(captured_from));
+                }
                 // A closure from one pass is still there when the next one starts.
                 RegionKind::Loop => [captured_from, lent_from].into_iter().filter(|t| t.is_some()).for_each(from_start),
                 RegionKind::Block(Role::Inline) | RegionKind::Branches => {}
