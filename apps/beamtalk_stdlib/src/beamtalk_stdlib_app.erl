@@ -7,8 +7,9 @@
 -spec start(application:start_type(), term()) -> {ok, pid()}.
 start(_Type, _Arguments) ->
     {ok, Supervisor} = beamtalk_stdlib_sup:start_link(),
+    beamtalk_logger:show_by_default(true),
     ok = beamtalk_packages:install_found(),
     {ok, Supervisor}.
 
 -spec stop(term()) -> ok.
-stop(_State) -> ok.
+stop(_State) -> beamtalk_logger:show_by_default(false).

@@ -4,6 +4,8 @@
 -export([run/1]).
 -export_type([options/0]).
 
+-define(LOG_LINE_CHARACTERS, 1000).
+
 -type options() :: #{
     classes := [atom()],
     files := non_neg_integer(),
@@ -20,8 +22,10 @@ run(#{classes := Classes, files := Files} = Options) ->
         maps:merge(#{jobs => 0, quiet => false, broken => [], eunit_modules => []}, Options),
     beamtalk_test_failure:keep_deep_stacks(),
     Finished = fun(Name, Tests) -> print_group(Name, Tests, Quiet) end,
-    ClassTests = beamtalk_test_runner:run_classes(beamtalk_test_process:classes(Classes), Jobs, Finished),
-    Tests = ClassTests ++ lists:append([run_module(Module, Finished) || Module <- Modules]),
+    Tests = logging_to_stderr(fun() ->
+        beamtalk_test_runner:run_classes(beamtalk_test_process:classes(Classes), Jobs, Finished) ++
+            lists:append([run_module(Module, Finished) || Module <- Modules])
+    end),
     Failures = [broken_file(File) || File <- Broken] ++ [failure(Test) || {_, _, {failed, _}} = Test <- Tests],
     lists:foreach(fun(Failure) -> io:format("~nFAIL ~ts~n", [Failure]) end, Failures),
     io:format("~n~b file(s), ~b tests, ~b passed, ~b failed~n", [
@@ -31,6 +35,17 @@ run(#{classes := Classes, files := Files} = Options) ->
         [] -> passed;
         _ -> failed
     end.
+
+%% Stdout is for the report. The log ends before the totals, so that they stay last where both streams are shown.
+logging_to_stderr(Run) ->
+    _ = logger:remove_handler(default),
+    Layout = #{single_line => true, template => ["  [", level, "] ", msg, "\n"], chars_limit => ?LOG_LINE_CHARACTERS},
+    Handler = #{config => #{type => standard_error}, formatter => {logger_formatter, Layout}},
+    ok = logger:add_handler(default, logger_std_h, Handler),
+    Tests = Run(),
+    _ = catch logger_std_h:filesync(default),
+    _ = logger:remove_handler(default),
+    Tests.
 
 run_module(Module, Finished) ->
     Tests = beamtalk_eunit_listener:run(Module),

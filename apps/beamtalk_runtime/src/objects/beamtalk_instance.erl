@@ -51,10 +51,16 @@ obstacle(Class) ->
     case beamtalk_class:info(Class) of
         none ->
             removed;
-        #{modifiers := Modifiers} ->
-            case {lists:member(abstract, Modifiers), lists:member(Class, ?NOT_TAGGED)} of
-                {true, _} -> <<"The class is abstract. Make an instance of a subclass.">>;
-                {_, true} -> <<"Instances of this class come from literals and from other messages.">>;
+        #{modifiers := Modifiers} = Info ->
+            case {lists:member(abstract, Modifiers), lists:member(Class, ?NOT_TAGGED), is_opaque(Class, Info)} of
+                {true, _, _} -> <<"The class is abstract. Make an instance of a subclass.">>;
+                {_, true, _} -> <<"Instances of this class come from literals and from other messages.">>;
+                {_, _, true} -> <<"Its Erlang module makes its instances. Use one of its own class methods.">>;
                 _ -> none
             end
     end.
+
+%% A blank instance would lack whatever the module keeps in one.
+is_opaque(Class, Info) ->
+    maps:get(native, Info, nil) =/= nil andalso beamtalk_class:fields(Class) =:= [] andalso
+        beamtalk_method:info(Class, class, new) =:= none.

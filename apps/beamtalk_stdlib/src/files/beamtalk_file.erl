@@ -74,11 +74,12 @@ write(Path, Contents, Mode, Selector) ->
 
 %%% Open files
 
+%% @doc The file belongs to the Stream, which may outlive the caller, and is closed if the Stream is dropped unread.
 -spec lines(term()) -> result().
 lines(Path) ->
     attempt('lines:', Path, ?NEEDS_FILE, fun() ->
-        then(beamtalk_open_file:open(#{path => Path, mode => read, owner => owner(), listed => false}), fun(File) ->
-            Handle = beamtalk_file_handle:new(File),
+        then(beamtalk_open_file:open(#{path => Path, mode => lines, owner => nil, listed => false}), fun(File) ->
+            Handle = (beamtalk_file_handle:new(File))#{token => beamtalk_runtime_nif:notify_when_collected(File, 0)},
             Next = beamtalk_file_handle:line_generator(Handle, {'File', 'lines:'}),
             Close = fun() -> beamtalk_file_handle:close(Handle) end,
             {ok, beamtalk_stream:new(Next, <<"File.lines('", Path/binary, "')">>, Close)}

@@ -5,7 +5,7 @@
 -export([read/2, readAll/1, lines/1, write/2, writeLine/2, position/1, seek/2, flush/1, sync/1, close/1, isOpen/1]).
 -export_type([handle/0]).
 
--type handle() :: #{'$beamtalk_class' := 'FileHandle', file := pid()}.
+-type handle() :: #{'$beamtalk_class' := 'FileHandle', file := pid(), token => reference()}.
 -type result() :: beamtalk_result:result().
 
 -spec new(pid()) -> handle().

@@ -1,5 +1,5 @@
 %% @doc One open file. It is a process, so that all copies of a FileHandle share a position, and it ends when the
-%% file is closed or its owner ends.
+%% file is closed, its owner ends, or it is told that its last handle has been collected.
 -module(beamtalk_open_file).
 -behaviour(gen_server).
 
@@ -10,7 +10,8 @@
 %% Reads are made in pieces, so that asking for far more than the file holds allocates nothing.
 -define(CHUNK_BYTES, (1 bsl 20)).
 
--type mode() :: read | write | append | readWrite.
+%% `lines' is `read' with a buffer, for a file that is only ever read from start to end.
+-type mode() :: read | write | append | readWrite | lines.
 -type options() :: #{path := binary(), mode := mode(), owner := pid() | nil, listed := boolean()}.
 -type request() ::
     {read, non_neg_integer() | all}
@@ -78,9 +79,11 @@ handle_cast(_Request, State) -> {noreply, State}.
 
 -spec handle_info(term(), state()) -> {noreply, state()} | {stop, normal, state()}.
 handle_info({'DOWN', _, process, Owner, _}, {#{owner := Owner}, _} = State) -> {stop, normal, State};
+handle_info({collected, _}, State) -> {stop, normal, State};
 handle_info(_Message, State) -> {noreply, State}.
 
 flags(readWrite) -> [read, write];
+flags(lines) -> [read, read_ahead];
 flags(Mode) -> [Mode].
 
 access({read, _}) -> read;

@@ -51,16 +51,24 @@ replace_all(Text, Pattern, Replacement) -> replace(Text, Pattern, Replacement, [
 %% @doc OTP 25 would answer one empty part for an empty text.
 -spec split(binary(), term()) -> [binary()].
 split(Text, Pattern) ->
-    Compiled = compiled(Pattern, 'splitRegex:'),
+    Compiled = searchable(Text, Pattern, [global], 'splitRegex:'),
     [Part || Text =/= <<>>, Part <- re:split(Text, Compiled, [trim, {return, binary}])].
 
 replace(Text, Pattern, Replacement, Options, Selector) ->
     beamtalk_argument:check(string, Replacement, {'String', Selector}),
-    re:replace(Text, compiled(Pattern, Selector), Replacement, [{return, binary} | Options]).
+    re:replace(Text, searchable(Text, Pattern, Options, Selector), Replacement, [{return, binary} | Options]).
+
+%% `re:replace/4' and `re:split/3' cannot report that they gave up, so the search is tried first.
+searchable(Text, Pattern, Options, Selector) ->
+    Compiled = compiled(Pattern, Selector),
+    _ = search(Text, Compiled, [{capture, first, index} | Options], Selector),
+    Compiled.
+
+run(Text, Pattern, Options, Selector) -> search(Text, compiled(Pattern, Selector), Options, Selector).
 
 %% Without `report_errors', a search that gives up would pass for one that found nothing.
-run(Text, Pattern, Options, Selector) ->
-    case re:run(Text, compiled(Pattern, Selector), [report_errors | Options]) of
+search(Text, Compiled, Options, Selector) ->
+    case re:run(Text, Compiled, [report_errors | Options]) of
         {error, _Limit} -> beamtalk_error:raise(regex_error, 'String', Selector, "The pattern backtracks too much");
         Outcome -> Outcome
     end.

@@ -28,10 +28,7 @@
 ).
 %% The second `cat' swallows what is written after the program has stopped reading.
 -define(STDIN, "cat >\"$1/in\" 2>/dev/null; exec cat >/dev/null").
-%% OTP takes an empty value for an order to unset a variable, so those are set here.
--define(PROGRAM,
-    "exec <\"$1/in\" 2>\"$1/err\"; while shift; [ \"$1\" != -- ]; do export \"$1=\"; done; shift; echo; exec \"$@\""
-).
+-define(PROGRAM, "exec <\"$1/in\" 2>\"$1/err\"; shift; echo; exec \"$@\"").
 -define(OUTPUT, [{line, 65536}, eof]).
 
 -spec start(beamtalk_command:command()) -> {ok, child()} | {error, cannot_make_pipes | cannot_start}.
@@ -44,10 +41,10 @@ start(Command) ->
 
 start(#{program := Program, args := Args, env := Env, dir := Dir}, Pipes, Stderr) ->
     Stdin = beamtalk_shell:open(?STDIN, [Pipes], [{busy_limits_port, disabled}]),
-    Empty = [Name || {Name, <<>>} <- maps:to_list(Env)],
-    Variables = [{binary_to_list(Name), beamtalk_os_text:to_os(Value)} || {Name, Value} <- maps:to_list(Env)],
+    {Plain, Odd} = lists:partition(fun is_plain/1, maps:to_list(Env)),
+    Variables = [{binary_to_list(Name), beamtalk_os_text:to_os(Value)} || {Name, Value} <- Plain],
     Options = [{env, Variables}, {cd, Dir}, exit_status | ?OUTPUT],
-    Port = beamtalk_shell:open(?PROGRAM, [Pipes | Empty] ++ ["--", Program | Args], Options),
+    Port = beamtalk_shell:open(?PROGRAM, [Pipes | setting(Odd)] ++ [Program | Args], Options),
     case first_line(Port) of
         {ok, <<>>} ->
             Outputs = #{Port => {stdout, []}, Stderr => {stderr, []}},
@@ -55,9 +52,18 @@ start(#{program := Program, args := Args, env := Env, dir := Dir}, Pipes, Stderr
             {ok, #child{program = Port, stdin = Stdin, stderr = Stderr, outputs = Outputs, guard = Guard}};
         error ->
             %% Running nothing opens the pipes, which lets the two that wait on them end.
-            _ = first_line(beamtalk_shell:open(?PROGRAM, [Pipes, "--"], ?OUTPUT)),
+            _ = first_line(beamtalk_shell:open(?PROGRAM, [Pipes], ?OUTPUT)),
             {error, cannot_start}
     end.
+
+%% OTP takes an empty value for an order to unset a variable, and the shell drops a name that is not an identifier.
+is_plain({Name, Value}) -> Value =/= <<>> andalso re:run(Name, "^[A-Za-z_][A-Za-z0-9_]*\\z") =/= nomatch.
+
+%% `env' would take a path with `=' in it for one more variable, so `nice', asked for no change, starts the program.
+setting([]) -> [];
+setting(Variables) ->
+    ["/usr/bin/env", "--"] ++ [<<Name/binary, "=", Value/binary>> || {Name, Value} <- Variables] ++
+        [os:find_executable("nice", "/usr/bin:/bin"), "-n", "0"].
 
 first_line(Port) ->
     receive

@@ -45,11 +45,10 @@ text(Value, Place) ->
 elements(#{'$beamtalk_class' := 'Array'} = Array, _Place) -> beamtalk_terms:array_elements(Array);
 elements(List, Place) -> beamtalk_argument:check(list, List, Place).
 
-%% The shell that starts the program passes on no other names.
 variable(Name, Value, Place) ->
     text(Value, Place),
-    re:run(text(Name, Place), "^[A-Za-z_][A-Za-z0-9_]*\\z") =/= nomatch orelse
-        beamtalk_argument:reject(Place, [beamtalk_print:string(Name), " is not a name of letters, digits and _"]).
+    re:run(text(Name, Place), "^[^=]+\\z") =/= nomatch orelse
+        beamtalk_argument:reject(Place, "The name of a variable cannot be empty or contain =").
 
 find(Name, Env, Dir) ->
     case binary:match(Name, <<"/">>) of

@@ -29,7 +29,7 @@ run(Command, Timeout, Selector) ->
 
 execute(Command, Timeout, Caller) ->
     monitor(process, Caller),
-    erlang:send_after(Timeout, self(), {timeout, Timeout}),
+    erlang:send_after(min(Timeout, 16#ffffffff), self(), {timeout, Timeout}),
     Port = beamtalk_shell:open("exec /bin/sh -c -- \"$1\" </dev/null", [Command], [eof, exit_status]),
     Guard = beamtalk_shell:guard(Port),
     Outcome = collect(Port, <<>>),

@@ -3,16 +3,20 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([fail/2, mismatch/4, should/3, skip/2]).
+-export([fail/2, mismatch/3, should/3, skip/2]).
 
 -spec fail(map(), term()) -> no_return().
 fail(_Test, Text) -> beamtalk_error:raise(error_with(assertion_failed, beamtalk_print:display(Text))).
 
 %% @doc A failure that keeps both values, so that a report can tell `1' from `"1"'.
--spec mismatch(map(), binary(), term(), term()) -> no_return().
-mismatch(_Test, Text, Expected, Actual) ->
-    Error = error_with(assertion_failed, Text),
+-spec mismatch(map(), term(), term()) -> no_return().
+mismatch(_Test, Expected, Actual) ->
+    Error = error_with(assertion_failed, ["Expected ", shown(Expected), ", got ", shown(Actual)]),
     beamtalk_error:raise(beamtalk_error:with_details(Error, #{expected => Expected, actual => Actual})).
+
+%% An actor may be busy or dead, so it is sent nothing.
+shown({beamtalk_object, _, _, _} = Object) -> beamtalk_print:element(Object);
+shown(Value) -> beamtalk_print:display(Value).
 
 -spec should(map(), term(), term()) -> nil.
 should(Test, Block, Kind) ->

@@ -69,7 +69,8 @@ frames(Stack) ->
         {ok, Class, Side, Selector} <- [beamtalk_method:frame(Frame)],
         not is_library(Class, Side, Selector)
     ],
-    lists:sublist(Frames, ?MAX_FRAMES).
+    %% A block and the method around it are often on one line.
+    lists:sublist(lists:uniq(Frames), ?MAX_FRAMES).
 
 is_library(Class, Side, Selector) ->
     case {beamtalk_class:info(Class), beamtalk_method:info(Class, Side, Selector)} of

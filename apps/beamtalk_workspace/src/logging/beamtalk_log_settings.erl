@@ -1,7 +1,7 @@
 %% @doc Where a workspace's log goes, and in what format.
 %%
-%% With a log file, every event goes there. Without one, Beamtalk's own events go to standard error, since OTP's default
-%% handler drops them for their domain.
+%% With a log file, every event goes there. Without one, Beamtalk's own events go to standard error, and not to
+%% OTP's default handler.
 -module(beamtalk_log_settings).
 
 -export([start/1, stop/0, file/0, format/0, set_format/1]).
@@ -16,6 +16,7 @@
 -spec start(file:filename_all() | none) -> ok.
 start(File) ->
     lower_default_level(),
+    beamtalk_logger:show_by_default(false),
     case File =/= none andalso logger:add_handler(?HANDLER, logger_std_h, file_handler(File)) of
         ok -> ok;
         _NoFileOrReadOnly -> _ = logger:add_handler(?HANDLER, logger_std_h, console_handler())
@@ -25,6 +26,7 @@ start(File) ->
 -spec stop() -> ok.
 stop() ->
     _ = logger:remove_handler(?HANDLER),
+    beamtalk_logger:show_by_default(true),
     beamtalk_log_filter:set(beamtalk_log_filter:level(), []).
 
 %% A workspace logs from `info' up, unless someone has chosen a level. Other handlers get no more than before.
