@@ -19,10 +19,11 @@ start_in_shell(State) ->
 
 %% @doc Gives rebar3 no files to track: it goes by their times, and would leave the beam of a deleted one.
 -spec context(term()) -> map().
-context(_App) -> #{src_dirs => [], include_dirs => [], src_ext => ".bt", out_mappings => []}.
+context(App) ->
+    #{src_dirs => [], include_dirs => [], src_ext => ".bt", out_mappings => [{".beam", rebar_app_info:ebin_dir(App)}]}.
 
 %% @doc Builds the whole application, so no file is left for rebar3 to ask for.
--spec needed_files(digraph:graph(), [], [], term()) -> {{[], []}, {[], []}}.
+-spec needed_files(digraph:graph(), [], list(), term()) -> {{[], []}, {[], []}}.
 needed_files(_Graph, _Files, _Mappings, App) ->
     Description = describe(App),
     _ = uses_beamtalk(Description) andalso build(Description),
