@@ -98,14 +98,14 @@ is_beamtalk(_) -> false.
 fail(Reason, Stack, Call, Place) ->
     Exception =
         case refusal(Reason, Stack, Call) of
-            {Kind, Hint} -> refused(Kind, Hint, Reason, Place);
+            {Kind, Hint} -> refused(Kind, Hint, #{reason => Reason, module => element(1, Call)}, Place);
             none -> beamtalk_exception:from_failure(error, Reason, Stack, Place)
         end,
     erlang:raise(error, Exception, Stack).
 
-refused(Kind, Hint, Reason, {Class, Selector}) ->
+refused(Kind, Hint, Details, {Class, Selector}) ->
     Error = beamtalk_error:new(Kind, Class, Selector, Hint),
-    beamtalk_exception:wrap(Error#beamtalk_error{details = #{reason => Reason}}).
+    beamtalk_exception:wrap(Error#beamtalk_error{details = Details}).
 
 %% The reasons that mean the call itself was wrong.
 refusal(Reason, _Stack, Call) when Reason =:= badarg; Reason =:= badarith ->

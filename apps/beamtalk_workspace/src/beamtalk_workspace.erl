@@ -19,6 +19,7 @@ open() ->
             beamtalk_globals:put('Beamtalk', #{'$beamtalk_class' => 'BeamtalkInterface'}),
             beamtalk_globals:put('Workspace', #{'$beamtalk_class' => 'WorkspaceInterface'}),
             start_transcript(),
+            beamtalk_exception:keep_deep_stacks(),
             beamtalk_log_settings:start(log_file())
     end,
     ok.

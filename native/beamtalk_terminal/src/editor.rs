@@ -117,12 +117,7 @@ impl Completer for Helper {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let before = &line[..cursor];
-        // Where no word can be completed, Tab indents.
-        if before.trim().is_empty() {
-            return Ok((cursor, vec![Pair { display: String::new(), replacement: "  ".into() }]));
-        }
-        let Completions { word, names } = (self.complete)(before);
+        let Completions { word, names } = (self.complete)(&line[..cursor]);
         let pairs = names.into_iter().map(|name| Pair { display: name.clone(), replacement: name });
         Ok((cursor - word.len(), pairs.collect()))
     }

@@ -55,7 +55,21 @@ fail(Message) -> throw({?MODULE, Message}).
 
 -spec start_system() -> ok.
 start_system() ->
+    log_to_stderr(),
     case application:ensure_all_started(beamtalk) of
         {ok, _} -> ok;
         {error, Reason} -> fail(io_lib:format("Beamtalk did not start: ~tp", [Reason]))
+    end.
+
+%% OTP logs to stdout, which is for values and reports. A handler's device cannot change, so it is added anew.
+log_to_stderr() ->
+    case logger:get_handler_config(default) of
+        {ok, #{config := #{type := standard_io}} = Handler} ->
+            Formatter = {logger_formatter, #{single_line => false, template => [level, ": ", msg, "\n"]}},
+            ok = logger:remove_handler(default),
+            ok = logger:add_handler(default, logger_std_h, Handler#{
+                config := #{type => standard_error}, formatter := Formatter
+            });
+        _RemovedOrConfigured ->
+            ok
     end.

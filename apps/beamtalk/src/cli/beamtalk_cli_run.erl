@@ -134,7 +134,7 @@ class(Written, Root) ->
 
 send(Receiver, Selector, Arguments) ->
     beamtalk_program:own_node(),
-    _ = erlang:system_flag(backtrace_depth, 64),
+    beamtalk_exception:keep_deep_stacks(),
     try beamtalk_dispatch:send(Receiver, Selector, Arguments) of
         _Ignored -> 0
     catch

@@ -25,7 +25,6 @@ scripts(Path) ->
     end.
 
 run_all(Files, Options) ->
-    beamtalk_error_report:deepen_stacks(),
     Report = group_leader(),
     Scratch = beamtalk_script_run:open_scratch_workspace(),
     true = group_leader(output(Options), self()),

@@ -7,16 +7,14 @@
 
 %% @doc The first is the one to report.
 -spec texts(term()) -> [binary(), ...].
-texts(Value) -> [text(Value) | plain_texts(Value)].
+texts(Value) -> [text(Value), plain_text(Value)].
 
 text(List) when length(List) >= 0 -> iolist_to_binary(json(List, fun beamtalk_display:value/1));
 text(Value) -> beamtalk_display:value(Value).
 
 %% The other dialect runs no `printString' of the user's, and writes Tuples and bytes as Erlang has them.
-plain_texts(List) when length(List) >= 0 ->
-    [iolist_to_binary(json(List, fun plain/1))];
-plain_texts(Value) ->
-    [plain(Value)].
+plain_text(List) when length(List) >= 0 -> iolist_to_binary(json(List, fun plain/1));
+plain_text(Value) -> plain(Value).
 
 plain(Bytes) when is_binary(Bytes) ->
     Bytes;
@@ -27,8 +25,9 @@ plain(#{'$beamtalk_class' := Name} = Object) ->
         _ -> atom_to_binary(Name)
     end;
 plain(Value) ->
-    case beamtalk_object:class_name(Value) of
-        'Tuple' -> beamtalk_print:term(Value);
+    case {beamtalk_actor:is_actor(Value), beamtalk_object:class_name(Value)} of
+        {true, _} -> beamtalk_actor:print_string(Value);
+        {_, 'Tuple'} -> beamtalk_print:term(Value);
         _ -> beamtalk_display:value(Value)
     end.
 

@@ -9,7 +9,7 @@
 %% @doc A test set for those of the loaded classes that have tests. They run one after another.
 -spec tests([atom()]) -> [term()].
 tests(Classes) ->
-    beamtalk_test_failure:keep_deep_stacks(),
+    beamtalk_exception:keep_deep_stacks(),
     [{atom_to_list(Class), class_tests(Class)} || Class <- beamtalk_test_process:classes(Classes)].
 
 class_tests(Class) ->

@@ -20,7 +20,7 @@
 run(#{classes := Classes, files := Files} = Options) ->
     #{jobs := Jobs, quiet := Quiet, broken := Broken, eunit_modules := Modules} =
         maps:merge(#{jobs => 0, quiet => false, broken => [], eunit_modules => []}, Options),
-    beamtalk_test_failure:keep_deep_stacks(),
+    beamtalk_exception:keep_deep_stacks(),
     Finished = fun(Name, Tests) -> print_group(Name, Tests, Quiet) end,
     Tests = logging_to_stderr(fun() ->
         beamtalk_test_runner:run_classes(beamtalk_test_process:classes(Classes), Jobs, Finished) ++

@@ -7,8 +7,10 @@
 -include("beamtalk.hrl").
 
 -export([new/2, wrap/1, from_reason/1, from_failure/4, classify/3, classify/4, match/2]).
--export([is_exception/1, error_of/1, stack/1, format/1, describe/3, raise/1]).
+-export([is_exception/1, error_of/1, stack/1, format/1, describe/3, raise/1, keep_deep_stacks/0]).
 -export_type([exception/0, stack/0]).
+
+-define(DEEPEST_STACK, 64).
 
 -type exception() :: #{'$beamtalk_class' := atom(), error := beamtalk_error:error(), stacktrace => stack()}.
 -type stack() :: [tuple()].
@@ -77,6 +79,12 @@ describe(Class, Reason, Stack) -> format(classify(Class, Reason, Stack)).
 %% @doc Raises an exception again, with a stack trace that starts here.
 -spec raise(exception()) -> no_return().
 raise(Exception) -> erlang:error(maps:remove(stacktrace, Exception)).
+
+%% @doc By default the VM records so few frames that the runtime's own crowd out the user's. This sets the whole VM.
+-spec keep_deep_stacks() -> ok.
+keep_deep_stacks() ->
+    _ = erlang:system_flag(backtrace_depth, ?DEEPEST_STACK),
+    ok.
 
 %% An exception that was caught in another process and raised again here keeps those frames, innermost first.
 caught_at(#{stacktrace := Inner} = Exception, Stack) ->

@@ -3,11 +3,10 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([keep_deep_stacks/0, new/2, outcome/2, process_ended/1, brief/1, detailed/1]).
+-export([new/2, outcome/2, process_ended/1, brief/1, detailed/1]).
 -export_type([failure/0]).
 
 -define(MAX_FRAMES, 5).
--define(STACK_DEPTH, 48).
 
 -type failure() :: #{
     message := binary(),
@@ -15,12 +14,6 @@
     values := {Expected :: binary(), Actual :: binary()} | none,
     frames := [{Class :: atom(), Selector :: atom(), Location :: [{file, string()} | {line, pos_integer()}]}]
 }.
-
-%% @doc By default the VM records so few frames that the library's own can crowd out the test's.
--spec keep_deep_stacks() -> ok.
-keep_deep_stacks() ->
-    _ = erlang:system_flag(backtrace_depth, ?STACK_DEPTH),
-    ok.
 
 %% @doc A failure that has no place in Beamtalk source.
 -spec new(binary(), binary() | undefined) -> failure().

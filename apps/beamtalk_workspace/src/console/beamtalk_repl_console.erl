@@ -2,11 +2,12 @@
 %% is the group leader of evaluated code, so that code reads the same lines and its output never garbles the prompt.
 %%
 %% The work is done by a device, a module with the callbacks below. A device sends the console `{input, Event}' for
-%% what it has read, and `interrupt' for a Ctrl-C that came as a signal.
+%% what it has read, `interrupt' for a Ctrl-C that came as a signal, and `{stderr, IoRequest}' for that stream.
 -module(beamtalk_repl_console).
 -behaviour(gen_server).
 
--export([open/1, close/1, attach/2, read/2, peek/1, unread/2, print/3, remember/2, completions/2]).
+-export([open/1, close/1, attach/2, read/2, peek/1, can_peek_unseen/1, unread/2, print/3, remember/2]).
+-export([completions/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 -export_type([console/0, line/0]).
 
@@ -20,6 +21,7 @@
 %% line is shown by a later `echo'.
 -callback read(Device :: term(), Prompt :: binary()) -> ok.
 -callback peek(Device :: term()) -> ok.
+-callback can_peek_unseen() -> boolean().
 -callback echo(Device :: term(), Prompt :: binary(), Line :: binary()) -> ok.
 -callback write(Device :: term(), stdout | stderr, binary()) -> ok | error.
 -callback remember(Device :: term(), Input :: binary()) -> ok.
@@ -59,6 +61,10 @@ read(Console, Prompt) -> call(Console, {read, Prompt}).
 -spec peek(console()) -> line() | none.
 peek(Console) -> call(Console, peek).
 
+%% @doc If not, a peek puts a prompt on the screen.
+-spec can_peek_unseen(console()) -> boolean().
+can_peek_unseen(Console) -> call(Console, can_peek_unseen).
+
 -spec unread(console(), line()) -> ok.
 unread(Console, Line) -> call(Console, {unread, Line}).
 
@@ -94,6 +100,8 @@ handle_call({attach, Session}, _From, Console) ->
     {reply, ok, Console#console{session = Session}};
 handle_call(session, _From, #console{session = Session} = Console) ->
     {reply, Session, Console};
+handle_call(can_peek_unseen, _From, #console{module = Module} = Console) ->
+    {reply, Module:can_peek_unseen(), Console};
 handle_call({unread, Line}, _From, #console{lines = Lines} = Console) ->
     {reply, ok, Console#console{lines = [Line | Lines]}};
 handle_call({print, Stream, Text}, _From, Console) ->
@@ -111,8 +119,10 @@ handle_info({input, Event}, Console) ->
     {noreply, received(Event, Console)};
 handle_info(interrupt, Console) ->
     {noreply, interrupt(Console#console{mid_line = true})};
-handle_info({io_request, From, Tag, Request}, Console) ->
-    {noreply, io_request(Request, fun(Reply) -> From ! {io_reply, Tag, Reply} end, Console)};
+handle_info({io_request, _From, _Tag, _Request} = Message, Console) ->
+    {noreply, io_request(stdout, Message, Console)};
+handle_info({stderr, {io_request, _From, _Tag, _Request} = Message}, Console) ->
+    {noreply, io_request(stderr, Message, Console)};
 handle_info({'DOWN', _, process, Session, _}, #console{session = Session} = Console) ->
     {noreply, Console#console{session = none}};
 handle_info({'DOWN', _, process, _Owner, _}, Console) ->
@@ -195,10 +205,11 @@ write(Stream, Text, #console{module = Module, device = Device, asked = Asked} = 
         error -> exit(normal)
     end.
 
-io_request(Request, Reply, Console) ->
+io_request(Stream, {io_request, From, Tag, Request}, Console) ->
+    Reply = fun(Answer) -> From ! {io_reply, Tag, Answer} end,
     case beamtalk_io_request:decode(Request) of
         {write, Text} ->
-            Written = write(stdout, Text, Console),
+            Written = write(Stream, Text, Console),
             Reply(ok),
             Written;
         {read_line, Prompt} ->

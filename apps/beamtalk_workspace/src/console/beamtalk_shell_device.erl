@@ -5,7 +5,7 @@
 -module(beamtalk_shell_device).
 -behaviour(beamtalk_repl_console).
 
--export([open/0, close/1, read/2, peek/1, echo/3, write/3, remember/2]).
+-export([open/0, close/1, read/2, peek/1, can_peek_unseen/0, echo/3, write/3, remember/2]).
 
 -define(PEEK_MS, 50).
 
@@ -37,6 +37,9 @@ read(#{reader := Reader}, Prompt) ->
 peek(#{reader := Reader}) ->
     Reader ! {read, <<"> ">>, ?PEEK_MS},
     ok.
+
+-spec can_peek_unseen() -> false.
+can_peek_unseen() -> false.
 
 -spec echo(device(), binary(), binary()) -> ok.
 echo(_Device, _Prompt, _LineThatTheShellShowed) -> ok.
@@ -79,7 +82,7 @@ event(eof) -> eof;
 event(Line) -> unicode:characters_to_binary(string:chomp(Line)).
 
 expand(Reversed, Console) ->
-    {Word, Completions} = beamtalk_repl_console:completions(Console, unicode:characters_to_binary(lists:reverse(Reversed))),
+    {Word, Completions} = beamtalk_repl_console:completions(Console, line_of(Reversed)),
     case Completions of
         [] ->
             {no, "", []};
@@ -88,3 +91,5 @@ expand(Reversed, Console) ->
             Listed = [unicode:characters_to_list(Name) || Others =/= [], Name <- Completions],
             {yes, unicode:characters_to_list(string:prefix(Shared, Word)), Listed}
     end.
+
+line_of(Reversed) -> unicode:characters_to_binary(lists:reverse(Reversed)).

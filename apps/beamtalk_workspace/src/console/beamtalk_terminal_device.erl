@@ -2,9 +2,9 @@
 -module(beamtalk_terminal_device).
 -behaviour(beamtalk_repl_console).
 
--export([open/0, close/1, read/2, peek/1, echo/3, write/3, remember/2]).
+-export([open/0, close/1, read/2, peek/1, can_peek_unseen/0, echo/3, write/3, remember/2]).
 
--type device() :: {beamtalk_terminal:terminal(), Completer :: pid()}.
+-type device() :: {beamtalk_terminal:terminal(), Helpers :: #{completer | relay | stderr := pid()}}.
 
 -spec open() -> device().
 open() ->
@@ -18,7 +18,21 @@ open() ->
     Terminal = beamtalk_terminal:open(Console, Completer, unicode:characters_to_binary(History)),
     Completer ! {opened, Terminal},
     ok = beamtalk_terminal:catch_interrupts(Console),
-    {Terminal, Completer}.
+    Relay = spawn(fun() -> relay_stderr(Console) end),
+    {Terminal, #{completer => Completer, relay => Relay, stderr => name_stderr(Relay)}}.
+
+%% The log and `Console error:' write there at any time, and would land in the line that is being edited.
+relay_stderr(Console) ->
+    receive
+        Request -> Console ! {stderr, Request}
+    end,
+    relay_stderr(Console).
+
+name_stderr(New) ->
+    Old = whereis(standard_error),
+    true = unregister(standard_error),
+    true = register(standard_error, New),
+    Old.
 
 %% The editor waits for an answer, so it gets one even if the session's node is gone.
 complete(Terminal, Console) ->
@@ -35,7 +49,9 @@ complete(Terminal, Console) ->
     end.
 
 -spec close(device()) -> ok.
-close({_Terminal, Completer}) ->
+close({_Terminal, #{completer := Completer, relay := Relay, stderr := Stderr}}) ->
+    Relay = name_stderr(Stderr),
+    exit(Relay, shutdown),
     exit(Completer, shutdown),
     beamtalk_terminal:release_interrupts().
 
@@ -44,6 +60,9 @@ read({Terminal, _}, Prompt) -> beamtalk_terminal:read(Terminal, Prompt).
 
 -spec peek(device()) -> ok.
 peek({Terminal, _}) -> beamtalk_terminal:peek(Terminal).
+
+-spec can_peek_unseen() -> true.
+can_peek_unseen() -> true.
 
 -spec echo(device(), binary(), binary()) -> ok.
 echo({Terminal, _}, Prompt, Line) -> beamtalk_terminal:echo(Terminal, Prompt, Line).

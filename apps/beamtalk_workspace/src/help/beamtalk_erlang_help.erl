@@ -1,6 +1,8 @@
 %% @doc The pages of `Beamtalk erlangHelp:', from a module's exports, its specs and its installed documentation.
 -module(beamtalk_erlang_help).
 
+-include_lib("kernel/include/eep48.hrl").
+
 -export([module_page/1, function_page/2, modules/0, functions/1]).
 
 -define(PLAIN, #{ansi => false, columns => 100, encoding => unicode}).
@@ -79,6 +81,10 @@ spec(Function, Specs) ->
     [["\nErlang: ", string:trim(erl_pp:form(Spec))] || {ok, Spec} <- [maps:find(Function, Specs)]].
 
 documentation(Module, Render) ->
-    [string:trim(Text) || {ok, Docs} <- [code:get_doc(Module)], Text <- [Render(Docs)], not is_tuple(Text)].
+    [string:trim(Text) || {ok, Docs} <- [code:get_doc(Module)], is_written(Docs), Text <- [Render(Docs)], is_list(Text)].
+
+%% For a module without documentation, OTP makes some up from the specs.
+is_written(#docs_v1{module_doc = Doc, docs = Entries}) ->
+    lists:any(fun is_map/1, [Doc | [EntryDoc || {_Key, _Place, _Signature, EntryDoc, _Metadata} <- Entries]]).
 
 page(Parts) -> unicode:characters_to_binary(lists:join("\n\n", [Part || Part <- Parts, not string:is_empty(Part)])).

@@ -3,10 +3,19 @@
 
 -export([complete/2]).
 
+%% What Tab gives at the start of a line, so that text which is indented with tabs can be pasted.
+-define(INDENTATION, <<"  ">>).
+
 %% @doc `Line' is the text before the cursor. Answers its last word, which may be empty, and the sorted names that
 %% could replace it.
 -spec complete(Line :: binary(), Session :: pid()) -> {Word :: binary(), [binary()]}.
 complete(Line, Session) ->
+    case string:trim(Line) of
+        <<>> -> {<<>>, [?INDENTATION]};
+        _ -> complete_word(Line, Session)
+    end.
+
+complete_word(Line, Session) ->
     {match, [Before, Word]} = re:run(Line, word_pattern(Line), [dotall, {capture, [1, 2], binary}]),
     Names = [name(Name) || Name <- candidates(Before, Word, Session)],
     {Word, lists:usort([Name || Name <- Names, string:prefix(Name, Word) =/= nomatch])}.

@@ -4,16 +4,13 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([format/1, diagnostics/1, deepen_stacks/0]).
+-export([format/1, diagnostics/1]).
 -export_type([failure/0]).
 
 -type failure() ::
     {error | exit | throw, term(), beamtalk_exception:stack()}
     | beamtalk_exception:exception()
     | beamtalk_error:error().
-
-%% The most that the VM records. The runtime's frames count towards it, and would fill the default of 8.
--define(BACKTRACE_DEPTH, 64).
 
 %% @doc Begins with `Error: ', and has no last newline.
 -spec format(failure()) -> binary().
@@ -33,22 +30,16 @@ diagnostics(#beamtalk_error{details = #{diagnostics := Diagnostics}}) ->
 diagnostics(#beamtalk_error{}) ->
     [].
 
-%% @doc A setting of the whole VM, so it is for the commands that start their own.
--spec deepen_stacks() -> ok.
-deepen_stacks() ->
-    _ = erlang:system_flag(backtrace_depth, ?BACKTRACE_DEPTH),
-    ok.
-
 explanation(Error, []) ->
-    Suggestion = [["Did you mean '", Name, "'?"] || Name <- [beamtalk_suggestion:for_error(Error)], Name =/= none],
-    [["Error: ", beamtalk_error:format(Error)] | Suggestion];
+    [["Error: ", beamtalk_error:format(Error)] | beamtalk_suggestion:for_error(Error)];
 explanation(_Error, Diagnostics) ->
     lists:flatmap(fun diagnostic/1, Diagnostics).
 
 %% The compiler's rendering opens with the message and closes with the help. Between them is the marked source.
 diagnostic(#{message := Message, help := Help, rendered := Rendered}) ->
     [_Message | Rest] = binary:split(Rendered, <<"\n">>, [global, trim]),
-    Source = lists:takewhile(fun(Line) -> re:run(Line, "^ *(= )?help: ") =:= nomatch end, Rest),
+    Marked = lists:takewhile(fun(Line) -> re:run(Line, "^ *(= )?help: ") =:= nomatch end, Rest),
+    Source = [Line || Line <- Marked, re:run(Line, "^ *\\|$") =:= nomatch],
     [["Error: ", Message] | Source] ++ [["Hint: ", Help] || Help =/= nil].
 
 frames(Stack) ->

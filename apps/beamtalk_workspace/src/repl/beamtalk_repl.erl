@@ -9,7 +9,6 @@
 %% With `node', the session is on that connected node and only the console is here.
 -spec run(options()) -> 0 | 1.
 run(Options) ->
-    beamtalk_error_report:deepen_stacks(),
     Console = beamtalk_repl_console:open(beamtalk_terminal_device),
     Node = maps:get(node, Options, node()),
     try
@@ -39,7 +38,6 @@ shell() ->
 %% @doc Carries out one input as the prompt would, and answers the exit status.
 -spec eval(unicode:chardata(), options()) -> byte().
 eval(Source, Options) ->
-    beamtalk_error_report:deepen_stacks(),
     Engine = beamtalk_repl_engine:start(#{render => fun beamtalk_display:value/1, confirm => fun(_) -> true end}),
     Transcript = beamtalk_repl_transcript:follow(),
     {Reply, _} = beamtalk_repl_engine:submit(unicode:characters_to_binary(Source), Engine),
@@ -84,16 +82,17 @@ loop(Engine, #{console := Console} = Front) ->
     case beamtalk_repl_input:read(Console) of
         {ok, Input} ->
             beamtalk_repl_console:remember(Console, Input),
-            answer(beamtalk_repl_engine:submit(Input, Engine), Front);
+            {Reply, Next} = beamtalk_repl_engine:submit(Input, Engine),
+            answer(Reply#{advice => beamtalk_habits:command(Input)}, Next, Front);
         interrupted ->
             loop(Engine, Front);
         eof ->
             leave(Console)
     end.
 
-answer({#{result := exit}, _Engine}, #{console := Console}) ->
+answer(#{result := exit}, _Engine, #{console := Console}) ->
     leave(Console);
-answer({Reply, Engine}, #{console := Console, transcript := Transcript, colored := Colored} = Front) ->
+answer(Reply, Engine, #{console := Console, transcript := Transcript, colored := Colored} = Front) ->
     beamtalk_repl_transcript:catch_up(Transcript),
     [beamtalk_repl_console:print(Console, Stream, Text) || {Stream, Text} <- lines(Reply, Colored)],
     loop(Engine, Front).
@@ -124,7 +123,8 @@ warning(#{message := Message} = Warning) ->
 
 result(#{raw := {throw, {beamtalk_program_exit, _Status}, _}}) -> [];
 result(#{result := {ok, Text}}) -> [{stdout, cyan, Text}];
-result(#{result := {error, Exception}}) -> [{stderr, red, beamtalk_error_report:format(Exception)}];
+result(#{result := {error, Exception}} = Reply) ->
+    [{stderr, red, Text} || Text <- [beamtalk_error_report:format(Exception) | maps:get(advice, Reply, [])]];
 result(#{result := interrupted}) -> [{stdout, yellow, "Interrupted"}];
 result(#{result := exit}) -> [].
 

@@ -45,7 +45,10 @@ session(#{session := Session}) -> Session.
 
 -spec submit(binary(), engine()) -> {reply(), engine()}.
 submit(<<":", _/binary>> = Command, #{session := Session} = Engine) ->
-    perform(beamtalk_repl_commands:action(Command, Session), Engine);
+    case unicode:characters_to_binary(Command) of
+        Command -> perform(beamtalk_repl_commands:action(Command, Session), Engine);
+        _ -> perform(beamtalk_repl_commands:failure(runtime_error, "The command is not valid UTF-8"), Engine)
+    end;
 submit(Source, Engine) ->
     perform({eval, Source}, Engine).
 

@@ -2,7 +2,7 @@
 %%
 %% Unindented lines make an input as soon as they are complete. Indentation means what it means in a file: an indented
 %% definition goes on until an unindented line or an empty one. A line that is already waiting, as in a paste or a pipe,
-%% can also carry a definition past an empty line, or a statement on to its next keyword or operator.
+%% can also carry a definition past an empty line, or a statement on to an indented keyword or operator.
 -module(beamtalk_repl_input).
 
 -export([read/1, extend/2]).
@@ -66,8 +66,14 @@ ask_for_more(#input{indented = Indented} = Input, Console) ->
 take_if(true, Line, Input, Console) -> continue(add(Line, Input), Console);
 take_if(false, Line, Input, Console) -> end_before(Line, Input, Console).
 
+%% A prompt that shows too early is a price worth paying for a definition, but not for every statement.
 take_waiting_lines(Input, Console) ->
-    Line = beamtalk_repl_console:peek(Console),
+    case is_definition(Input) orelse beamtalk_repl_console:can_peek_unseen(Console) of
+        true -> take_waiting_line(beamtalk_repl_console:peek(Console), Input, Console);
+        false -> done(Input)
+    end.
+
+take_waiting_line(Line, Input, Console) ->
     Take = fun() -> add(beamtalk_repl_console:read(Console, ?MORE), Input) end,
     case {kind(Line), is_definition(Input)} of
         {Kind, true} when Kind =:= empty; Kind =:= comment ->
@@ -94,7 +100,10 @@ add(Line, #input{text = Text, margin = Margin} = Input) ->
     end.
 
 continues(Line, #input{margin = Margin} = Input) ->
-    cannot_start_input(Line) orelse (indentation(Line) > Margin andalso is_definition(Input)).
+    case is_definition(Input) of
+        true -> indentation(Line) > Margin orelse cannot_start_input(Line);
+        false -> indentation(Line) > Margin andalso cannot_start_input(Line)
+    end.
 
 %% A keyword, an operator or a method's header.
 cannot_start_input(Line) ->

@@ -1,72 +1,80 @@
-%% @doc Finds the name that was probably meant, for an error about a name that does not exist.
+%% @doc Says what was probably meant, for an error about a name that does not exist.
 -module(beamtalk_suggestion).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([for_error/1, nearest/2]).
+-export([for_error/1]).
 
--spec for_error(beamtalk_error:error()) -> binary() | none.
-for_error(#beamtalk_error{kind = does_not_understand, class = Class, selector = Selector, details = Details}) ->
-    nearest_atom(Selector, beamtalk_vocabulary:selectors(Class, maps:get(side, Details, instance)));
-for_error(#beamtalk_error{kind = selector_not_found, class = Class, selector = Selector, details = Details}) ->
-    nearest_atom(Selector, beamtalk_method:selectors(Class, maps:get(side, Details, instance)));
-for_error(#beamtalk_error{kind = class_not_found, class = Class, details = Details}) ->
-    nearest_atom(maps:get(name, Details, Class), beamtalk_vocabulary:capitalised_names());
-for_error(#beamtalk_error{kind = key_error, class = Class, details = #{key := Field}}) ->
-    nearest_atom(Field, beamtalk_vocabulary:variables(Class));
-for_error(#beamtalk_error{}) ->
-    none.
+%% @doc At most one sentence.
+-spec for_error(beamtalk_error:error()) -> [iodata()].
+for_error(Error) -> lists:sublist(suggestions(Error), 1).
 
-nearest_atom(Name, Names) when is_atom(Name), Name =/= undefined -> nearest_atom(atom_to_binary(Name), Names);
-nearest_atom(Name, Names) when is_binary(Name) -> nearest(Name, [atom_to_binary(Each) || Each <- Names]);
-nearest_atom(_NoName, _Names) -> none.
+suggestions(#beamtalk_error{kind = does_not_understand, details = #{module := Module}, selector = Function}) ->
+    case beamtalk_erlang_help:functions(atom_to_binary(Module)) of
+        [] -> nearest(Module, beamtalk_erlang_help:modules());
+        Functions -> nearest(Function, Functions)
+    end;
+suggestions(#beamtalk_error{kind = does_not_understand, class = Key, selector = Selector, details = Details}) when
+    is_atom(Key), is_atom(Selector)
+->
+    {Class, Side} = beamtalk_class:from_key(Key),
+    for_message(Class, maps:get(side, Details, Side), Selector);
+suggestions(#beamtalk_error{kind = selector_not_found, class = Key, selector = Selector, details = Details}) ->
+    {Class, Side} = beamtalk_class:from_key(Key),
+    nearest(Selector, beamtalk_method:selectors(Class, maps:get(side, Details, Side)));
+suggestions(#beamtalk_error{kind = class_not_found, class = Class, details = Details}) ->
+    Name = text(maps:get(name, Details, Class)),
+    did_you_mean(beamtalk_habits:classes(Name)) ++ nearest(Name, beamtalk_vocabulary:capitalised_names());
+suggestions(#beamtalk_error{kind = key_error, class = Key, details = #{key := Field}}) when is_atom(Field) ->
+    {Class, _Side} = beamtalk_class:from_key(Key),
+    nearest(Field, beamtalk_vocabulary:variables(Class));
+suggestions(#beamtalk_error{}) ->
+    [].
 
-%% @doc The closest of `Candidates', if it is within one edit for every three characters. Case does not count.
--spec nearest(binary(), [binary()]) -> binary() | none.
-nearest(Name, Candidates) ->
-    Letters = letters(Name),
-    Limit = max(1, length(Letters) div 3),
-    Near = [
-        {Distance, Candidate}
-     || Candidate <- Candidates,
-        Candidate =/= Name,
-        abs(byte_size(Candidate) - byte_size(Name)) =< Limit,
-        Distance <- [distance(Letters, letters(Candidate))],
-        Distance =< Limit,
-        Distance < length(Letters)
-    ],
-    case lists:sort(Near) of
-        [{_, Nearest} | _] -> Nearest;
-        [] -> none
-    end.
+for_message(Class, Side, Selector) ->
+    Understood = lists:map(fun text/1, beamtalk_vocabulary:selectors(Class, Side)),
+    Sent = text(Selector),
+    lists:append([
+        other_side(Class, Side, Selector),
+        did_you_mean([Other || Other <- beamtalk_habits:selectors(Sent), lists:member(Other, Understood)]),
+        beamtalk_habits:advice(Sent),
+        did_you_mean([Longer || Longer <- Understood, is_first_keywords(Sent, Longer)]),
+        nearest(Sent, [Alike || Alike <- Understood, keywords(Alike) =:= keywords(Sent)]),
+        [
+            ["Keywords in a row make one message. To send '", First, "' and another, put one in parentheses."]
+         || First <- lists:reverse(Understood), keywords(First) > 0, is_first_keywords(First, Sent)
+        ],
+        nearest(Sent, Understood)
+    ]).
 
-letters(Name) -> string:lowercase(binary_to_list(Name)).
+keywords(Selector) -> length(binary:matches(Selector, <<":">>)).
 
-%% Edit distance, in which swapping two neighbours is one edit.
-distance(Left, Right) ->
-    {Distance, _Known} = distance(Left, Right, #{}),
-    Distance.
+other_side(Class, class, Selector) ->
+    Make = maps:get(beamtalk_class:is_kind_of(Class, 'Actor'), #{true => "spawn", false => "new"}),
+    Example = [[", such as `", text(Class), " ", Make, "`"] || not is_library(Class)],
+    [
+        ["Send it to an instance of ", text(Class), Example, "."]
+     || #{} <- [beamtalk_method:find(Class, instance, Selector)]
+    ];
+other_side(Class, instance, Selector) ->
+    [
+        ["It is a class method: send it to ", text(Class), " itself."]
+     || #{side := class} <- [beamtalk_method:find(Class, class, Selector)]
+    ].
 
-distance([], Right, Known) ->
-    {length(Right), Known};
-distance(Left, [], Known) ->
-    {length(Left), Known};
-distance([Same | Left], [Same | Right], Known) ->
-    distance(Left, Right, Known);
-distance(Left, Right, Known) ->
-    Key = {length(Left), length(Right)},
-    case Known of
-        #{Key := Distance} ->
-            {Distance, Known};
-        #{} ->
-            Measure = fun({L, R}, Acc) -> distance(L, R, Acc) end,
-            {Distances, Learnt} = lists:mapfoldl(Measure, Known, after_one_edit(Left, Right)),
-            Distance = 1 + lists:min(Distances),
-            {Distance, Learnt#{Key => Distance}}
-    end.
+is_library(Class) -> beamtalk_class:exists(Class) andalso beamtalk_class:is_library(Class).
 
-after_one_edit([_ | LeftRest] = Left, [_ | RightRest] = Right) ->
-    [{LeftRest, RightRest}, {LeftRest, Right}, {Left, RightRest} | after_swap(Left, Right)].
+%% `inject:into:' starts with `inject:', and also with `inject', which lacks only its colon.
+is_first_keywords(Start, Selector) ->
+    Keywords = <<(string:trim(Start, trailing, ":"))/binary, ":">>,
+    Start =/= Selector andalso string:prefix(Selector, Keywords) =/= nomatch.
 
-after_swap([A, B | Left], [B, A | Right]) -> [{Left, Right}];
-after_swap(_, _) -> [].
+nearest(undefined, _Names) ->
+    [];
+nearest(Name, Names) ->
+    did_you_mean([beamtalk_spelling:nearest(text(Name), lists:map(fun text/1, Names))] -- [none]).
+
+did_you_mean(Names) -> [["Did you mean '", Name, "'?"] || Name <- Names].
+
+text(Name) when is_atom(Name) -> atom_to_binary(Name);
+text(Name) -> unicode:characters_to_binary(Name).
