@@ -16,6 +16,7 @@ find(_Shape, Selector, {above, Key}) ->
 find({Kind, Key}, Selector, default) ->
     case beamtalk_method_table:lookup(Key, Selector) of
         none when Kind =:= tagged -> find_for_stranger(Key, Selector);
+        none when Kind =:= builtin -> beamtalk_term_order:method(Selector);
         Impl -> Impl
     end.
 

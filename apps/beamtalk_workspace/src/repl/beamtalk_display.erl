@@ -20,7 +20,18 @@ value(List) when length(List) >= 0 ->
 value(Value) ->
     case beamtalk_actor:is_actor(Value) of
         true -> actor(Value);
-        false -> text(beamtalk_print:element(Value))
+        false -> object(Value)
+    end.
+
+%% The input succeeded, so an object that cannot print itself is still an answer.
+object(Value) ->
+    try
+        text(beamtalk_print:element(Value))
+    catch
+        Class:Reason:Stack ->
+            Exception = beamtalk_exception:classify(Class, Reason, Stack),
+            Name = atom_to_binary(beamtalk_object:class_name(Value)),
+            <<Name/binary, " (printString failed: ", (beamtalk_exception:format(Exception))/binary, ")">>
     end.
 
 actor(Actor) ->
