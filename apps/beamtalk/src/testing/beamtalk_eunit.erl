@@ -1,13 +1,49 @@
 %% @doc Presents TestCase classes to EUnit, with each test method as a test under its own name.
 -module(beamtalk_eunit).
 
--export([tests/1]).
+-export([application/1, package/1]).
 
 %% BUnit sets no time limit, but EUnit demands one.
 -define(TIMEOUT_SECONDS, 3600).
 
-%% @doc A test set for those of the loaded classes that have tests. They run one after another.
--spec tests([atom()]) -> [term()].
+%% @doc The tests of an application in a rebar3 project, which the plugin has built.
+-spec application(binary()) -> tuple().
+application(Name) -> {setup, fun() -> start(), install_tests(Name) end, fun tests/1}.
+
+install_tests(Name) ->
+    Found = beamtalk_packages:find(Name),
+    Own = [beamtalk_packages:read_index(Name) || Found =:= none],
+    Manifests = beamtalk_packages:manifests(beamtalk_packages:read_test_index(Name)),
+    case {beamtalk_packages:install(Own), beamtalk_loader:install_all(Manifests)} of
+        {ok, ok} -> [C || #{file := File, classes := Classes} <- Manifests, not is_fixture(File), #{name := C} <- Classes];
+        {{error, Error}, _} -> error({not_installed, beamtalk_error:format(Error)});
+        {ok, {error, Error}} -> error({not_installed, beamtalk_error:format(Error)})
+    end.
+
+is_fixture(File) -> binary:match(File, <<"test/fixtures/">>) =/= nomatch.
+
+%% @doc What `beamtalk test' runs in the package with this folder. A file that does not compile is a failed test.
+-spec package(string()) -> tuple().
+package(Folder) ->
+    Root = beamtalk_build_files:absolute(Folder),
+    {setup, fun() -> start(), beamtalk_test_suite:load(Root, filename:join(Root, "test"), #{}) end, fun suite_tests/1}.
+
+suite_tests({ok, #{classes := Classes, eunit_modules := Modules, diagnostics := Diagnostics}}) ->
+    [broken_files(Diagnostics), tests(Classes), Modules];
+suite_tests({error, Diagnostics}) ->
+    broken_files(Diagnostics).
+
+broken_files(Diagnostics) ->
+    [
+        {unicode:characters_to_list(io_lib:format("~ts", [File])), fun() ->
+            verdict({failed, beamtalk_test_failure:new(Text, undefined)})
+        end}
+     || {File, Text} <- beamtalk_test_suite:by_file(lists:filter(fun beamtalk_build_diagnostic:is_error/1, Diagnostics))
+    ].
+
+start() -> {ok, _} = application:ensure_all_started(beamtalk).
+
+%% The classes run one after another.
 tests(Classes) ->
     beamtalk_exception:keep_deep_stacks(),
     [{atom_to_list(Class), class_tests(Class)} || Class <- beamtalk_test_process:classes(Classes)].
@@ -18,7 +54,8 @@ class_tests(Class) ->
     {setup, Start, fun beamtalk_test_process:stop/1, Tests}.
 
 test(Suite, Class, Selector) ->
-    {timeout, ?TIMEOUT_SECONDS, {{Class, Selector, 0}, fun() -> verdict(beamtalk_test_process:run(Suite, Selector)) end}}.
+    Run = fun() -> verdict(beamtalk_test_process:run(Suite, Selector)) end,
+    {timeout, ?TIMEOUT_SECONDS, {{Class, Selector, 0}, Run}}.
 
 %% EUnit has no way to skip a test once it runs. It cuts a long reason short, but shows all the output of a failure.
 verdict(passed) ->
