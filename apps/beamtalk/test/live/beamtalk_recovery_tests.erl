@@ -49,7 +49,7 @@ typed_class_comes_back_with_its_patches() ->
             "/// Loud.\nActor subclass: Gong\n  state: size = 7\n  hit => self.size\nGong >> rest => 0\nGong removeSelector: #absent",
             "BigGong >> hit => self.hits := super hit + 1"
         ]),
-        ?assertMatch({[_, _, _], [_, "#(8, 0, Loud.)"]}, run(Folder, [":recover", "#(BigGong spawn hit, Gong spawn rest, Gong doc)"]))
+        ?assertMatch({[_, _, _, _], [_, "#(8, 0, Loud.)"]}, run(Folder, [":recover", "#(BigGong spawn hit, Gong spawn rest, Gong doc)"]))
     end).
 
 edit_made_between_the_runs_is_not_overwritten() ->

@@ -20,11 +20,10 @@ define_typed(#{classes := Classes} = Manifest, Input) ->
         ok
     end).
 
-%% Without the statements around it. A method may follow the class as a `>>' definition.
-text_of(#{span := {_, End} = Span, methods := Methods, doc := Doc}, Input) ->
-    Comment = [["/// ", Line] || Doc =/= nil, Line <- binary:split(Doc, <<"\n">>, [global])],
-    Spans = [Span | [Own || #{span := {Start, _} = Own} <- Methods, Start >= End]],
-    iolist_to_binary(lists:join($\n, Comment ++ [binary:part(Input, From, To - From) || {From, To} <- Spans])).
+%% Without the statements and patches around it.
+text_of(#{span := {Start, End}, doc := Doc}, Input) ->
+    Comment = [["/// ", Line, $\n] || Doc =/= nil, Line <- binary:split(Doc, <<"\n">>, [global])],
+    iolist_to_binary([Comment, binary:part(Input, Start, End - Start)]).
 
 install(Manifest, Origin) ->
     case beamtalk_loader:install(Manifest, Origin) of
