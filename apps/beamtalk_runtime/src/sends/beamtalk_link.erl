@@ -58,7 +58,7 @@ missed_fact(Module, Fact, Name) ->
     fact(Fact, Name).
 
 missed_plain(Module, Receiver, Selector, Args, From) ->
-    beamtalk_linker:count(Module, {Selector, plain, From, beamtalk_object:shape(Receiver)}),
+    beamtalk_linker:count(Module, {Selector, plain, From, beamtalk_lookup:shape(Receiver, Selector)}),
     beamtalk_lookup:send(Receiver, Selector, Args, From).
 
 missed_passing(Module, Self, Selector, Args, State, From) ->

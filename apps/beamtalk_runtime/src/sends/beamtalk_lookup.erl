@@ -1,12 +1,23 @@
 %% @doc The meaning of a send: finds the method in the tables and runs it. Linked code is a short cut to the same.
 -module(beamtalk_lookup).
 
--export([find/3, send/4, self_send/5, lending/4, not_understood/2]).
+-export([shape/2, find/3, send/4, self_send/5, lending/4, not_understood/2]).
 
+-define(SHORT_BINARY, 256).
 -define(HOOK, 'doesNotUnderstand:args:').
 
 -type from() :: beamtalk_actor:from().
 -type state() :: beamtalk_state:state().
+
+%% @doc The receiver's shape, as far as this selector can tell. It spares reading a long binary to see if it is text.
+-spec shape(term(), atom()) -> beamtalk_object:shape().
+shape(Bytes, Selector) when is_binary(Bytes), byte_size(Bytes) > ?SHORT_BINARY ->
+    case beamtalk_method_table:lookup('String', Selector) =:= beamtalk_method_table:lookup('Binary', Selector) of
+        true -> {builtin, 'Binary'};
+        false -> beamtalk_object:shape(Bytes)
+    end;
+shape(Receiver, _Selector) ->
+    beamtalk_object:shape(Receiver).
 
 -spec find(beamtalk_object:shape(), atom(), from()) -> beamtalk_method_table:impl() | none.
 find(_Shape, Selector, {at, Key}) ->
@@ -30,7 +41,7 @@ find_for_stranger(Class, Selector) ->
 %% @doc A send by code that has no state at hand.
 -spec send(term(), atom(), [term()], from()) -> term().
 send(Receiver, Selector, Args, From) ->
-    case beamtalk_object:shape(Receiver) of
+    case shape(Receiver, Selector) of
         {actor, _} when From =:= default ->
             beamtalk_actor:send(Receiver, Selector, Args);
         {Kind, _} = Shape ->

@@ -42,6 +42,7 @@ impl<'m> Emitter<'m> {
                 Expr::Map(std::iter::from_fn(|| args.next().zip(args.next())).collect())
             }
             Op::Concat => Expr::Concat(args, self.line),
+            Op::Compare(operator @ ("<" | ">" | "=<" | ">=")) => self.ordering(operator, args),
             Op::Arithmetic(operator) | Op::Compare(operator) => self.call("erlang", operator, args),
             Op::Call(module, function) | Op::CallOut(module, function) => self.call(module, function, args),
             Op::Send(selector, Route::Lent) => self.named_call("send", selector, args),
@@ -65,6 +66,13 @@ impl<'m> Emitter<'m> {
             }
             Op::Stacktrace => Expr::BuildStacktrace(Box::new(args.remove(0))),
         }
+    }
+
+    /// As a guard, it becomes a branch straight to the code for each answer. As a call, it would make a Boolean to test.
+    fn ordering(&mut self, operator: &str, args: Vec<Expr>) -> Expr {
+        let guard = self.call("erlang", operator, args);
+        let holds = Clause { guard, ..Clause::new(Pattern::Var(self.fresh()), Expr::atom("true")) };
+        Expr::case(Expr::atom("true"), vec![holds, Clause::new(Pattern::Var(self.fresh()), Expr::atom("false"))])
     }
 
     /// A call to `beamtalk_state` with a selector or a field's name after the receiver.
