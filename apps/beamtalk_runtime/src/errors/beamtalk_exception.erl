@@ -54,10 +54,8 @@ match({Class, Reason, Stack}, Filter) ->
     catches(Filter, Name) andalso caught_at(Exception, Stack).
 
 -spec is_exception(term()) -> boolean().
-is_exception(#{'$beamtalk_class' := _, error := #beamtalk_error{}} = Object) ->
-    beamtalk_class:is_kind_of(map_get('$beamtalk_class', Object), 'Exception');
-is_exception(_) ->
-    false.
+is_exception(#{'$beamtalk_class' := Class}) when is_atom(Class) -> beamtalk_class:is_kind_of(Class, 'Exception');
+is_exception(_) -> false.
 
 %% @doc An exception made by `new' has no record, and reads as the one that `signal' would raise.
 -spec error_of(#{'$beamtalk_class' := atom(), _ => _}) -> beamtalk_error:error().

@@ -105,13 +105,13 @@ flatten(List) -> lists:flatten(List).
 %%% Order
 
 -spec sort([T]) -> [T].
-sort(List) -> lists:sort(List).
+sort(List) -> beamtalk_sorted:stable(List).
 
 -spec 'sort:'([T], fun((T, T) -> boolean())) -> [T].
 'sort:'(List, Block) -> lists:sort(fun(A, B) -> boolean(Block(A, B), 'sort:') end, List).
 
 -spec unique([T]) -> [T].
-unique(List) -> beamtalk_sorted:distinct(lists:sort(List), fun lists:uniq/1).
+unique(List) -> beamtalk_sorted:distinct(sort(List), fun lists:uniq/1).
 
 %%% Summaries
 

@@ -30,7 +30,7 @@ unwrap(#{errReason := Reason}) ->
     case beamtalk_exception:is_exception(Reason) of
         true ->
             %% With its frames, so that the report leads to the failure and not only to the unwrapping.
-            error(Reason);
+            error(Reason#{error => beamtalk_exception:error_of(Reason)});
         false ->
             Message = <<"unwrap called on Result error: ", (beamtalk_print:element(Reason))/binary>>,
             beamtalk_error:raise(beamtalk_error:with_message(beamtalk_error:new(signal, 'Result', unwrap), Message))
