@@ -60,9 +60,10 @@ hold_keeps_a_module() ->
     erase(kept),
     await_gone(Module).
 
+%% Another process makes the fun and ends, so the fun's own lease is the only one.
 lease_keeps_a_fun_working() ->
     Module = beamtalk_code:with_module(fun(Name) ->
-        put(kept, (load(Name)):block()),
+        put(kept, erpc:call(node(), load(Name), block, [], 5000)),
         Name
     end),
     assert_stays(Module),

@@ -33,7 +33,7 @@ added_in(Class, _Epoch, error) -> maps:from_keys(declared(Class), 0).
 -spec current(atom()) -> {[map()], shape()}.
 current(Class) ->
     {Epoch, _} = history(),
-    Fields = beamtalk_class:fields(Class),
+    Fields = beamtalk_layout:fields(Class),
     {Fields, {Epoch, [Name || #{name := Name} <- Fields]}}.
 
 -spec assume(shape()) -> ok.

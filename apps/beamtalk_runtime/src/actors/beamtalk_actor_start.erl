@@ -19,7 +19,7 @@ start(Class, Given, #{selector := Selector} = Options) ->
         #{name := Name} -> beamtalk_actor_names:check_free(Class, Selector, Name);
         #{} -> ok
     end,
-    case beamtalk_class:info(Class) of
+    case beamtalk_layout:of_class(Class) of
         #{modifiers := Modifiers, native := Native} ->
             lists:member(abstract, Modifiers) andalso refuse(Class, Selector, <<"The class is abstract.">>),
             case Native of

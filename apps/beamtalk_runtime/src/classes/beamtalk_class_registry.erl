@@ -178,7 +178,7 @@ put_method(Module, #{class := Name, side := Side, selector := Selector} = Method
     beamtalk_method_table:insert([
         beamtalk_definition:entry(Method#{replaces_definition => ReplacesDefinition}, patch, Home)
     ]),
-    beamtalk_linker:selector_changed(Selector).
+    method_changed(Side, Selector).
 
 drop_method(Name, Side, Selector) ->
     _ = existing(Name),
@@ -187,7 +187,7 @@ drop_method(Name, Side, Selector) ->
     check_not_inlined("remove", Name, Side, Selector),
     beamtalk_method_table:delete([Place]),
     beamtalk_method_table:delete_extensions([Place]),
-    beamtalk_linker:selector_changed(Selector).
+    method_changed(Side, Selector).
 
 drop_class(Name) ->
     _ = existing(Name),
@@ -201,6 +201,10 @@ drop_class(Name) ->
     beamtalk_method_table:delete(Places),
     beamtalk_method_table:delete_extensions(Places),
     beamtalk_linker:names_changed().
+
+%% A class's layout depends on whether it defines `new'.
+method_changed(class, new) -> beamtalk_linker:names_changed();
+method_changed(_Side, Selector) -> beamtalk_linker:selector_changed(Selector).
 
 %% Compiled code does not look these up, so a change would reach some sends and not others.
 check_not_inlined(Verb, Name, Side, Selector) ->

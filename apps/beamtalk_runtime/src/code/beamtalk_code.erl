@@ -19,6 +19,8 @@
 %% With this many waiting to be purged, a borrower waits too. That bounds the pool.
 -define(BACKLOG, 2048).
 -define(LONGEST_RETRY, 60000).
+-define(LEASES, '$beamtalk_leases').
+-define(LEASES_KEPT, 16).
 
 %% A borrower counts as a holder. While there is one, blocks share the lease in the table.
 -record(usage, {holders = 0 :: non_neg_integer(), leases = 0 :: non_neg_integer(), retry = 50 :: pos_integer()}).
@@ -59,9 +61,22 @@ hold(Module) ->
         false -> none
     end.
 
-%% @doc A term that keeps the module's funs working. The module's own code asks for it, so this is on the fast path.
+%% @doc A term that keeps the module's funs working. The module's own code asks for it, for every block.
+%% So a process keeps its last few leases at hand, at the price of those modules lasting as long.
 -spec lease(module()) -> hold().
 lease(Module) ->
+    case get(?LEASES) of
+        #{Module := Lease} -> Lease;
+        #{} = Leases when map_size(Leases) < ?LEASES_KEPT -> keep(Module, Leases);
+        _ -> keep(Module, #{})
+    end.
+
+keep(Module, Leases) ->
+    Lease = shared_lease(Module),
+    put(?LEASES, Leases#{Module => Lease}),
+    Lease.
+
+shared_lease(Module) ->
     try ets:lookup_element(?MODULE, Module, 2) of
         none -> token(lease, Module);
         Shared -> Shared

@@ -77,7 +77,7 @@ missing_field(Object, Name) ->
     Declared =
         case shape(Object) of
             {class, _} -> beamtalk_class:class_vars(beamtalk_class:name(Object));
-            {_, Class} -> beamtalk_class:fields(Class)
+            {_, Class} -> beamtalk_layout:fields(Class)
         end,
     case [Variable || #{name := Own} = Variable <- Declared, Own =:= Name] of
         [Variable] -> default(Variable);
@@ -92,8 +92,16 @@ no_such_field(Class, Name) ->
 
 %% @doc The fields of a new instance, evaluated in the order of their declaration.
 -spec defaults(atom()) -> #{atom() => term()}.
-defaults(Class) -> maps:from_list([{Name, default(Field)} || #{name := Name} = Field <- beamtalk_class:fields(Class)]).
+defaults(Class) -> maps:from_list([{Name, default(Field)} || #{name := Name} = Field <- beamtalk_layout:fields(Class)]).
 
+%% @doc A field of a layout has no code, which may be replaced at any time, so that is fetched now.
 -spec default(beamtalk_class_table:variable()) -> term().
-default(#{default := {value, Value}}) -> Value;
-default(#{code := {Module, Function, _Hold}}) -> Module:Function().
+default(#{default := {value, Value}}) ->
+    Value;
+default(#{code := {Module, Function, _Hold}}) ->
+    Module:Function();
+default(#{class := Class, name := Name}) ->
+    case [Field || #{name := Own} = Field <- beamtalk_class_table:variables(Class, instance), Own =:= Name] of
+        [Field] -> default(Field);
+        [] -> nil
+    end.

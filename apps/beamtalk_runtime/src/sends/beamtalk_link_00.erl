@@ -1,7 +1,7 @@
 %% @doc An unlinked link module. `beamtalk_linker' loads a copy of this one under each of the other names.
 -module(beamtalk_link_00).
 
--export(['$handle_undefined_function'/2, '$object'/1, '$ancestry'/1, '$blank'/1]).
+-export(['$handle_undefined_function'/2, '$object'/1, '$ancestry'/1, '$layout'/1]).
 
 -spec '$handle_undefined_function'(atom(), [term()]) -> term().
 '$handle_undefined_function'(Function, Arguments) -> beamtalk_link:miss(Function, Arguments).
@@ -12,5 +12,5 @@
 -spec '$ancestry'(beamtalk_class_table:key()) -> [beamtalk_class_table:key(), ...].
 '$ancestry'(Key) -> beamtalk_link:miss('$ancestry', [Key]).
 
--spec '$blank'(atom()) -> beamtalk_instance:tagged() | false.
-'$blank'(Name) -> beamtalk_link:miss('$blank', [Name]).
+-spec '$layout'(atom()) -> beamtalk_layout:layout() | none.
+'$layout'(Name) -> beamtalk_link:miss('$layout', [Name]).

@@ -99,7 +99,9 @@ generated({wither, Field}, [Value], Otherwise) ->
     {'case', ?AT, receiver(), [Present, clause([any()], [], Otherwise)]};
 generated({constructor, Class, Fields}, Args, Otherwise) when length(Fields) =:= length(Args) ->
     try
-        #{} = Rest = beamtalk_instance:constant_blank(Class, Fields),
+        #{obstacle := none, blank := Blank, computed := Computed} = beamtalk_layout:work_out(Class),
+        [] = [Name || #{name := Name} <- Computed] -- Fields,
+        Rest = maps:without(Fields, Blank),
         Entries = lists:zip(Fields, Args) ++ [{Field, literal(Value)} || {Field, Value} <- maps:to_list(Rest)],
         {map, ?AT, [{map_field_assoc, ?AT, atom(Field), Value} || {Field, Value} <- Entries]}
     catch
