@@ -1,0 +1,99 @@
+%% @doc `beamtalk repl --remsh', against a node and an epmd of the test's own, both on loopback.
+-module(beamtalk_remsh_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-import(beamtalk_test_terminal, [type/2, await/2, enter/3, await_exit/1]).
+
+-define(TIME_LIMIT_S, 300).
+-define(REMSH, "exec \"$BEAMTALK\" repl --remsh shop@127.0.0.1 --cookie ").
+
+remsh_test_() ->
+    Tests = [
+        {"a wrong cookie is refused", fun wrong_cookie_is_refused/1},
+        {"the session is in the node", fun session_is_in_the_node/1},
+        {"a lost connection ends the prompt", fun lost_connection_ends_the_prompt/1}
+    ],
+    Instantiate = fun(Shop) -> [{Title, {timeout, ?TIME_LIMIT_S, fun() -> Test(Shop) end}} || {Title, Test} <- Tests] end,
+    {timeout, ?TIME_LIMIT_S, {setup, fun start/0, fun stop/1, Instantiate}}.
+
+wrong_cookie_is_refused(Shop) ->
+    attach(Shop, "stale", fun(Terminal) ->
+        await(Terminal, "Cannot connect to shop@127.0.0.1"),
+        ?assertEqual(1, await_exit(Terminal))
+    end).
+
+session_is_in_the_node(#{peer := Peer} = Shop) ->
+    Eval = fun(Source) -> peer:call(Peer, beamtalk, eval, [Source], infinity) end,
+    {ok, _} = Eval("Actor subclass: Till\n  price => 1\n  say => Console printLine: \"still here\""),
+    {ok, _} = Eval("till := Till spawn. Workspace bind: till as: #theTill"),
+    attach(Shop, "secret", fun(Terminal) ->
+        await(Terminal, "> "),
+        enter(Terminal, "Erlang erlang node", "shop@127.0.0.1"),
+        enter(Terminal, "Till >> price => 2", "a CompiledMethod (#price in Till)"),
+        enter(Terminal, "theTill pric\t", "2"),
+        enter(Terminal, "Transcript show: \"seen\" uppercase. Workspace bind: Till spawn as: #ours", "SEEN"),
+        type(Terminal, "Console printLine: \"spin\" uppercase. [true] whileTrue: [nil]\r"),
+        await(Terminal, "SPIN\n"),
+        type(Terminal, "\x03"),
+        await(Terminal, "Interrupted\n"),
+        await(Terminal, "> "),
+        type(Terminal, ":exit\r"),
+        ?assertEqual(0, await_exit(Terminal))
+    end),
+    ?assertEqual({ok, 2}, Eval("till price")),
+    ?assertEqual({ok, nil}, Eval("ours say")).
+
+lost_connection_ends_the_prompt(#{peer := Peer} = Shop) ->
+    attach(Shop, "secret", fun(Terminal) ->
+        await(Terminal, "> "),
+        Prompts = peer:call(Peer, erlang, nodes, [hidden]),
+        [peer:call(Peer, erlang, disconnect_node, [Node]) || Node <- Prompts],
+        await(Terminal, "The connection to shop@127.0.0.1 is lost"),
+        ?assertEqual(1, await_exit(Terminal))
+    end).
+
+attach(#{env := Env}, Cookie, Fun) -> beamtalk_test_terminal:with(?REMSH ++ Cookie, #{env => Env}, Fun).
+
+start() ->
+    Port = free_port(),
+    Env = [{"ERL_EPMD_PORT", integer_to_list(Port)}],
+    Epmd = start_epmd(Port, Env),
+    {ok, Peer, _Node} = peer:start(#{
+        name => shop,
+        host => "127.0.0.1",
+        longnames => true,
+        connection => standard_io,
+        wait_boot => ?TIME_LIMIT_S * 1000,
+        env => Env ++ [{"ERL_LIBS", Folder} || {_, Folder} <- beamtalk_test_command:environment()],
+        args => ["-setcookie", "secret", "-start_epmd", "false", "-kernel", "inet_dist_use_interface", "{127,0,0,1}"]
+    }),
+    {ok, _} = peer:call(Peer, application, ensure_all_started, [beamtalk], infinity),
+    #{epmd => Epmd, peer => Peer, env => Env}.
+
+stop(#{epmd := Epmd, peer := Peer}) ->
+    peer:stop(Peer),
+    port_close(Epmd).
+
+free_port() ->
+    {ok, Socket} = gen_tcp:listen(0, [{ip, loopback}]),
+    {ok, Port} = inet:port(Socket),
+    ok = gen_tcp:close(Socket),
+    Port.
+
+%% The shell ends epmd when its own input closes, so none is left behind even if this VM is killed.
+start_epmd(Port, Env) ->
+    Program = filename:join([code:root_dir(), "erts-" ++ erlang:system_info(version), "bin", "epmd"]),
+    Arguments = ["-c", "\"$0\" -address 127.0.0.1 & read -r _; kill $!", Program],
+    Epmd = open_port({spawn_executable, "/bin/sh"}, [{args, Arguments}, {env, Env}, stderr_to_stdout]),
+    await_listener(Port),
+    Epmd.
+
+await_listener(Port) ->
+    case gen_tcp:connect({127, 0, 0, 1}, Port, []) of
+        {ok, Socket} ->
+            gen_tcp:close(Socket);
+        {error, econnrefused} ->
+            timer:sleep(20),
+            await_listener(Port)
+    end.
