@@ -161,16 +161,16 @@ fn latest(mut definitions: Vec<Definition>) -> Vec<Definition> {
 }
 
 fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Diagnostic> {
-    verified(method)?;
-    if runs_passes {
-        passes::run(method);
-        verified(method)?;
-    }
     let mut operations = 0;
     method.functions().for_each(|function| function.body.each_body(&mut |body| operations += body.stmts.len()));
     if operations > MAX_OPERATIONS {
         let message = format!("`{}` is too large: it needs more than {MAX_OPERATIONS} operations", method.title);
         return Err(Diagnostic::error("limit", message, opening(method)).with_help("split it into several methods"));
+    }
+    verified(method)?;
+    if runs_passes {
+        passes::run(method);
+        verified(method)?;
     }
     Ok(())
 }

@@ -10,6 +10,9 @@ use beamtalk_syntax::ast::Span;
 
 use crate::constant::Constant;
 
+/// The name of the function for a REPL input, which answers a value and the session's variables.
+pub const STATEMENTS: &str = "statements";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(pub u32);
 

@@ -4,7 +4,7 @@ use super::{Body, End, Label, Part, Pattern, Stmt, Value, Var};
 
 /// Writes the shared and the mutable form of each walk from one definition.
 macro_rules! walks {
-    ($nested:ident, $operands:ident, $each_body:ident $(, $mut:tt)?) => {
+    ($nested:ident, $operands:ident, $each_body:ident, $visited:lifetime $(, $mut:tt)?) => {
         impl Body {
             /// The bodies directly inside this one, in order.
             pub fn $nested(&$($mut)? self) -> Vec<&$($mut)? Body> {
@@ -26,7 +26,7 @@ macro_rules! walks {
             }
 
             /// Visits this body and then all that lie inside it, as they are after the visit.
-            pub fn $each_body(&$($mut)? self, visit: &mut impl FnMut(&$($mut)? Body)) {
+            pub fn $each_body<'b>(&'b $($mut)? self, visit: &mut impl FnMut(&$visited $($mut)? Body)) {
                 visit(self);
                 for body in self.$nested() {
                     body.$each_body(visit);
@@ -53,8 +53,8 @@ macro_rules! walks {
     };
 }
 
-walks!(nested, operands, each_body);
-walks!(nested_mut, operands_mut, each_body_mut, mut);
+walks!(nested, operands, each_body, 'b);
+walks!(nested_mut, operands_mut, each_body_mut, '_, mut);
 
 impl Body {
     /// The values used by this body itself.

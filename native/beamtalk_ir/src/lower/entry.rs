@@ -6,7 +6,7 @@ use beamtalk_syntax::ast::{self, Expr, ExprKind, Side, Span, Statement};
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Exit, Frame, Home, Lowering, Slot, Target};
 use crate::hierarchy::Kind;
-use crate::ir::{End, Function, Method, Op, Stmt, Value};
+use crate::ir::{End, Function, Method, Op, STATEMENTS, Stmt, Value};
 use crate::scopes::{self, LocalId, Origin, Scopes, StateEffects, Surroundings};
 use crate::summary::is_delegate;
 use crate::unit::{Owner, Unit};
@@ -66,7 +66,7 @@ pub fn lower_statements(unit: &Unit, body: &[Statement], problems: &mut Vec<Diag
     let surroundings =
         Surroundings { session: &unit.options.variables, globals: &unit.options.globals, ..Surroundings::default() };
     let scopes = resolved(problems, |problems| scopes::resolve_statements(body, surroundings, problems))?;
-    Some(lower(unit, &scopes, problems, ("statements".into(), "statements".into()), Span::default(), |this| {
+    Some(lower(unit, &scopes, problems, (STATEMENTS.into(), STATEMENTS.into()), Span::default(), |this| {
         let (variables, exit) = (this.temporary(), this.new_label());
         let mut out = Prelude::default();
         for &local in scopes.whole.uses.iter().filter(|local| scopes.locals[**local].origin == Origin::Session) {
