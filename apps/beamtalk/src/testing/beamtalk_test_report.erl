@@ -43,7 +43,7 @@ logging_to_stderr(Run) ->
     Handler = #{config => #{type => standard_error}, formatter => {logger_formatter, Layout}},
     ok = logger:add_handler(default, logger_std_h, Handler),
     Tests = Run(),
-    _ = catch logger_std_h:filesync(default),
+    _ = logger_std_h:filesync(default),
     _ = logger:remove_handler(default),
     Tests.
 

@@ -22,7 +22,14 @@ readLine() ->
     case io:get_line(standard_io, "") of
         eof -> nil;
         {error, Reason} -> failed(Reason, readLine);
-        Line -> hd(binary:split(unicode:characters_to_binary(Line), [<<"\r\n">>, <<"\n">>]))
+        Line when is_binary(Line) -> without_ending(Line);
+        Line -> without_ending(unicode:characters_to_binary(Line))
+    end.
+
+without_ending(Line) ->
+    case binary:split(Line, <<"\n">>) of
+        [Text, _] when binary_part(Text, byte_size(Text), -1) =:= <<"\r">> -> binary:part(Text, 0, byte_size(Text) - 1);
+        [Text | _] -> Text
     end.
 
 text(List) when length(List) >= 0 -> ["#(", lists:join(", ", [text(Element) || Element <- List]), ")"];

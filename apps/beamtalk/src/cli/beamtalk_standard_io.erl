@@ -1,0 +1,108 @@
+%% @doc Standard input and output for the commands that run a program, in place of OTP's `user' process.
+%%
+%% OTP 25's fails on a character that is split between two reads, and drops an unfinished last line that it was
+%% waiting for. This one also leaves the input alone until it is asked for, and outlives a broken pipe.
+-module(beamtalk_standard_io).
+-behaviour(gen_server).
+
+-export([start/0]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
+
+%% Reading pauses when this much is unread, so that endless input does not fill the memory.
+-define(BUFFER_BYTES, (1 bsl 20)).
+
+-record(io, {
+    output :: port(),
+    input = paused :: port() | paused | ended,
+    unread = <<>> :: binary(),
+    readers = [] :: [{From :: pid(), Tag :: term(), beamtalk_input_buffer:read()}],
+    options = #{binary => false, encoding => unicode} :: beamtalk_input_buffer:options()
+}).
+
+%% @doc For `erl -user'.
+-spec start() -> gen_server:start_ret().
+start() -> gen_server:start({local, user}, ?MODULE, [], []).
+
+-spec init([]) -> {ok, #io{}}.
+init([]) ->
+    process_flag(trap_exit, true),
+    {ok, #io{output = open_port({fd, 1, 1}, [out, binary])}}.
+
+-spec handle_call(term(), gen_server:from(), #io{}) -> {reply, {error, request}, #io{}}.
+handle_call(_Request, _From, Io) -> {reply, {error, request}, Io}.
+
+-spec handle_cast(term(), #io{}) -> {noreply, #io{}}.
+handle_cast(_Request, Io) -> {noreply, Io}.
+
+-spec handle_info(term(), #io{}) -> {noreply, #io{}}.
+handle_info({io_request, From, Tag, Request}, #io{readers = Readers} = Io) ->
+    try request(Request, Io) of
+        {reply, Reply, Next} ->
+            From ! {io_reply, Tag, Reply},
+            {noreply, Next};
+        {read, Read} ->
+            {noreply, serve(Io#io{readers = Readers ++ [{From, Tag, Read}]})}
+    catch
+        _:_ ->
+            From ! {io_reply, Tag, {error, put_chars}},
+            {noreply, Io}
+    end;
+handle_info({_Port, {data, Bytes}}, #io{unread = Unread} = Io) ->
+    {noreply, serve(Io#io{unread = <<Unread/binary, Bytes/binary>>})};
+handle_info({Input, eof}, #io{input = Input} = Io) ->
+    {noreply, serve(Io#io{input = ended})};
+handle_info({'EXIT', Input, _Reason}, #io{input = Input} = Io) ->
+    {noreply, serve(Io#io{input = ended})};
+handle_info(_Message, Io) ->
+    {noreply, Io}.
+
+request({put_chars, Encoding, Module, Function, Args}, Io) ->
+    request({put_chars, Encoding, apply(Module, Function, Args)}, Io);
+request({put_chars, Encoding, Characters}, #io{output = Output, options = #{encoding := Own}} = Io) ->
+    <<_/binary>> = Bytes = unicode:characters_to_binary(Characters, Encoding, Own),
+    %% Unlike `port_command/2', a message to a port that has closed is no error.
+    Output ! {self(), {command, Bytes}},
+    {reply, ok, Io};
+request({get_line, _Encoding, Prompt}, Io) ->
+    prompt(Prompt, line, Io);
+request({get_chars, _Encoding, Prompt, Count}, Io) when is_integer(Count), Count >= 0 ->
+    prompt(Prompt, {characters, Count}, Io);
+request({get_until, _Encoding, Prompt, Module, Function, Args}, Io) ->
+    prompt(Prompt, {until, fun(SoFar, More) -> apply(Module, Function, [SoFar, More | Args]) end, []}, Io);
+request({setopts, Given}, #io{options = Options} = Io) ->
+    {reply, ok, Io#io{options = lists:foldl(fun set_option/2, Options, proplists:unfold(Given))}};
+request(getopts, #io{options = Options} = Io) ->
+    {reply, maps:to_list(Options), Io};
+request({requests, Requests}, Io) ->
+    lists:foldl(fun(Request, {reply, _, Next}) -> request(Request, Next) end, {reply, ok, Io}, Requests);
+request(_Other, Io) ->
+    {reply, {error, enotsup}, Io}.
+
+set_option({binary, Flag}, Options) -> Options#{binary := Flag};
+set_option({list, Flag}, Options) -> Options#{binary := not Flag};
+set_option({encoding, latin1}, Options) -> Options#{encoding := latin1};
+set_option({encoding, _Unicode}, Options) -> Options#{encoding := unicode};
+set_option(_Other, Options) -> Options.
+
+prompt("", Read, _Io) ->
+    {read, Read};
+prompt(Prompt, Read, Io) ->
+    {reply, ok, _} = request({put_chars, unicode, io_lib:format_prompt(Prompt, unicode)}, Io),
+    {read, Read}.
+
+serve(#io{readers = [], input = Input, unread = Unread} = Io) when is_port(Input), byte_size(Unread) > ?BUFFER_BYTES ->
+    port_close(Input),
+    Io#io{input = paused};
+serve(#io{readers = []} = Io) ->
+    Io;
+serve(#io{readers = [{From, Tag, Read} | Others], input = Input} = Io) ->
+    case beamtalk_input_buffer:take(Read, Io#io.unread, Input =:= ended, Io#io.options) of
+        {done, Reply, Unread} ->
+            From ! {io_reply, Tag, Reply},
+            serve(Io#io{readers = Others, unread = Unread});
+        {more, Next, Unread} ->
+            Io#io{readers = [{From, Tag, Next} | Others], unread = Unread, input = resume(Input)}
+    end.
+
+resume(paused) -> open_port({fd, 0, 0}, [in, binary, eof]);
+resume(Input) -> Input.
