@@ -5,7 +5,7 @@
 
 -include("beamtalk.hrl").
 
--export([module/1, call/3, native/5, library/5]).
+-export([module/1, takes_any_message/1, call/3, native/5, library/5]).
 -export_type([proxy/0]).
 
 -type proxy() :: #{'$beamtalk_class' := 'ErlangModule', module := module()}.
@@ -13,6 +13,10 @@
 %% @doc `Erlang m' as a value. Nothing is loaded or checked until it is sent a message.
 -spec module(module()) -> proxy().
 module(Name) -> #{'$beamtalk_class' => 'ErlangModule', module => Name}.
+
+%% @doc To `Erlang' a selector names a module, and to a module it names a function.
+-spec takes_any_message(term()) -> boolean().
+takes_any_message(Receiver) -> lists:member(beamtalk_object:class_name(Receiver), ['Erlang class', 'ErlangModule']).
 
 -spec call(module(), atom(), [term()]) -> term().
 call(Module, Function, Args) -> native(Module, Function, Args, 'ErlangModule', Function).

@@ -20,7 +20,9 @@ class(Receiver) -> beamtalk_object:class_of(Receiver).
 hash(Receiver) -> erlang:phash2(Receiver).
 
 -spec respondsTo(term(), term()) -> boolean().
-respondsTo(Receiver, Selector) -> is_atom(Selector) andalso beamtalk_dispatch:responds_to(Receiver, Selector).
+respondsTo(Receiver, Selector) ->
+    is_atom(Selector) andalso
+        (beamtalk_dispatch:responds_to(Receiver, Selector) orelse beamtalk_ffi:takes_any_message(Receiver)).
 
 -spec error(term(), term()) -> no_return().
 error(Receiver, Message) -> beamtalk_error:raise_user_error(beamtalk_object:name_in_errors(Receiver), Message).
