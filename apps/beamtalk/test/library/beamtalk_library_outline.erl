@@ -1,7 +1,7 @@
 %% @doc What the sources in `stdlib/' declare, whatever a running system has patched since.
 -module(beamtalk_library_outline).
 
--export([files/0, public/1, paragraphs/1]).
+-export([files/0, public/1, readable_fields/1, paragraphs/1]).
 
 %% @doc The manifest of each file, in the order of their paths.
 -spec files() -> [map()].
@@ -17,6 +17,11 @@ outline(Path) ->
 %% @doc The classes or methods that are not `internal'.
 -spec public([map()]) -> [map()].
 public(Declarations) -> [Each || Each <- Declarations, not lists:member(internal, maps:get(modifiers, Each, []))].
+
+%% @doc A Value's fields have getters, and an actor's are private.
+-spec readable_fields(map()) -> [map()].
+readable_fields(#{name := Name, fields := Fields}) ->
+    [Field || beamtalk_class:is_kind_of(Name, 'Value'), Field <- Fields].
 
 %% @doc A doc comment as runs of prose and of examples. An example is a line that is indented by four spaces.
 -spec paragraphs(binary() | nil) -> [{prose | examples, [binary()]}].

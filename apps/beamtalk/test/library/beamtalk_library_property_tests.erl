@@ -39,7 +39,7 @@ holds(Property) ->
 lists_agree() ->
     List = elements(),
     Count = rand:uniform(length(List) + 2) - 1,
-    Sorted = [Element || {Element} <- lists:keysort(1, [{Element} || Element <- List])],
+    Sorted = [Element || {Element, _} <- lists:sort(lists:zip(List, lists:seq(1, length(List))))],
     agrees(List, sort, [], Sorted),
     agrees(List, 'sort:', [fun erlang:'=<'/2], Sorted),
     agrees(List, unique, [], lists:uniq(Sorted)),
@@ -205,7 +205,8 @@ literal(Depth) ->
     case rand:uniform(9) of
         1 -> small() * (1 bsl rand:uniform(200)) + small();
         2 -> (rand:uniform() - 0.5) * math:pow(10, pick([small(), 15 * small()]));
-        3 -> text();
+        %% The compiler reads CR LF as LF, inside a String too.
+        3 -> binary:replace(text(), <<"\r">>, <<>>, [global]);
         4 -> pick([nil, true, false, plum, 'Plum', 'at:put:']);
         5 -> make('Array', Some());
         %% A bare word such as `nil' cannot be written as a key.

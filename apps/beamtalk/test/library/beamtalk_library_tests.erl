@@ -4,7 +4,7 @@
 
 -include_lib("eunit/include/eunit.hrl").
 
--import(beamtalk_library_outline, [public/1]).
+-import(beamtalk_library_outline, [public/1, readable_fields/1]).
 
 library_test_() ->
     Open = fun() ->
@@ -36,7 +36,7 @@ undocumented(Manifest) -> [title(Each) || #{doc := nil} = Each <- declarations(M
 untyped(Manifest) -> [title(Each) || Each <- declarations(Manifest), not is_typed(Each)].
 
 declarations(#{classes := Classes, protocols := Protocols}) ->
-    Members = fun(#{methods := Methods, fields := Fields} = Class) -> [Class | Fields ++ public(Methods)] end,
+    Members = fun(#{methods := Methods} = Class) -> [Class | readable_fields(Class) ++ public(Methods)] end,
     Protocols ++ lists:flatmap(Members, public(Classes)).
 
 is_typed(#{selector := Selector, signature := Signature, return_type := Returns}) ->
