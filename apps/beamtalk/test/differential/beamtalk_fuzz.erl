@@ -10,7 +10,7 @@
 -type observation() :: #{answers := [outcome()], states := [outcome()], trace := [term()]}.
 -type failure() :: {Seed :: integer(), beamtalk_fuzz_tree:program()}.
 
--define(BATCH, 200).
+-define(BATCH, 50).
 -define(REPORTED, 3).
 
 main([Count]) ->
@@ -52,7 +52,8 @@ metamorphic(Seed, Count) when Count =< ?BATCH ->
     ],
     All = lists:flatmap(fun({_, Programs}) -> Programs end, Bodies),
     Results = maps:from_list(lists:zip(All, beamtalk_fuzz_product:run(All))),
-    [{Each, [{Program, without_states(map_get(Program, Results))} || Program <- Programs]} || {Each, Programs} <- Bodies].
+    Result = fun(Program) -> {Program, without_states(map_get(Program, Results))} end,
+    [{Each, lists:map(Result, Programs)} || {Each, Programs} <- Bodies].
 
 without_states(#{} = Observation) -> maps:remove(states, Observation);
 without_states(Failure) -> Failure.
@@ -62,7 +63,8 @@ without_states(Failure) -> Failure.
 report({Seed, Program}) ->
     Check = fun(Each) -> difference(Each, fun(Real) -> hd(beamtalk_fuzz_product:run([Real])) end) end,
     Symptom = symptom(Check(Program)),
-    Small = beamtalk_fuzz_shrink:shrink(Program, fun(Each) -> Symptom =/= none andalso symptom(Check(Each)) =:= Symptom end),
+    Fails = fun(Each) -> Symptom =/= none andalso symptom(Check(Each)) =:= Symptom end,
+    Small = beamtalk_fuzz_shrink:shrink(Program, Fails),
     [io_lib:format("seed ~b ", [Seed]), beamtalk_fuzz_source:program(Small), describe(Check(Small)), "\n"].
 
 %% @doc Compares the reference with what `Run' observes.

@@ -1,7 +1,7 @@
 %% @doc The methods that every generated program can send: to itself, and to the other objects, which have them too.
 -module(beamtalk_fuzz_base).
 
--export([fields/0, inherited/1, overriding/1]).
+-export([fields/0, inherited/1, overriding/1, built_in/0]).
 
 -import(beamtalk_fuzz_tree, [
     literal/1, variable/1, assign/2, field/1, assign_field/2, send/2, send/3, block/1, block/2, list/1, signal/0
@@ -17,6 +17,14 @@ overriding(value) ->
     [method('bump:', [k], [send(send(super, 'bump:', [variable(k)]), '+', [100])])];
 overriding(_Stateful) ->
     [method('bump:', [k], [assign_field(b, send(field(b), '+', [1])), send(super, 'bump:', [variable(k)])])].
+
+%% @doc What an actor's reflective selectors do, for the one field that programs give them.
+built_in() ->
+    [
+        method('fieldAt:', [name], [field(a)]),
+        method('fieldAt:put:', [name, value], [assign_field(a, variable(value))]),
+        method(fieldNames, [], [list([literal(Name) || {Name, _} <- fields()])])
+    ].
 
 own(value) ->
     [method('bump:', [k], [send(field(a), '+', [variable(k)])])];

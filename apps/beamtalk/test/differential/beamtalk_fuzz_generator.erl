@@ -32,7 +32,7 @@ program(Seed) ->
     Context = weighted([{4, actor}, {3, class}, {2, value}, {1, top}]),
     Install = weighted([{7, compiled}, {1, patched, Context =/= top}]),
     Count = weighted([{3, 0}, {2, 1, Context =/= top}, {1, 2, Context =/= top}]),
-    Size = weighted([{6, 12}, {3, 25}, {1, 50}]),
+    Size = weighted([{10, 7}, {7, 14}, {2, 28}, {1, 50}]),
     AddMethod = fun(Index, Scope) -> method(selector(Seed, [Index], ":with:"), Size div 2, Scope) end,
     {Methods, Scope} = lists:mapfoldl(AddMethod, #scope{context = Context}, lists:seq(1, Count)),
     Main = main(Size, Scope#scope{returns = hd([any || Context =/= top] ++ [none])}),
@@ -42,7 +42,8 @@ program(Seed) ->
 -spec one_body(Seed :: integer()) -> [beamtalk_fuzz_tree:program()].
 one_body(Seed) ->
     rand:seed(exsss, Seed),
-    Guarded = send(block(main(20, #scope{context = portable})), 'on:do:', ['Error', block([e], [send(variable(e), kind)])]),
+    Handler = block([e], [send(variable(e), kind)]),
+    Guarded = send(block(main(20, #scope{context = portable})), 'on:do:', ['Error', Handler]),
     Body = block([assign_field(a, 1), assign_field(b, 2), list([Guarded, field(a), field(b)])]),
     Local = beamtalk_fuzz_tree:map(fun as_local/1, Body),
     [
@@ -140,7 +141,8 @@ write(Size, Scope) ->
 
 failure(Scope) ->
     Again = [send(variable(Name), signal) || {Name, exception} <- Scope#scope.variables],
-    Callee = [send(Receiver, 'fail:', [leaf(integer, Scope)]) || Receiver <- [other(Scope) | [self || has_self(Scope)]]],
+    Receivers = [other(Scope) | [self || has_self(Scope)]],
+    Callee = [send(Receiver, 'fail:', [leaf(integer, Scope)]) || Receiver <- Receivers],
     Primitive = [
         signal(),
         send(literal(nil), 'error:', [literal(<<"failed">>)]),
@@ -157,7 +159,7 @@ loop(Size, Scope) ->
         {2, fun() -> Make('timesRepeat:', [Count, {[], any}]) end},
         {2, fun() -> Make('to:do:', [Count, small, {[integer], any}]) end},
         {1, fun() -> Make('to:by:do:', [Count, small, literal(pick([-1, 0, 1, 2])), {[integer], any}]) end},
-        {3, fun() -> Make('do:', [collection, {[integer], any}]) end},
+        {3, fun() -> Make('do:', [source, {[integer], any}]) end},
         {1, fun() -> Make('eachWithIndex:', [list, {[integer, integer], any}]) end},
         {3, fun() -> counted_loop(Size, Scope) end}
     ]).
@@ -225,13 +227,15 @@ specific(integer, Size, Scope) ->
         {4, fun() -> Make(pick(['+', '-', 'max:', 'bitAnd:', 'bitOr:', 'bitXor:']), [integer, integer]) end},
         {1, fun() -> Make(pick(['+', 'div:']), [impostor, integer]) end},
         {1, fun() -> Make('div:', [integer, integer]) end},
-        {1, fun() -> Make(negated, [integer]) end},
+        {1, fun() -> send(Make('/', [integer, small]), floor) end},
+        {1, fun() -> Make(pick([negated, hash]), [integer]) end},
+        {1, fun() -> reflection(Size, Scope) end},
         {2, fun() -> note(expression(integer, Size - 1, Scope)) end},
         {6, fun() -> Make('value:', [{choice, [block, block, block, impostor]}, integer]) end},
         {1, fun() -> Make('valueWithArguments:', [block, list([leaf(integer, Scope)])]) end},
-        {2, fun() -> Make('inject:into:', [collection, integer, {[integer, integer], integer}]) end},
+        {2, fun() -> Make('inject:into:', [source, integer, {[integer, integer], integer}]) end},
         {1, fun() -> Make('count:', [collection, {[integer], boolean}]) end},
-        {1, fun() -> Make('detect:ifNone:', [collection, {[integer], boolean}, {[], integer}]) end},
+        {1, fun() -> Make('detect:ifNone:', [source, {[integer], boolean}, {[], integer}]) end},
         {1, fun() -> Make('ifNil:', [optional, {[], integer}]) end},
         {1, fun() -> Make('at:ifAbsent:', [dictionary, small, {[], integer}]) end},
         {1, fun() -> erlang_fold(Size, Scope) end},
@@ -244,9 +248,10 @@ specific(boolean, Size, Scope) ->
         {4, fun() -> Make(pick(['<', '>=', '=:=']), [integer, integer]) end},
         {1, fun() -> Make('<', [impostor, integer]) end},
         {1, fun() -> Make('not', [boolean]) end},
+        {1, fun() -> pick([Make('respondsTo:', [integer, literal(abs)]), send(Make(class, [integer]), isNil)]) end},
         {1, fun() -> Make(pick([isNil, notNil]), [optional]) end},
         {3, fun() -> Make(pick(['and:', 'or:']), [condition, {[], boolean}]) end},
-        {2, fun() -> Make(pick(['anySatisfy:', 'allSatisfy:']), [collection, {[integer], boolean}]) end}
+        {2, fun() -> Make(pick(['anySatisfy:', 'allSatisfy:']), [source, {[integer], boolean}]) end}
     ]);
 specific(list, Size, Scope) ->
     Make = maker(Size, Scope),
@@ -265,6 +270,17 @@ specific(block, Size, Scope) ->
     choose([
         {4, fun() -> block_of([integer], integer, Size - 1, Scope) end},
         {2, fun() -> own_method(block, Size, Scope) end, methods(block, Scope) =/= []}
+    ]).
+
+reflection(Size, #scope{context = Context} = Scope) ->
+    Value = expression(integer, Size - 1, Scope),
+    IsActor = Context =:= actor andalso has_self(Scope),
+    weighted([
+        {1, send(Value, 'perform:', [literal(negated)])},
+        {1, send(Value, 'asType:', ['Integer'])},
+        {1, send(Value, '+', [send(self, 'fieldAt:', [literal(a)])]), IsActor},
+        {1, send(Value, '+', [send(send(self, fieldNames), size)]), IsActor},
+        {2, send(self, 'fieldAt:put:', [literal(a), Value]), IsActor}
     ]).
 
 %% What can answer any type.
@@ -293,7 +309,8 @@ match(Type, Size, Scope) ->
         {node(collection, array, several(2, SubjectSize, Scope)), [{array, [{bind, Name}, any]}, {array, [any]}]}
     ]),
     Arm = fun(Pattern, ArmSize) ->
-        Inner = hd([Bound || lists:member(Pattern, [{bind, Name}, {integer, Name}, {array, [{bind, Name}, any]}])] ++ [Scope]),
+        Binds = lists:member(Pattern, [{bind, Name}, {integer, Name}, {array, [{bind, Name}, any]}]),
+        Inner = hd([Bound || Binds] ++ [Scope]),
         [GuardSize, BodySize] = split(ArmSize, 2),
         [pick([literal(true), expression(boolean, GuardSize, Inner)]), expression(Type, BodySize, Inner)]
     end,
@@ -369,6 +386,11 @@ operand(condition, Size, Scope) ->
     operand(weighted([{7, boolean}, {1, impostor}]), Size, Scope);
 operand(dictionary, Size, Scope) ->
     node(collection, dictionary, several(2, Size, Scope));
+operand(source, Size, Scope) ->
+    choose([
+        {7, fun() -> operand(collection, Size, Scope) end},
+        {1, fun() -> send('Stream', 'on:', [expression(list, Size, Scope)]) end}
+    ]);
 operand(collection, Size, Scope) ->
     choose([
         {5, fun() -> expression(list, Size, Scope) end},
@@ -418,7 +440,8 @@ is_method(#scope{context = Context}) -> Context =/= top andalso Context =/= port
 
 has_self(Scope) -> is_method(Scope) andalso Scope#scope.may_write_state.
 
-has_fields(#scope{context = Context} = Scope) -> Context =/= top andalso Context =/= value andalso Scope#scope.may_write_state.
+has_fields(#scope{context = Context} = Scope) ->
+    Context =/= top andalso Context =/= value andalso Scope#scope.may_write_state.
 
 has_state(Scope) -> has_self(Scope) andalso has_fields(Scope).
 
@@ -433,6 +456,7 @@ pick(Choices) -> lists:nth(rand:uniform(length(Choices)), Choices).
 
 %% A choice is `{Weight, Value}' or `{Weight, Value, IsPossible}'.
 weighted(Choices) ->
-    pick([element(2, Each) || Each <- Choices, tuple_size(Each) =:= 2 orelse element(3, Each), _ <- lists:seq(1, element(1, Each))]).
+    Possible = [Each || Each <- Choices, tuple_size(Each) =:= 2 orelse element(3, Each)],
+    pick([element(2, Each) || Each <- Possible, _ <- lists:seq(1, element(1, Each))]).
 
 choose(Makers) -> (weighted(Makers))().

@@ -40,6 +40,8 @@ raise(Class, Kind) -> throw({exception, Class, Kind}).
 unspecified(Why) -> throw({unspecified, Why}).
 
 any_object(X, yourself, [], _Run) -> X;
+any_object(X, 'asType:', [_], _Run) -> X;
+any_object(X, floor, [], _Run) when is_float(X) -> floor(X);
 any_object(X, isNil, [], _Run) -> X =:= nil;
 any_object(X, notNil, [], _Run) -> X =/= nil;
 any_object(X, Equal, [Y], _Run) when Equal =:= '=:='; Equal =:= '==' -> data(X) =:= data(Y);
@@ -60,8 +62,18 @@ any_object(X, Selector, Arguments, Run) when element(1, X) =:= block -> block(X,
 any_object({Kind, X}, Selector, Arguments, Run) when is_list(X) -> elements(Kind, X, Selector, Arguments, Run);
 any_object(X, Selector, Arguments, Run) -> other(X, Selector, Arguments, Run).
 
-number(_, 'div:', [0], _Run) ->
+number(_, Division, [0], _Run) when Division =:= 'div:'; Division =:= '/' ->
     raise('TypeError', type_error);
+number(X, '/', [Y], _Run) when abs(X) < 1.0e300 ->
+    X / integer(Y);
+number(X, hash, [], _Run) ->
+    erlang:phash2(X);
+number(_, class, [], _Run) ->
+    {global, 'Integer'};
+number(_, 'respondsTo:', [abs], _Run) ->
+    true;
+number(X, 'perform:', [Selector], Run) ->
+    number(X, Selector, [], Run);
 number(From, 'to:', [To], _Run) ->
     {interval, steps(From, integer(To), 1)};
 number(Count, 'timesRepeat:', [Block], Run) ->
@@ -165,6 +177,7 @@ elements(_, _, Selector, _, _Run) ->
 other({global, 'FuzzProbe'}, 'note:', [Value], _Run) ->
     put(trace, [data(Value) | get(trace)]),
     Value;
+other({global, 'Stream'}, 'on:', [Xs], _Run) when is_list(Xs) -> {stream, Xs};
 other({global, 'Error'}, 'signal:', [<<_/binary>>], _Run) -> raise('Error', signal);
 other({global, lists}, 'foldl:from:over:', [Block, First, Xs], Run) when is_list(Xs) ->
     integer(lists:foldl(fun(X, Sum) -> Run(Block, [X, Sum]) end, First, Xs));

@@ -57,13 +57,16 @@ sources([#{context := Context, install := Install} | _] = Programs) ->
 base_class(Context) ->
     Header = maps:get(Context, #{actor => "Actor subclass:", class => "Object subclass:", value => "Value subclass:"}),
     Fields = [{field, Name, Default} || {Name, Default} <- beamtalk_fuzz_base:fields()],
-    beamtalk_fuzz_source:class(Header, class_name(Context, base), Context, Fields ++ beamtalk_fuzz_base:inherited(Context)).
+    Members = Fields ++ beamtalk_fuzz_base:inherited(Context),
+    beamtalk_fuzz_source:class(Header, class_name(Context, base), Context, Members).
 
 subject_class(Context, Install, Methods) ->
     Header = [atom_to_list(class_name(Context, base)), " subclass:"],
-    beamtalk_fuzz_source:class(Header, class_name(Context, Install), Context, beamtalk_fuzz_base:overriding(Context) ++ Methods).
+    Members = beamtalk_fuzz_base:overriding(Context) ++ Methods,
+    beamtalk_fuzz_source:class(Header, class_name(Context, Install), Context, Members).
 
-class_name(Context, Role) -> list_to_atom(lists:concat(["Fuzz" | [string:titlecase(atom_to_list(W)) || W <- [Context, Role]]])).
+class_name(Context, Role) ->
+    list_to_atom(lists:concat(["Fuzz" | [string:titlecase(atom_to_list(W)) || W <- [Context, Role]]])).
 
 define([]) ->
     ok;
@@ -101,7 +104,8 @@ observation(#{context := Context, install := Install, methods := [{Main, {block,
         end,
     States = [send(Each, report) || Each <- Stateful],
     _ = [beamtalk:send(Actor, stop, []) || Actor <- [Peer | [Subject || Context =:= actor]]],
-    #{answers => Answers, states => States, trace => [Value || {Time, Value} <- ets:tab2list(?TRACE), is_integer(Time)]}.
+    Trace = [Value || {Time, Value} <- ets:tab2list(?TRACE), is_integer(Time)],
+    #{answers => Answers, states => States, trace => Trace}.
 
 instance(Context, Role) ->
     Class = beamtalk:class(class_name(Context, Role)),

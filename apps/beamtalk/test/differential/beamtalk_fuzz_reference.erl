@@ -115,7 +115,8 @@ eval({assign, Name, [Tree]}, Scope, Place) ->
     write(Name, eval(Tree, Scope, Place), Scope, Place);
 eval({destructure, Names, [Tree]}, Scope, Place) ->
     Value = eval(Tree, Scope, Place),
-    _ = [write(Name, send(Value, 'at:', [Index], Scope, Place), Scope, Place) || {Index, Name} <- lists:enumerate(Names)],
+    Fetch = fun(Index) -> send(Value, 'at:', [Index], Scope, Place) end,
+    _ = [write(Name, Fetch(Index), Scope, Place) || {Index, Name} <- lists:enumerate(Names)],
     Value;
 eval({field, Name, _}, Scope, Place) ->
     case fields(Scope, Place) of
@@ -207,7 +208,7 @@ refuse() -> raise('RuntimeError', runtime_error).
 
 %%% Rules 3 and 4: methods are found late, and are all or nothing
 
-send(Receiver, 'perform:withArguments:', [Selector, Arguments], Scope, Place) when is_atom(Selector), is_list(Arguments) ->
+send(Receiver, 'perform:withArguments:', [Selector, Arguments], Scope, Place) when is_list(Arguments) ->
     send(Receiver, Selector, Arguments, Scope, Place);
 send(Receiver, Selector, Arguments, Scope, Place) ->
     put(steps, get(steps) + 1) < ?STEP_LIMIT orelse unspecified(too_long),
@@ -233,7 +234,7 @@ lookup(Object, Selector) ->
     inherited(Object, Selector).
 
 inherited(#object{kind = Kind}, Selector) ->
-    case lists:keyfind(Selector, 1, beamtalk_fuzz_base:inherited(Kind)) of
+    case lists:keyfind(Selector, 1, beamtalk_fuzz_base:inherited(Kind) ++ beamtalk_fuzz_base:built_in()) of
         {_, Method} -> Method;
         false -> unspecified({no_method, Selector})
     end.

@@ -67,7 +67,8 @@ operand({name, lists, _}) -> "(Erlang lists)";
 operand({Kind, Name, _}) when Kind =:= name; Kind =:= variable -> atom_to_list(Name);
 operand({field, Name, _}) -> ["self.", atom_to_list(Name)];
 operand({block, [], Body}) -> ["[", statements(Body), "]"];
-operand({block, Parameters, Body}) -> ["[", [[":", atom_to_list(P), " "] || P <- Parameters], "| ", statements(Body), "]"];
+operand({block, Parameters, Body}) ->
+    ["[", [[":", atom_to_list(P), " "] || P <- Parameters], "| ", statements(Body), "]"];
 operand({collection, Kind, Elements}) -> collection(Kind, operands(Elements));
 operand(Tree) -> ["(", expression(Tree), ")"].
 

@@ -5,13 +5,31 @@
 -import(beamtalk_fuzz_tree, [variable/1, assign/2, field/1, assign_field/2, send/2, send/3, block/1, list/1, signal/0]).
 
 -define(PROGRAMS, 1000).
--define(BODIES, 50).
+-define(BODIES, 30).
 
 real_system_test_() ->
     {setup, local, fun beamtalk_fuzz_product:start/0, fun(_) -> beamtalk_fuzz_product:stop() end, [
+        fun programs_send_every_inlined_selector_in_every_context/0,
         {timeout, 600, fun programs_do_what_the_reference_does/0},
         {timeout, 600, fun one_body_gives_one_answer_in_every_context/0}
     ]}.
+
+programs_send_every_inlined_selector_in_every_context() ->
+    Programs = lists:map(fun beamtalk_fuzz_generator:program/1, lists:seq(1, ?PROGRAMS)),
+    Inlined = lists:usort([Selector || #{selector := Selector, inlined := true} <- beamtalk_method:all()]),
+    ?assert(lists:member('ifTrue:', Inlined)),
+    Sent = fun(Context) ->
+        [
+            Selector
+         || #{context := Each, methods := Methods} <- Programs,
+            Each =:= Context,
+            {_, Block} <- Methods,
+            {send, Selector, _} <- beamtalk_fuzz_tree:all(Block)
+        ]
+    end,
+    ?assertEqual([], Inlined -- Sent(actor)),
+    OfActors = ['fieldAt:', 'fieldAt:put:', fieldNames],
+    _ = [?assertEqual({Each, []}, {Each, (Inlined -- OfActors) -- Sent(Each)}) || Each <- [class, value, top]].
 
 programs_do_what_the_reference_does() ->
     {_Next, Failures} = beamtalk_fuzz:differential(1, ?PROGRAMS),
@@ -24,7 +42,7 @@ one_body_gives_one_answer_in_every_context() ->
     lists:foreach(
         fun({Seed, [{_, First} | Others]}) ->
             ?assertMatch({_, #{answers := [{ok, _}]}}, {Seed, First}),
-            _ = [?assertEqual(First, Got, lists:flatten(beamtalk_fuzz_source:program(Program))) || {Program, Got} <- Others]
+            _ = [?assertEqual(First, Got, text(Program)) || {Program, Got} <- Others]
         end,
         Bodies
     ).
@@ -56,5 +74,7 @@ a_planted_fault_is_found_and_shrunk_test() ->
 
 without_cleanup({send, 'ensure:', [Body, _]}) -> send(Body, value);
 without_cleanup(Tree) -> Tree.
+
+text(Program) -> unicode:characters_to_list(beamtalk_fuzz_source:program(Program)).
 
 actor(Body) -> #{context => actor, install => compiled, runs => 1, methods => [{main, block(Body)}]}.

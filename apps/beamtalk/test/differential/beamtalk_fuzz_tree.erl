@@ -3,7 +3,7 @@
 
 -export([literal/1, name/1, variable/1, assign/2, field/1, assign_field/2, send/2, send/3, block/1, block/2]).
 -export([list/1, return/1, node/3, signal/0]).
--export([map/2, size/1, touches/1]).
+-export([map/2, all/1, size/1, touches/1]).
 -export_type([tree/0, context/0, program/0]).
 
 -compile({no_auto_import, [size/1]}).
@@ -60,7 +60,9 @@ tree({_, _, _} = Tree) -> Tree.
 %% @doc Rewrites from the leaves up.
 map(Rewrite, {Kind, Detail, Children}) -> Rewrite({Kind, Detail, [map(Rewrite, Child) || Child <- Children]}).
 
-size({_, _, Children}) -> 1 + lists:sum(lists:map(fun size/1, Children)).
+all({_, _, Children} = Tree) -> [Tree | lists:flatmap(fun all/1, Children)].
+
+size(Tree) -> length(all(Tree)).
 
 %% @doc What is written anywhere in the tree: `{reads | assigns, Variable}', leaving out its own parameters and pattern
 %% variables, and `reads_field', `assigns_field' and `sends_to_self'.
@@ -74,7 +76,8 @@ touch({assign, Name, _}) -> [{assigns, Name}];
 touch({destructure, Names, _}) -> [{assigns, Name} || Name <- Names];
 touch({field, _, _}) -> [reads_field];
 touch({assign_field, _, _}) -> [assigns_field];
-touch({send, Selector, [{name, Own, _} | _]}) when Own =:= self; Own =:= super -> [sends_to_self || Selector =/= yourself];
+touch({send, Selector, [{name, Own, _} | _]}) when Own =:= self; Own =:= super ->
+    [sends_to_self || Selector =/= yourself];
 touch({cascade, _, [{name, self, _} | _]}) -> [sends_to_self];
 touch(_) -> [].
 
