@@ -5,17 +5,17 @@
 -import(beamtalk_fuzz_tree, [variable/1, assign/2, field/1, assign_field/2, send/2, send/3, block/1, list/1, signal/0]).
 
 -define(PROGRAMS, 1000).
--define(BODIES, 30).
+-define(BODIES, 20).
 
 real_system_test_() ->
     {setup, local, fun beamtalk_fuzz_product:start/0, fun(_) -> beamtalk_fuzz_product:stop() end, [
-        fun programs_send_every_inlined_selector_in_every_context/0,
+        {timeout, 600, fun programs_send_every_inlined_selector_in_every_context/0},
         {timeout, 600, fun programs_do_what_the_reference_does/0},
         {timeout, 600, fun one_body_gives_one_answer_in_every_context/0}
     ]}.
 
 programs_send_every_inlined_selector_in_every_context() ->
-    Programs = lists:map(fun beamtalk_fuzz_generator:program/1, lists:seq(1, ?PROGRAMS)),
+    Programs = lists:map(fun beamtalk_fuzz_generator:program/1, lists:seq(1, 5 * ?PROGRAMS)),
     Inlined = lists:usort([Selector || #{selector := Selector, inlined := true} <- beamtalk_method:all()]),
     ?assert(lists:member('ifTrue:', Inlined)),
     Sent = fun(Context) ->

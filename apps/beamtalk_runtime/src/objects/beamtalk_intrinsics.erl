@@ -93,7 +93,7 @@ dynamicSend(Receiver, Selector) ->
 -spec dynamicSendWithArgs(term(), term(), term()) -> term().
 dynamicSendWithArgs(Receiver, Selector, Args) ->
     check_message(Receiver, 'perform:withArguments:', Selector, Args),
-    beamtalk_dispatch:send(Receiver, Selector, Args).
+    beamtalk_state:lend_to(Args, fun() -> beamtalk_dispatch:send(Receiver, Selector, Args) end).
 
 -spec dynamicSendWithTimeout(term(), term(), term(), term()) -> term().
 dynamicSendWithTimeout(Receiver, Selector, Args, Timeout) ->

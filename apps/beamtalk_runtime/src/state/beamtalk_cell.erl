@@ -111,7 +111,8 @@ refuse_released(Details) ->
 -spec refuse_elsewhere(#details{}) -> no_return().
 refuse_elsewhere(Details) ->
     refuse(Details, "A block cannot assign the variable '~ts' in another process", <<
-        "The process that made the block is not waiting for it. Have the block answer the value, or send it to an actor."
+        "The process that made the block is not waiting for it. "
+        "Have the block answer the value, or send it to an actor."
     >>).
 
 -spec refuse(#details{}, string(), binary()) -> no_return().

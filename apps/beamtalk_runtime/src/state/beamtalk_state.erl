@@ -9,7 +9,7 @@
 
 -export([read/3, write/3, send/3, send/4, snapshot/3, after_raise/3]).
 -export([enter/2, leave/0, owner/0, publish/2, published/0, update/1, run/4]).
--export([is_here/1, with_owner/2, borrow/3, lend/1]).
+-export([is_here/1, with_owner/2, borrow/3, lend/1, lend_to/2]).
 -export_type([state/0]).
 
 -type state() :: #{term() => term()}.
@@ -129,6 +129,15 @@ lend(Fun) ->
             after
                 put(?SLOT, setelement(1, Slot, published()))
             end
+    end.
+
+%% @doc Runs `Fun', a send with these arguments, with the state lent if the same send would be when written out.
+-spec lend_to([term()], fun(() -> Result)) -> Result.
+lend_to(Args, Fun) ->
+    Owner = get(?OWNER),
+    case Owner =/= undefined andalso is_lent(list_to_tuple([none | Args]), Owner) of
+        true -> lend(Fun);
+        false -> Fun()
     end.
 
 %%% Borrowing
