@@ -83,7 +83,8 @@ interrupt_keeps_the_session(Terminal) ->
 typed_definition_ends_at_an_empty_line(Terminal) ->
     Lines = ["Actor subclass: Typed", "  state: n = 0", "  next =>", "    self.n := self.n + 1", "  twice => 2"],
     [begin type(Terminal, [Line, "\r"]), await(Terminal, "\n..> ") end || Line <- Lines],
-    enter(Terminal, "", "Typed"),
+    type(Terminal, "\r"),
+    await(Terminal, "Typed\n> "),
     enter(Terminal, "Typed spawn next + Typed spawn twice", "3").
 
 pasted_definition_goes_past_empty_lines(Terminal) ->

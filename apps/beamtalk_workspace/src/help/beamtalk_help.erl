@@ -117,7 +117,8 @@ method_lines(Class, Side, #{class := Owner, selector := Selector, signature := S
 not_understood(Class, Side, Selector) ->
     Name = hd([Atom || {ok, Atom} <- [beamtalk_vocabulary:existing(Selector)]] ++ [undefined]),
     Hint = ["Use Beamtalk help: ", text(Class), " to list its methods"],
-    Error = beamtalk_error:with_details(beamtalk_error:new(does_not_understand, Class, Name, Hint), #{side => Side}),
+    Details = #{side => Side, name => Selector},
+    Error = beamtalk_error:with_details(beamtalk_error:new(does_not_understand, Class, Name, Hint), Details),
     beamtalk_error:raise(beamtalk_error:with_message(Error, [text(Class), " does not understand '", Selector, "'"])).
 
 is_sealed(#{modifiers := Modifiers}) -> lists:member(sealed, Modifiers).

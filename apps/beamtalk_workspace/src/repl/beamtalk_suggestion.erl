@@ -18,7 +18,7 @@ suggestions(#beamtalk_error{kind = does_not_understand, class = Key, selector = 
     is_atom(Key), is_atom(Selector)
 ->
     {Class, Side} = beamtalk_class:from_key(Key),
-    for_message(Class, maps:get(side, Details, Side), Selector);
+    for_message(Class, maps:get(side, Details, Side), Selector, text(maps:get(name, Details, Selector)));
 suggestions(#beamtalk_error{kind = selector_not_found, class = Key, selector = Selector, details = Details}) ->
     {Class, Side} = beamtalk_class:from_key(Key),
     nearest(Selector, beamtalk_method:selectors(Class, maps:get(side, Details, Side)));
@@ -31,9 +31,8 @@ suggestions(#beamtalk_error{kind = key_error, class = Key, details = #{key := Fi
 suggestions(#beamtalk_error{}) ->
     [].
 
-for_message(Class, Side, Selector) ->
+for_message(Class, Side, Selector, Sent) ->
     Understood = lists:map(fun text/1, beamtalk_vocabulary:selectors(Class, Side)),
-    Sent = text(Selector),
     lists:append([
         other_side(Class, Side, Selector),
         did_you_mean([Other || Other <- beamtalk_habits:selectors(Sent), lists:member(Other, Understood)]),
