@@ -174,7 +174,9 @@ impl<'m> Emitter<'m> {
             Destination::Inline(results, rest) => self.inline(results, args, rest),
             Destination::Apply(name) => self.apply(Expr::Function(name), args),
             Destination::Goto(name) => {
-                self.apply(Expr::Function(name), args.iter().cloned().chain([Expr::Tuple(args.clone())]).collect())
+                // Without a tag of its own it might be replaced by a tuple that a pattern has just taken apart.
+                let uses = Expr::Tuple(std::iter::once(Expr::atom("$beamtalk_goto")).chain(args.clone()).collect());
+                self.apply(Expr::Function(name), args.into_iter().chain([uses]).collect())
             }
             Destination::Values | Destination::Tuple if args.is_empty() => Expr::atom("ok"),
             Destination::Tuple if args.len() > 1 => Expr::Tuple(args),
