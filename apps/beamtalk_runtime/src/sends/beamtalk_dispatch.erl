@@ -4,6 +4,9 @@
 -export([send/3, send/4, self_send/5, responds_to/2]).
 
 -spec send(term(), atom(), [term()]) -> term().
+send(Receiver, module_info, []) ->
+    %% A link module has a function of this name already.
+    beamtalk_lookup:send(Receiver, module_info, [], default);
 send(Receiver, Selector, Args) ->
     case beamtalk_link:locate(Selector) of
         {Link, Arity} when length(Args) =:= Arity -> apply(Link, Selector, [Receiver | Args]);

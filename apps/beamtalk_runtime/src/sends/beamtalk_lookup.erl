@@ -77,6 +77,8 @@ lending(State, Self, Method) ->
     {Result, beamtalk_state:published()}.
 
 -spec not_understood(term(), atom()) -> no_return().
+not_understood(Receiver, '>>') ->
+    beamtalk_error:raise(type_error, beamtalk_object:class_name(Receiver), '>>', <<"The left side must be a class.">>);
 not_understood(Receiver, Selector) ->
     beamtalk_class:is_class(Receiver) andalso not beamtalk_class:exists(beamtalk_class:name(Receiver)) andalso
         beamtalk_class:not_found(beamtalk_class:name(Receiver)),
