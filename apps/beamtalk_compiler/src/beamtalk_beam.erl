@@ -1,17 +1,35 @@
 %% @doc From Core Erlang to BEAM code, by OTP's compiler.
 -module(beamtalk_beam).
 
--export([from_core/2]).
+-export([from_core/3]).
+-export_type([finish/0]).
+
+%% A draft is made in under half the time, means the same, and runs slower.
+-type finish() :: draft | optimised.
 
 %% The compiler makes much garbage. A process that starts with room for it spends little time collecting.
 -define(HEAP_WORDS, 100000).
 
--spec from_core(cerl:c_module() | none, File :: binary()) ->
+-define(OPTIONAL_PASSES_OFF, [
+    no_copt, no_bool_opt, no_share_opt, no_recv_opt, no_bsm_opt, no_ssa_opt, no_throw_opt, no_postopt
+]).
+
+-spec from_core(cerl:c_module() | none, File :: binary(), finish()) ->
     {ok, binary() | none} | {error, beamtalk_compiler:diagnostic()}.
-from_core(none, _File) ->
+from_core(none, _File, _Finish) ->
     {ok, none};
-from_core(Forms, File) ->
-    Options = [from_core, binary, return_errors, no_spawn_compiler_process, {source, unicode:characters_to_list(File)}],
+from_core(Forms, File, optimised) ->
+    assemble(Forms, File, []);
+from_core(Forms, File, draft) ->
+    IsOwn = fun(Name) -> cerl:fname_id(Name) =/= module_info end,
+    Exports = lists:filter(IsOwn, cerl:module_exports(Forms)),
+    Functions = [Function || {Name, _} = Function <- cerl:module_defs(Forms), IsOwn(Name)],
+    Bare = cerl:update_c_module(Forms, cerl:module_name(Forms), Exports, cerl:module_attrs(Forms), Functions),
+    assemble(Bare, File, ?OPTIONAL_PASSES_OFF).
+
+assemble(Forms, File, Extra) ->
+    Source = {source, unicode:characters_to_list(File)},
+    Options = [from_core, binary, return_errors, no_spawn_compiler_process, Source | Extra],
     Before = process_flag(min_heap_size, ?HEAP_WORDS),
     try compile:noenv_forms(Forms, Options) of
         {ok, _Module, Beam} -> {ok, Beam};

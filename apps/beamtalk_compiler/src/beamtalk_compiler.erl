@@ -1,7 +1,7 @@
 %% @doc Compiles Beamtalk source to BEAM code. It installs nothing. `docs/runtime-interface.md' has the options.
 -module(beamtalk_compiler).
 
--export([compile/2, check/2, emit/3, outline/2, is_incomplete/1, parse_toml/1]).
+-export([compile/2, to_core/2, check/2, emit/3, outline/2, is_incomplete/1, parse_toml/1]).
 -export_type([diagnostic/0, output/0]).
 
 -type diagnostic() :: #{severity := error | warning, category := atom(), message := binary(), atom() => term()}.
@@ -12,15 +12,20 @@
 
 -spec compile(binary(), map()) -> {ok, output()} | {error, [diagnostic()]}.
 compile(Source, Options) ->
-    case run(forms, Source, Options) of
+    case to_core(Source, Options) of
         {ok, {Forms, #{module := Module, file := File} = Manifest}, Warnings} ->
-            case beamtalk_beam:from_core(Forms, File) of
+            case beamtalk_beam:from_core(Forms, File, optimised) of
                 {ok, Beam} -> {ok, #{module => Module, beam => Beam, manifest => Manifest, warnings => Warnings}};
                 {error, Diagnostic} -> {error, Warnings ++ [Diagnostic]}
             end;
         {error, _} = Refusal ->
             Refusal
     end.
+
+%% @doc The first half of `compile/2', for a caller that chooses how `beamtalk_beam' finishes.
+-spec to_core(binary(), map()) ->
+    {ok, {cerl:c_module() | none, Manifest :: map()}, Warnings :: [diagnostic()]} | {error, [diagnostic()]}.
+to_core(Source, Options) -> run(forms, Source, Options).
 
 %% @doc The errors and warnings of `compile/2', without making code.
 -spec check(binary(), map()) -> [diagnostic()].

@@ -12,8 +12,8 @@ init(top) ->
     beamtalk_globals:create_table(),
     beamtalk_change_log:create_tables(),
     beamtalk_loaded_files:create_table(),
-    Queue = #{id => beamtalk_change_queue, start => {beamtalk_change_queue, start_link, []}},
-    {ok, {#{intensity => 10}, [Queue, group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
+    Workers = [#{id => Module, start => {Module, start_link, []}} || Module <- [beamtalk_change_queue, beamtalk_optimiser]],
+    {ok, {#{intensity => 10}, Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
 init(group) ->
     {ok, {#{}, []}}.
 

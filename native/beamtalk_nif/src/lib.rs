@@ -2,13 +2,14 @@
 
 mod cerl;
 mod diagnostics;
+mod stack;
 mod terms;
 mod toml_file;
 mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use beamtalk_driver::{Input, Job, Refusal, STACK_BYTES, World};
+use beamtalk_driver::{Input, Job, Refusal, World};
 use beamtalk_ir::constant::Constant;
 use beamtalk_syntax::ast::Span;
 use beamtalk_syntax::{Diagnostic, Incomplete};
@@ -16,6 +17,7 @@ use rustler::types::atom::{error, ok};
 use rustler::{Atom, Binary, Encoder, Env, NifResult, Term};
 
 use crate::diagnostics::Source;
+use crate::stack::Stack;
 use crate::terms::{Decode, encode};
 use crate::world::{Answers, Request};
 
@@ -24,12 +26,12 @@ rustler::atoms! { outline, check, core, ir, need, none }
 /// For a source that takes well under a millisecond.
 #[rustler::nif]
 fn compile_small<'a>(goal: Atom, source: Binary<'a>, options: Term<'a>, answers: Term<'a>) -> NifResult<Term<'a>> {
-    compile(goal, source, options, answers)
+    Stack::Kept.run(|| compile(goal, source, options, answers))
 }
 
 #[rustler::nif(schedule = "DirtyCpu")]
 fn compile_large<'a>(goal: Atom, source: Binary<'a>, options: Term<'a>, answers: Term<'a>) -> NifResult<Term<'a>> {
-    compile(goal, source, options, answers)
+    Stack::Fresh.run(|| compile(goal, source, options, answers))
 }
 
 #[rustler::nif(schedule = "DirtyCpu")]
@@ -44,7 +46,7 @@ fn is_incomplete<'a>(env: Env<'a>, source: Binary) -> Term<'a> {
 
 #[rustler::nif(schedule = "DirtyCpu")]
 fn parse_toml<'a>(env: Env<'a>, bytes: Binary) -> Term<'a> {
-    stacker::grow(STACK_BYTES, || match toml_file::parse(&Source::new("", &bytes)) {
+    Stack::Fresh.run(|| match toml_file::parse(&Source::new("", &bytes)) {
         Ok(table) => (ok(), encode(env, &table)).encode(env),
         Err(place) => (error(), place).encode(env),
     })
@@ -96,9 +98,8 @@ fn reach<'a>(env: Env<'a>, goal: Atom, job: &Job) -> Result<(Term<'a>, Vec<Diagn
     Ok((output, program.warnings))
 }
 
-/// A scheduler's own stack is small, and to overflow it ends the VM.
 fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
-    stacker::grow(STACK_BYTES, || catch_unwind(AssertUnwindSafe(work))).unwrap_or_else(|panic| {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let message = format!("Internal compiler error: {}", cause.unwrap_or("no cause was given"));
         Err(vec![

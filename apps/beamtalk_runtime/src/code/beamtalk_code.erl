@@ -6,18 +6,18 @@
 -module(beamtalk_code).
 -behaviour(gen_server).
 
--export([start_link/0, with_module/1, load/2, hold/1, lease/1, purge_if_unused/1]).
+-export([start_link/0, with_module/1, load/2, hold/1, let_go/1, lease/1, purge_if_unused/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 -export_type([hold/0]).
 
 -type hold() :: reference() | none.
 -type claim() :: Borrower :: reference() | TokenId :: integer().
 
-%% A purge disturbs every process, so it waits for this many unused modules, or for this many quiet milliseconds.
--define(BATCH, 64).
+%% A purge costs more than a patch and visits every process, so it waits until nobody has borrowed for this many
+%% milliseconds, unless there are more unused modules than `spare/0'.
 -define(QUIET, 250).
-%% With this many waiting to be purged, a borrower waits too. That bounds the pool.
--define(BACKLOG, 2048).
+%% A purge of more milliseconds than this is felt by the whole system, which is given a rest after it.
+-define(SLOW_PURGE, 10).
 -define(LONGEST_RETRY, 60000).
 -define(LEASES, '$beamtalk_leases').
 -define(LEASES_KEPT, 16).
@@ -31,6 +31,9 @@
     claims = #{} :: #{claim() => {hold | lease, module()}},
     unused = #{} :: #{module() => []},
     purging = none :: none | {pid(), module()},
+    %% When that purge began, unless a name has been borrowed since.
+    quiet_since = none :: none | integer(),
+    rest = ?QUIET :: non_neg_integer(),
     %% Requests that cannot be answered until the purge has ended.
     postponed = [] :: [{term(), gen_server:from()}]
 }).
@@ -48,6 +51,7 @@ with_module(Use) ->
         gen_server:cast(?MODULE, {return, Claim})
     end.
 
+%% @doc A module may be loaded a second time, with code that means the same. The first is purged along with it.
 -spec load(module(), binary()) -> ok.
 load(Module, Beam) ->
     {module, Module} = erlang:load_module(Module, Beam),
@@ -60,6 +64,10 @@ hold(Module) ->
         true -> token(hold, Module);
         false -> none
     end.
+
+%% @doc Marks the last use of a hold, which could otherwise be collected sooner.
+-spec let_go(hold()) -> ok.
+let_go(_Hold) -> ok.
 
 %% @doc A term that keeps the module's funs working. The module's own code asks for it, for every block.
 %% So a process keeps its last few leases at hand, at the price of those modules lasting as long.
@@ -100,7 +108,7 @@ init([]) ->
     {ok, #state{}}.
 
 -spec handle_call(term(), gen_server:from(), #state{}) -> {noreply, #state{}, timeout()}.
-handle_call(Request, From, State) -> proceed(request({Request, From}, State)).
+handle_call(Request, From, State) -> proceed(request({Request, From}, State#state{quiet_since = none, rest = ?QUIET})).
 
 -spec handle_cast({return, claim()}, #state{}) -> {noreply, #state{}, timeout()}.
 handle_cast({return, Claim}, State) ->
@@ -112,29 +120,47 @@ handle_info({collected, Id}, State) ->
     proceed(release(Id, State));
 handle_info({'DOWN', _, process, Pid, Outcome}, #state{purging = {Pid, Module}, postponed = Postponed} = State) ->
     Settled = purged(Outcome =:= purged, Module, State#state{purging = none, postponed = []}),
-    proceed(purge_next(lists:foldr(fun request/2, Settled, Postponed)));
+    proceed(lists:foldr(fun request/2, Settled#state{rest = rest(State#state.quiet_since)}, Postponed));
 handle_info({'DOWN', Claim, process, _, _}, State) ->
     proceed(release(Claim, State));
 handle_info({retry, Module}, State) ->
     proceed(review(Module, State));
-%% Hibernating drops this process's own copies of tokens.
-handle_info(timeout, State) ->
-    {noreply, purge_next(State), hibernate};
+%% Among many processes, a few unused modules cost less than their purge. Hibernating drops this process's tokens.
+handle_info(timeout, #state{unused = Unused} = State) ->
+    case map_size(Unused) > erlang:system_info(process_count) div 500 of
+        true -> {noreply, purge_next(State#state{quiet_since = now_ms()}), infinity};
+        false -> {noreply, State#state{rest = ?QUIET}, hibernate}
+    end;
 handle_info(_Other, State) ->
     proceed(State).
 
-proceed(#state{unused = Unused} = State) when map_size(Unused) >= ?BATCH -> {noreply, purge_next(State), ?QUIET};
-proceed(State) -> {noreply, State, ?QUIET}.
+proceed(#state{unused = Unused, rest = Rest} = State) ->
+    case map_size(Unused) >= spare() of
+        true -> {noreply, purge_next(State), Rest};
+        false -> {noreply, State, Rest}
+    end.
+
+%% The dearer a purge is, the longer it is put off. The most stays far below the VM's limit on modules.
+spare() -> min(max(erlang:system_info(process_count), 1024), 16384).
+
+rest(none) ->
+    ?QUIET;
+rest(Began) ->
+    case now_ms() - Began of
+        Took when Took > ?SLOW_PURGE -> 4 * Took;
+        _ -> 0
+    end.
+
+now_ms() -> erlang:monotonic_time(millisecond).
 
 %%% Claims
 
-request({borrow, _} = Request, #state{free = [], unused = Unused} = State) when map_size(Unused) >= ?BACKLOG ->
-    postpone(Request, State);
-request({borrow, _} = Request, #state{free = [], made = Made} = State) ->
-    Module = list_to_atom("bt@live@" ++ integer_to_list(Made)),
-    %% The application may have run before, and its blocks may live on.
-    IsTaken = erlang:module_loaded(Module) orelse erlang:check_old_code(Module),
-    request(Request, State#state{free = [Module || not IsTaken], made = Made + 1});
+%% A borrower waits when purging has fallen far behind. That bounds the pool.
+request({borrow, _} = Request, #state{free = [], unused = Unused} = State) ->
+    case map_size(Unused) >= spare() * 5 div 4 of
+        true -> postpone(Request, State);
+        false -> request(Request, with_new_name(State))
+    end;
 request({borrow, {Borrower, _} = From}, #state{free = [Module | Free], usages = Usages} = State) ->
     Claim = monitor(process, Borrower),
     true = ets:insert(?MODULE, {Module, none}),
@@ -152,6 +178,12 @@ request({{claim, Kind, Module, Id, Token}, From}, #state{usages = Usages} = Stat
         #{} ->
             State
     end.
+
+with_new_name(#state{made = Made} = State) ->
+    Module = list_to_atom("bt@live@" ++ integer_to_list(Made)),
+    %% The application may have run before, and its blocks may live on.
+    IsTaken = erlang:module_loaded(Module) orelse erlang:check_old_code(Module),
+    State#state{free = [Module || not IsTaken], made = Made + 1}.
 
 postpone(Request, #state{postponed = Postponed} = State) -> State#state{postponed = [Request | Postponed]}.
 
@@ -198,8 +230,8 @@ purge_next(State) ->
     State.
 
 purge(Module) ->
-    _ = erlang:module_loaded(Module) andalso erlang:delete_module(Module),
-    purge_if_unused(Module) andalso exit(purged).
+    _ = erlang:module_loaded(Module) andalso purge_if_unused(Module) andalso erlang:delete_module(Module),
+    not erlang:module_loaded(Module) andalso purge_if_unused(Module) andalso exit(purged).
 
 purged(true, Module, State) ->
     recycle(Module, State);

@@ -9,16 +9,42 @@
 with_code(Source, Options, Use) ->
     Text = text(Source),
     beamtalk_code:with_module(fun(Module) ->
-        case beamtalk_compiler:compile(Text, options(Module, Options)) of
-            {ok, #{beam := Beam, manifest := Manifest, warnings := Warnings}} ->
-                logger:debug("Compiled ~ts into ~ts", [map_get(file, Options), Module], #{domain => [beamtalk, compiler]}),
+        case beamtalk_compiler:to_core(Text, options(Module, Options)) of
+            {ok, {Forms, Manifest}, Warnings} ->
                 beamtalk_warnings:report(Warnings),
-                _ = Beam =/= none andalso beamtalk_code:load(Module, Beam),
-                Use(Manifest);
+                Plan = plan(Text, Manifest),
+                _ = Forms =/= none andalso load(Forms, Manifest, Plan),
+                Result = Use(Manifest),
+                _ = Forms =/= none andalso Plan =:= draft_for_now andalso beamtalk_optimiser:later(Manifest, Forms),
+                Result;
             {error, Diagnostics} ->
                 refuse(Diagnostics, Options)
         end
     end).
+
+%% Statements without a block have no loop and run once, so optimising them would cost more than it saves.
+plan(_Text, #{classes := [], extensions := [_ | _], statements := none}) ->
+    draft_for_now;
+plan(Text, #{classes := [], extensions := []}) ->
+    case binary:match(Text, <<"[">>) of
+        nomatch -> draft;
+        _ -> optimised
+    end;
+plan(_Text, _Manifest) ->
+    optimised.
+
+load(Forms, Manifest, draft_for_now) ->
+    load(Forms, Manifest, draft);
+load(Forms, #{module := Module, file := File} = Manifest, Finish) ->
+    case beamtalk_beam:from_core(Forms, File, Finish) of
+        {ok, Beam} ->
+            logger:debug("Compiled ~ts into ~ts", [File, Module], #{domain => [beamtalk, compiler]}),
+            beamtalk_code:load(Module, Beam);
+        {error, _} when Finish =:= draft ->
+            load(Forms, Manifest, optimised);
+        {error, Diagnostic} ->
+            beamtalk_workspace_error:raise_diagnostics(compile_error, [Diagnostic])
+    end.
 
 -spec emit(core | ir, unicode:chardata(), map()) -> binary().
 emit(Form, Source, Options) ->

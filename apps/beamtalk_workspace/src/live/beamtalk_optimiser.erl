@@ -1,0 +1,50 @@
+%% @doc Optimises, in the background, the patches that were compiled as drafts so as to answer sooner.
+%%
+%% The optimised code is loaded under the draft's name, so every later send reaches it with no table changed. The
+%% draft stays as that module's old code, for the processes and blocks that are using it.
+-module(beamtalk_optimiser).
+-behaviour(gen_server).
+
+-export([start_link/0, later/2]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
+
+-type draft() :: {module(), beamtalk_code:hold(), cerl:c_module(), File :: binary()}.
+-type state() :: #{[beamtalk_change_log:key()] => draft()}.
+
+%% Patches come in runs, and only the last for each method is worth the work.
+-define(DELAY_MS, 200).
+
+-spec start_link() -> {ok, pid()} | ignore | {error, term()}.
+start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
+
+%% @doc The caller has loaded a draft of these forms, and still has the module on loan.
+-spec later(Manifest :: map(), cerl:c_module()) -> ok.
+later(#{module := Module, file := File, extensions := Methods}, Forms) ->
+    Keys = lists:map(fun beamtalk_change_log:key/1, Methods),
+    gen_server:cast(?MODULE, {Keys, {Module, beamtalk_code:hold(Module), Forms, File}}).
+
+-spec init([]) -> {ok, state()}.
+init([]) ->
+    process_flag(priority, low),
+    {ok, #{}}.
+
+-spec handle_call(term(), gen_server:from(), state()) -> {reply, ok, state()}.
+handle_call(_Request, _From, Drafts) -> {reply, ok, Drafts}.
+
+-spec handle_cast({[beamtalk_change_log:key()], draft()}, state()) -> {noreply, state()}.
+handle_cast({Keys, Draft}, Drafts) ->
+    _ = map_size(Drafts) =:= 0 andalso erlang:send_after(?DELAY_MS, self(), optimise),
+    {noreply, Drafts#{Keys => Draft}}.
+
+%% Hibernating drops the holds.
+-spec handle_info(term(), state()) -> {noreply, state(), hibernate}.
+handle_info(optimise, Drafts) ->
+    maps:foreach(fun optimise/2, Drafts),
+    {noreply, #{}, hibernate};
+handle_info(_Other, Drafts) ->
+    {noreply, Drafts, hibernate}.
+
+%% The draft is correct, so it stays if OTP's optimiser refuses the code.
+optimise(_Keys, {Module, Hold, Forms, File}) ->
+    _ = [beamtalk_code:load(Module, Beam) || {ok, Beam} <- [beamtalk_beam:from_core(Forms, File, optimised)]],
+    beamtalk_code:let_go(Hold).
