@@ -4,7 +4,7 @@
 -module(beamtalk_actor).
 
 -export([sync_send/3, sync_send/4, cast_send/3, restore_propagated_ctx/1]).
--export([send/3, send/4, call/4, cast/3, delegate/3, perform_locally/3, serve/4]).
+-export([send/3, send/4, call/4, cast/3, delegate/3, perform_locally/3, serve/4, default_timeout/1]).
 -export([field_names/1, field_at/2, field_at_put/3]).
 -export([is_actor/1, pid/1, live_pid/2, current/0, print_string/1]).
 -export([start/2, link_spawned/1, reshape/1, stop_all/1]).
@@ -132,6 +132,7 @@ process({_, _, _, Pid}) -> Pid.
 on_the_spot(here, Receiver, Fun) -> beamtalk_state:with_owner(Receiver, Fun);
 on_the_spot({visitor, Pid}, Receiver, Fun) -> beamtalk_call:visit(Pid, fun() -> on_the_spot(here, Receiver, Fun) end).
 
+-spec default_timeout(actor() | class()) -> timeout().
 default_timeout({_, _, _, class}) -> ?CLASS_TIMEOUT;
 default_timeout({_, 'TimeoutProxy', _, _}) -> infinity;
 default_timeout(_Actor) -> ?ACTOR_TIMEOUT.
@@ -141,8 +142,7 @@ request(Class, Pid, Selector, Request, Timeout) ->
 
 %% @doc A method of a native actor whose body is `self delegate'.
 -spec delegate(actor(), atom(), [term()]) -> term().
-delegate(Actor, Selector, Args) ->
-    beamtalk_native_actor:delegate(holder(Actor, Selector), Selector, Args, ?ACTOR_TIMEOUT).
+delegate(Actor, Selector, Args) -> beamtalk_native_actor:delegate(holder(Actor, Selector), Selector, Args).
 
 -spec cast(term(), atom(), [term()]) -> ok.
 cast({beamtalk_object, _, beamtalk_actor, _} = Actor, Selector, Args) ->
@@ -239,7 +239,7 @@ current() -> beamtalk_actors:current().
 print_string({_, Class, _, {registered, Name}}) ->
     <<"Actor(", (atom_to_binary(Class))/binary, ", registered, ", (atom_to_binary(Name))/binary, ")">>;
 print_string({_, Class, _, Pid}) ->
-    unicode:characters_to_binary(["Actor(", atom_to_binary(Class), ", ", string:trim(pid_to_list(Pid), both, "<>"), ")"]).
+    iolist_to_binary(["Actor(", atom_to_binary(Class), ", ", string:trim(pid_to_list(Pid), both, "<>"), ")"]).
 
 %%% Starting and ending
 

@@ -90,8 +90,4 @@ link_to_creator(Pid) ->
             ok
     end.
 
-is_class_process() ->
-    case beamtalk_state:owner() of
-        {_, _, Name, class} -> beamtalk_object_class:pid(Name) =:= self();
-        _ -> false
-    end.
+is_class_process() -> get('$initial_call') =:= {beamtalk_object_class, init, 1}.

@@ -2,8 +2,8 @@
 -module(beamtalk_actor_server).
 -behaviour(gen_server).
 
--export([supervised_by/2]).
--export([init/1, handle_continue/2, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
+-export([start/5, supervised_by/2]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 
 -type state() :: beamtalk_state:state().
 %% What must still run, in the new process, before the first message.
@@ -11,28 +11,38 @@
 
 -define(SUPERVISOR, '$beamtalk_supervisor').
 
+%% @doc Starts the process and does not wait for it. It is linked to its supervisor, the caller, if it has one.
+-spec start(Supervisor :: pid() | none, atom(), state(), beamtalk_actor_shape:shape(), preparation() | none) -> pid().
+start(none, Class, Fields, Shape, Preparation) ->
+    proc_lib:spawn(?MODULE, init, [{{unlinked, self()}, Class, Fields, Shape, Preparation}]);
+start(Supervisor, Class, Fields, Shape, Preparation) ->
+    proc_lib:spawn_link(?MODULE, init, [{{supervised, Supervisor}, Class, Fields, Shape, Preparation}]).
+
 %% @doc Tells an actor that its supervisor did not start it directly, and so is not its `gen_server' parent.
 -spec supervised_by(pid(), Supervisor :: pid()) -> ok.
 supervised_by(Pid, Supervisor) -> gen_server:cast(Pid, {?SUPERVISOR, Supervisor}).
 
--spec init({atom(), state(), beamtalk_actor_shape:shape(), preparation() | none}) ->
-    {ok, state()} | {ok, state(), {continue, preparation()}}.
-init({Class, Fields, Shape, Preparation}) ->
+-spec init({{unlinked | supervised, pid()}, atom(), state(), beamtalk_actor_shape:shape(), preparation() | none}) ->
+    no_return().
+init({Origin, Class, Fields, Shape, Preparation}) ->
     beamtalk_actors:become({beamtalk_object, Class, beamtalk_actor, self()}),
     beamtalk_actor_shape:assume(Shape),
     %% This is what observer and crash reports call the process.
     put('$initial_call', {Class, init, 1}),
-    State = Fields#{'$beamtalk_class' => Class},
-    case Preparation of
-        none -> {ok, State};
-        _ -> {ok, State, {continue, Preparation}}
-    end.
+    put('$ancestors', ancestors(Origin)),
+    gen_server:enter_loop(?MODULE, [], prepared(Preparation, Fields#{'$beamtalk_class' => Class})).
 
--spec handle_continue(preparation(), state()) -> {noreply, state()} | {stop, term(), state()}.
-handle_continue(Preparation, State) ->
+%% `enter_loop' takes the first as the parent, whose end ends a server that traps exits. A server that is started
+%% without a link is its own parent. The rest of the line is left out, since actors can spawn each other without end.
+ancestors({unlinked, Spawner}) -> [self(), Spawner];
+ancestors({supervised, Supervisor}) -> [Supervisor].
+
+prepared(none, State) ->
+    State;
+prepared(Preparation, State) ->
     case prepare(Preparation, #{}, State) of
-        {{ok, _}, NewState} -> {noreply, NewState};
-        {{error, Exception}, _} -> {stop, {initialize_failed, beamtalk_exception:format(Exception)}, State}
+        {{ok, _}, NewState} -> NewState;
+        {{error, Exception}, _} -> exit({initialize_failed, beamtalk_exception:format(Exception)})
     end.
 
 -spec handle_call(term(), gen_server:from(), state()) ->
@@ -98,7 +108,7 @@ receive_raw(Message, State) ->
         true ->
             beamtalk_message:notify(Self, 'handleInfo:', [Message], beamtalk_actor_shape:update(Self, State));
         false ->
-            logger:warning("~ts is not a Server, and dropped a raw message: ~0tP", [Class, Message, 20]),
+            beamtalk_message:warn(Class, "~ts is not a Server, and dropped the message ~0tP", [Class, Message, 20]),
             State
     end.
 

@@ -4,7 +4,7 @@
 %% neither finds nor waits for any of them.
 -module(beamtalk_actor_shape).
 
--export([changed/1, current/1, assume/1, update/2]).
+-export([changed/1, epoch/0, assume/1, update/2]).
 -export_type([shape/0]).
 
 %% The declared names tell a field that was removed from a key that `spawnWith:' added.
@@ -26,15 +26,13 @@ changed(Classes) ->
     end.
 
 %% A field that is removed and declared again starts afresh, even in an actor that had no message in between.
-added_in(Class, Epoch, {ok, Before}) -> maps:from_list([{Name, maps:get(Name, Before, Epoch)} || Name <- declared(Class)]);
-added_in(Class, _Epoch, error) -> maps:from_keys(declared(Class), 0).
+added_in(Class, Epoch, {ok, Before}) ->
+    maps:from_list([{Name, maps:get(Name, Before, Epoch)} || Name <- declared(Class)]);
+added_in(Class, _Epoch, error) ->
+    maps:from_keys(declared(Class), 0).
 
-%% @doc The fields of a class, each by its nearest declaration, and the shape of an actor that starts with them.
--spec current(atom()) -> {[map()], shape()}.
-current(Class) ->
-    {Epoch, _} = history(),
-    Fields = beamtalk_layout:fields(Class),
-    {Fields, {Epoch, [Name || #{name := Name} <- Fields]}}.
+-spec epoch() -> non_neg_integer().
+epoch() -> element(1, history()).
 
 -spec assume(shape()) -> ok.
 assume(Shape) ->
@@ -50,8 +48,9 @@ update(Self, State) ->
     end.
 
 migrate({_, Class, _, _} = Self, State, {OldEpoch, OldNames}, Added) ->
-    {_, {_, Names} = Shape} = current(Class),
-    assume(Shape),
+    Epoch = epoch(),
+    Names = declared(Class),
+    assume({Epoch, Names}),
     Gone = [Name || Name <- OldNames, not lists:member(Name, Names) orelse maps:get(Name, Added, 0) > OldEpoch],
     Kept = maps:without(Gone, State),
     maps:merge(Kept, maps:from_list([{Name, default(Self, Name)} || Name <- Names, not is_map_key(Name, Kept)])).
@@ -62,7 +61,7 @@ default({_, Class, _, _} = Self, Name) ->
     catch
         Failure:Reason:Stack ->
             Why = beamtalk_exception:describe(Failure, Reason, Stack),
-            logger:warning("The default of ~ts's new field '~ts' failed, so it is nil: ~ts", [Class, Name, Why]),
+            beamtalk_message:warn(Class, "~ts's new field '~ts' is nil, as its default failed: ~ts", [Class, Name, Why]),
             nil
     end.
 

@@ -19,62 +19,32 @@ start(Class, Given, #{selector := Selector} = Options) ->
         #{name := Name} -> beamtalk_actor_names:check_free(Class, Selector, Name);
         #{} -> ok
     end,
-    case beamtalk_layout:of_class(Class) of
-        #{modifiers := Modifiers, native := Native} ->
-            lists:member(abstract, Modifiers) andalso refuse(Class, Selector, <<"The class is abstract.">>),
-            case Native of
-                nil -> start_own(Class, Given, Options);
-                Module -> beamtalk_native_actor:start(Class, Module, Given, Options)
-            end;
-        none ->
+    %% Read first, so that a reload in between leaves the actor with an epoch that makes it catch up.
+    Epoch = beamtalk_actor_shape:epoch(),
+    case beamtalk_actor_recipe:for(Class) of
+        #{names := Names} = Recipe ->
+            Pid = launch(Class, Given, {Epoch, Names}, Recipe, Options),
+            beamtalk_system_events:publish('ActorSpawned', #{actorClass => Class, pid => Pid}),
+            {beamtalk_object, Class, beamtalk_actor, Pid};
+        {native, Module} ->
+            beamtalk_native_actor:start(Class, Module, Given, Options);
+        abstract ->
+            refuse(Class, Selector, <<"The class is abstract.">>);
+        missing ->
             beamtalk_error:raise(class_not_found, Class, undefined)
     end.
 
-start_own(Class, Given, Options) ->
-    {Fields, Shape} = beamtalk_actor_shape:current(Class),
-    Initializers = initializers(Class),
-    Pid =
-        case Initializers =:= [] andalso not is_map_key(name, Options) andalso constants(Fields, #{}) of
-            {ok, Defaults} ->
-                launch({Class, maps:merge(Defaults, Given), Shape, none}, Options);
-            false ->
-                Required = [Field || #{required := true} = Field <- Fields],
-                Preparation = fun() -> prepare(Initializers, Required, Options) end,
-                launch_prepared(Class, Given, Shape, Preparation, Options)
-        end,
-    beamtalk_system_events:publish('ActorSpawned', #{actorClass => Class, pid => Pid}),
-    {beamtalk_object, Class, beamtalk_actor, Pid}.
-
-%% Actor's own `initialize' is a method like any other, but until it is patched there is no need to run it.
-initializers(Class) ->
-    lists:reverse([
-        Definer
-     || Definer <- lists:takewhile(fun(Ancestor) -> Ancestor =/= 'Object' end, beamtalk_class:ancestry(Class)),
-        #{origin := Origin} <- [beamtalk_method:info(Definer, instance, initialize)],
-        Definer =/= 'Actor' orelse Origin =/= defined
-    ]).
-
-%% The defaults, if no code has to run for them and none has to be checked.
-constants([], Defaults) ->
-    {ok, Defaults};
-constants([#{name := Name, default := {value, Value}, required := false} | Fields], Defaults) ->
-    constants(Fields, Defaults#{Name => Value});
-constants(_Fields, _Defaults) ->
-    false.
-
-launch(Init, Options) ->
-    {ok, Pid} =
-        case Options of
-            #{supervised := true} -> gen_server:start_link(beamtalk_actor_server, Init, []);
-            #{} -> gen_server:start(beamtalk_actor_server, Init, [])
-        end,
-    Pid.
-
+%% Nothing has to run and nothing can fail, so the spawner does not wait.
+launch(Class, Given, Shape, #{defaults := #{} = Defaults, initializers := [], required := []}, Options) when
+    not is_map_key(name, Options)
+->
+    beamtalk_actor_server:start(parent(Options), Class, maps:merge(Defaults, Given), Shape, none);
 %% A supervisor does not wait for a child without a name, whose `initialize' is thus free to call that supervisor.
-launch_prepared(Class, Given, Shape, Preparation, #{supervised := true} = Options) when not is_map_key(name, Options) ->
-    launch({Class, Given, Shape, Preparation}, Options);
-launch_prepared(Class, Given, Shape, Preparation, #{selector := Selector} = Options) ->
-    Pid = launch({Class, Given, Shape, none}, Options),
+launch(Class, Given, Shape, Recipe, #{supervised := true} = Options) when not is_map_key(name, Options) ->
+    beamtalk_actor_server:start(self(), Class, Given, Shape, fun() -> prepare(Recipe, Options) end);
+launch(Class, Given, Shape, Recipe, #{selector := Selector} = Options) ->
+    Pid = beamtalk_actor_server:start(parent(Options), Class, Given, Shape, none),
+    Preparation = fun() -> prepare(Recipe, Options) end,
     case beamtalk_call:request(Pid, {'$beamtalk_prepare', Preparation}, ?START_TIMEOUT) of
         {reply, {ok, _}} ->
             Pid;
@@ -93,16 +63,22 @@ launch_prepared(Class, Given, Shape, Preparation, #{selector := Selector} = Opti
             refuse(Class, Selector, <<"The process ended during initialize.">>)
     end.
 
+parent(#{supervised := true}) -> self();
+parent(#{}) -> none.
+
 %% Runs in the new process, where the published state is what the spawner gave.
-prepare(Initializers, Required, Options) ->
+prepare(#{defaults := Defaults, initializers := Initializers, required := Required}, Options) ->
     {_, Class, _, _} = Self = beamtalk_actors:current(),
     take_name(Self, Options),
-    Defaults = beamtalk_object:defaults(Class),
-    beamtalk_state:update(maps:merge(Defaults, beamtalk_state:published())),
+    Values = evaluated(Class, Defaults),
+    beamtalk_state:update(maps:merge(Values, beamtalk_state:published())),
     _ = [beamtalk_state:run(Self, initialize, [], {at, Definer}) || Definer <- Initializers],
     State = beamtalk_state:published(),
-    _ = [refuse_unset(Field) || #{name := Name} = Field <- Required, maps:get(Name, State, nil) =:= nil],
+    _ = [refuse_unset(Field) || {Name, _, _} = Field <- Required, maps:get(Name, State, nil) =:= nil],
     ok.
+
+evaluated(Class, computed) -> beamtalk_object:defaults(Class);
+evaluated(_Class, Constants) -> Constants.
 
 %% The details tell losing a race for the name from an `initialize' that fails with the same kind.
 take_name(Self, #{name := Name, selector := Selector}) ->
@@ -113,8 +89,8 @@ take_name(Self, #{name := Name, selector := Selector}) ->
 take_name(_Self, #{}) ->
     ok.
 
--spec refuse_unset(map()) -> no_return().
-refuse_unset(#{class := Class, name := Name, type := Type}) ->
+-spec refuse_unset({atom(), atom(), binary()}) -> no_return().
+refuse_unset({Name, Class, Type}) ->
     Hint = io_lib:format("~ts field '~ts' (:: ~ts) was not initialized", [Class, Name, Type]),
     beamtalk_error:raise(uninitialized_state_error, Class, undefined, Hint).
 

@@ -17,8 +17,12 @@ of_class(Name) -> [Actor || {_, Class, _, _} = Actor <- all(), beamtalk_class:is
 %% @doc The actor that a process is. It need not be idle.
 -spec at(pid()) -> {ok, beamtalk_actor:actor()} | error.
 at(Pid) when node(Pid) =:= node() ->
-    case process_info(Pid, dictionary) of
-        {dictionary, Dictionary} ->
+    case process_info(Pid, [current_function, dictionary]) of
+        [{_, {proc_lib, init_p, 5}}, _] ->
+            %% It has been spawned and has yet to run.
+            erlang:yield(),
+            at(Pid);
+        [_, {_, Dictionary}] ->
             case lists:keyfind(?SELF, 1, Dictionary) of
                 {_, Actor} -> {ok, Actor};
                 false -> error

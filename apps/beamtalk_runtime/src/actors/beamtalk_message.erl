@@ -1,7 +1,7 @@
 %% @doc Handles one message on the fields of an actor or the variables of a class, all or nothing.
 -module(beamtalk_message).
 
--export([call/3, cast/3, notify/4, log_failure/3]).
+-export([call/3, cast/3, notify/4, failure/5, log_failure/3, warn/3]).
 
 -type state() :: beamtalk_state:state().
 -type receiver() :: {beamtalk_object, atom(), atom(), term()}.
@@ -9,35 +9,31 @@
 %% @doc The reply to a `gen_server' request, and the new state. Never raises.
 -spec call(term(), receiver(), state()) -> {Reply :: term(), state()}.
 call({send, Selector, Args, From, Context}, Self, State) when is_map(Context), is_atom(Selector), is_list(Args) ->
-    handle(Self, Selector, {Args, From}, Context, State);
+    in_chain(Context, Self, Selector, Args, From, State);
 call({apply, Selector, Fun, Context}, Self, State) when is_map(Context), is_atom(Selector), is_function(Fun, 0) ->
-    handle(Self, Selector, Fun, Context, State);
+    in_chain(Context, Self, Selector, Fun, default, State);
 call({Selector, Args}, Self, State) ->
     call({Selector, Args, #{}}, Self, State);
 call({Selector, Args, Context}, Self, State) when is_atom(Selector), length(Args) >= 0, is_map(Context) ->
-    case takes(Selector, length(Args)) of
-        true -> handle(Self, Selector, {Args, default}, Context, State);
-        false -> {refusal(arity_mismatch, Self, Selector, undefined), State}
-    end;
-call(_Request, Self, State) ->
-    {refusal(dispatch_error, Self, undefined, <<"A call is {Selector, Args}: an atom and a list.">>), State}.
+    in_chain(Context, Self, Selector, Args, default, State);
+call(_Request, {beamtalk_object, Class, _, _}, State) ->
+    Hint = <<"A call is {Selector, Args}: an atom and a list.">>,
+    {{error, beamtalk_exception:wrap(beamtalk_error:new(dispatch_error, Class, undefined, Hint))}, State}.
 
 %% @doc The state after a `gen_server' cast. It starts a chain of its own, so its context is of no use.
 -spec cast(term(), receiver(), state()) -> state().
-cast({cast, Selector, Args, Context}, Self, State) when is_map(Context) ->
-    cast({cast, Selector, Args}, Self, State);
-cast({cast, Selector, Args}, Self, State) when is_atom(Selector) ->
-    {Reply, NewState} = call({Selector, Args}, Self, State),
-    log_failure(Self, Selector, Reply),
-    NewState;
+cast({cast, Selector, Args, Context}, Self, State) when is_atom(Selector), length(Args) >= 0, is_map(Context) ->
+    notify(Self, Selector, Args, State);
+cast({cast, Selector, Args}, Self, State) when is_atom(Selector), length(Args) >= 0 ->
+    notify(Self, Selector, Args, State);
 cast(Request, {beamtalk_object, Class, _, _}, State) ->
-    logger:warning("~ts dropped a cast that is not {cast, Selector, Args}: ~0tP", [Class, Request, 20]),
+    warn(Class, "~ts dropped a cast that is not {cast, Selector, Args}: ~0tP", [Class, Request, 20]),
     State.
 
-%% @doc The state after a message from the runtime, whose answer nobody waits for.
+%% @doc The state after a message whose answer nobody waits for.
 -spec notify(receiver(), atom(), [term()], state()) -> state().
 notify(Self, Selector, Args, State) ->
-    {Reply, NewState} = handle(Self, Selector, {Args, default}, #{}, State),
+    {Reply, NewState} = handle(Self, Selector, Args, default, State),
     log_failure(Self, Selector, Reply),
     NewState.
 
@@ -47,13 +43,22 @@ log_failure(_Self, _Selector, {ok, _}) ->
 log_failure(Self, Selector, {'$beamtalk_raise', Class, Reason, Stack}) ->
     log_failure(Self, Selector, {error, beamtalk_exception:classify(Class, Reason, Stack)});
 log_failure({beamtalk_object, Class, _, _}, Selector, {error, Exception}) ->
-    logger:warning("~ts>>~ts failed: ~ts", [Class, Selector, beamtalk_exception:format(Exception)]).
+    warn(Class, "~ts>>~ts failed: ~ts", [Class, Selector, beamtalk_exception:format(Exception)]).
 
-handle(Self, Selector, Work, Context, State) ->
+%% @doc Logs a fault that has no sender to be raised in.
+-spec warn(Class :: atom(), io:format(), [term()]) -> ok.
+warn(Class, Format, Values) -> logger:warning(Format, Values, #{domain => [beamtalk, actor], beamtalk_class => Class}).
+
+in_chain(Context, Self, Selector, Work, From, State) ->
     beamtalk_call:adopt(Context),
+    Handled = handle(Self, Selector, Work, From, State),
+    beamtalk_call:leave(),
+    Handled.
+
+handle(Self, Selector, Work, From, State) ->
     beamtalk_state:enter(Self, State),
     Handled =
-        try work(Self, Selector, Work, State) of
+        try work(Self, Selector, Work, From, State) of
             {Result, NewState} -> {{ok, Result}, NewState}
         catch
             Class:Reason:Stack ->
@@ -61,16 +66,16 @@ handle(Self, Selector, Work, Context, State) ->
                 {failure(Self, Selector, Class, Reason, Frames), beamtalk_state:after_raise(Class, Reason, State)}
         end,
     beamtalk_state:leave(),
-    beamtalk_call:leave(),
     Handled.
 
-work(Self, Selector, {Args, From}, State) ->
+work(Self, Selector, Args, From, State) when is_list(Args) ->
     beamtalk_dispatch:self_send(Self, Selector, Args, State, From);
-work(_Self, _Selector, Fun, _State) ->
+work(_Self, _Selector, Fun, _From, _State) ->
     Result = Fun(),
     {Result, beamtalk_state:published()}.
 
-%% A class method fails in the same way whichever process runs it, so only an actor classifies.
+%% @doc The reply for a method that raised. A class method fails alike in any process, so only an actor classifies.
+-spec failure(receiver(), atom(), error | exit | throw, term(), beamtalk_exception:stack()) -> Reply :: term().
 failure(_Self, _Selector, throw, {'$beamtalk_return', _, _} = Return, _Stack) ->
     {'$beamtalk_raise', throw, Return, []};
 failure({beamtalk_object, Name, _, Pid}, Selector, Class, Reason, Stack) when is_pid(Pid) ->
@@ -90,15 +95,4 @@ innermost(Name, [Frame | Stack], Sent) ->
             end;
         _ ->
             innermost(Name, Stack, Sent)
-    end.
-
-refusal(Kind, {beamtalk_object, Class, _, _}, Selector, Hint) ->
-    {error, beamtalk_exception:wrap(beamtalk_error:new(Kind, Class, Selector, Hint))}.
-
-takes(Selector, Count) ->
-    case atom_to_binary(Selector) of
-        <<First, _/binary>> = Name when First >= $a, First =< $z; First >= $A, First =< $Z; First =:= $_ ->
-            Count =:= length([$: || <<$:>> <= Name]);
-        _Operator ->
-            Count =:= 1
     end.

@@ -3,9 +3,12 @@
 %% Only `self delegate' methods reach that process. The actor has no fields, so its other methods run in the sender.
 -module(beamtalk_native_actor).
 
--export([reference/2, start/4, run/5, delegate/4, cast/3]).
+-export([reference/2, start/4, run/5, delegate/3, cast/3]).
 
 -type actor() :: beamtalk_actor:actor().
+
+%% In the state that a method with a body runs on: the time limit of the send that reached it.
+-define(LIMIT, '$beamtalk_limit').
 
 %% @doc The reference that Beamtalk code holds for a native actor's process.
 -spec reference(Class :: atom(), pid()) -> actor().
@@ -61,10 +64,24 @@ run({_, Class, _, _} = Actor, Selector, Args, From, Timeout) ->
             delegate(Actor, Selector, Args, Timeout);
         false ->
             beamtalk_actor_lifecycle:is_alive(Actor) orelse beamtalk_reply:value(down, Class, Selector, Timeout),
-            beamtalk_state:borrow(Actor, #{}, fun() -> beamtalk_state:run(Actor, Selector, Args, From) end)
+            Method = fun() -> beamtalk_state:run(Actor, Selector, Args, From) end,
+            try
+                beamtalk_state:borrow(Actor, #{?LIMIT => Timeout}, Method)
+            catch
+                Failure:Reason:Stack ->
+                    Reply = beamtalk_message:failure(Actor, Selector, Failure, Reason, Stack),
+                    beamtalk_reply:value({reply, Reply}, Class, Selector, Timeout)
+            end
     end.
 
--spec delegate(actor(), atom(), [term()], timeout()) -> term().
+%% @doc A `self delegate' method that is reached from one with a body, whose time limit it shares.
+-spec delegate(actor(), atom(), [term()]) -> term().
+delegate(Actor, Selector, Args) ->
+    case beamtalk_state:snapshot(Actor, [?LIMIT], #{}) of
+        #{?LIMIT := Timeout} -> delegate(Actor, Selector, Args, Timeout);
+        #{} -> delegate(Actor, Selector, Args, beamtalk_actor:default_timeout(Actor))
+    end.
+
 delegate({_, Class, ?MODULE, Pid}, Selector, Args, Timeout) ->
     beamtalk_reply:value(beamtalk_call:request(Pid, {Selector, Args}, Timeout), Class, Selector, Timeout);
 delegate({_, Class, _, _}, Selector, _Args, _Timeout) ->
@@ -78,8 +95,10 @@ cast({_, Class, _, Pid} = Actor, Selector, Args) ->
         true ->
             beamtalk_actor:cast_send(Pid, Selector, Args);
         false ->
-            Send = fun() -> beamtalk_actor_lifecycle:is_alive(Pid) andalso beamtalk_actor:send(Actor, Selector, Args) end,
-            beamtalk_message:log_failure(Actor, Selector, beamtalk_call:attempt(Send))
+            Send = fun() -> beamtalk_actor:send(Actor, Selector, Args) end,
+            _ = beamtalk_actor_lifecycle:is_alive(Pid) andalso
+                beamtalk_message:log_failure(Actor, Selector, beamtalk_call:attempt(Send)),
+            ok
     end.
 
 is_delegated(Class, Selector) ->

@@ -3,6 +3,8 @@
 
 -export([value/4]).
 
+-define(IS_FAILURE(Class), (Class =:= error orelse Class =:= exit orelse Class =:= throw)).
+
 -spec value({reply, term()} | down | timeout | deadlock, Class :: atom(), Selector :: atom(), timeout()) -> term().
 value({reply, {ok, Value}}, _Class, _Selector, _Timeout) ->
     Value;
@@ -13,18 +15,19 @@ value({reply, {'$beamtalk_raise', _, _, _} = Outcome}, _Class, _Selector, _Timeo
 value({reply, Other}, _Class, _Selector, _Timeout) ->
     Other;
 value(down, Class, Selector, _Timeout) ->
-    beamtalk_error:raise(actor_dead, Class, Selector, <<"Use isAlive to check, or a name or a supervisor to find a new one.">>);
+    Hint = <<"Use isAlive to check, or a name or a supervisor to find a new one.">>,
+    beamtalk_error:raise(actor_dead, Class, Selector, Hint);
 value(timeout, Class, Selector, Timeout) ->
     Hint = io_lib:format("No reply came within ~b ms. The method may still be running.", [Timeout]),
     beamtalk_error:raise(timeout, Class, Selector, Hint);
 value(deadlock, Class, Selector, _Timeout) ->
-    Hint = <<"The receiver is waiting for this very chain of calls. Cast the message with !, or pass what it would answer.">>,
+    Hint = <<"The receiver is waiting for this chain of calls. Cast the message with !, or pass its answer along.">>,
     beamtalk_error:raise(deadlock_detected, Class, Selector, Hint).
 
 %% The forms that a hand-written server may put in `{error, _}'.
-exception({Class, Reason, Stack}, Place) when Class =:= error orelse Class =:= exit orelse Class =:= throw, is_list(Stack) ->
+exception({Class, Reason, Stack}, Place) when ?IS_FAILURE(Class), is_list(Stack) ->
     beamtalk_exception:classify(Class, Reason, Stack, Place);
-exception({Class, Reason}, Place) when Class =:= error; Class =:= exit; Class =:= throw ->
+exception({Class, Reason}, Place) when ?IS_FAILURE(Class) ->
     beamtalk_exception:from_failure(Class, Reason, [], Place);
 exception(Reason, Place) ->
     beamtalk_exception:from_failure(error, Reason, [], Place).

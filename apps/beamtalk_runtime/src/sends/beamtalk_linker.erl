@@ -41,7 +41,10 @@ count(Module, Site) ->
 
 %% @doc Call these after changing the tables. When they answer, every send sees the change.
 -spec selector_changed(atom()) -> ok.
-selector_changed(Selector) -> gen_server:call(?MODULE, {selector_changed, Selector}, infinity).
+selector_changed(Selector) ->
+    %% An actor's recipe lists the classes that define `initialize'.
+    _ = Selector =:= initialize andalso selector_changed('$recipe'),
+    gen_server:call(?MODULE, {selector_changed, Selector}, infinity).
 
 -spec names_changed() -> ok.
 names_changed() -> gen_server:call(?MODULE, names_changed, infinity).

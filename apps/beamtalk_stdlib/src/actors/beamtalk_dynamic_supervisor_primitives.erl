@@ -48,9 +48,8 @@ start_child({_, Class, _, _} = Handle, Selector, Arguments) ->
                 Event = #{supervisor => Class, childClass => ChildClass, childPid => Pid},
                 beamtalk_system_events:publish('SupervisionChildAdded', Event),
                 beamtalk_result:ok(Child);
-            {error, Reason} ->
-                ChildClass = beamtalk_dispatch:send(beamtalk_class:object(Class), childClass, []),
-                Event = #{supervisor => Class, childClass => beamtalk_class:name(ChildClass), reason => start_failed},
+            {error, {start_failed, ChildClass, Reason}} ->
+                Event = #{supervisor => Class, childClass => ChildClass, reason => start_failed},
                 beamtalk_system_events:publish('SupervisionChildCrashed', Event#{childPid => nil}),
                 Hint = beamtalk_supervisor:explain(Reason),
                 beamtalk_result:failure(beamtalk_error:new(child_start_failed, Class, Selector, Hint))

@@ -40,7 +40,8 @@ run(Blocks, Mode, Timeout) ->
     Collected = collect(Alias, Mode, Running, #{}),
     unalias(Alias),
     _ = Alarm =/= false andalso erlang:cancel_timer(Alarm),
-    flush(Alias, Running),
+    flush(Alias),
+    _ = process_info(self(), trap_exit) =:= {trap_exit, true} andalso flush_exits(Running),
     case Collected of
         {won, _} -> Collected;
         Outcomes -> {finished, [outcome(Pid, Outcomes, Timeout) || {Pid, _} <- Workers]}
@@ -75,8 +76,10 @@ collect(Alias, Mode, Running, Outcomes) ->
             Outcomes
     end.
 
-or_exit(Pid, _Reason, Outcomes) when is_map_key(Pid, Outcomes) -> Outcomes;
-or_exit(Pid, Reason, Outcomes) -> Outcomes#{Pid => beamtalk_result:error(beamtalk_exception:classify(exit, Reason, []))}.
+or_exit(Pid, _Reason, Outcomes) when is_map_key(Pid, Outcomes) ->
+    Outcomes;
+or_exit(Pid, Reason, Outcomes) ->
+    Outcomes#{Pid => beamtalk_result:error(beamtalk_exception:classify(exit, Reason, []))}.
 
 kill(Alias, Running) ->
     maps:foreach(fun(Pid, _) -> unlink(Pid) andalso exit(Pid, kill) end, Running),
@@ -89,11 +92,18 @@ await_ends(Alias, Count) ->
         {Alias, _Monitor, process, _, _} -> await_ends(Alias, Count - 1)
     end.
 
-flush(Alias, Workers) ->
+flush(Alias) ->
     receive
-        {Alias, _} -> flush(Alias, Workers);
-        {Alias, _, _} -> flush(Alias, Workers);
-        {'EXIT', Pid, _} when is_map_key(Pid, Workers) -> flush(Alias, Workers)
+        {Alias, _} -> flush(Alias);
+        {Alias, _, _} -> flush(Alias)
+    after 0 ->
+        ok
+    end.
+
+%% Unlike the other receives here, this one reads the whole queue.
+flush_exits(Workers) ->
+    receive
+        {'EXIT', Pid, _} when is_map_key(Pid, Workers) -> flush_exits(Workers)
     after 0 ->
         ok
     end.

@@ -43,7 +43,7 @@ template(Supervisor, ChildClass) ->
     (spec(Supervisor, ChildClass))#{start := {?MODULE, start_link, [beamtalk_class:name(ChildClass)]}}.
 
 kind({beamtalk_object, _, Class, class}) ->
-    case [Root || Root <- beamtalk_class:ancestry(Class), lists:member(Root, ['Actor', 'Supervisor', 'DynamicSupervisor'])] of
+    case [Root || Root <- ['Actor', 'Supervisor', 'DynamicSupervisor'], beamtalk_class:is_kind_of(Class, Root)] of
         ['Actor'] -> actor;
         [_] -> supervisor;
         [] -> other
@@ -55,13 +55,14 @@ kind(Other) ->
     end.
 
 %% @doc Runs in the supervisor, at each start and restart.
--spec start_link(Class :: atom(), How :: atom(), Arguments :: [term()]) -> {ok, pid(), child()} | {error, term()}.
+-spec start_link(Class :: atom(), How :: atom(), Arguments :: [term()]) ->
+    {ok, pid(), child()} | {error, {start_failed, Class :: atom(), Why :: term()}}.
 start_link(Class, How, Arguments) ->
     try start(kind(beamtalk_class:fetch(Class)), Class, How, Arguments) of
-        {error, _} = Error -> Error;
+        {error, Why} -> {error, {start_failed, Class, Why}};
         {_, _, _, Pid} = Child -> {ok, Pid, Child}
     catch
-        Failure:Reason:Stack -> {error, beamtalk_exception:describe(Failure, Reason, Stack)}
+        Failure:Reason:Stack -> {error, {start_failed, Class, beamtalk_exception:describe(Failure, Reason, Stack)}}
     end.
 
 start(_Kind, Class, classMethod, [Selector, Arguments]) ->

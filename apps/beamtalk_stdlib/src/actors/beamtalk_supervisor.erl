@@ -85,7 +85,8 @@ plan(Class) ->
             Children = beamtalk_supervised_child:specs(Class, Ask(children)),
             {(Limits())#{strategy => strategy(Class, Ask(strategy))}, Children};
         {_, true} ->
-            {(Limits())#{strategy => simple_one_for_one}, [beamtalk_supervised_child:template(Class, Ask(childClass))]};
+            Template = beamtalk_supervised_child:template(Class, Ask(childClass)),
+            {(Limits())#{strategy => simple_one_for_one}, [Template]};
         _ ->
             beamtalk_error:raise_type_error(Class, supervise, <<"It is neither a Supervisor nor a DynamicSupervisor.">>)
     end.
@@ -93,7 +94,7 @@ plan(Class) ->
 strategy(_Class, oneForOne) -> one_for_one;
 strategy(_Class, oneForAll) -> one_for_all;
 strategy(_Class, restForOne) -> rest_for_one;
-strategy(Class, _) -> beamtalk_error:raise_type_error(Class, strategy, <<"Use #oneForOne, #oneForAll or #restForOne.">>).
+strategy(Class, _) -> beamtalk_error:raise_type_error(Class, strategy, "Use #oneForOne, #oneForAll or #restForOne.").
 
 initialize({_, Class, _, _} = Handle) -> beamtalk_dispatch:send(beamtalk_class:object(Class), 'initialize:', [Handle]).
 
@@ -106,6 +107,16 @@ explain(Text) when is_binary(Text) ->
     Text;
 explain({shutdown, {failed_to_start_child, Id, Reason}}) ->
     [io_lib:format("The child ~tp failed to start: ", [Id]), explain(Reason)];
+explain({start_failed, _Class, Reason}) ->
+    explain(Reason);
+explain({start_spec, {invalid_restart_type, Policy}}) ->
+    [beamtalk_print:element(Policy), " is no restart policy. Use #permanent, #transient or #temporary."];
+explain({start_spec, {invalid_shutdown, Time}}) ->
+    [beamtalk_print:element(Time), " is no time to shut down in. Use milliseconds or #infinity."];
+explain({supervisor_data, {invalid_intensity, _}}) ->
+    "maxRestarts must be an Integer, 0 or more.";
+explain({supervisor_data, {invalid_period, _}}) ->
+    "restartWindow must be an Integer of seconds, 1 or more.";
 explain({start_spec, {duplicate_child_name, Id}}) ->
     io_lib:format("Two children have the id ~tp. Tell them apart with withId:.", [Id]);
 explain({already_started, _}) ->

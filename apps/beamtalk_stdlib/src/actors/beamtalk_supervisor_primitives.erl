@@ -74,7 +74,7 @@ printString({_, Class, _, Pid}) ->
             true -> "DynamicSupervisor";
             false -> "Supervisor"
         end,
-    unicode:characters_to_binary([Kind, "(", atom_to_binary(Class), ", ", string:trim(pid_to_list(Pid), both, "<>"), ")"]).
+    iolist_to_binary([Kind, "(", atom_to_binary(Class), ", ", string:trim(pid_to_list(Pid), both, "<>"), ")"]).
 
 %% @doc Applies `Fun' to the supervisor's pid, and raises `stale_handle' if it has ended.
 -spec asking(handle(), atom(), fun((pid()) -> Answer)) -> Answer.

@@ -37,13 +37,13 @@ cancel(#{pid := Pid, status := Status} = Timer) ->
 
 -spec isActive(timer()) -> boolean().
 isActive(#{pid := Pid, owner := Owner, status := Status}) ->
-    atomics:get(Status, 1) =/= ?DONE andalso is_process_alive(Pid) andalso
-        (Owner =:= nil orelse is_process_alive(Owner)).
+    atomics:get(Status, 1) =/= ?DONE andalso is_process_alive(Pid) andalso is_wanted(Owner).
+
+is_wanted(Owner) -> Owner =:= nil orelse is_process_alive(Owner).
 
 start(Mode, Time, Least, Block, Selector) ->
     Milliseconds = beamtalk_time_argument:milliseconds(Time, Least, 'Timer', Selector),
-    is_function(Block, 0) orelse
-        beamtalk_error:raise_type_error('Timer', Selector, <<"The second argument must be a block without parameters.">>),
+    beamtalk_argument:check({block, 0}, Block, {'Timer', Selector}),
     %% A link alone would not end the timer when its actor stops normally.
     Owner =
         case beamtalk_actor:current() of
@@ -53,16 +53,16 @@ start(Mode, Time, Least, Block, Selector) ->
     Status = atomics:new(1, []),
     Pid = proc_lib:spawn(fun() ->
         _ = is_pid(Owner) andalso monitor(process, Owner, [{tag, ?MODULE}]),
-        run(Mode, Milliseconds, Block, Status)
+        run(Mode, fun() -> waited(Milliseconds) andalso is_wanted(Owner) end, Block, Status)
     end),
     beamtalk_actor_lifecycle:link_to_creator(Pid),
     #{'$beamtalk_class' => 'Timer', pid => Pid, owner => Owner, status => Status}.
 
-run(once, Milliseconds, Block, Status) ->
-    waited(Milliseconds) andalso moved(Status, ?WAITING, ?DONE) andalso evaluate(Block);
-run(every, Milliseconds, Block, Status) ->
-    waited(Milliseconds) andalso moved(Status, ?WAITING, ?RUNNING) andalso evaluate(Block) andalso
-        moved(Status, ?RUNNING, ?WAITING) andalso run(every, Milliseconds, Block, Status).
+run(once, Wait, Block, Status) ->
+    Wait() andalso moved(Status, ?WAITING, ?DONE) andalso evaluate(Block);
+run(every, Wait, Block, Status) ->
+    Wait() andalso moved(Status, ?WAITING, ?RUNNING) andalso evaluate(Block) andalso
+        moved(Status, ?RUNNING, ?WAITING) andalso run(every, Wait, Block, Status).
 
 waited(Milliseconds) ->
     _ = beamtalk_time_argument:alarm(Milliseconds, {?MODULE, fire}),
@@ -79,7 +79,8 @@ evaluate(Block) ->
         Block()
     catch
         Class:Reason:Stack ->
-            logger:info("A timer's block failed: ~ts", [beamtalk_exception:describe(Class, Reason, Stack)])
+            Why = beamtalk_exception:describe(Class, Reason, Stack),
+            logger:info("A timer's block failed: ~ts", [Why], #{domain => [beamtalk, stdlib]})
     end,
     true.
 

@@ -11,6 +11,9 @@
 -type announcer() :: #{'$beamtalk_class' := atom(), id := beamtalk_subscriptions:announcer()}.
 -type subscription() :: #{'$beamtalk_class' := 'Subscription', key := beamtalk_subscriptions:key()}.
 
+%% The most that `receive' allows, in milliseconds: about 50 days.
+-define(LONGEST_WAIT, 16#ffffffff).
+
 %% @doc A new announcer of the given class.
 -spec identify(tuple()) -> announcer().
 identify(Class) -> #{'$beamtalk_class' => beamtalk_class:name(Class), id => make_ref()}.
@@ -47,7 +50,7 @@ start_all(Handlers, Event) -> lists:foreach(fun(Handler) -> spawn(fun() -> deliv
 -spec announceAndWait(announcer(), term(), term()) -> nil.
 announceAndWait(#{id := Id}, Event, Timeout) ->
     Limit = beamtalk_argument:check(non_negative, Timeout, {'Announcer', 'announceAndWait:timeout:'}),
-    Deadline = erlang:monotonic_time(millisecond) + Limit,
+    Deadline = erlang:monotonic_time(millisecond) + min(Limit, ?LONGEST_WAIT),
     Handlers = claim(Id, beamtalk_object:class_name(Event)),
     Deliveries = [spawn_monitor(fun() -> deliver(Handler, Event) end) || Handler <- Handlers],
     lists:foreach(fun(Delivery) -> await(Delivery, Deadline) end, Deliveries),
