@@ -61,7 +61,7 @@ default({_, Class, _, _} = Self, Name) ->
     catch
         Failure:Reason:Stack ->
             Why = beamtalk_exception:describe(Failure, Reason, Stack),
-            beamtalk_message:warn(Class, "~ts's new field '~ts' is nil, as its default failed: ~ts", [Class, Name, Why]),
+            beamtalk_message:warn(Class, "~ts's new field '~ts' is nil; its default failed: ~ts", [Class, Name, Why]),
             nil
     end.
 

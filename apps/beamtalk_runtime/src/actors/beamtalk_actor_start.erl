@@ -21,30 +21,32 @@ start(Class, Given, #{selector := Selector} = Options) ->
     end,
     %% Read first, so that a reload in between leaves the actor with an epoch that makes it catch up.
     Epoch = beamtalk_actor_shape:epoch(),
-    case beamtalk_actor_recipe:for(Class) of
-        #{names := Names} = Recipe ->
-            Pid = launch(Class, Given, {Epoch, Names}, Recipe, Options),
-            beamtalk_system_events:publish('ActorSpawned', #{actorClass => Class, pid => Pid}),
-            {beamtalk_object, Class, beamtalk_actor, Pid};
-        {native, Module} ->
-            beamtalk_native_actor:start(Class, Module, Given, Options);
-        abstract ->
-            refuse(Class, Selector, <<"The class is abstract.">>);
-        missing ->
+    case beamtalk_layout:of_class(Class) of
+        #{modifiers := Modifiers, native := Native, names := Names} = Layout ->
+            lists:member(abstract, Modifiers) andalso refuse(Class, Selector, <<"The class is abstract.">>),
+            case Native of
+                nil -> announce(Class, launch(Class, Given, {Epoch, Names}, Layout, Options));
+                Module -> beamtalk_native_actor:start(Class, Module, Given, Options)
+            end;
+        none ->
             beamtalk_error:raise(class_not_found, Class, undefined)
     end.
 
+announce(Class, Pid) ->
+    beamtalk_system_events:publish('ActorSpawned', #{actorClass => Class, pid => Pid}),
+    {beamtalk_object, Class, beamtalk_actor, Pid}.
+
 %% Nothing has to run and nothing can fail, so the spawner does not wait.
-launch(Class, Given, Shape, #{defaults := #{} = Defaults, initializers := [], required := []}, Options) when
+launch(Class, Given, Shape, #{blank := Blank, computed := [], initializers := [], required := []}, Options) when
     not is_map_key(name, Options)
 ->
-    beamtalk_actor_server:start(parent(Options), Class, maps:merge(Defaults, Given), Shape, none);
+    beamtalk_actor_server:start(parent(Options), Class, maps:merge(Blank, Given), Shape, none);
 %% A supervisor does not wait for a child without a name, whose `initialize' is thus free to call that supervisor.
-launch(Class, Given, Shape, Recipe, #{supervised := true} = Options) when not is_map_key(name, Options) ->
-    beamtalk_actor_server:start(self(), Class, Given, Shape, fun() -> prepare(Recipe, Options) end);
-launch(Class, Given, Shape, Recipe, #{selector := Selector} = Options) ->
+launch(Class, Given, Shape, Layout, #{supervised := true} = Options) when not is_map_key(name, Options) ->
+    beamtalk_actor_server:start(self(), Class, Given, Shape, preparation(Layout, Options));
+launch(Class, Given, Shape, Layout, #{selector := Selector} = Options) ->
     Pid = beamtalk_actor_server:start(parent(Options), Class, Given, Shape, none),
-    Preparation = fun() -> prepare(Recipe, Options) end,
+    Preparation = preparation(Layout, Options),
     case beamtalk_call:request(Pid, {'$beamtalk_prepare', Preparation}, ?START_TIMEOUT) of
         {reply, {ok, _}} ->
             Pid;
@@ -67,18 +69,19 @@ parent(#{supervised := true}) -> self();
 parent(#{}) -> none.
 
 %% Runs in the new process, where the published state is what the spawner gave.
-prepare(#{defaults := Defaults, initializers := Initializers, required := Required}, Options) ->
-    {_, Class, _, _} = Self = beamtalk_actors:current(),
-    take_name(Self, Options),
-    Values = evaluated(Class, Defaults),
-    beamtalk_state:update(maps:merge(Values, beamtalk_state:published())),
-    _ = [beamtalk_state:run(Self, initialize, [], {at, Definer}) || Definer <- Initializers],
-    State = beamtalk_state:published(),
-    _ = [refuse_unset(Field) || {Name, _, _} = Field <- Required, maps:get(Name, State, nil) =:= nil],
-    ok.
+preparation(#{blank := Blank, computed := Computed, initializers := Initializers, required := Required}, Options) ->
+    fun() ->
+        Self = beamtalk_actors:current(),
+        take_name(Self, Options),
+        Defaults = lists:foldl(fun compute/2, Blank, Computed),
+        beamtalk_state:update(maps:merge(Defaults, beamtalk_state:published())),
+        _ = [beamtalk_state:run(Self, initialize, [], {at, Definer}) || Definer <- Initializers],
+        State = beamtalk_state:published(),
+        _ = [refuse_unset(Field) || #{name := Name} = Field <- Required, maps:get(Name, State, nil) =:= nil],
+        ok
+    end.
 
-evaluated(Class, computed) -> beamtalk_object:defaults(Class);
-evaluated(_Class, Constants) -> Constants.
+compute(#{name := Name} = Field, Fields) -> Fields#{Name := beamtalk_object:default(Field)}.
 
 %% The details tell losing a race for the name from an `initialize' that fails with the same kind.
 take_name(Self, #{name := Name, selector := Selector}) ->
@@ -89,8 +92,8 @@ take_name(Self, #{name := Name, selector := Selector}) ->
 take_name(_Self, #{}) ->
     ok.
 
--spec refuse_unset({atom(), atom(), binary()}) -> no_return().
-refuse_unset({Name, Class, Type}) ->
+-spec refuse_unset(map()) -> no_return().
+refuse_unset(#{class := Class, name := Name, type := Type}) ->
     Hint = io_lib:format("~ts field '~ts' (:: ~ts) was not initialized", [Class, Name, Type]),
     beamtalk_error:raise(uninitialized_state_error, Class, undefined, Hint).
 

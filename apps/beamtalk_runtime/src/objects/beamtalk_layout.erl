@@ -11,6 +11,10 @@
     %% Has the constant defaults, and `nil' in the place of the computed ones.
     blank := beamtalk_instance:tagged(),
     computed := [beamtalk_class_table:variable()],
+    names := [atom()],
+    %% For an actor: the fields that must be set once it has started, and the classes whose `initialize' runs, in order.
+    required := [beamtalk_class_table:variable()],
+    initializers := [atom()],
     %% Why `new' cannot make an instance.
     obstacle := binary() | none
 }.
@@ -43,6 +47,9 @@ work_out(Class) ->
                 fields => Fields,
                 blank => maps:from_list([{'$beamtalk_class', Class} | lists:map(fun constant/1, Fields)]),
                 computed => [Field || #{default := {function, _}} = Field <- Fields],
+                names => [Name || #{name := Name} <- Fields],
+                required => [Field || #{required := true} = Field <- Fields],
+                initializers => initializers(lists:reverse(beamtalk_class:ancestry(Class))),
                 obstacle => obstacle(Class, Modifiers, Native =/= nil andalso Fields =:= [])
             };
         none ->
@@ -51,6 +58,15 @@ work_out(Class) ->
 
 constant(#{name := Name, default := {value, Value}}) -> {Name, Value};
 constant(#{name := Name}) -> {Name, nil}.
+
+%% Actor's own `initialize' is a method like any other, but until it is patched there is no need to run it.
+initializers(RootFirst) ->
+    [
+        Definer
+     || Definer <- lists:dropwhile(fun(Ancestor) -> Ancestor =/= 'Actor' end, RootFirst),
+        #{origin := Origin} <- [beamtalk_method:info(Definer, instance, initialize)],
+        Definer =/= 'Actor' orelse Origin =/= defined
+    ].
 
 obstacle(Class, Modifiers, IsNativeHandle) ->
     %% A blank instance would lack whatever the Erlang module keeps in one.

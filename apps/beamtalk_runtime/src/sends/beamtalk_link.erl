@@ -9,7 +9,7 @@
 %% One kind of call that has been seen. A send's state is `passed' along with it or, for a `plain' one, is not.
 -type site() ::
     {Selector :: atom(), plain | passed, beamtalk_actor:from(), beamtalk_object:shape()} | {fact(), Name :: atom()}.
--type fact() :: '$class' | '$object' | '$ancestry' | '$layout' | '$recipe'.
+-type fact() :: '$class' | '$object' | '$ancestry' | '$layout'.
 
 -define(MODULES, {
     beamtalk_link_00, beamtalk_link_01, beamtalk_link_02, beamtalk_link_03, beamtalk_link_04, beamtalk_link_05,
@@ -24,7 +24,7 @@
 modules() -> tuple_to_list(?MODULES).
 
 -spec module(atom()) -> module().
-module('$recipe') -> beamtalk_link_00;
+module('$layout') -> beamtalk_link_00;
 module(Selector) -> element(1, locate(Selector)).
 
 %% @doc The selector's link module, and how many arguments it takes.
@@ -43,7 +43,7 @@ arity(Colons, _Last) -> Colons.
 -spec miss(atom(), [term()]) -> term().
 miss('$class', [Name]) ->
     missed_fact(module('$class'), '$class', Name);
-miss(Fact, [Name]) when Fact =:= '$object'; Fact =:= '$ancestry'; Fact =:= '$layout'; Fact =:= '$recipe' ->
+miss(Fact, [Name]) when Fact =:= '$object'; Fact =:= '$ancestry'; Fact =:= '$layout' ->
     missed_fact(beamtalk_link_00, Fact, Name);
 miss(Selector, [Receiver | Rest]) ->
     {Module, Arity} = locate(Selector),
@@ -80,7 +80,5 @@ fact('$ancestry', Key) ->
         nil -> [Key];
         Parent -> [Key | fact('$ancestry', Parent)]
     end;
-fact('$recipe', Name) ->
-    beamtalk_actor_recipe:make(Name);
 fact('$layout', Name) ->
     beamtalk_layout:work_out(Name).

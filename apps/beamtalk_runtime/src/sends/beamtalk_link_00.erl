@@ -1,7 +1,7 @@
 %% @doc An unlinked link module. `beamtalk_linker' loads a copy of this one under each of the other names.
 -module(beamtalk_link_00).
 
--export(['$handle_undefined_function'/2, '$object'/1, '$ancestry'/1, '$layout'/1, '$recipe'/1]).
+-export(['$handle_undefined_function'/2, '$object'/1, '$ancestry'/1, '$layout'/1]).
 
 -spec '$handle_undefined_function'(atom(), [term()]) -> term().
 '$handle_undefined_function'(Function, Arguments) -> beamtalk_link:miss(Function, Arguments).
@@ -14,6 +14,3 @@
 
 -spec '$layout'(atom()) -> beamtalk_layout:layout() | none.
 '$layout'(Name) -> beamtalk_link:miss('$layout', [Name]).
-
--spec '$recipe'(atom()) -> beamtalk_actor_recipe:recipe().
-'$recipe'(Name) -> beamtalk_link:miss('$recipe', [Name]).

@@ -42,8 +42,8 @@ count(Module, Site) ->
 %% @doc Call these after changing the tables. When they answer, every send sees the change.
 -spec selector_changed(atom()) -> ok.
 selector_changed(Selector) ->
-    %% An actor's recipe lists the classes that define `initialize'.
-    _ = Selector =:= initialize andalso selector_changed('$recipe'),
+    %% An actor class's layout lists the classes that define `initialize'.
+    _ = Selector =:= initialize andalso selector_changed('$layout'),
     gen_server:call(?MODULE, {selector_changed, Selector}, infinity).
 
 -spec names_changed() -> ok.
