@@ -23,7 +23,7 @@ load(Path) -> attempt(load, [Path]).
 class(Name) -> beamtalk_class:fetch(Name).
 
 -spec class_pid(atom()) -> pid().
-class_pid(Name) -> beamtalk_object_class:pid(beamtalk_class:name(class(Name))).
+class_pid(Name) -> beamtalk_object_class:live_pid(beamtalk_class:name(class(Name))).
 
 %% @doc Answers the result of the message, or raises its error.
 -spec send(Receiver :: term(), Selector :: atom(), Arguments :: [term()]) -> term().

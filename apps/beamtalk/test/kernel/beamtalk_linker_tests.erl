@@ -107,7 +107,7 @@ callers_never_see_an_older_method_than_was_answered() ->
     Write = fun(Writer) ->
         [
             begin
-                N rem 5 =:= 1 andalso eventually(fun() -> beamtalk_linker:is_linked(own(Writer)) end),
+                N rem 8 =:= 1 andalso eventually(fun() -> beamtalk_linker:is_linked(own(Writer)) end),
                 Patch(Writer, N)
             end
          || N <- lists:seq(1, ?PATCHES)

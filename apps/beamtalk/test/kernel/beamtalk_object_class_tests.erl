@@ -35,10 +35,9 @@ killed_class_keeps_its_methods_and_patches() ->
     ok = logger:set_module_level(supervisor, none),
     [
         begin
-            Pid = beamtalk:class_pid('Gate'),
-            Monitor = monitor(process, Pid),
-            exit(Pid, kill),
-            receive {'DOWN', Monitor, _, _, killed} -> ok end,
+            Killed = beamtalk:class_pid('Gate'),
+            exit(Killed, kill),
+            ?assertNotEqual(Killed, beamtalk:class_pid('Gate')),
             ?assertEqual({2, Round}, {beamtalk:send(Class, openTwice, []), beamtalk:send(Actor, pass, [])})
         end
      || Round <- lists:seq(1, 30)

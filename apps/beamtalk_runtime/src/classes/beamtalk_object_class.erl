@@ -6,7 +6,7 @@
 -behaviour(gen_server).
 
 -export([put_method/4, put_class_method/4]).
--export([pid/1, reshape/1, stop/1, class_method_code/1]).
+-export([pid/1, live_pid/1, reshape/1, stop/1, class_method_code/1]).
 -export([start_link/1, init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
 %% How long a load waits for computed defaults. Slower ones finish before the class handles a message.
@@ -76,11 +76,20 @@ pid(Name) ->
         Pid -> Pid
     end.
 
+%% @doc The same, but never a process that the caller has just killed. Asking costs as much as a call.
+-spec live_pid(atom()) -> pid().
+live_pid(Name) ->
+    Pid = pid(Name),
+    case is_process_alive(Pid) of
+        true -> Pid;
+        false -> live_pid(Name)
+    end.
+
 start(Name) ->
     beamtalk_class:exists(Name) orelse beamtalk_class:not_found(Name),
     case supervisor:start_child(beamtalk_class_sup, [Name]) of
         {ok, Pid} -> Pid;
-        {error, {already_started, Pid}} -> Pid
+        {error, {already_started, _}} -> pid(Name)
     end.
 
 %% @doc Brings the variables into line with a new definition. It waits only for a class that was not running, whose

@@ -9,6 +9,8 @@
 
 %% About as many slow sends as one compilation costs.
 -define(HOT, 1000).
+%% A site with this many is linked along with a hot one.
+-define(WARM, 10).
 %% For this many milliseconds after a patch its module stays unlinked, since patches tend to come in runs.
 -define(SETTLE, 100).
 -define(SITES, beamtalk_link_sites).
@@ -34,7 +36,7 @@ start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{hibernate
 %% @doc Notes one call that took the slow way.
 -spec count(module(), beamtalk_link:site()) -> ok.
 count(Module, Site) ->
-    case ets:update_counter(?SITES, Site, {3, 1, ?HOT, 0}, {Site, Module, 0}) of
+    case ets:update_counter(?SITES, Site, {3, 1}, {Site, Module, 0}) rem ?HOT of
         0 -> gen_server:cast(?MODULE, {hot, Module, Site});
         _ -> ok
     end.
@@ -99,7 +101,7 @@ next(State) ->
 
 -spec prepare(module()) -> no_return().
 prepare(Module) ->
-    Sites = ets:select(?SITES, [{{'$1', Module, '_'}, [], ['$1']}]),
+    Sites = ets:select(?SITES, [{{'$1', Module, '$2'}, [{'>=', '$2', ?WARM}], ['$1']}]),
     {Beam, Holds} = beamtalk_link_code:compile(Module, Sites),
     {ok, Prepared} = code:prepare_loading([{Module, "", Beam}]),
     purge(Module),
