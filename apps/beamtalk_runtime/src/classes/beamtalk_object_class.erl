@@ -112,8 +112,11 @@ stop(Name) ->
         undefined ->
             ok;
         Pid ->
-            _ = catch unregister(key(Name)),
-            gen_server:cast(Pid, '$beamtalk_stop')
+            try unregister(key(Name)) of
+                true -> gen_server:cast(Pid, '$beamtalk_stop')
+            catch
+                error:badarg -> ok
+            end
     end.
 
 key(Name) -> element(2, beamtalk_class:object(Name)).
