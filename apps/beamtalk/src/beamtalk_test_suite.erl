@@ -1,7 +1,7 @@
 %% @doc Builds and installs a package with some of its tests. A file with errors leaves the others usable.
 -module(beamtalk_test_suite).
 
--export([load/3, by_file/1]).
+-export([load/3, inner_packages/1, by_file/1]).
 -export_type([t/0]).
 
 -type t() :: #{
@@ -34,17 +34,31 @@ load(Root, Path, Options) ->
             Error
     end.
 
+%% A folder `fixtures' serves the tests in the folder around it, and those further down.
 files(Root, Path) ->
     Found =
         case filelib:is_dir(Path) of
-            true -> beamtalk_build_files:find(Path, "**/*.bt");
+            true -> beamtalk_build_files:find(Path, "**/*.bt") -- beamtalk_project:sources(Path, inner_packages(Path));
             false -> [Path]
         end,
-    IsFixture = fun(File) -> lists:member("fixtures", filename:split(beamtalk_build_files:relative(File, Path))) end,
-    {Inside, Tests} = lists:partition(IsFixture, Found),
+    Tests = [File || File <- Found, served_by(File, Path) =:= none],
+    Serves = fun(Folder) -> lists:any(fun(Test) -> beamtalk_build_files:is_under(Test, Folder) end, Tests) end,
+    Inside = [File || File <- Found, {ok, Folder} <- [served_by(File, Path)], Folder =:= Path orelse Serves(Folder)],
     Beside = beamtalk_project:sources(filename:dirname(Path), ["fixtures"]),
     Shared = [File || Root =/= none, File <- beamtalk_project:sources(Root, ["test/fixtures"])],
     {Tests, lists:usort(Inside ++ Beside ++ Shared) -- Tests}.
+
+served_by(File, Path) ->
+    Steps = filename:split(beamtalk_build_files:relative(File, Path)),
+    case lists:splitwith(fun(Step) -> Step =/= "fixtures" end, Steps) of
+        {Above, [_ | _]} -> {ok, filename:join([Path | Above])};
+        {_, []} -> none
+    end.
+
+%% @doc The packages below a folder of tests. Their files are not its tests.
+-spec inner_packages(string()) -> [string()].
+inner_packages(Path) ->
+    [filename:dirname(Manifest) || Manifest <- beamtalk_build_files:find(Path, "*/**/beamtalk.toml")].
 
 %% @doc The text of the diagnostics of each file.
 -spec by_file([beamtalk_build_diagnostic:t()]) -> [{File :: binary(), Text :: binary()}].

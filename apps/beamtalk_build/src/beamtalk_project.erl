@@ -55,21 +55,26 @@ build(Root, Options) ->
         Plan = beamtalk_project_plan:make(Root, Options),
         #{manifests := Manifests, units := Units, native := Native} = Plan,
         Erlang = [beamtalk_native_build:build(Folder, Place) || {_, Folder, Place} <- Native],
-        Results = beamtalk_builder:build(Units, builder_options(Options)),
+        Exports = lists:foldl(fun(#{exports := Own}, All) -> maps:merge(All, Own) end, #{}, Erlang),
+        Results = beamtalk_builder:build(Units, builder_options(Options, Exports)),
         Modules = maps:from_list([{Owner, M} || {{Owner, _, _}, #{modules := M}} <- lists:zip(Native, Erlang)]),
         [finish(Unit, Result, Modules) || {#{mode := build} = Unit, Result} <- lists:zip(Units, Results)],
-        Common = manifest_diagnostics(Manifests, Results) ++ [D || #{diagnostics := Own} <- Erlang, D <- Own],
-        Gather = fun(Select) -> Common ++ lists:append([own_or_errors(R, Select(R), Results) || R <- Results]) end,
+        Gather = fun(Key, Select) ->
+            Owned =
+                [{Owner, maps:get(Key, Built)} || {{Owner, _, _}, Built} <- lists:zip(Native, Erlang)] ++
+                    [{Name, Select(Result)} || #{package := #{name := Name}} = Result <- Results],
+            manifest_diagnostics(Manifests, Results) ++ own_or_errors(Owned, lists:last(Results))
+        end,
         {ok, #{
             units => Results,
             native_tests => maps:get(tests, Modules, []),
-            diagnostics => Gather(fun(#{diagnostics := All}) -> All end),
-            news => Gather(fun beamtalk_builder:news/1)
+            diagnostics => Gather(diagnostics, fun(#{diagnostics := All}) -> All end),
+            news => Gather(news, fun beamtalk_builder:news/1)
         }}
     end).
 
-builder_options(Options) ->
-    (maps:with([force, report], Options))#{built => [beamtalk_packages:read_index(<<"stdlib">>)]}.
+builder_options(Options, Exports) ->
+    (maps:with([force, report], Options))#{built => [beamtalk_packages:read_index(<<"stdlib">>)], native => Exports}.
 
 finish(#{ebin := Ebin} = Unit, #{package := #{name := Name} = Package, modules := Modules}, Native) ->
     _ = code:add_patha(Ebin),
@@ -98,11 +103,13 @@ write_application(#{name := Name, dependencies := Dependencies} = Package, Modul
     end.
 
 %% The warnings of a dependency are for its authors.
-own_or_errors(#{package := #{name := Name}}, Diagnostics, Results) ->
-    case lists:last(Results) of
-        #{package := #{name := Name}} -> Diagnostics;
-        _ -> lists:filter(fun beamtalk_build_diagnostic:is_error/1, Diagnostics)
-    end.
+own_or_errors(Owned, #{package := #{name := Own}}) ->
+    [
+        Diagnostic
+     || {Owner, Diagnostics} <- Owned,
+        Diagnostic <- Diagnostics,
+        Owner =:= Own orelse Owner =:= tests orelse beamtalk_build_diagnostic:is_error(Diagnostic)
+    ].
 
 manifest_diagnostics([], _Results) ->
     [];
@@ -169,8 +176,9 @@ reload(Module) ->
 with_options(File, Options, Use) ->
     Root = case find(File) of {ok, Found} -> Found; none -> none end,
     beamtalk_build_diagnostic:catching(fun() ->
-        #{units := Units} = beamtalk_project_plan:make(Root, Options#{extra => [File]}),
-        beamtalk_builder:with_options(Units, builder_options(Options), Use)
+        #{units := Units, native := Native} = beamtalk_project_plan:make(Root, Options#{extra => [File]}),
+        Modules = [Module || {_, Folder, _} <- Native, Module <- beamtalk_native_build:modules(Folder)],
+        beamtalk_builder:with_options(Units, builder_options(Options, maps:from_keys(Modules, unbuilt)), Use)
     end).
 
 %% @doc The compiler's options for source that joins a running system, as part of the package around `Path'.

@@ -8,6 +8,7 @@ test(Operands, Options) ->
     Jobs = jobs(maps:get(jobs, Options, "0")),
     {Root, Path} = locate(Operands),
     filelib:is_file(Path) orelse beamtalk_cli:fail(["Path not found: ", Path]),
+    lists:foreach(fun mention_package/1, beamtalk_test_suite:inner_packages(Path)),
     beamtalk_cli:start_system(),
     Run = fun(Settings) ->
         Reporting = Settings#{report => fun beamtalk_cli_output:progress/1},
@@ -20,6 +21,11 @@ test(Operands, Options) ->
         none -> beamtalk_build_files:with_temporary(fun(Out) -> Run(#{out => Out}) end);
         _ -> Run(#{})
     end.
+
+mention_package(Folder) ->
+    Shown = beamtalk_build_files:relative(Folder, beamtalk_build_files:absolute(".")),
+    filelib:is_dir(filename:join(Folder, "test")) andalso
+        beamtalk_cli_output:line(["Leaving out the package in ", Shown, ": 'beamtalk test ", Shown, "' runs its tests"]).
 
 jobs(Text) ->
     case string:to_integer(Text) of

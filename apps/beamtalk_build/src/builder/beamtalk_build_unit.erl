@@ -34,10 +34,22 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
     }.
 
 -spec compiler_options(beamtalk_build_sources:source(), map(), map()) -> map().
-compiler_options(#{file := File, module := Module, outline := #{words := Words}}, Unit, #{packages := Packages}) ->
+compiler_options(#{file := File, module := Module, text := Text, outline := #{words := Words}}, Unit, Context) ->
     #{package := #{name := Package}} = Unit,
-    Names = beamtalk_class_names:options(Words, Package, Packages),
-    Names#{file => File, module => Module, package => Package, primitives => maps:get(primitives, Unit, false)}.
+    Names = beamtalk_class_names:options(Words, Package, maps:get(packages, Context)),
+    Native = named_modules(Text, maps:get(native, Context, #{})),
+    Names#{
+        file => File,
+        module => Module,
+        package => Package,
+        primitives => maps:get(primitives, Unit, false),
+        trusted_modules => [Unbuilt || {Unbuilt, unbuilt} <- Native],
+        %% The compiler reads these for itself. Here they make the file stale when they change.
+        native_exports => Native
+    }.
+
+named_modules(Text, Native) ->
+    [Each || {Module, _} = Each <- maps:to_list(Native), binary:match(Text, atom_to_binary(Module)) =/= nomatch].
 
 is_current(#{file := File, hash := Hash, options := Options}, #{entries := Entries} = Unit, Context) ->
     #{facts := Facts, clashes := Clashes} = Context,
@@ -100,12 +112,17 @@ write_beam(#{beam := Beam, manifest := Manifest}, #{module := Module, hash := Ha
 
 save(#{mode := check}, _Package, _Now, _Context) ->
     ok;
-save(#{entries := Before, cache := Cache} = Unit, Package, Now, #{version := Version}) ->
+save(#{partial := true, entries := Before, base := Base} = Unit, _Package, Now, Context) ->
+    Kept = maps:filter(fun(File, _Entry) -> filelib:is_regular(filename:join(Base, File)) end, Before),
+    Entries = maps:merge(Kept, Now),
+    [file:delete(beam_path(Module, Unit)) || Module <- modules(Before) -- modules(Entries)],
+    remember(Entries, Unit, Context);
+save(Unit, Package, Now, Context) ->
     prune(Unit, Now),
-    case maps:merge(Now, index(Unit, Package, manifests(Now))) of
-        Before -> ok;
-        Entries -> beamtalk_build_cache:write(Cache, Version, Entries)
-    end.
+    remember(maps:merge(Now, index(Unit, Package, manifests(Now))), Unit, Context).
+
+remember(Entries, #{entries := Entries}, _Context) -> ok;
+remember(Entries, #{cache := Cache}, #{version := Version}) -> beamtalk_build_cache:write(Cache, Version, Entries).
 
 prune(#{prune := true, ebin := Ebin, prefix := Prefix} = Unit, Entries) ->
     Kept = [beam_path(Module, Unit) || Module <- modules(Entries)],

@@ -22,6 +22,8 @@
     %% Whether to write the module that `beamtalk_packages' installs from, and to delete other beams with the prefix.
     index => boolean(),
     prune => boolean(),
+    %% Whether the sources are a selection, so that what was built from other files is kept while those exist.
+    partial => boolean(),
     %% Whether a file's module gets a new name each time that its code changes.
     versioned => boolean(),
     primitives => boolean(),
@@ -33,6 +35,8 @@
 -type options() :: #{
     %% Packages that are built already.
     built := [beamtalk_packages:index()],
+    %% The Erlang modules of the units' packages. Calls to one that is not built draw no warning.
+    native => #{module() => [{atom(), arity()}] | unbuilt},
     force => boolean(),
     report => fun((event()) -> term())
 }.

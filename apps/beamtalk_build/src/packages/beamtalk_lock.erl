@@ -4,6 +4,8 @@
 -export([read/1, write/2]).
 -export_type([t/0]).
 
+-define(KINDS, #{<<"tag">> => tag, <<"branch">> => branch, <<"rev">> => rev}).
+
 -type t() :: #{{Name :: binary(), beamtalk_package_manifest:git()} => Commit :: binary()}.
 
 -spec read(string()) -> t().
@@ -28,7 +30,7 @@ pins(Toml) ->
 pin(#{<<"name">> := Name, <<"url">> := Url, <<"reference">> := Written, <<"sha">> := Commit}) ->
     [Kind, Reference] = binary:split(Written, <<":">>),
     {match, _} = re:run(Commit, "\\A[0-9a-f]{40,64}\\z"),
-    {{Name, {git, Url, {binary_to_existing_atom(Kind), Reference}}}, Commit}.
+    {{Name, {git, Url, {maps:get(Kind, ?KINDS), Reference}}}, Commit}.
 
 -spec write(string(), t()) -> ok.
 write(Root, Pins) ->

@@ -1,13 +1,16 @@
 %% @doc Compiles the Erlang modules of a package: those whose text, or one of whose package's headers, has changed.
 -module(beamtalk_native_build).
 
--export([build/2]).
+-export([build/2, modules/1]).
 -export_type([place/0, result/0]).
 
 -type place() :: #{native := string(), base := string(), ebin := string(), force := boolean()}.
 -type result() :: #{
     modules := [module()],
-    diagnostics := [beamtalk_build_diagnostic:t()]
+    exports := #{module() => [{atom(), arity()}] | unbuilt},
+    diagnostics := [beamtalk_build_diagnostic:t()],
+    %% Those of the modules that were compiled this time.
+    news := [beamtalk_build_diagnostic:t()]
 }.
 
 %% @doc Compiles `Folder/*.erl', and puts `ebin' on the code path. `native' is the package's folder of Erlang code.
@@ -18,7 +21,7 @@ build(Folder, #{native := Native, ebin := Ebin, force := Force} = Place) ->
     Version = erlang:md5([erlang:system_info(otp_release), ?MODULE:module_info(md5)]),
     Before = beamtalk_build_cache:read(Cache, Version),
     Sources = [
-        {list_to_atom(filename:basename(Path, ".erl")), Path, erlang:md5([beamtalk_build_files:read(Path) | Headers])}
+        {module(Path), Path, erlang:md5([beamtalk_build_files:read(Path) | Headers])}
      || Path <- beamtalk_build_files:find(Folder, "*.erl")
     ],
     Modules = [Module || {Module, _, _} <- Sources],
@@ -31,8 +34,17 @@ build(Folder, #{native := Native, ebin := Ebin, force := Force} = Place) ->
     Now =:= Before orelse beamtalk_build_cache:write(Cache, Version, Now),
     #{
         modules => Modules,
-        diagnostics => [Diagnostic || {_, #{diagnostics := Own}} <- Outcomes, Diagnostic <- Own]
+        exports => maps:map(fun(_Module, Entry) -> maps:get(exports, Entry, unbuilt) end, Now),
+        diagnostics => diagnostics(lists:sort(maps:to_list(Now))),
+        news => diagnostics(Outcomes)
     }.
+
+diagnostics(Entries) -> [Diagnostic || {_, #{diagnostics := Own}} <- Entries, Diagnostic <- Own].
+
+-spec modules(string()) -> [module()].
+modules(Folder) -> lists:map(fun module/1, beamtalk_build_files:find(Folder, "*.erl")).
+
+module(Path) -> list_to_atom(filename:basename(Path, ".erl")).
 
 is_current({Module, _Path, Hash}, Entries, Ebin) ->
     case Entries of
@@ -45,7 +57,9 @@ compile({Module, Path, Hash}, #{native := Native, base := Base, ebin := Ebin}) -
     case compile:noenv_file(Path, [binary, return, debug_info | Includes]) of
         {ok, Module, Beam, Warnings} ->
             beamtalk_build_files:write(beam_path(Module, Ebin), Beam),
-            {Module, #{hash => Hash, beam_hash => erlang:md5(Beam), diagnostics => diagnostics(warning, Warnings, Base)}};
+            {ok, {Module, [{exports, Exports}]}} = beam_lib:chunks(Beam, [exports]),
+            Entry = #{hash => Hash, beam_hash => erlang:md5(Beam), exports => Exports},
+            {Module, Entry#{diagnostics => diagnostics(warning, Warnings, Base)}};
         {ok, Other, _Beam, _Warnings} ->
             Message = io_lib:format("The module is named ~tw, but its file is named ~tw", [Other, Module]),
             {Module, #{diagnostics => [beamtalk_build_diagnostic:new(error, place(Path, none, Base), Message)]}};

@@ -83,7 +83,7 @@ extra_unit(Package, Levels, Root, Out, #{extra := Files} = Options) ->
     Place =
         case Options of
             #{only_into := Ebin} -> #{prefix => <<"bt">>, folder => filename:dirname(hd(Files)), ebin => Ebin};
-            #{} -> #{prefix => <<"bt_test">>, folder => Root, ebin => filename:join(Out, "test/ebin"), prune => true}
+            #{} -> #{prefix => <<"bt_test">>, folder => Root, ebin => filename:join(Out, "test/ebin"), partial => true}
         end,
     Place#{
         package => Package,

@@ -1,0 +1,61 @@
+%% @doc Sources, scripts and manifests give one result however an editor saved them, and wherever.
+-module(beamtalk_saved_forms_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-import(beamtalk_test_package, [manifest/2, says/3]).
+-import(beamtalk_test_command, [write/2]).
+
+files() ->
+    [
+        {"beamtalk.toml", manifest("shop", "description = \"\"\"\n  Café\n\"\"\"\n[dependencies]\n")},
+        {"src/Señal 日本.bt",
+            "/// Déjà vu.\nObject subclass: Sign\n  class text =>\n    lines := \"é\nb\"\n    lines\n      ++ \"!\"\n"},
+        {"test/Prüfung.bt",
+            "TestCase subclass: SignTest\n"
+            "  testText => self assert: Sign text byteSize equals: 5\n"
+            "  testPackage => self assert: (Package named: \"shop\") source trimLeft byteSize equals: 6\n"
+            "  testLine =>\n    self fail: \"here\"\n"},
+        {"é.btscript", "// @load src/Señal 日本.bt\n\nSign text byteSize\n// => 5\n\n\"é\"\n// => é\n"}
+    ].
+
+forms() ->
+    [
+        {"CRLF", fun(Text) -> string:replace(Text, "\n", "\r\n", all) end},
+        {"BOM", fun(Text) -> [16#FEFF, Text] end},
+        {"tabs and no last newline", fun(Text) -> string:replace(string:trim(Text, trailing), "  ", "\t", all) end}
+    ].
+
+saved_forms_test_() ->
+    [
+        {Name, {timeout, 300, fun() ->
+            Files = [{"ü b; 'c'/" ++ File, Save(Text)} || {File, Text} <- files()],
+            beamtalk_test_package:with_files(Files, fun(Folder) ->
+                Report = ["(test/Prüfung.bt:5)", "2 passed, 1 failed"],
+                says(["test", "ü b; 'c'"], Folder, #{status => 1, out_has => Report, lacks => ["warning"]}),
+                says(["test-script", "ü b; 'c'/é.btscript"], Folder, #{out_has => ["2 passed, 0 failed"]})
+            end)
+        end}}
+     || {Name, Save} <- forms()
+    ].
+
+other_encodings_test_() -> beamtalk_test_package:tests([fun other_encodings_are_refused_as_such/1]).
+
+other_encodings_are_refused_as_such(Folder) ->
+    Encode = fun
+        (latin1, Text) -> unicode:characters_to_binary(Text, unicode, latin1);
+        (utf16, Text) -> unicode:characters_to_binary([16#FEFF, Text], unicode, {utf16, little})
+    end,
+    [
+        begin
+            write(Folder, [{File, Encode(Encoding, Text)}]),
+            {1, Out, Err} = beamtalk_test_command:run(Arguments, Folder),
+            ?assert(beamtalk_test_package:contains(<<Out/binary, Err/binary>>, ["UTF-8", filename:basename(File)]))
+        end
+     || Encoding <- [latin1, utf16],
+        {File, Text, Arguments} <- [
+            {"a.bt", "Object subclass: A // é\n", ["check", "a.bt"]},
+            {"a.btscript", "\"é\"\n// => é\n", ["test-script", "a.btscript"]},
+            {"p/beamtalk.toml", manifest("shop", "# é\n"), ["build", "p"]}
+        ]
+    ].
