@@ -19,27 +19,49 @@ load(Root, Path, Options) ->
     {Tests, Fixtures} = files(Root, Path),
     Sources = [File || Root =/= none, File <- beamtalk_project:sources(Root, ["src"])],
     Extra = (Fixtures ++ Tests) -- Sources,
-    case beamtalk_project:build(Root, Options#{extra => Extra, native_tests => filelib:is_dir(Path)}) of
+    case beamtalk_project:build(Root, Options#{extra => Extra, native_tests => not filelib:is_regular(Path)}) of
         {ok, #{units := Results, native_tests := Modules, diagnostics := Diagnostics}} ->
             Refusals = beamtalk_install:install(Results, all),
             Wanted = sets:from_list(lists:map(fun beamtalk_build_files:text/1, Tests), [{version, 2}]),
             IsTest = fun(Class) -> sets:is_element(maps:get(path, beamtalk_class:info(Class), nil), Wanted) end,
+            Classes = lists:filter(IsTest, beamtalk_class:all()),
             {ok, #{
-                classes => lists:filter(IsTest, beamtalk_class:all()),
+                classes => Classes,
                 files => length(Tests),
                 eunit_modules => Modules,
-                diagnostics => Diagnostics ++ Refusals
+                diagnostics => Diagnostics ++ Refusals ++ orphans(Classes, Root)
             }};
         {error, _} = Error ->
             Error
     end.
 
+%% A class whose superclass is missing is no TestCase, so its tests would vanish without a word.
+orphans(Classes, Root) ->
+    [
+        beamtalk_build_diagnostic:new(error, place(Class, Root), ["Its superclass '", Name, "' is not loaded"])
+     || Class <- Classes, {missing, Ancestor} <- [missing_ancestor(Class)], Name <- [atom_to_binary(Ancestor)]
+    ].
+
+missing_ancestor(nil) ->
+    none;
+missing_ancestor(Class) ->
+    case beamtalk_class:info(Class) of
+        #{superclass := Superclass} -> missing_ancestor(Superclass);
+        none -> {missing, Class}
+    end.
+
+place(Class, Root) ->
+    #{path := Path} = Info = beamtalk_class:info(Class),
+    Base = beamtalk_build_files:absolute(case Root of none -> "."; _ -> Root end),
+    File = beamtalk_build_files:text(beamtalk_build_files:relative(beamtalk_build_files:path(Path), Base)),
+    beamtalk_build_diagnostic:place(File, Path, maps:get(line, Info, 1), 1).
+
 %% A folder `fixtures' serves the tests in the folder around it, and those further down.
 files(Root, Path) ->
     Found =
-        case filelib:is_dir(Path) of
-            true -> beamtalk_build_files:find(Path, "**/*.bt") -- beamtalk_project:sources(Path, inner_packages(Path));
-            false -> [Path]
+        case filelib:is_regular(Path) of
+            true -> [Path];
+            false -> beamtalk_build_files:find(Path, "**/*.bt") -- beamtalk_project:sources(Path, inner_packages(Path))
         end,
     Tests = [File || File <- Found, served_by(File, Path) =:= none],
     Serves = fun(Folder) -> lists:any(fun(Test) -> beamtalk_build_files:is_under(Test, Folder) end, Tests) end,

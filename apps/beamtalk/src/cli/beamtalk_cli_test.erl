@@ -7,7 +7,8 @@
 test(Operands, Options) ->
     Jobs = jobs(maps:get(jobs, Options, "0")),
     {Root, Path} = locate(Operands),
-    filelib:is_file(Path) orelse beamtalk_cli:fail(["Path not found: ", Path]),
+    HasErlangTests = Operands =:= [] andalso Root =/= none andalso filelib:is_dir(filename:join(Root, "native/test")),
+    filelib:is_file(Path) orelse HasErlangTests orelse beamtalk_cli:fail(["Path not found: ", Path]),
     lists:foreach(fun mention_package/1, beamtalk_test_suite:inner_packages(Path)),
     beamtalk_cli:start_system(),
     Run = fun(Settings) ->

@@ -22,7 +22,7 @@ run(#{classes := Classes, files := Files} = Options) ->
         maps:merge(#{jobs => 0, quiet => false, broken => [], eunit_modules => []}, Options),
     beamtalk_exception:keep_deep_stacks(),
     Finished = fun(Name, Tests) -> print_group(Name, Tests, Quiet) end,
-    Tests = logging_to_stderr(fun() ->
+    Tests = with_brief_log(fun() ->
         beamtalk_test_runner:run_classes(beamtalk_test_process:classes(Classes), Jobs, Finished) ++
             lists:append([run_module(Module, Finished) || Module <- Modules])
     end),
@@ -36,14 +36,12 @@ run(#{classes := Classes, files := Files} = Options) ->
         _ -> failed
     end.
 
-%% Stdout is for the report. The log ends before the totals, so that they stay last where both streams are shown.
-logging_to_stderr(Run) ->
-    _ = logger:remove_handler(default),
+%% Tests provoke many log events, so each gets one line. The log ends before the totals, which must stay last.
+with_brief_log(Run) ->
     Layout = #{single_line => true, template => ["  [", level, "] ", msg, "\n"], chars_limit => ?LOG_LINE_CHARACTERS},
-    Handler = #{config => #{type => standard_error}, formatter => {logger_formatter, Layout}},
-    ok = logger:add_handler(default, logger_std_h, Handler),
+    _ = logger:set_handler_config(default, formatter, {logger_formatter, Layout}),
     Tests = Run(),
-    _ = logger_std_h:filesync(default),
+    _ = lists:member(default, logger:get_handler_ids()) andalso logger_std_h:filesync(default),
     _ = logger:remove_handler(default),
     Tests.
 

@@ -53,7 +53,7 @@ builds_test_() ->
 the_application(Root) ->
     write(Root, [
         {"beamtalk.toml", manifest("shop", "description = \"Caf\\u00e9\"\n[application]\nsupervisor = \"Top\"\n")},
-        {"src/util/HTTPPriceList.bt", "Top subclass: Prices\n"},
+        {"src/util/HTTPPriceList.bt", "Object subclass: Prices\n"},
         {"src/.#Top.bt", "an editor's lock"}
     ]),
     ?assert(reports(Root, error, ["there is no class 'Top'"])),

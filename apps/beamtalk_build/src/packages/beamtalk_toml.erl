@@ -10,7 +10,7 @@
 -spec read(string(), string()) -> document().
 read(Path, Base) ->
     File = beamtalk_build_files:text(beamtalk_build_files:relative(Path, Base)),
-    Text = beamtalk_build_files:read(Path),
+    Text = binary:replace(beamtalk_build_files:read(Path), <<"\r\n">>, <<"\n">>, [global]),
     case beamtalk_compiler:parse_toml(Text) of
         {ok, Table} -> #{file => File, text => Text, table => Table};
         {error, {Line, Column, Message}} -> beamtalk_build_diagnostic:stop({File, Text, Line, Column}, Message)
