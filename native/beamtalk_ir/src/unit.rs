@@ -73,6 +73,23 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// Whether a self-send of `from` may come to one of `to`. A long search answers yes, to keep a patch's cost bounded.
+    pub(crate) fn may_lead_to(&self, class: &str, side: Side, from: &str, to: &str) -> bool {
+        const SEARCHED_METHODS: usize = 16;
+        let (mut pending, mut seen) = (vec![from.to_owned()], HashSet::new());
+        while let Some(selector) = pending.pop() {
+            if selector == to || seen.len() == SEARCHED_METHODS {
+                return true;
+            }
+            if seen.insert(selector.clone())
+                && let Some((_, method)) = self.hierarchy.lookup(class, side, &selector)
+            {
+                pending.extend(method.self_sends);
+            }
+        }
+        false
+    }
+
     /// A field or class variable that a self-send assigns, itself or by further self-sends.
     pub(crate) fn first_write(&self, class: &str, side: Side, selector: &str) -> Option<String> {
         let (mut pending, mut seen) = (vec![selector.to_owned()], HashSet::new());

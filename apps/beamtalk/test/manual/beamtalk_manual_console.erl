@@ -9,10 +9,15 @@ steps(_Other) -> [].
 
 commands([{Number, <<"$ ", Command/binary>>} | Rest]) ->
     {Own, Others} = lists:splitwith(fun({_, Line}) -> string:prefix(Line, "$ ") =:= nomatch end, Rest),
-    {Typed, Printed} = lists:partition(fun(Line) -> string:prefix(Line, "> ") =/= nomatch end, [L || {_, L} <- Own]),
-    [{command, Number, Command, [[Line, $\n] || <<"> ", Line/binary>> <- Typed], Printed} | commands(Others)];
+    Typed = [[Input, $\n] || {_, Line} <- Own, {typed, Input} <- [kind(Line)]],
+    [{command, Number, Command, Typed, [Line || {_, Line} <- Own, kind(Line) =:= printed]} | commands(Others)];
 commands([]) ->
     [].
+
+kind(<<"> ", Input/binary>>) -> {typed, Input};
+kind(<<"..> ", Input/binary>>) -> {typed, Input};
+kind(<<"..>">>) -> {typed, <<>>};
+kind(_Line) -> printed.
 
 %% @doc Answers a report of the first step that fails, or `[]'.
 run(Page, Steps) -> beamtalk_build_files:with_temporary(fun(Folder) -> run(Steps, Page, Folder) end).

@@ -18,12 +18,17 @@
     "    self.served := self.served + 1\n"
     "    share of: #(10)\n"
     "  misspelt => self.sevred\n"
+    "  outer => self inner\n"
+    "  inner => self nothing\n"
+    "  ping: n => n > 0 ifTrue: [self pong: n] ifFalse: [Erlang erlang process_info: Erlang erlang self of: #stack_size]\n"
+    "  pong: n => self ping: n - 1\n"
 ).
 
 report_test_() ->
     {setup, fun load/0, fun unload/1, [
         fun frames_cross_blocks_and_actors/0,
         fun frames_name_patches_and_extensions/0,
+        fun last_self_send_keeps_its_frame_unless_it_recurs/0,
         fun compile_error_marks_the_source/0,
         suggestions()
     ]}.
@@ -40,6 +45,14 @@ frames_name_patches_and_extensions() ->
     Frames = frames("ReportClerk spawn patched"),
     {ok, _} = beamtalk:eval("Integer removeSelector: #reportFault"),
     ?assertEqual(["Integer>>reportFault (repl:1)", "ReportClerk>>patched (repl:3)"], Frames).
+
+last_self_send_keeps_its_frame_unless_it_recurs() ->
+    ?assertEqual(["ReportClerk>>inner (Clerk.bt:8)", "ReportClerk>>outer (Clerk.bt:7)"], frames("ReportClerk spawn outer")),
+    {ok, _} = beamtalk:eval("ReportShare >> patched => self nothing"),
+    ?assertEqual(["ReportShare>>patched (repl:1)"], frames("ReportShare new patched")),
+    {ok, _} = beamtalk:eval("ReportClerk >> pong: n => self ping: n - 1"),
+    {ok, {stack_size, Words}} = beamtalk:eval("ReportClerk spawn ping: 100000"),
+    ?assert(Words < 1000).
 
 compile_error_marks_the_source() ->
     ?assertMatch(

@@ -18,7 +18,7 @@ pub struct Settings<'a> {
     pub module: &'a str,
     pub file: &'a str,
     pub lines: &'a LineIndex<'a>,
-    /// Whether a method that ends with a send to another object stays on the stack, for the sake of error reports.
+    /// Whether a method that ends with a send stays on the stack, for the sake of error reports.
     pub keeps_frames: bool,
 }
 

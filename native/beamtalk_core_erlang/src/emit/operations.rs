@@ -16,20 +16,32 @@ impl<'m> Emitter<'m> {
         let body = self.rest(rest);
         match results[..] {
             [] => Expr::bind(vec![self.fresh()], value, body),
-            [result] if body == Expr::Var(result) && self.keeps_frame(op) => {
-                // Erlang makes a tail call unless something looks at the result.
-                let never = Clause::new(Pattern::Literal(Constant::atom("$beamtalk_no_value")), self.unreachable());
-                Expr::case(value, vec![never, Clause::new(Pattern::Var(result), body)])
+            [result] if body == Expr::Var(result) && self.keeps_frame(op) => self.answer_from_frame(value),
+            [result, state]
+                if body == Expr::Tuple(vec![Expr::Var(result), Expr::Var(state)]) && self.keeps_frame(op) =>
+            {
+                self.answer_from_frame(value)
             }
             [_] => Expr::bind(results, value, body),
             _ => self.unpack(results, value, body),
         }
     }
 
-    /// Self-sends and calls of blocks stay tail calls, since recursion is written with them.
+    /// Calls of blocks, and self-sends that may recur, stay tail calls, since loops are written with them.
     fn keeps_frame(&self, op: &Op) -> bool {
-        let calls_away = matches!(op, Op::Call(..) | Op::CallOut(..) | Op::Class | Op::Send(_, Route::Other));
-        self.settings.keeps_frames && self.in_tail && calls_away
+        let ends_here = match op {
+            Op::Call(..) | Op::CallOut(..) | Op::Class | Op::Send(_, Route::Other) => true,
+            Op::Send(selector, Route::Own | Route::Passing) => self.method.one_way_sends.contains(selector),
+            _ => false,
+        };
+        self.settings.keeps_frames && self.in_tail && ends_here
+    }
+
+    /// Erlang makes a tail call unless something looks at the result.
+    fn answer_from_frame(&mut self, call: Expr) -> Expr {
+        let result = self.fresh();
+        let never = Clause::new(Pattern::Literal(Constant::atom("$beamtalk_no_value")), self.unreachable());
+        Expr::case(call, vec![never, Clause::new(Pattern::Var(result), Expr::Var(result))])
     }
 
     fn operation(&mut self, op: &Op, mut args: Vec<Expr>) -> Expr {

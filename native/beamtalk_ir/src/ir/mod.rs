@@ -95,6 +95,8 @@ pub struct Method {
     pub makers: Vec<Option<Function>>,
     pub prefixes: Vec<Prefix>,
     pub label_count: u32,
+    /// The selectors of the self-sends that end one of its bodies and are no part of a recursion.
+    pub one_way_sends: Vec<String>,
 }
 
 impl Method {

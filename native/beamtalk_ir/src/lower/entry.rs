@@ -1,12 +1,14 @@
 //! The three things that are compiled: a method, a field's default and the statements of a REPL input.
 
+use std::collections::BTreeSet;
+
 use beamtalk_syntax::Diagnostic;
 use beamtalk_syntax::ast::{self, Expr, ExprKind, Side, Span, Statement};
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Exit, Frame, Home, Lowering, Slot, Target};
 use crate::hierarchy::Kind;
-use crate::ir::{End, Function, Method, Op, STATEMENTS, Stmt, Value};
+use crate::ir::{End, Function, Method, Op, Route, STATEMENTS, Stmt, Value};
 use crate::scopes::{self, LocalId, Origin, Scopes, StateEffects, Surroundings};
 use crate::summary::is_delegate;
 use crate::unit::{Owner, Unit};
@@ -45,7 +47,21 @@ pub fn lower_method(
             None => this.method_body(&method.body),
         })
     });
-    Some((lowered, is_stateful))
+    let mut one_way_sends = last_self_sends(&lowered);
+    one_way_sends.retain(|sent| !unit.is_library() && !unit.may_lead_to(&owner.written, method.side, sent, selector));
+    Some((Method { one_way_sends, ..lowered }, is_stateful))
+}
+
+fn last_self_sends(method: &Method) -> Vec<String> {
+    let mut selectors = BTreeSet::new();
+    for function in method.functions() {
+        function.body.each_body(&mut |body| {
+            if let Some(Stmt::Bind { op: Op::Send(selector, Route::Own | Route::Passing), .. }) = body.stmts.last() {
+                selectors.insert(selector.clone());
+            }
+        });
+    }
+    selectors.into_iter().collect()
 }
 
 pub fn lower_default(
@@ -107,7 +123,7 @@ fn lower(
     };
     let entry = entry(&mut lowering);
     let Lowering { makers, prefixes, label_count, .. } = lowering;
-    Method { title, name, span, entry, makers, prefixes, label_count }
+    Method { title, name, span, entry, makers, prefixes, label_count, one_way_sends: Vec::new() }
 }
 
 impl Lowering<'_> {
