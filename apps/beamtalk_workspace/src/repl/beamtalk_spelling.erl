@@ -4,7 +4,10 @@
 -export([nearest/2]).
 
 %% @doc The closest of `Candidates', if it is within one edit for every three characters. Case does not count.
+%% Operators are too short for any to be near another.
 -spec nearest(binary(), [binary()]) -> binary() | none.
+nearest(<<First, _/binary>>, _Operators) when First < $0; First >= $<, First =< $? ->
+    none;
 nearest(Name, Candidates) ->
     Letters = letters(Name),
     Limit = max(1, length(Letters) div 3),
