@@ -19,7 +19,8 @@
 from_core(none, _File, _Finish) ->
     {ok, none};
 from_core(Forms, File, optimised) ->
-    assemble(Forms, File, []);
+    assemble(Forms, File, [{source, unicode:characters_to_list(File)}]);
+%% Naming the source would cost a trip to the file server, and each call carries its file anyway.
 from_core(Forms, File, draft) ->
     IsOwn = fun(Name) -> cerl:fname_id(Name) =/= module_info end,
     Exports = lists:filter(IsOwn, cerl:module_exports(Forms)),
@@ -28,8 +29,7 @@ from_core(Forms, File, draft) ->
     assemble(Bare, File, ?OPTIONAL_PASSES_OFF).
 
 assemble(Forms, File, Extra) ->
-    Source = {source, unicode:characters_to_list(File)},
-    Options = [from_core, binary, return_errors, no_spawn_compiler_process, Source | Extra],
+    Options = [from_core, binary, return_errors, no_spawn_compiler_process | Extra],
     Before = process_flag(min_heap_size, ?HEAP_WORDS),
     try compile:noenv_forms(Forms, Options) of
         {ok, _Module, Beam} -> {ok, Beam};

@@ -6,7 +6,9 @@
 -behaviour(gen_server).
 
 -export([start_link/0, run/1]).
--export([init/1, handle_call/3, handle_cast/2]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
+
+-define(IDLE_MS, 100).
 
 -spec start_link() -> {ok, pid()} | ignore | {error, term()}.
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
@@ -26,11 +28,18 @@ run(Job) ->
 -spec init([]) -> {ok, none}.
 init([]) -> {ok, none}.
 
--spec handle_call(fun(() -> term()), gen_server:from(), none) -> {reply, term(), none}.
-handle_call(Job, _From, none) -> {reply, beamtalk_warnings:collect(fun() -> attempt(Job) end), none}.
+-spec handle_call(fun(() -> term()), gen_server:from(), none) -> {reply, term(), none, timeout()}.
+handle_call(Job, _From, none) -> {reply, beamtalk_warnings:collect(fun() -> attempt(Job) end), none, ?IDLE_MS}.
 
 -spec handle_cast(term(), none) -> {noreply, none}.
 handle_cast(_Message, none) -> {noreply, none}.
+
+%% Collecting lets go of the methods that were replaced, and so of their modules.
+-spec handle_info(term(), none) -> {noreply, none}.
+handle_info(_TimeoutOrStray, none) ->
+    beamtalk_journal:close(),
+    true = garbage_collect(),
+    {noreply, none}.
 
 attempt(Job) ->
     try

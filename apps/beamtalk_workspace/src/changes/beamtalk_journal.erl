@@ -4,7 +4,7 @@
 %% call and led by a line break: a line that a crash has cut short does not parse, and spoils no other.
 -module(beamtalk_journal).
 
--export([new/1, write/2, settle/2, read/1]).
+-export([new/1, write/2, close/0, settle/2, read/1]).
 -export_type([journal/0]).
 
 -opaque journal() :: {Root :: binary(), File :: binary()}.
@@ -47,15 +47,37 @@ write({Root, File}, #{file := Path} = Entry) ->
             none
     end.
 
+%% The file stays open for a run of changes.
 append(File, Line, Root) ->
-    case file:write_file(File, Line, [append, raw]) of
+    case get(?MODULE) of
+        {File, Device} ->
+            file:write(Device, Line);
+        _ ->
+            close(),
+            case open(File, Root) of
+                {ok, Device} ->
+                    put(?MODULE, {File, Device}),
+                    file:write(Device, Line);
+                {error, _} = Error ->
+                    Error
+            end
+    end.
+
+open(File, Root) ->
+    case file:open(File, [append, raw]) of
         {error, enoent} ->
             _ = beamtalk_paths:make_state_folder(Root),
             _ = file:make_dir(folder(Root)),
-            file:write_file(File, Line, [append, raw]);
+            file:open(File, [append, raw]);
         Result ->
             Result
     end.
+
+%% @doc Closes the file that this process has been writing. The next record makes it again if it has been deleted.
+-spec close() -> ok.
+close() ->
+    _ = [file:close(Device) || {_, Device} <- [erase(?MODULE)]],
+    ok.
 
 %% @doc Records the end of entries in the files that hold them. If that fails, the next run offers them once more.
 -spec settle([{binary(), non_neg_integer()}], beamtalk_change_log:status()) -> ok.
