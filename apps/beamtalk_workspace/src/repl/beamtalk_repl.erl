@@ -110,8 +110,15 @@ confirm(Question, Console) ->
 
 %% Actors outlive the prompt that spawned them, and its console.
 hand_back_output(Console, Leader) ->
-    [catch group_leader(Leader, Pid) || Pid <- processes(), process_info(Pid, group_leader) =:= {group_leader, Console}],
+    [set_leader(Leader, Pid) || Pid <- processes(), process_info(Pid, group_leader) =:= {group_leader, Console}],
     ok.
+
+set_leader(Leader, Pid) ->
+    try
+        group_leader(Leader, Pid)
+    catch
+        error:badarg -> false
+    end.
 
 lines(#{warnings := Warnings} = Reply, Colored) ->
     Lines = [{stderr, yellow, [<<"⚠ "/utf8>>, warning(Warning)]} || Warning <- Warnings] ++ result(Reply),
