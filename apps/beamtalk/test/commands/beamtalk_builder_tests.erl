@@ -109,7 +109,8 @@ erlang_modules(Root) ->
     [?assert(reports(Root, warning, ["Unused"])) || _Build <- [first, unchanged]].
 
 diagnostic_levels(Root) ->
-    write(Root, [{"src/A.bt", "Object subclass: A\n  a => Nowhere new\n"}]),
+    write(Root, [{"beamtalk.toml", manifest("shop")}, {"src/A.bt", "Object subclass: A\n  a => Dictionery new\n"}]),
+    ?assert(reports(Root, warning, ["Dictionary"])),
     Severities = fun(Level) ->
         write(Root, [{"beamtalk.toml", manifest("shop", ["[diagnostics]\nunresolved-class = \"", Level, "\"\n"])}]),
         [Severity || #{severity := Severity} <- diagnostics(Root)]

@@ -7,7 +7,9 @@
 -export_type([fact/0, asked/0]).
 
 -type fact() :: {Question :: tuple(), Answer :: map()}.
--type asked() :: [{Question :: tuple(), Answer :: map() | none}].
+-type question() :: tuple() | class_names.
+-type answer() :: map() | [atom()] | none.
+-type asked() :: [{question(), answer()}].
 
 -spec of_manifest(map()) -> [fact()].
 of_manifest(#{classes := Classes, protocols := Protocols, aliases := Aliases, extensions := Extensions}) ->
@@ -45,9 +47,11 @@ table(Facts) ->
 digest(Table) -> erlang:md5(term_to_binary(lists:sort(ets:tab2list(Table)), [deterministic])).
 
 %% @doc The compiler's `lookup' option.
--spec lookup(ets:table()) -> fun((tuple()) -> map() | none).
+-spec lookup(ets:table()) -> fun((question()) -> answer()).
 lookup(Table) -> fun(Question) -> answer(Table, Question) end.
 
+answer(Table, class_names) ->
+    lists:sort(ets:select(Table, [{{{class, '$1'}, '_'}, [], ['$1']}]));
 answer(Table, Question) ->
     case ets:lookup(Table, Question) of
         [{_, Answer}] -> Answer;
@@ -55,7 +59,7 @@ answer(Table, Question) ->
     end.
 
 %% @doc Calls `Compile' with a `lookup', and answers also what was asked of it.
--spec recording(ets:table(), fun((fun((tuple()) -> map() | none)) -> Result)) -> {Result, asked()}.
+-spec recording(ets:table(), fun((fun((question()) -> answer())) -> Result)) -> {Result, asked()}.
 recording(Table, Compile) ->
     Asked = ets:new(asked, [public]),
     Lookup = fun(Question) ->
