@@ -55,6 +55,9 @@ impl<'m> Emitter<'m> {
     fn pattern(&mut self, pattern: &ir::Pattern, needs: &mut Needs) -> Pattern {
         match pattern {
             ir::Pattern::Any => Pattern::Var(self.fresh()),
+            ir::Pattern::Is(test @ ir::Test::Arity(count)) => {
+                self.tested(test.bif(), Some(&Constant::integer(*count)), needs)
+            }
             ir::Pattern::Is(test) => self.tested(test.bif(), None, needs),
             ir::Pattern::Constant(constant) => self.constant(constant, needs),
             ir::Pattern::Tuple(parts) => Pattern::Tuple(parts.iter().map(|part| self.part(part, needs)).collect()),

@@ -229,6 +229,8 @@ pub enum Test {
     Tuple,
     Binary,
     Function,
+    /// A function of so many parameters.
+    Arity(usize),
 }
 
 impl Test {
@@ -241,7 +243,7 @@ impl Test {
             Self::List => "is_list",
             Self::Tuple => "is_tuple",
             Self::Binary => "is_binary",
-            Self::Function => "is_function",
+            Self::Function | Self::Arity(_) => "is_function",
         }
     }
 }

@@ -137,6 +137,7 @@ impl Printer<'_, '_> {
         };
         match pattern {
             Pattern::Any => "_".into(),
+            Pattern::Is(super::Test::Arity(count)) => format!("is_function/{count}"),
             Pattern::Is(test) => test.bif().into(),
             Pattern::Constant(constant) => constant.to_string(),
             Pattern::Tuple(parts) => format!("{{{}}}", commas(parts.iter().map(part))),

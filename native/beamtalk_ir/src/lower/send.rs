@@ -128,7 +128,10 @@ impl Lowering<'_> {
             (Treatment::Not, _) => [("true", "false"), ("false", "true")]
                 .map(|(receiver, answer)| (Pattern::atom(receiver), fast(Op::Copy, &[Value::atom(answer)])))
                 .into(),
-            (Treatment::Control(Control::Apply), _) => vec![(Pattern::Is(Test::Function), fast(Op::Apply, &operands))],
+            // OTP 25 runs a closure that it knows even with the wrong number of arguments, so that case is a send.
+            (Treatment::Control(Control::Apply), _) => {
+                vec![(Pattern::Is(Test::Arity(operands.len() - 1)), fast(Op::Apply, &operands))]
+            }
             _ => return self.dispatch(target, row.selector, operands),
         };
         self.join_value(self.state_slot(), |this, done| {

@@ -107,6 +107,7 @@ impl Kinds {
             Pattern::Is(Test::Tuple) => always(Self::TUPLE),
             Pattern::Is(Test::Binary) => always(Self::BINARY),
             Pattern::Is(Test::Function) => always(Self::FUNCTION),
+            Pattern::Is(Test::Arity(_)) => (Self::FUNCTION, Self::NONE),
             Pattern::Cons(..) => always(Self::CONS),
             Pattern::Map(pairs) if pairs.is_empty() => always(Self::MAP),
             Pattern::Map(_) => (Self::MAP, Self::NONE),
