@@ -87,6 +87,14 @@ string_over_several_lines_keeps_its_value_test() ->
         ?assertEqual(<<"a\n b\nc">>, eval("Gauge reload. Gauge unit"))
     end).
 
+every_form_of_header_is_written_test() ->
+    with_gauge(fun() ->
+        Patches = ["Gauge >> half :: -> Integer => 1", "Gauge >> + n => 2", "Gauge >> sealed a: x b: y =>\n#(x,\ny)", "Gauge class >> sealed c => 3"],
+        lists:foreach(fun beamtalk_test_workspace:eval/1, Patches),
+        ?assertMatch(#{flushed := 4}, flush()),
+        ?assertEqual([1, 2, [4, 5], 3], eval("g := Gauge reload spawn. #(g half, g + 0, g a: 4 b: 5, Gauge c)"))
+    end).
+
 permissions_and_links_stay_test() ->
     with_gauge(fun() ->
         ok = file:rename(path(?GAUGE), path("kept.txt")),

@@ -35,14 +35,20 @@ compile({Class, Side, Selector} = Key, Source, Details) ->
 %% The source of a unary method may be its body alone, which is whatever does not open as a method does.
 whole_method({_Class, _Side, Selector}, Source) ->
     {Doc, Rest} = beamtalk_method_text:split_doc(Source),
-    case beamtalk_compiled_method:arity(Selector) > 0 orelse opens_as_method(Rest) of
+    Name = atom_to_binary(Selector),
+    IsWhole =
+        beamtalk_compiled_method:arity(Selector) > 0 orelse
+            string:prefix(Rest, [Name, " =>"]) =/= nomatch orelse
+            opens_as_method(Rest),
+    case IsWhole of
         true -> Source;
-        false -> with_header(Doc, atom_to_binary(Selector), Rest)
+        false -> with_header(Doc, Name, Rest)
     end.
 
 opens_as_method(Text) ->
-    Header = "^(?:\\s|/\\*(?s:.*?)\\*/)*+(?:\\w+\\s+)*(?:\\w+\\s*(?:=>|(?:::\\s*)?->)|\\w+:(?![:=])|[-+*/<>=~%,]+\\s*\\w.*=>)",
-    re:run(Text, Header, [{capture, none}]) =:= match.
+    Lead = "^(?:\\s|/\\*(?s:.*?)\\*/)*+(?:(?:class|sealed|internal)\\s+)*",
+    [Unary, Keyword, Binary] = ["\\w+\\s*(?:=>|(?:::\\s*)?->)", "\\w+:(?![:=])", "[-+*/<>=~%,]+\\s*[a-z_].*=>"],
+    re:run(Text, [Lead, "(?:", Unary, "|", Keyword, "|", Binary, ")"], [{capture, none}]) =:= match.
 
 with_header(Doc, Selector, Body) ->
     case binary:split(Body, <<"\n">>, [trim]) of
