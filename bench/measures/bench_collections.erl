@@ -5,7 +5,8 @@
 
 -define(SMALL, 100000).
 -define(LARGE, 1000000).
--define(ROUNDS, 5).
+-define(ROUNDS, 2).
+-define(PASSES, 4).
 
 -spec run() -> [bench_runner:figure()].
 run() ->
@@ -13,7 +14,14 @@ run() ->
         {"iterating", "[:all | n := 0. all do: [:each | n := n + 1]. n]"},
         {"folding", "[:all | all inject: 0 into: [:n :each | n + 1]]"}
     ],
-    lists:flatmap(fun(Collection) -> figures(Collection, Uses) end, collections()).
+    Counting = [{Verb, bench_live:eval(Source)} || {Verb, Source} <- Uses],
+    [Reference] = figures("a map in Erlang", fun(Size) -> filled(Size, #{}) end, []),
+    Figures = [figures(Name, bench_live:eval(Source), Counting) || {Name, Source} <- collections()],
+    [Reference#{target := none} | lists:append(Figures)].
+
+%% A Dictionary is a map, so this is the best that building one can do.
+filled(0, Map) -> Map;
+filled(Key, Map) -> filled(Key - 1, Map#{Key => Key}).
 
 %% A Set's elements come in no order, since a sorted List would spare it the work.
 collections() ->
@@ -25,10 +33,8 @@ collections() ->
         {"a String of accented letters", <<"[:size | ((1 to: size) collect: [:i | \"é\"]) join]"/utf8>>}
     ].
 
-figures({Name, Source}, Uses) ->
-    Build = bench_live:eval(Source),
-    Counted = [{Verb, bench_live:eval(Use)} || {Verb, Use} <- Uses],
-    Rounds = [{times(Build, Counted, ?SMALL), times(Build, Counted, ?LARGE)} || _ <- lists:seq(1, ?ROUNDS)],
+figures(Name, Build, Uses) ->
+    Rounds = [{mean_times(Build, Uses, ?SMALL), mean_times(Build, Uses, ?LARGE)} || _ <- lists:seq(1, ?ROUNDS)],
     [
         #{
             name => [Verb, " ", Name, ": 1,000,000 against 100,000"],
@@ -41,10 +47,15 @@ figures({Name, Source}, Uses) ->
 
 best(Verb, Rounds) -> lists:min([map_get(Verb, Times) || Times <- Rounds]).
 
+%% The small size runs ten times as often, since one run of it is too short to time.
+mean_times(Build, Uses, Size) ->
+    [First | _] = Runs = [times(Build, Uses, Size) || _ <- lists:seq(1, ?LARGE div Size)],
+    maps:map(fun(Verb, _) -> lists:sum([map_get(Verb, Run) || Run <- Runs]) / length(Runs) end, First).
+
 %% In a fresh process, so that each size pays for growing its own heap.
 times(Build, Uses, Size) ->
     {Pid, Monitor} = spawn_monitor(fun() ->
-        {Building, Collection} = timer:tc(Build, [Size]),
+        {Building, Collection} = cpu_time(fun() -> Build(Size) end),
         Used = [{Verb, counting(Use, Collection, Size)} || {Verb, Use} <- Uses],
         exit({times, maps:from_list([{"building", Building} | Used])})
     end),
@@ -53,7 +64,15 @@ times(Build, Uses, Size) ->
         {'DOWN', Monitor, process, Pid, Reason} -> error(Reason)
     end.
 
+%% The collection is moved to the old heap first, or a pass would sometimes pay for that and sometimes not.
 counting(Use, Collection, Size) ->
-    garbage_collect(),
-    {Microseconds, Size} = timer:tc(Use, [Collection]),
-    Microseconds.
+    [garbage_collect(self(), [{type, Type}]) || Type <- [major, minor, minor]],
+    {Milliseconds, _} = cpu_time(fun() -> [Size = Use(Collection) || _ <- lists:seq(1, ?PASSES)] end),
+    Milliseconds.
+
+%% Unlike the clock, it does not count the time that other programs take.
+cpu_time(Job) ->
+    {Before, _} = statistics(runtime),
+    Result = Job(),
+    {After, _} = statistics(runtime),
+    {After - Before, Result}.

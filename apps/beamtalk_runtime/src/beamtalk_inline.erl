@@ -7,6 +7,9 @@
 
 %% A loop may stop early, and an Interval may be far too long to hold.
 -define(BATCH, 1024).
+-define(ARRAY_BATCH, 32).
+%% Once a loop has passed one in so many of an Array's elements, fetching all the rest at once is the cheaper way.
+-define(BULK_RATIO, 64).
 
 %% @doc Makes the real send, and answers how it ended so that the caller can first take back what its blocks wrote.
 -spec attempt(term(), atom(), [term()], term()) ->
@@ -24,9 +27,11 @@ attempt(Receiver, Selector, Args, Token) ->
 %% @doc The elements of an Array, Set or Interval. A long list ends in a term for which this function gives more.
 -spec elements(term()) -> maybe_improper_list(term(), [] | map() | tuple()) | false.
 elements(#{'$beamtalk_class' := 'Array', data := Data}) ->
-    indexed(Data, 0, ?BATCH);
+    indexed(Data, 0, ?ARRAY_BATCH);
+elements({'$beamtalk_array_from', Data, Index}) when Index * ?BULK_RATIO < map_size(Data) ->
+    indexed(Data, Index, Index + ?ARRAY_BATCH);
 elements({'$beamtalk_array_from', Data, Index}) ->
-    indexed(Data, Index, Index + ?BATCH);
+    lists:nthtail(Index, beamtalk_terms:array_elements(#{'$beamtalk_class' => 'Array', data => Data}));
 elements(#{'$beamtalk_class' := 'Set', elements := Elements}) ->
     Elements;
 elements(#{'$beamtalk_class' := 'Interval', from := From, to := To, step := Step} = Interval) when

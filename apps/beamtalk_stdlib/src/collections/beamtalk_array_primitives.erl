@@ -39,16 +39,15 @@ last(_Empty) -> beamtalk_refusal:empty('Array', last).
 asList(Array) -> beamtalk_terms:array_elements(Array).
 
 -spec 'do:'(array(), fun((term()) -> term())) -> nil.
-'do:'(#{data := Data}, Block) -> each(Data, 0, Block).
+'do:'(Array, Block) -> each(Array, Block).
 
-each(Data, Index, Block) ->
-    case Data of
-        #{Index := Element} ->
-            Block(Element),
-            each(Data, Index + 1, Block);
-        _ ->
-            nil
-    end.
+each([Element | Rest], Block) ->
+    Block(Element),
+    each(Rest, Block);
+each([], _Block) ->
+    nil;
+each(Unfetched, Block) ->
+    each(beamtalk_inline:elements(Unfetched), Block).
 
 -spec printString(array()) -> binary().
 printString(Array) -> beamtalk_print:elements("#[", asList(Array), "]").
