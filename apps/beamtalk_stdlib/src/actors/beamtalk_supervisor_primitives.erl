@@ -9,8 +9,8 @@
 -type class() :: beamtalk_class:object().
 -type result() :: beamtalk_result:result().
 
-%% How often to ask again while the supervisor lists a child that has ended.
--define(SETTLING_ROUNDS, 3).
+%% How often to ask again while the supervisor lists a child that has ended. One that unlinked itself stays listed.
+-define(SETTLING_ROUNDS, 250).
 
 -spec 'class supervise'(class()) -> result().
 'class supervise'(Class) -> beamtalk_supervisor:supervise(beamtalk_class:name(Class)).
@@ -94,14 +94,17 @@ unless_stale({_, Class, _, Pid}, Selector, Fun, Fail) ->
             Fail(beamtalk_error:new(stale_handle, Class, Selector, <<"The supervisor has ended. Use supervise.">>))
     end.
 
-%% A child that has just been killed is listed until its exit signal arrives. By the next round its policy has applied.
+%% A child that has just been killed is listed until its exit signal arrives, and only then does its policy apply.
 running(Pid) -> running(Pid, ?SETTLING_ROUNDS).
 
 running(Pid, Rounds) ->
     Started = [Entry || {_, Child, _, _} = Entry <- supervisor:which_children(Pid), is_pid(Child)],
     case lists:partition(fun({_, Child, _, _}) -> beamtalk_actor_lifecycle:is_alive(Child) end, Started) of
-        {Alive, Ended} when Ended =:= []; Rounds =:= 1 -> Alive;
-        _ -> running(Pid, Rounds - 1)
+        {Alive, Ended} when Ended =:= []; Rounds =:= 1 ->
+            Alive;
+        _ ->
+            timer:sleep(1),
+            running(Pid, Rounds - 1)
     end.
 
 class_of({_, Child, _, _} = Entry) when is_pid(Child) -> element(2, beamtalk_supervised_child:reference(Entry));
