@@ -41,7 +41,7 @@ lower_default_level() ->
     end.
 
 file_handler(File) ->
-    #{config => ?ROTATION#{file => unicode:characters_to_list(File)}, formatter => formatter(format())}.
+    #{config => maps:put(file, unicode:characters_to_list(File), ?ROTATION), formatter => formatter(format())}.
 
 console_handler() ->
     #{
