@@ -52,7 +52,7 @@ page(Topic, Entries, Homes) ->
     lists:join("\n", [["# ", title(Topic), "\n"], Contents | lists:flatmap(fun(E) -> entry(E, Homes) end, Entries)]).
 
 entry(#{name := Name, requirements := Requirements, extending := Extended, doc := Doc}, Homes) ->
-    Kind = ["A protocol", [[" that extends ", link(Extended, Homes)] || Extended =/= nil], ".\n"],
+    Kind = ["A protocol", [[" that extends ", link_to(Extended, Homes)] || Extended =/= nil], ".\n"],
     [heading(Name), Kind | comment(Doc)] ++ lists:flatmap(fun method/1, Requirements);
 entry(#{name := Name, methods := Methods, doc := Doc} = Class, Homes) ->
     {ClassSide, InstanceSide} = lists:partition(fun(#{side := Side}) -> Side =:= class end, public(Methods)),
@@ -66,7 +66,7 @@ lineage(#{superclass := Superclass, modifiers := Modifiers}, Homes) ->
     Parent =
         case Superclass of
             nil -> "No superclass.";
-            _ -> ["Superclass: ", link(Superclass, Homes), "."]
+            _ -> ["Superclass: ", link_to(Superclass, Homes), "."]
         end,
     [Parent, [[" ", title(atom_to_list(Word)), "."] || Word <- [abstract, sealed], lists:member(Word, Modifiers)], "\n"].
 
@@ -87,9 +87,9 @@ comment(Doc) ->
 paragraph(prose, Text) -> [Text, "\n"];
 paragraph(examples, Text) -> ["```text\n", Text, "\n```\n"].
 
-links(Names, Homes) -> lists:join(", ", [link(Name, Homes) || Name <- Names]).
+links(Names, Homes) -> lists:join(", ", [link_to(Name, Homes) || Name <- Names]).
 
-link(Name, Homes) ->
+link_to(Name, Homes) ->
     ["[", atom_to_binary(Name), "](", map_get(Name, Homes), ".md#", string:lowercase(atom_to_binary(Name)), ")"].
 
 title(Word) -> string:titlecase(Word).
