@@ -1,4 +1,4 @@
-%% @doc The programs of `bench/programs' against their Erlang twins: as built, after patches, and as typed at the prompt.
+%% @doc The programs of `bench/programs' against their Erlang twins: as built, patched, and typed at the prompt.
 -module(bench_programs).
 
 -export([run/0]).

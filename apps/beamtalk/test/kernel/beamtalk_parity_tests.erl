@@ -56,7 +56,8 @@ compiled() ->
     [beamtalk:send(Side, 'compile:source:', [Selector, list_to_binary(Body)]) || {Selector, Body} <- methods()].
 
 built() ->
-    Blocks = lists:join(", ", [io_lib:format("#~s => [:self | ~s]", [Selector, Body]) || {Selector, Body} <- methods()]),
+    Entries = [io_lib:format("#~s => [:self | ~s]", [Selector, Body]) || {Selector, Body} <- methods()],
+    Blocks = lists:join(", ", Entries),
     eval(["Mint classBuilder name: #Press; classVars: #{#runs => 0}; classMethods: #{", Blocks, "}; register"]).
 
 from_erlang() ->
@@ -87,7 +88,8 @@ self_sends_share_the_variables() ->
 
 subclass_inherits_with_its_own_variables() ->
     eval("Press subclass: HandPress\n  class run => super run + 10\n"),
-    ?assertEqual([1, 11, 100, 'HandPress'], eval("#(Press run, HandPress run, HandPress issue, HandPress sample class name)")),
+    ?assertEqual([1, 11, 100], eval("#(Press run, HandPress run, HandPress issue)")),
+    ?assertEqual('HandPress', eval("HandPress sample class name")),
     eval("HandPress twice"),
     ?assertEqual([14, 2], eval("#(HandPress run, Press run)")).
 

@@ -112,9 +112,12 @@ dynamicSendLocally(Receiver, Selector, Args) ->
         _ -> refuse(Receiver, 'performLocally:withArguments:', <<"The receiver must be a class.">>)
     end.
 
-check_message(_Receiver, _Via, Selector, Args) when is_atom(Selector), length(Args) >= 0 -> ok;
-check_message(Receiver, Via, Selector, _) when is_atom(Selector) -> refuse(Receiver, Via, <<"The arguments go in a List.">>);
-check_message(Receiver, Via, _Selector, _Args) -> refuse(Receiver, Via, <<"A selector is a Symbol.">>).
+check_message(_Receiver, _Via, Selector, Args) when is_atom(Selector), length(Args) >= 0 ->
+    ok;
+check_message(Receiver, Via, Selector, _Args) when is_atom(Selector) ->
+    refuse(Receiver, Via, <<"The arguments go in a List.">>);
+check_message(Receiver, Via, _Selector, _Args) ->
+    refuse(Receiver, Via, <<"A selector is a Symbol.">>).
 
 -spec refuse(term(), atom(), binary()) -> no_return().
 refuse(Receiver, Selector, Hint) ->

@@ -48,7 +48,8 @@ send(Receiver, Selector, Args, From) ->
             case find(Shape, Selector, From) of
                 none when Selector =:= ?HOOK -> not_understood(Receiver, hd(Args));
                 none -> send(Receiver, ?HOOK, [Selector, Args], default);
-                {stateful, _} when Kind =:= actor; Kind =:= class -> beamtalk_actor:call(Receiver, Selector, Args, From);
+                {stateful, _} when Kind =:= actor; Kind =:= class ->
+                    beamtalk_actor:call(Receiver, Selector, Args, From);
                 {stateful, Code} -> element(1, call(Code, [Receiver | Args ++ [Receiver]]));
                 Impl -> run(Impl, Receiver, Selector, Args)
             end

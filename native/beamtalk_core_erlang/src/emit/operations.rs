@@ -80,7 +80,7 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    /// As a guard, it becomes a branch straight to the code for each answer. As a call, it would make a Boolean to test.
+    /// As a guard, it branches straight to the code for each answer. As a call, it would make a Boolean to test.
     fn ordering(&mut self, operator: &str, args: Vec<Expr>) -> Expr {
         let guard = self.call("erlang", operator, args);
         let holds = Clause { guard, ..Clause::new(Pattern::Var(self.fresh()), Expr::atom("true")) };
