@@ -12,7 +12,7 @@ use beamtalk_ir::unit::{LIBRARY, Options, Unit};
 use beamtalk_syntax::ast::{ClassRef, File, Name, Side, Span, Standalone};
 use beamtalk_syntax::{Diagnostic, LineIndex};
 
-use crate::overlay::Overlay;
+pub use crate::overlay::Overlay;
 use crate::program::Assembler;
 
 /// Every stage recurses over the program. With the limits on nesting and on a method's size, this much is enough.

@@ -308,6 +308,9 @@ pub enum Route {
 }
 
 impl Op {
+    /// Takes a class, a reason and a stack trace that were caught.
+    pub const RAISE_AGAIN: Self = Self::Call("erlang", "raise");
+
     pub fn may_raise(&self) -> bool {
         !self.is_pure() && !matches!(self, Self::PutField(_) | Self::Publish | Self::TakeState)
     }
@@ -324,6 +327,11 @@ impl Op {
                 | Self::MakeBlock(_)
                 | Self::Stacktrace
         )
+    }
+
+    /// What is raised again may be a `^`, whose method takes the state from where it is published.
+    pub fn needs_published_state(&self) -> bool {
+        self.exposes_state() || *self == Self::RAISE_AGAIN
     }
 
     /// Whether code that was not handed the state may read or write it meanwhile.

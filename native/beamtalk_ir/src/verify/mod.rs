@@ -137,11 +137,11 @@ impl Verifier<'_> {
                 _ => return Err(VerifyError::MakerMismatch { maker: *maker }),
             },
             (Op::Publish, newest) => self.state.is_published = args.first().and_then(Value::var) == newest,
-            (_, Some(newest)) if op.exposes_state() => {
-                if !self.state.is_published {
-                    return Err(VerifyError::ShadowWriteMissing { version: self.name(newest), before: op.to_string() });
-                }
-                self.state = State { newest: Some(newest), is_published: false, is_lent: true };
+            (_, Some(newest)) if op.needs_published_state() && !self.state.is_published => {
+                return Err(VerifyError::ShadowWriteMissing { version: self.name(newest), before: op.to_string() });
+            }
+            (_, newest @ Some(_)) if op.exposes_state() => {
+                self.state = State { newest, is_published: false, is_lent: true };
             }
             _ => {}
         }

@@ -1,0 +1,63 @@
+//! The wording and place of what scope analysis and lowering find.
+
+use crate::{actor, object, program, rendered, with_job};
+
+fn found(source: &str) -> String {
+    let found = with_job(source, true, |job| job.program()).map_or_else(|found| found, |program| program.warnings);
+    assert!(!found.is_empty(), "nothing is found in {source:?}");
+    rendered(source, &found)
+}
+
+fn in_object(methods: &str) -> String {
+    found(&object(methods))
+}
+
+fn in_actor(methods: &str) -> String {
+    found(&actor(&format!("bump => self.n := self.n + 1\n  {methods}")))
+}
+
+#[test]
+fn an_undefined_variable_gets_a_suggestion() {
+    assert_shown!(in_object, "double: amount => amount + amuont", "late => #(1) do: [:x | inner := x. inner]. inner");
+}
+
+#[test]
+fn self_and_super_have_their_places() {
+    assert_shown!(found, "self", "Object subclass: Tool\n  parent => super");
+}
+
+#[test]
+fn unused_names() {
+    assert_shown!(in_object, "one => spare := 2. 1", "ignore: value => 1");
+}
+
+#[test]
+fn a_block_parameter_that_shadows() {
+    assert_shown!(in_object, "all: x => x do: [:x | x run]");
+}
+
+#[test]
+fn a_stored_block_that_reads_what_its_loop_assigns() {
+    assert_shown!(in_object, "all => i := 0. bs := #(). [i < 3] whileTrue: [bs := bs add: [i]. i := i + 1]. bs");
+}
+
+#[test]
+fn a_comparator_cannot_thread_state() {
+    assert_shown!(
+        in_actor,
+        "order: items => items sortBy: [:a :b | (self bump) < b]",
+        "order: items => items sort: [:a :b | self.n := a. a < b]",
+        "class order: items => items sort: [:a :b | self.total := 1. a < b]",
+    );
+}
+
+#[test]
+fn a_block_for_erlang_cannot_thread_state() {
+    assert_shown!(in_actor, "all: items => (Erlang lists) map: [:_x | self bump] with: items");
+}
+
+#[test]
+fn a_comparator_may_read_state() {
+    let source = actor("limit => self.n\n  order: items => items sort: [:a :b | a + self limit < b + self.n]");
+    assert_eq!(program(&source, true).warnings, []);
+}
