@@ -76,6 +76,7 @@ impl<'m> Emitter<'m> {
                 let state = self.call("erlang", "element", vec![Expr::Literal(Constant::integer(1)), Expr::Var(slot)]);
                 Expr::bind(vec![slot], self.call("erlang", "get", vec![Expr::atom(STATE_SLOT)]), state)
             }
+            Op::RaiseAgain => self.call("erlang", "raise", args),
             Op::Stacktrace => Expr::BuildStacktrace(Box::new(args.remove(0))),
         }
     }

@@ -75,16 +75,19 @@ fn remove_if(body: &mut Body, index: usize, is_wanted: impl Fn(&Stmt) -> bool) -
 #[test]
 fn a_dropped_bind() {
     assert_caught(|facts, body, index| {
-        remove_if(body, index, |stmt| {
-            matches!(stmt, Stmt::Bind { results, .. } if results.iter().any(|result| facts.used.contains(result)))
-        })
+        remove_if(
+            body,
+            index,
+            |stmt| matches!(stmt, Stmt::Bind { results, .. } if results.iter().any(|result| facts.used.contains(result))),
+        )
     });
 }
 
 #[test]
 fn a_version_that_is_bound_twice() {
     assert_caught(|_, body, index| {
-        let stmt = body.stmts.get(index).filter(|stmt| matches!(stmt, Stmt::Bind { results, .. } if !results.is_empty()));
+        let stmt =
+            body.stmts.get(index).filter(|stmt| matches!(stmt, Stmt::Bind { results, .. } if !results.is_empty()));
         stmt.cloned().map(|stmt| body.stmts.insert(index, stmt)).is_some()
     });
 }

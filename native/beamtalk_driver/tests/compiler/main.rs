@@ -33,7 +33,8 @@ thread_local! {
 /// As at the prompt, so the source may have classes and statements.
 fn with_job<T>(source: &str, passes: bool, work: impl FnOnce(Job) -> T) -> T {
     let options = &Options { module: "test".into(), file: "test.bt".into(), ..Options::default() };
-    LIBRARY.with(|world| work(Job { input: Input::Repl, options, allow_primitives: false, ..world.job(source, passes) }))
+    LIBRARY
+        .with(|world| work(Job { input: Input::Repl, options, allow_primitives: false, ..world.job(source, passes) }))
 }
 
 fn rendered(source: &str, found: &[Diagnostic]) -> String {
@@ -66,7 +67,8 @@ fn each_body<'m>(method: &'m Method, mut visit: impl FnMut(&'m Body)) {
 fn operations(method: &Method) -> Vec<&Op> {
     let mut found = Vec::new();
     each_body(method, |body| {
-        found.extend(body.stmts.iter().filter_map(|stmt| if let Stmt::Bind { op, .. } = stmt { Some(op) } else { None }))
+        found
+            .extend(body.stmts.iter().filter_map(|stmt| if let Stmt::Bind { op, .. } = stmt { Some(op) } else { None }))
     });
     found
 }

@@ -18,6 +18,7 @@ fn sending(row: &Row, operand: impl Fn(usize) -> String) -> String {
     let keywords = row.selector.split_inclusive(':').enumerate();
     let message: String = match arity(row.selector) {
         0 => format!(" {}", row.selector),
+        1 => format!(" {} {}", row.selector, operand(1)),
         _ => keywords.map(|(index, keyword)| format!(" {keyword} {}", operand(index + 1))).collect(),
     };
     actor(&format!("run: x => local := x. {}{message}. local", operand(0)))

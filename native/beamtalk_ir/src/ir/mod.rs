@@ -293,6 +293,8 @@ pub enum Op {
     TakeState,
     /// Turns the third thing that a `Try` caught into a list of frames.
     Stacktrace,
+    /// Takes a class, a reason and the frames of what was caught.
+    RaiseAgain,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -308,9 +310,6 @@ pub enum Route {
 }
 
 impl Op {
-    /// Takes a class, a reason and a stack trace that were caught.
-    pub const RAISE_AGAIN: Self = Self::Call("erlang", "raise");
-
     pub fn may_raise(&self) -> bool {
         !self.is_pure() && !matches!(self, Self::PutField(_) | Self::Publish | Self::TakeState)
     }
@@ -331,7 +330,7 @@ impl Op {
 
     /// What is raised again may be a `^`, whose method takes the state from where it is published.
     pub fn needs_published_state(&self) -> bool {
-        self.exposes_state() || *self == Self::RAISE_AGAIN
+        self.exposes_state() || *self == Self::RaiseAgain
     }
 
     /// Whether code that was not handed the state may read or write it meanwhile.

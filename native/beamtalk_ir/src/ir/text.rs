@@ -72,6 +72,7 @@ impl fmt::Display for Op {
             Self::Publish => f.write_str("publish"),
             Self::TakeState => f.write_str("take_state"),
             Self::Stacktrace => f.write_str("stacktrace"),
+            Self::RaiseAgain => f.write_str("raise_again"),
         }
     }
 }

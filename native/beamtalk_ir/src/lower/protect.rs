@@ -72,7 +72,7 @@ impl Lowering<'_> {
         if self.has(Slot::State) {
             self.publish(&mut out, Vec::new());
         }
-        self.raise(out, Op::Call("erlang", "raise"), parts)
+        self.raise(out, Op::RaiseAgain, parts)
     }
 
     fn protect(&mut self, out: &mut Prelude, block: &Block) -> Outcome {
