@@ -26,7 +26,11 @@ from_core(Forms, File, draft) ->
     Exports = lists:filter(IsOwn, cerl:module_exports(Forms)),
     Functions = [Function || {Name, _} = Function <- cerl:module_defs(Forms), IsOwn(Name)],
     Bare = cerl:update_c_module(Forms, cerl:module_name(Forms), Exports, cerl:module_attrs(Forms), Functions),
-    assemble(Bare, File, ?OPTIONAL_PASSES_OFF).
+    case Functions of
+        %% Loading a module that has no function crashes OTP 25.
+        [] -> assemble(Forms, File, ?OPTIONAL_PASSES_OFF);
+        _ -> assemble(Bare, File, ?OPTIONAL_PASSES_OFF)
+    end.
 
 assemble(Forms, File, Extra) ->
     Options = [from_core, binary, return_errors, no_spawn_compiler_process | Extra],

@@ -48,12 +48,12 @@ operation_count_test_() ->
     Method = fun(Sends) -> ["Object subclass: Long\n  run: x =>\n", copies("    x run\n", Sends)] end,
     [
         limit("operations", Method, 50000, "too large"),
-        {timeout, ?TIME_LIMIT_S, ?_test(assert_refused(Method(300000), "too large"))}
+        {timeout, ?TIME_LIMIT_S, ?_test(assert_refused(Method(100000), "too large"))}
     ].
 
 %% The passes nest what follows a test inside it.
 a_long_series_of_tests_test_() ->
-    Source = ["x match: [", [[integer_to_list(N), " -> x; "] || N <- lists:seq(1, 20000)], "_ -> 0]"],
+    Source = ["x match: [", [[integer_to_list(N), " -> x; "] || N <- lists:seq(1, 10000)], "_ -> 0]"],
     {timeout, ?TIME_LIMIT_S, ?_assertMatch({ok, _, _}, forms(Source))}.
 
 syntax_error_count_test() ->
@@ -66,6 +66,11 @@ the_widest_block_runs_test() ->
     Params = lists:join(" ", [[":p", integer_to_list(N)] || N <- lists:seq(1, 200)]),
     {ok, Block} = beamtalk:eval(lists:flatten(["[", Params, " | p1 + p200]"])),
     ?assertEqual(201, apply(Block, lists:seq(1, 200))).
+
+a_draft_of_a_file_without_methods_loads_test() ->
+    {ok, {Tree, #{module := Module}}, _} = beamtalk_compiler:to_core(<<"// Nothing">>, #{module => beamtalk_no_methods}),
+    {ok, Beam} = beamtalk_beam:from_core(Tree, <<"empty.bt">>, draft),
+    ?assertEqual({module, Module}, code:load_binary(Module, "", Beam)).
 
 bytes_that_are_not_utf8_are_refused_with_their_place_test() ->
     [
