@@ -6,7 +6,7 @@
     kind :: atom(),
     class :: atom(),
     selector :: atom(),
-    message :: binary(),
+    message :: binary() | undefined,
     hint :: binary() | undefined,
     details = #{} :: map()
 }).

@@ -19,8 +19,8 @@ described(Other) ->
 %% @doc An index is no Integer, or lies outside a collection of `Size' elements.
 -spec index(Class :: atom(), Selector :: atom(), Index :: term(), Size :: non_neg_integer()) -> no_return().
 index(Class, Selector, Index, Size) when is_integer(Index) ->
-    Hint = io_lib:format("The index is ~b and the size is ~b. Indices start at 1.", [Index, Size]),
-    beamtalk_error:raise(index_out_of_bounds, Class, Selector, Hint);
+    Hint = ["The index is ", integer_to_binary(Index), " and the size is ", integer_to_binary(Size), "."],
+    beamtalk_error:raise(index_out_of_bounds, Class, Selector, iolist_to_binary([Hint, " Indices start at 1."]));
 index(Class, Selector, Other, _Size) ->
     argument(Class, Selector, "an Integer", Other).
 

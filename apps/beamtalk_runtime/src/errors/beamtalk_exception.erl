@@ -20,7 +20,10 @@
 new(Class, Error) -> #{'$beamtalk_class' => Class, error => Error}.
 
 %% @doc The exception for a record: of the record's class if that is an exception class, else by the record's kind.
+%% One that was written without a message gets the standard one.
 -spec wrap(beamtalk_error:error()) -> exception().
+wrap(#beamtalk_error{message = undefined, selector = Selector} = Error) ->
+    wrap(beamtalk_error:with_selector(Error, Selector));
 wrap(#beamtalk_error{kind = Kind, class = Class} = Error) ->
     case beamtalk_class:is_kind_of(Class, 'Exception') of
         true -> new(Class, Error);

@@ -26,7 +26,15 @@ element({beamtalk_object, _, _, _} = Object) ->
         false -> beamtalk_actor:print_string(Object)
     end;
 element(Value) ->
-    string(Value).
+    case string(Value) of
+        Text when is_binary(Text) -> Text;
+        Other -> not_text(Value, Other)
+    end.
+
+-spec not_text(term(), term()) -> no_return().
+not_text(Value, Answer) ->
+    Hint = ["It must answer a String, not ", excerpt(Answer), "."],
+    beamtalk_error:raise_type_error(beamtalk_object:class_name(Value), printString, Hint).
 
 %% @doc The elements, separated by commas, between `Open' and `Close'. Erlang may hand over an improper list.
 -spec elements(iodata(), maybe_improper_list(), iodata()) -> binary().

@@ -12,6 +12,8 @@
 -export(['matchesRegex:'/2, 'matchesRegex:options:'/3, 'firstMatch:'/2, 'allMatches:'/2]).
 -export(['replaceRegex:with:'/3, 'replaceAllRegex:with:'/3, 'splitRegex:'/2]).
 
+-define(IS_BLANK(C), (C =:= $\s orelse (C >= $\t andalso C =< $\r))).
+
 %%% Making Strings
 
 -spec 'class fromCodePoint:'(tuple(), term()) -> binary().
@@ -96,13 +98,22 @@ uppercase(Text) -> string:uppercase(Text).
 lowercase(Text) -> string:lowercase(Text).
 
 -spec trim(binary()) -> binary().
-trim(Text) -> trimmed(Text, both).
+trim(Text) -> trimRight(trimLeft(Text)).
 
+%% Between two ASCII characters OTP's tables of graphemes are not needed, and they cost twenty times as much.
 -spec trimLeft(binary()) -> binary().
+trimLeft(<<C, Rest/binary>>) when ?IS_BLANK(C), binary_part(Rest, 0, 1) < <<128>> -> trimLeft(Rest);
+trimLeft(<<C, _/binary>> = Text) when C < 128, not ?IS_BLANK(C) -> Text;
 trimLeft(Text) -> trimmed(Text, leading).
 
 -spec trimRight(binary()) -> binary().
-trimRight(Text) -> trimmed(Text, trailing).
+trimRight(Text) ->
+    Size = byte_size(Text),
+    case Text of
+        <<_:(Size - 2)/binary, Before, C>> when ?IS_BLANK(C), Before < 128 -> trimRight(binary_part(Text, 0, Size - 1));
+        <<_:(Size - 1)/binary, C>> when C < 128, not ?IS_BLANK(C) -> Text;
+        _ -> trimmed(Text, trailing)
+    end.
 
 trimmed(Text, Ends) -> <<_/binary>> = unicode:characters_to_binary(string:trim(Text, Ends)).
 

@@ -4,7 +4,7 @@
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
 -export([ofLength/1, metres/1, answer/1, answer/2, fail/2, fail/3, letters/1, letters/2, wound/2]).
--export([attempts/1, run/1, refuse/0, kindOf/1, callsNowhere/0]).
+-export([attempts/1, run/1, refuse/0, bare/0, kindOf/1, callsNowhere/0]).
 
 ofLength(Metres) -> #{'$beamtalk_class' => 'Wire', metres => Metres}.
 
@@ -34,6 +34,8 @@ run(Block) -> Block().
 refuse() ->
     Error = beamtalk_error:with_selector(beamtalk_error:new(not_found, 'Wire'), 'end'),
     beamtalk_error:raise(beamtalk_error:with_details(beamtalk_error:with_hint(Error, <<"Pull.">>), #{metres => 3})).
+
+bare() -> error(#beamtalk_error{kind = not_found, class = 'Wire'}).
 
 kindOf(Block) ->
     try
