@@ -82,7 +82,9 @@ delegate({_, Class, _, _}) ->
     Message = <<"delegate called on a non-native Actor">>,
     beamtalk_error:raise(#beamtalk_error{kind = signal, class = Class, selector = delegate, message = Message}).
 
--spec printString(actor()) -> binary().
+%% @doc The state that `sys:get_state/1' answers is tagged with the actor's class too.
+-spec printString(actor() | beamtalk_state:state()) -> binary().
+printString(#{} = State) -> beamtalk_print:structural(State);
 printString(Actor) -> beamtalk_actor:print_string(Actor).
 
 start(Class, Fields, Options) -> beamtalk_actor_start:start(beamtalk_class:name(Class), Fields, Options).
