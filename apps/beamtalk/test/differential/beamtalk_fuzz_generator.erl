@@ -30,7 +30,7 @@
 program(Seed) ->
     rand:seed(exsss, Seed),
     Context = weighted([{4, actor}, {3, class}, {2, value}, {1, top}]),
-    Install = weighted([{7, compiled}, {1, patched, Context =/= top}]),
+    Install = weighted([{1, compiled}, {1, patched, Context =/= top}]),
     Count = weighted([{3, 0}, {2, 1, Context =/= top}, {1, 2, Context =/= top}]),
     Size = weighted([{10, 7}, {7, 14}, {2, 28}, {1, 50}]),
     AddMethod = fun(Index, Scope) -> method(selector(Seed, [Index], ":with:"), Size div 2, Scope) end,

@@ -91,7 +91,6 @@ impl<'m> Emitter<'m> {
     fn closure(&mut self, result: ir::Var, function: &'m Function, rest: Rest<'m>) -> Expr {
         let name = FunctionName { name: format!("f{}", function.exit.0), arity: function.params.len() };
         self.aliases[result.0 as usize] = Some(Expr::Function(name.clone()));
-        self.closure_arities.insert(result.0, name.arity);
         let fun = self.function(function);
         self.aliases[result.0 as usize] = None;
         let value = if self.used[result.0 as usize] {

@@ -5,8 +5,6 @@ mod operations;
 mod patterns;
 mod shapes;
 
-use std::collections::HashMap;
-
 use beamtalk_ir::ir::{self, Method, Op, Stmt, Value};
 use beamtalk_syntax::LineIndex;
 
@@ -65,7 +63,6 @@ struct Emitter<'m> {
     maker_uses: Vec<usize>,
     /// Those that need a function of their own.
     called_makers: Vec<usize>,
-    closure_arities: HashMap<Var, usize>,
     next_var: Var,
     line: Line,
     /// Whether the value of the code being emitted is its function's answer.
@@ -93,7 +90,6 @@ impl<'m> Emitter<'m> {
             used: vec![false; method.prefixes.len()],
             maker_uses,
             called_makers: Vec::new(),
-            closure_arities: HashMap::new(),
             next_var: method.prefixes.len() as Var,
             line: settings.lines.line(method.span.start),
             in_tail: true,

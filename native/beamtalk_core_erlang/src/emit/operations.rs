@@ -104,18 +104,16 @@ impl<'m> Emitter<'m> {
         self.call(&format!("beamtalk_link_{link:02}"), selector, args)
     }
 
-    fn apply_block(&mut self, block: Expr, mut args: Vec<Expr>) -> Expr {
-        let fits = match &block {
-            Expr::Var(var) => self.closure_arities.get(var).is_none_or(|arity| *arity == args.len()),
-            Expr::Function(name) => name.arity == args.len(),
-            _ => false,
-        };
-        if fits {
-            return self.apply(block, args);
+    fn apply_block(&mut self, block: Expr, args: Vec<Expr>) -> Expr {
+        match &block {
+            Expr::Var(_) => self.apply(block, args),
+            Expr::Function(name) if name.arity == args.len() => self.apply(block, args),
+            // The test before it never lets it run, but Core Erlang allows such a call only of a variable.
+            _ => {
+                let var = self.fresh();
+                Expr::bind(vec![var], block, self.apply(Expr::Var(var), args))
+            }
         }
-        // The call has to raise, and OTP 25 inlines a fun that it can see without counting the arguments.
-        args.push(Expr::Literal(Constant::list([])));
-        self.call("beamtalk_intrinsics", "blockValueWithArguments", vec![block, Expr::List(args)])
     }
 
     fn get_field(&mut self, map: Expr, object: Expr, name: &str) -> Expr {
