@@ -43,7 +43,7 @@ request(Pid, Request, Timeout) ->
             Alias = monitor(process, Pid, [{alias, demonitor}]),
             Deadline = deadline(Timeout),
             Waiter = #waiter{pid = self(), alias = Alias, callee = Pid, deadline = Deadline, kind = call},
-            Message = erlang:append_element(Request, #{?CHAIN => [Waiter | Chain]}),
+            Message = erlang:append_element(Request, #{?CHAIN => beamtalk_chain:add(Waiter, Chain)}),
             Pid ! {'$gen_call', {self(), [alias | Alias]}, Message},
             finish(Alias, await(Alias, Timeout, Deadline))
     end.
@@ -113,15 +113,16 @@ chain() ->
 
 %% @doc The processes whose calls led here, nearest first. Some may have given up since.
 -spec callers() -> [pid()].
-callers() -> [Pid || #waiter{pid = Pid} <- chain()].
+callers() -> [Pid || #waiter{pid = Pid} <- beamtalk_chain:to_list(chain())].
 
 %% @doc Whether `Pid' is blocked until this process is done: its call, and every one since, is still open.
 -spec is_waiting(pid()) -> boolean().
 is_waiting(Pid) -> is_waiting(Pid, chain()).
 
 is_waiting(_Pid, []) -> false;
-is_waiting(Pid, Chain) -> lists:keymember(Pid, #waiter.pid, Chain) andalso all_open(Pid, Chain).
+is_waiting(Pid, Chain) -> beamtalk_chain:may_have(Pid, Chain) andalso all_open(Pid, beamtalk_chain:to_list(Chain)).
 
+all_open(_Pid, []) -> false;
 all_open(Pid, [#waiter{pid = Pid} = Waiter | _]) -> is_open(Waiter);
 all_open(Pid, [Waiter | Chain]) -> is_open(Waiter) andalso all_open(Pid, Chain).
 
@@ -149,10 +150,10 @@ is_visitor(Pid) ->
 -spec visit(pid(), fun(() -> Result)) -> Result.
 visit(Pid, Fun) ->
     Chain = chain(),
-    #waiter{alias = Host} = lists:keyfind(Pid, #waiter.pid, Chain),
+    #waiter{alias = Host} = lists:keyfind(Pid, #waiter.pid, beamtalk_chain:to_list(Chain)),
     Alias = monitor(process, Pid, [{alias, demonitor}]),
     Waiter = #waiter{pid = self(), alias = Alias, callee = Pid, deadline = infinity, kind = visit},
-    Host ! {'$beamtalk_visit', Host, {self(), [alias | Alias]}, Fun, [Waiter | Chain]},
+    Host ! {'$beamtalk_visit', Host, {self(), [alias | Alias]}, Fun, beamtalk_chain:add(Waiter, Chain)},
     case finish(Alias, await_host(Alias, Pid)) of
         {reply, Outcome} -> result(Outcome);
         _ -> refuse_abandoned()
