@@ -9,7 +9,7 @@
 -define(BATCH, 1024).
 -define(ARRAY_BATCH, 32).
 %% Once a loop has passed one in so many of an Array's elements, fetching all the rest at once is the cheaper way.
--define(BULK_RATIO, 64).
+-define(BULK_RATIO, 256).
 
 %% @doc Makes the real send, and answers how it ended so that the caller can first take back what its blocks wrote.
 -spec attempt(term(), atom(), [term()], term()) ->

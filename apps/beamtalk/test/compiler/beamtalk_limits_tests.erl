@@ -118,7 +118,7 @@ errors(Source) ->
         {error, Found} -> [Message || #{severity := error, message := Message} <- Found]
     end.
 
-forms(Source) when is_binary(Source) -> beamtalk_compiler:to_core(Source, ?OPTIONS#{lookup => fun roots/1});
+forms(Source) when is_binary(Source) -> beamtalk_compiler:to_core(Source, maps:put(lookup, fun roots/1, ?OPTIONS));
 forms(Source) -> forms(unicode:characters_to_binary(Source)).
 
 roots(Question) ->
