@@ -68,7 +68,8 @@ lineage(#{superclass := Superclass, modifiers := Modifiers}, Homes) ->
             nil -> "No superclass.";
             _ -> ["Superclass: ", link_to(Superclass, Homes), "."]
         end,
-    [Parent, [[" ", title(atom_to_list(Word)), "."] || Word <- [abstract, sealed], lists:member(Word, Modifiers)], "\n"].
+    Marks = [[" ", title(atom_to_list(Word)), "."] || Word <- [abstract, sealed], lists:member(Word, Modifiers)],
+    [Parent, Marks, "\n"].
 
 field(#{name := Name, type := Type, doc := Doc}) -> member(["field: ", atom_to_binary(Name), " :: ", Type], Doc).
 

@@ -53,7 +53,8 @@ read(Convert, Input, Selector, Expected) ->
     decode(fun decode_base64_url/1, Text, 'fromBase64Url:', "Base64 for URLs takes A-Z, a-z, 0-9, - and _.").
 
 decode(Decode, Text, Selector, Hint) ->
-    beamtalk_object:class_name(Text) =:= 'String' orelse beamtalk_refusal:argument('Binary', Selector, "a String", Text),
+    beamtalk_object:class_name(Text) =:= 'String' orelse
+        beamtalk_refusal:argument('Binary', Selector, "a String", Text),
     try
         beamtalk_result:ok(Decode(Text))
     catch
