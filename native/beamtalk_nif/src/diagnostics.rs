@@ -19,6 +19,18 @@ impl<'a> Source<'a> {
     }
 
     pub fn encoding_error(&self) -> Option<Diagnostic> {
+        self.stray_byte().or_else(|| self.bare_carriage_returns())
+    }
+
+    /// Only LF ends a line, so a first comment would swallow such a text whole.
+    fn bare_carriage_returns(&self) -> Option<Diagnostic> {
+        let start = self.text.find('\r').filter(|first| self.text[first + 1..].contains('\r'))?;
+        let span = Span { start: start as u32, end: start as u32 + 1 };
+        let error = Diagnostic::error("encoding", "The lines of this text end in CR alone", span);
+        (!self.text.contains('\n')).then(|| error.with_help("save the file with LF or CRLF line ends"))
+    }
+
+    fn stray_byte(&self) -> Option<Diagnostic> {
         let start = std::str::from_utf8(self.bytes).err()?.valid_up_to();
         let message = format!("The text is not UTF-8: it has the byte 0x{:02X} here", self.bytes[start]);
         let span = Span { start: start as u32, end: (start + char::REPLACEMENT_CHARACTER.len_utf8()) as u32 };

@@ -21,7 +21,7 @@ parse(Text) ->
     end.
 
 lines(<<16#FEFF/utf8, Text/binary>>) -> lines(Text);
-lines(Text) -> binary:split(Text, <<"\n">>, [global]).
+lines(Text) -> binary:split(Text, [<<"\r\n">>, <<"\n">>, <<"\r">>], [global]).
 
 trim(Text) -> string:trim(Text).
 

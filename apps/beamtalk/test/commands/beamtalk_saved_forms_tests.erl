@@ -39,7 +39,13 @@ saved_forms_test_() ->
      || {Name, Save} <- forms()
     ].
 
-other_encodings_test_() -> beamtalk_test_package:tests([fun other_encodings_are_refused_as_such/1]).
+other_encodings_test_() ->
+    beamtalk_test_package:tests([fun other_encodings_are_refused_as_such/1, fun carriage_returns_alone_hide_nothing/1]).
+
+carriage_returns_alone_hide_nothing(Folder) ->
+    write(Folder, [{"a.bt", "// note\rObject subclass: A\r"}, {"a.btscript", "// note\r1\r// => 2\r"}]),
+    says(["check", "a.bt"], Folder, #{status => 1, err_has => ["CR alone"]}),
+    says(["test-script", "a.btscript"], Folder, #{status => 1, out_has => ["0 passed, 1 failed"]}).
 
 other_encodings_are_refused_as_such(Folder) ->
     Encode = fun
