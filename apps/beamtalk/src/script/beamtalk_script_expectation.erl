@@ -52,6 +52,8 @@ unescaped(<<>>) -> <<>>.
 -spec matches(Pattern :: binary(), Text :: binary()) -> boolean().
 matches(Text, Text) ->
     true;
+matches(<<>>, _Text) ->
+    false;
 matches(Pattern, Text) ->
     [First | Pieces] = re:split(Pattern, "(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])"),
     case Text of

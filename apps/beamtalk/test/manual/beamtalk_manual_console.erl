@@ -49,5 +49,5 @@ unprinted([Line | Lines] = All, Output) ->
     Pattern = ["\\Q", string:replace(string:trim(Line), "...", "\\E.*\\Q", all), "\\E"],
     case re:split(Output, [Pattern, " *$"], [multiline, {parts, 2}]) of
         [_Before, After] -> unprinted(Lines, After);
-        [_] -> All
+        _NotFound -> All
     end.

@@ -181,7 +181,7 @@ received(Event, #console{lines = Lines, asked = Asked} = Console) ->
 lines(eof, _Asked) ->
     [eof];
 lines(Text, Asked) ->
-    case {re:split(Text, "\r?\n"), Asked} of
+    case {binary:split(Text, [<<"\r\n">>, <<"\n">>], [global]), Asked} of
         {[Line], peek} -> [{peeked, Line}];
         {[Line], _} -> [Line];
         {Lines, _} -> Lines ++ [end_of_paste]

@@ -9,24 +9,35 @@
 
 -define(PEEK_MS, 50).
 
--type device() :: #{reader := pid(), saved := list(), local := boolean()}.
+-type device() :: #{reader := pid(), saved := list(), local := boolean(), hints := term()}.
 
 -spec open() -> device().
 open() ->
     Console = self(),
-    Saved = [Option || Options <- [io:getopts()], is_list(Options), {expand_fun, _} = Option <- Options],
-    _ = [io:setopts([{expand_fun, fun(Reversed) -> expand(Reversed, Console) end}]) || Saved =/= []],
+    %% Which of these options a shell has depends on its terminal and its OTP release.
+    Wanted = #{expand_fun => fun(Reversed) -> expand(Reversed, Console) end, line_history => true},
+    Saved = [{Key, Old} || Options <- [io:getopts()], is_list(Options), {Key, Old} <- Options, is_map_key(Key, Wanted)],
+    _ = [io:setopts([{Key, maps:get(Key, Wanted)}]) || {Key, _} <- Saved],
     %% The keyboard of a remote shell signals another VM.
     Local = node(group_leader()) =:= node(),
     _ = [beamtalk_terminal:catch_interrupts(Console) || Local],
-    #{reader => spawn(fun() -> idle(Console) end), saved => Saved, local => Local}.
+    #{reader => spawn(fun() -> idle(Console) end), saved => Saved, local => Local, hints => silence_hints()}.
+
+%% From OTP 28, the shell says after five seconds that our prompt is a slow command. It reads the setting again when it
+%% has answered any request.
+silence_hints() ->
+    Hints = application:get_env(stdlib, shell_hints, true),
+    ok = application:set_env(stdlib, shell_hints, false),
+    Calls = fun(Function) -> erlang:function_exported(shell, Function, 0) andalso apply(shell, Function, []) end,
+    _ = is_pid(Calls(whereis)) andalso spawn(fun() -> Calls(get_state) end),
+    Hints.
 
 -spec close(device()) -> ok.
-close(#{reader := Reader, saved := Saved, local := Local}) ->
+close(#{reader := Reader, saved := Saved, local := Local, hints := Hints}) ->
     exit(Reader, shutdown),
     _ = [beamtalk_terminal:release_interrupts() || Local],
-    _ = io:setopts(Saved),
-    ok.
+    _ = [io:setopts([Option]) || Option <- Saved],
+    application:set_env(stdlib, shell_hints, Hints).
 
 -spec read(device(), binary()) -> ok.
 read(#{reader := Reader}, Prompt) ->
