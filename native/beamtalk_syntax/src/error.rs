@@ -2,7 +2,9 @@
 
 use crate::Diagnostic;
 use crate::ast::Span;
-use crate::limits::{MAX_ARGUMENTS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES};
+use crate::limits::{
+    MAX_ARGUMENTS, MAX_CLASS_NAME_CHARS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES,
+};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum SyntaxError {
@@ -12,6 +14,8 @@ pub enum SyntaxError {
     TooDeep,
     #[error("This name is too long: the limit is {MAX_NAME_CHARS} characters")]
     NameTooLong,
+    #[error("This class name is too long: the limit is {MAX_CLASS_NAME_CHARS} characters")]
+    ClassNameTooLong,
     #[error("This number is too long: the limit is {MAX_NUMBER_CHARS} characters")]
     NumberTooLong,
     #[error("Too many arguments: the limit is {MAX_ARGUMENTS}")]

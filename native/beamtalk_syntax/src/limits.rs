@@ -8,6 +8,8 @@ pub const MAX_SOURCE_BYTES: usize = 16 * 1024 * 1024;
 pub const MAX_DEPTH: usize = 1000;
 /// Names, selectors and symbols become atoms, and this is the longest atom.
 pub const MAX_NAME_CHARS: usize = 255;
+/// The name of its metaclass is an atom too.
+pub const MAX_CLASS_NAME_CHARS: usize = MAX_NAME_CHARS - " class".len();
 /// For a selector or a block. The VM allows 255, and generated code needs some of them.
 pub const MAX_ARGUMENTS: usize = 200;
 pub const MAX_NUMBER_CHARS: usize = 10_000;
@@ -38,7 +40,8 @@ pub fn check(tokens: &[Token]) -> Result<(), Located> {
 fn check_length(token: Token) -> Result<(), Located> {
     let length = (token.span.end - token.span.start) as usize;
     match token.kind {
-        Kind::Lower | Kind::Upper if length > MAX_NAME_CHARS => Err(SyntaxError::NameTooLong.at(token.span)),
+        Kind::Upper if length > MAX_CLASS_NAME_CHARS => Err(SyntaxError::ClassNameTooLong.at(token.span)),
+        Kind::Lower if length > MAX_NAME_CHARS => Err(SyntaxError::NameTooLong.at(token.span)),
         Kind::Keyword if length > MAX_NAME_CHARS + ":".len() => Err(SyntaxError::NameTooLong.at(token.span)),
         Kind::Field if length > "self.".len() + MAX_NAME_CHARS => Err(SyntaxError::NameTooLong.at(token.span)),
         Kind::Integer | Kind::Float if length > MAX_NUMBER_CHARS => Err(SyntaxError::NumberTooLong.at(token.span)),

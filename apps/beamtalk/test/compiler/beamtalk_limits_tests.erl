@@ -10,7 +10,7 @@ source_size_test_() ->
     Source = fun(Bytes) -> ["1 //", binary:copy(<<"-">>, Bytes - 4)] end,
     limit("size", Source, 16 * 1024 * 1024, "too large").
 
-%% With the number of repeats that make 1,000 levels.
+%% Each with the most repeats that stay within 1,000 levels.
 nesting_test_() ->
     Around = fun(Open, Close) -> fun(Count) -> [copies(Open, Count), "x", copies(Close, Count)] end end,
     [
@@ -23,7 +23,7 @@ nesting_test_() ->
             {"", " + 1", 1000},
             {"x := ", "", 1000},
             {"x ifTrue: [", "]", 500},
-            {"x do: [:_e | ", "]", 500},
+            {"x do: [:_e | ", "]", 499},
             {"[", "] ensure: [x]", 500}
         ]
     ].

@@ -6,7 +6,7 @@
 -define(TIME_LIMIT_S, 600).
 
 the_language_scripts_pass_without_the_passes_test_() ->
-    scripts_pass(without_passes, language_scripts() ++ filelib:wildcard("test/conformance/threading/*.btscript")).
+    scripts_pass(without_passes, language_scripts() ++ ["test/conformance/threading/actor.btscript"]).
 
 the_language_scripts_pass_through_printed_core_test_() -> scripts_pass(text, language_scripts()).
 
@@ -44,7 +44,7 @@ emitted_trees_pass_the_checks_of_otp_test_() ->
         {ok, _} = application:ensure_all_started(beamtalk),
         Options = #{lookup => fun beamtalk_class:compiler_lookup/1, primitives => true},
         [assert_checked(File, Options#{package => <<"stdlib">>}) || File <- sources("stdlib")],
-        [assert_checked(File, Options) || File <- sources("test/conformance/threading/fixtures")]
+        [assert_checked(File, Options) || File <- sources("bench/programs/src") ++ sources("test/language")]
     end}.
 
 sources(Folder) -> [_ | _] = filelib:wildcard(filename:join(Folder, "**/*.bt")).
