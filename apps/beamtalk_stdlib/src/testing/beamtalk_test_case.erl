@@ -38,8 +38,17 @@ raised_by(Block) ->
         throw:{'$beamtalk_return', _, _} = Return -> throw(Return);
         _:#{'$beamtalk_class' := _, error := #beamtalk_error{kind = Kind}} -> {raised, Kind};
         _:#beamtalk_error{kind = Kind} -> {raised, Kind};
-        _:Reason when is_atom(Reason) -> {raised, Reason};
-        _:_ -> {raised, error}
+        Class:Reason:Stack -> {raised, raw_kind(Class, Reason, Stack)}
+    end.
+
+%% An error that has left a class method counts as classified, whether that method ran here or in its class's process.
+raw_kind(Class, Reason, Stack) ->
+    Inside = lists:takewhile(fun(Frame) -> element(1, Frame) =/= ?MODULE end, Stack),
+    case [Side || Frame <- Inside, {ok, _, class = Side, _} <- [beamtalk_method:frame(Frame)]] of
+        [_ | _] when Class =:= error ->
+            (beamtalk_exception:error_of(beamtalk_exception:classify(Class, Reason, Stack)))#beamtalk_error.kind;
+        _ when is_atom(Reason) -> Reason;
+        _ -> error
     end.
 
 -spec skip(map(), term()) -> no_return().
