@@ -67,7 +67,9 @@ files(Root, Path) ->
     Serves = fun(Folder) -> lists:any(fun(Test) -> beamtalk_build_files:is_under(Test, Folder) end, Tests) end,
     Inside = [File || File <- Found, {ok, Folder} <- [served_by(File, Path)], Folder =:= Path orelse Serves(Folder)],
     Beside = beamtalk_project:sources(filename:dirname(Path), ["fixtures"]),
-    Shared = [File || Root =/= none, File <- beamtalk_project:sources(Root, ["test/fixtures"])],
+    Home = case Root of none -> "."; _ -> Root end,
+    IsOwn = Root =/= none orelse beamtalk_build_files:is_under(Path, beamtalk_build_files:absolute("test")),
+    Shared = [File || IsOwn, File <- beamtalk_project:sources(Home, ["test/fixtures"])],
     {Tests, lists:usort(Inside ++ Beside ++ Shared) -- Tests}.
 
 served_by(File, Path) ->

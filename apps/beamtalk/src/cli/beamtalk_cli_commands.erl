@@ -23,7 +23,7 @@
 -define(QUIET, {quiet, ["-q", "--quiet"], flag, "Show only failures and the totals"}).
 -define(NO_WARNINGS, {no_warnings, ["--no-warnings"], flag, "Hide warnings and hints"}).
 -define(STRICT, {warnings_as_errors, ["--warnings-as-errors"], flag, "Fail on any warning or hint"}).
--define(PRIMITIVES, {primitives, ["--allow-primitives", "--stdlib-mode"], flag, "Allow @primitive outside the library"}).
+-define(PRIMITIVES, {primitives, ["--allow-primitives", "--stdlib-mode"], flag, "Allow @primitive in any file"}).
 
 -spec all() -> [command()].
 all() ->
@@ -83,7 +83,7 @@ all() ->
             operands => {1, infinity},
             summary => "Run .btscript files",
             details => "Each PATH is a script or a folder of scripts.",
-            options => [?QUIET, ?NO_WARNINGS, ?STRICT, {show_output, ["--show-output"], flag, "Show what scripts print"}],
+            options => [?QUIET, ?NO_WARNINGS, ?STRICT, {show_output, ["--show-output"], flag, "Show their Transcript"}],
             run => fun beamtalk_cli_test:test_script/2
         },
         #{
@@ -100,7 +100,7 @@ all() ->
             usage => "[PATH]",
             operands => {0, 1},
             summary => "Compile a package into an OTP application",
-            details => "PATH is the package, by default the one around the current folder. A file goes to build/ beside it.",
+            details => "PATH is a package, by default the current one, or a file, which goes to build/ beside it.",
             options => [
                 {force, ["--force"], flag, "Compile unchanged files too"},
                 ?NO_WARNINGS,

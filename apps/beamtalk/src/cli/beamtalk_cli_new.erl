@@ -61,6 +61,7 @@ manifest(Name, Tables) -> ["[package]\nname = \"", Name, "\"\nversion = \"0.1.0\
 greet(Name) -> ["  /// Answers a greeting.\n  class greet -> String => ", greeting(Name), "\n"].
 
 test(Name, Class) ->
-    ["TestCase subclass: ", Class, "Test\n  testGreet => self assert: ", Class, " greet equals: ", greeting(Name), "\n"].
+    Assertion = ["self assert: ", Class, " greet equals: ", greeting(Name)],
+    ["TestCase subclass: ", Class, "Test\n  testGreet => ", Assertion, "\n"].
 
 greeting(Name) -> ["\"Hello from ", Name, "!\""].

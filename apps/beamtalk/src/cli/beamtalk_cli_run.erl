@@ -118,7 +118,7 @@ arguments(Selector, Words) ->
         {match, [""]} when Words =:= [] ->
             [];
         {match, [""]} ->
-            Why = ["the unary selector '", Selector, "' takes no arguments; '", Selector, ":' would get them as a List"],
+            Why = ["the unary selector '", Selector, "' takes no arguments; '", Selector, ":' would get them"],
             beamtalk_cli_arguments:wrong_usage("run", Why);
         nomatch ->
             beamtalk_cli_arguments:wrong_usage("run", ["'", Selector, "' is not a unary selector or one keyword"])

@@ -26,7 +26,7 @@ test(Operands, Options) ->
 mention_package(Folder) ->
     Shown = beamtalk_build_files:relative(Folder, beamtalk_build_files:absolute(".")),
     filelib:is_dir(filename:join(Folder, "test")) andalso
-        beamtalk_cli_output:line(["Leaving out the package in ", Shown, ": 'beamtalk test ", Shown, "' runs its tests"]).
+        beamtalk_cli_output:line(["Leaving out the package in ", Shown, ": run 'beamtalk test ", Shown, "'"]).
 
 jobs(Text) ->
     case string:to_integer(Text) of

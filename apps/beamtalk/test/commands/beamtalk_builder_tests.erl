@@ -96,8 +96,10 @@ damage_is_repaired(Root) ->
     ].
 
 erlang_modules(Root) ->
-    Tax = fun(Text) -> {"native/shop_tax.erl", ["-module(shop_tax).\n-compile([export_all, nowarn_export_all]).\n", Text]} end,
-    write(Root, [{"beamtalk.toml", manifest("shop")}, {"src/A.bt", "Object subclass: A\n  a => Erlang shop_tax on: 1\n"}]),
+    Exports = "-compile([export_all, nowarn_export_all]).\n",
+    Tax = fun(Text) -> {"native/shop_tax.erl", ["-module(shop_tax).\n", Exports, Text]} end,
+    write(Root, [{"beamtalk.toml", manifest("shop")}]),
+    write(Root, [{"src/A.bt", "Object subclass: A\n  a => Erlang shop_tax on: 1\n"}]),
     ?assert(reports(Root, warning, ["src/A.bt", "shop_tax"])),
     write(Root, [Tax("on(X) -> X +.\n")]),
     ?assert(reports(Root, error, ["native/shop_tax.erl:3:"])),
@@ -115,7 +117,8 @@ diagnostic_levels(Root) ->
         write(Root, [{"beamtalk.toml", manifest("shop", ["[diagnostics]\nunresolved-class = \"", Level, "\"\n"])}]),
         [Severity || #{severity := Severity} <- diagnostics(Root)]
     end,
-    ?assertEqual([[], [lint], [hint], [warning], [error]], lists:map(Severities, ["off", "lint", "hint", "warn", "error"])),
+    Levels = ["off", "lint", "hint", "warn", "error"],
+    ?assertEqual([[], [lint], [hint], [warning], [error]], lists:map(Severities, Levels)),
     write(Root, [{"src/A.bt", "Object subclass: A\n  a => undefined\n"}]),
     ?assertEqual([error], Severities("off")).
 
@@ -133,7 +136,8 @@ names_across_packages(Folder) ->
         {"shop/beamtalk.toml", manifest("shop", "[dependencies]\njson.path = \"../json\"\nxml.path = \"../xml\"\n")},
         {"shop/src/Main.bt",
             "json@Parser subclass: Main\n"
-            "  class run => Console print: #(self who, xml@Parser new own, xml@Parser new extra, stdlib@Integer name)\n"},
+            "  class run =>\n"
+            "    Console print: #(self who, xml@Parser new own, xml@Parser new extra, stdlib@Integer name)\n"},
         {"shop/src/extra.bt", "xml@Parser >> extra => 5\n"}
     ]),
     says(["run", "Main", "run"], Root, #{out => "#(json, xml, 5, Integer)"}),
@@ -148,7 +152,8 @@ names_across_packages(Folder) ->
     ].
 
 indirect_dependencies(Folder) ->
-    Shop = fun(More) -> {"shop/beamtalk.toml", manifest("shop", [More, "[dependencies]\nnear.path = \"../near\"\n"])} end,
+    Near = "[dependencies]\nnear.path = \"../near\"\n",
+    Shop = fun(More) -> {"shop/beamtalk.toml", manifest("shop", [More, Near])} end,
     write(Folder, [
         {"far/beamtalk.toml", manifest("far")},
         {"far/src/Far.bt", "Object subclass: Far\n  a => Nowhere new\n"},
@@ -164,7 +169,7 @@ indirect_dependencies(Folder) ->
 git_dependencies(Folder) ->
     Source = filename:join(Folder, "the money; repo"),
     Git = fun(Arguments) ->
-        Command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"],
+        Command = ["git", "-c", "user.name=T", "-c", "user.email=t@example.invalid", "-c", "commit.gpgsign=false"],
         {0, Out, _} = beamtalk_test_command:program(Command ++ Arguments, Source, #{}),
         string:trim(Out)
     end,
@@ -222,6 +227,6 @@ diagnostics(Root) ->
 reports(Root, Severity, Parts) ->
     Diagnostics = diagnostics(Root),
     [io:format("~ts~n", [Rendered]) || #{rendered := Rendered} <- Diagnostics],
-    [{Severity, true}] =:= [{Own, contains(Rendered, Parts)} || #{severity := Own, rendered := Rendered} <- Diagnostics].
+    [{Severity, true}] =:= [{Own, contains(Text, Parts)} || #{severity := Own, rendered := Text} <- Diagnostics].
 
 read(Root, File) -> beamtalk_build_files:read(filename:join(Root, File)).

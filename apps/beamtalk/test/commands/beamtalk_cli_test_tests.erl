@@ -6,7 +6,7 @@
 
 -include_lib("eunit/include/eunit.hrl").
 
--define(GOOD, "TestCase subclass: GoodTest\n  testHelper => self assert: Helper one equals: 1\n  testLater => self skip\n").
+-define(GOOD, "TestCase subclass: GoodTest\n  testOne => self assert: Helper one equals: 1\n  testTwo => self skip\n").
 -define(HELPER, "Object subclass: Helper\n  class one => 1\n").
 
 command_test_() ->
@@ -27,7 +27,8 @@ the_report(Root) ->
         {"test/fixtures/Helper.bt", ?HELPER},
         {"test/fixtures/Failing.bt", "TestCase subclass: Failing\n  testNever => self fail: \"ran\"\n"},
         {"test/deep/BadTest.bt",
-            "TestCase subclass: BadTest\n  testText =>\n    Logger error: \"noise\"\n    self assert: \"1\" equals: 1\n"}
+            "TestCase subclass: BadTest\n  testText =>\n"
+            "    Logger error: \"noise\"\n    self assert: \"1\" equals: 1\n"}
     ]),
     says(["test", "-j", "1"], Root, #{
         status => 1,
@@ -68,7 +69,7 @@ broken_files_hide_no_other(Root) ->
 without_a_manifest(Folder) ->
     says(["test"], Folder, #{status => 1, err_has => ["not found"]}),
     write(Folder, [
-        {"test/GoodTest.bt", ?GOOD},
+        {"test/unit/GoodTest.bt", ?GOOD},
         {"test/fixtures/Helper.bt", ?HELPER},
         {"test/scripts/fixtures/refused.bt", "]"},
         {"test/inner/beamtalk.toml", manifest("inner")},
@@ -76,7 +77,7 @@ without_a_manifest(Folder) ->
     ]),
     Before = filelib:wildcard("**", Folder),
     says(["test"], Folder, #{out_has => ["1 file(s), 2 tests, 1 passed, 0 failed\n"], err_has => ["test/inner"]}),
-    says(["test", "test/GoodTest.bt"], Folder, #{out_has => ["1 passed, 0 failed\n"]}),
+    says(["test", "test/unit/GoodTest.bt"], Folder, #{out_has => ["1 passed, 0 failed\n"]}),
     says(["test", "test/scripts"], Folder, #{status => 1, out_has => ["refused.bt"]}),
     ?assertEqual(Before, filelib:wildcard("**", Folder)).
 

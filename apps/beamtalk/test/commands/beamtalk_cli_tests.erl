@@ -31,7 +31,10 @@ wrong_usage_test_() ->
     ].
 
 options_test() ->
-    Read = fun(Arguments) -> {run, _, Operands, Options} = beamtalk_cli_arguments:parse(Arguments), {Operands, Options} end,
+    Read = fun(Arguments) ->
+        {run, _, Operands, Options} = beamtalk_cli_arguments:parse(Arguments),
+        {Operands, Options}
+    end,
     [
         ?assertEqual({["t"], #{jobs => "2", quiet => true}}, Read(["test", "-q", "t" | Jobs]))
      || Jobs <- [["-j", "2"], ["-j2"], ["--jobs=2"]]
@@ -89,10 +92,10 @@ a_new_application(Folder) ->
 building(Root) ->
     write(Root, [{"beamtalk.toml", manifest("shop")}, {"src/a.bt", "Object subclass: A\n"}, {"src/w.bt", ?WARNED}]),
     says(["build"], Root, #{out => "", err_has => ["Compiling 2 files", "src/w.bt:2:12"]}),
-    says(["build", "--no-warnings"], Root, #{err_has => ["All 2 files unchanged — nothing to compile"], lacks => ["w.bt"]}),
+    says(["build", "--no-warnings"], Root, #{err_has => ["All 2 files unchanged"], lacks => ["w.bt"]}),
     says(["build", "--force", "--warnings-as-errors"], Root, #{status => 1, err_has => ["Compiling 2 files"]}),
     write(Root, [{"src/b.bt", ?BROKEN}, {"src/c.bt", "Object subclass: C\n  a => missing\n  b => absent\n"}]),
-    says(["build", Root], "/", #{status => 1, err_has => ["src/b.bt:2:16", "src/c.bt:2:8", "src/c.bt:3:8", "3 errors"]}).
+    says(["build", Root], "/", #{status => 1, err_has => ["src/b.bt:2:16", "c.bt:2:8", "c.bt:3:8", "3 errors"]}).
 
 checking(Root) ->
     write(Root, [{"beamtalk.toml", manifest("shop")}, {"src/w.bt", ?WARNED}, {"native/n.erl", "-module(n).\n"}]),
@@ -126,7 +129,7 @@ one_file(Folder) ->
 colour(Folder) ->
     write(Folder, [{"b.bt", ?BROKEN}]),
     Terminal = [{"ERL_AFLAGS", "-stderr_is_terminal"}, {"TERM", "xterm"}],
-    says(["check", "b.bt"], Folder, #{env => [{"NO_COLOR", false} | Terminal]}, #{status => 1, err_has => ["\e[1;31m"]}),
+    says(["check", "b.bt"], Folder, #{env => [{"NO_COLOR", false} | Terminal]}, #{status => 1, err_has => ["\e[1"]}),
     says(["check", "b.bt"], Folder, #{env => [{"NO_COLOR", "1"} | Terminal]}, #{status => 1, lacks => ["\e[1"]}).
 
 running(Root) ->

@@ -8,7 +8,8 @@
 
 -spec build(map(), map()) -> beamtalk_builder:result().
 build(#{mode := outline, package := #{name := Name}}, #{packages := Packages}) ->
-    #{package => maps:get(Name, Packages), manifests => [], modules => [], compiled => [], failed => [], diagnostics => []};
+    #{Name := Package} = Packages,
+    #{package => Package, manifests => [], modules => [], compiled => [], failed => [], diagnostics => []};
 build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Unit, Context) ->
     #{packages := #{Name := Named}} = Context,
     Package = Named#{base => beamtalk_build_files:text(maps:get(base, Unit))},
@@ -17,7 +18,8 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
     Stale = [Job || Job <- Jobs, not is_current(Job, Unit, Context)],
     Count = length(Stale),
     Report({compiling, Package, Count, length(Jobs)}),
-    Outcomes = compile_all(named(Stale, Unit, Context), Unit, Context, fun(Done) -> Report({compiled, Done, Count}) end),
+    Progress = fun(Done) -> Report({compiled, Done, Count}) end,
+    Outcomes = compile_all(named(Stale, Unit, Context), Unit, Context, Progress),
     Files = [File || #{file := File} <- Sources],
     Compiled = maps:from_list([{File, Entry} || {File, {ok, Entry}} <- Outcomes]),
     Failed = maps:from_list([{File, Diagnostics} || {File, {error, Diagnostics}} <- Outcomes]),
@@ -63,7 +65,7 @@ is_current(#{file := File, hash := Hash, options := Options}, #{entries := Entri
             false
     end.
 
-%% A versioned name stands for one text among one set of declarations, so other code never takes the name of loaded code.
+%% A versioned name stands for one text among one set of declarations, so no other code ever takes it.
 named([_ | _] = Jobs, #{versioned := true}, #{facts := Facts, version := Version}) ->
     Declarations = beamtalk_build_facts:digest(Facts),
     Name = fun(#{module := Plain, hash := Hash, options := Options} = Job) ->

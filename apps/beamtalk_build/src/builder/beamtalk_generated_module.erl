@@ -8,7 +8,8 @@
 beam(Module, Function, Body) ->
     Key = cerl:c_var(key),
     Info = fun(Arguments) ->
-        cerl:c_fun(Arguments, cerl:c_call(cerl:c_atom(erlang), cerl:c_atom(get_module_info), [cerl:c_atom(Module) | Arguments]))
+        Call = cerl:c_call(cerl:c_atom(erlang), cerl:c_atom(get_module_info), [cerl:c_atom(Module) | Arguments]),
+        cerl:c_fun(Arguments, Call)
     end,
     Definitions = [
         {cerl:c_fname(Function, 0), cerl:c_fun([], Body)},

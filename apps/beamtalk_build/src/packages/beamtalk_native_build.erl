@@ -48,7 +48,7 @@ module(Path) -> list_to_atom(filename:basename(Path, ".erl")).
 
 is_current({Module, _Path, Hash}, Entries, Ebin) ->
     case Entries of
-        #{Module := #{hash := Hash, beam_hash := Beam}} -> beamtalk_build_cache:is_intact(beam_path(Module, Ebin), Beam);
+        #{Module := #{hash := Hash, beam_hash := Md5}} -> beamtalk_build_cache:is_intact(beam_path(Module, Ebin), Md5);
         #{} -> false
     end.
 

@@ -89,7 +89,7 @@ dependency(Name, Root, Toml) ->
     end.
 
 origin(Version) when is_binary(Version) ->
-    {error, "names a version, and the package registry is not supported: use { path = ... } or { git = ..., tag = ... }"};
+    {error, "names a version, and the package registry is not supported: give a path or a git address"};
 origin(#{<<"path">> := Path} = Table) when is_binary(Path), map_size(Table) =:= 1 ->
     {path, Path};
 origin(#{<<"git">> := Url} = Table) when is_binary(Url) ->

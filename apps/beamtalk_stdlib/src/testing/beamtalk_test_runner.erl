@@ -20,7 +20,8 @@ run(Class, Selector) ->
 
 -spec runAll(term()) -> beamtalk_test_result:result().
 runAll(Jobs) when is_integer(Jobs), Jobs >= 0 ->
-    Classes = beamtalk_test_process:classes(beamtalk_class:all_subclasses('TestCase')) -- beamtalk_test_process:running(),
+    All = beamtalk_test_process:classes(beamtalk_class:all_subclasses('TestCase')),
+    Classes = All -- beamtalk_test_process:running(),
     beamtalk_test_result:timed(fun() -> run_classes(Classes, Jobs, fun(_Class, _Tests) -> ok end) end);
 runAll(_Jobs) ->
     Hint = "Expected the number of classes to run at a time, or 0 for one on each scheduler",

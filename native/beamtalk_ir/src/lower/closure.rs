@@ -188,7 +188,6 @@ impl Lowering<'_> {
             class: None,
             side: Side::Class,
             is_stateful: effects.touches_fields(),
-            in_test: None,
         };
         let key = self.advance(Slot::Key);
         let mut first = Prelude::default();

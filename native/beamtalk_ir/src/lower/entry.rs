@@ -37,9 +37,8 @@ pub fn lower_method(
     let selector = &method.signature.selector.text;
 
     let lowered = lower(unit, &scopes, problems, (format!("{key}>>{selector}"), name), method.span, |this| {
-        let in_test = unit.hierarchy.descends_from(&owner.written, "TestCase").then(|| selector.clone());
         this.frame.home =
-            Home { receiver: Some(0), class: Some(owner.written.clone()), side: method.side, is_stateful, in_test };
+            Home { receiver: Some(0), class: Some(owner.written.clone()), side: method.side, is_stateful };
         this.frame.values.insert(Slot::Key, Value::atom(&key));
         let params: Vec<LocalId> = (0..=method.signature.params.len()).collect();
         this.method_function(Prelude::default(), &params, &scopes.whole, |this| match native {

@@ -71,8 +71,6 @@ struct Home {
     side: Side,
     /// Whether it takes and answers the state.
     is_stateful: bool,
-    /// Its selector, if it is a method of a test class.
-    in_test: Option<String>,
 }
 
 /// The function that is being lowered.

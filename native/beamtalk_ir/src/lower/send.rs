@@ -183,9 +183,7 @@ impl Lowering<'_> {
             self.run(&mut out, send(Route::Lent), operands)
         } else {
             operands.extend(from.into_iter().flat_map(|from| [Value::atom("plain"), from]));
-            // A test that ends with an assertion stays on the stack, so that the failure has a line.
-            let is_reported = self.frame.home.in_test.as_ref().is_some_and(|own| own != selector);
-            self.run(&mut out, send(if is_own && !is_reported { Route::Own } else { Route::Other }), operands)
+            self.run(&mut out, send(if is_own { Route::Own } else { Route::Other }), operands)
         };
 
         let links = matches!(target, Target::Class(_))
