@@ -14,9 +14,10 @@
 run() ->
     rand:seed(exsss, 1),
     bench_live:with_package([{Class, source(Class, 0)} || Class <- ?CLASSES], fun(Folder) ->
-        {Faults, _} = lists:mapfoldl(fun(_, Answered) -> kill_one(Folder, Answered) end, 0, lists:seq(0, ?KILLS)),
+        {Faults, Steps} = lists:mapfoldl(fun(_, Answered) -> kill_one(Folder, Answered) end, 0, lists:seq(0, ?KILLS)),
         Count = fun(Fault) -> length([Each || Each <- lists:append(Faults), Each =:= Fault]) end,
         [
+            #{name => "patches answered", value => 2 * Steps, unit => "patches", target => {at_least, ?KILLS}},
             #{name => "source files left damaged by 100 kills", value => Count(damaged), unit => "files", target => 0},
             #{name => "answered patches that were not recovered", value => Count(lost), unit => "patches", target => 0}
         ]
