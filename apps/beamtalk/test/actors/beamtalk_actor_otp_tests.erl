@@ -123,7 +123,8 @@ trapping_actor_outlives_its_spawner() ->
 
 error_has_the_frames_of_each_actor() ->
     {error, Error} = beamtalk:eval("Abacus spawn split: 0 by: Abacus spawn"),
-    {match, Frames} = re:run(beamtalk:format_error(Error), "at (\\S+) \\(.*:(\\d+)\\)", [global, {capture, [1, 2], list}]),
+    Report = beamtalk:format_error(Error),
+    {match, Frames} = re:run(Report, "at (\\S+) \\(.*:(\\d+)\\)", [global, {capture, [1, 2], list}]),
     ?assertEqual([["Abacus>>share:", "12"], ["Abacus>>split:", "11"], ["Abacus>>split:by:", "13"]], Frames).
 
 killed_actor_leaves_its_class_alone() ->

@@ -75,7 +75,8 @@ methods_with_a_body_work() ->
     ?assertEqual([a, b, b, c, c], eval("l := Locker spawn. l store: #a! l storeTwice: #b! l storeTwice: #c. l items")),
     ?assertMatch(<<"Actor(Locker, ", _/binary>>, eval("l printString")),
     ?assertEqual([true, true, []], eval("#(l isKindOf: Actor, l respondsTo: #items, l fieldNames)")),
-    ?assertEqual(<<"Locker>>share:: bad arithmetic operation">>, eval("[l share: 0] on: TypeError do: [:e | e message]")),
+    Message = eval("[l share: 0] on: TypeError do: [:e | e message]"),
+    ?assertEqual(<<"Locker>>share:: bad arithmetic operation">>, Message),
     ?assertEqual(does_not_understand, error_kind("l perform: #polish")).
 
 time_limits_apply() ->
