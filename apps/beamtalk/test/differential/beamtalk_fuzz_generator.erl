@@ -30,7 +30,7 @@
 program(Seed) ->
     rand:seed(exsss, Seed),
     Context = weighted([{4, actor}, {3, class}, {2, value}, {1, top}]),
-    Install = weighted([{1, compiled}, {1, patched, Context =/= top}]),
+    Install = weighted([{3, compiled}, {1, patched, Context =/= top}]),
     Count = weighted([{3, 0}, {2, 1, Context =/= top}, {1, 2, Context =/= top}]),
     Size = weighted([{10, 7}, {7, 14}, {2, 28}, {1, 50}]),
     AddMethod = fun(Index, Scope) -> method(selector(Seed, [Index], ":with:"), Size div 2, Scope) end,
@@ -150,7 +150,26 @@ failure(Scope) ->
         send(leaf(integer, Scope), 'div:', [0]),
         send(list([1]), 'at:', [2])
     ],
-    pick(Again ++ Callee ++ Callee ++ Primitive).
+    weighted([{3, pick(Again ++ Callee ++ Callee ++ Primitive)}, {1, misuse(Scope)}]).
+
+%% An inlined send to a value of the wrong type. An optimiser may see that it fails, and must still let it.
+misuse(Scope) ->
+    Types = [integer, boolean, list, block],
+    Other = fun(Type) -> pick([literal(nil) | [leaf(Each, Scope) || Each <- Types -- [Type]]]) end,
+    Send = fun(Selector, Kinds) -> (maker(1, Scope))(Selector, Kinds) end,
+    choose([
+        {2, fun() -> Send(pick(['ifTrue:', 'and:']), [Other(boolean), {[], any}]) end},
+        {1, fun() -> Send('not', [Other(boolean)]) end},
+        {2, fun() -> Send(pick(['do:', 'collect:']), [Other(list), {[integer], any}]) end},
+        {1, fun() -> Send('timesRepeat:', [Other(integer), {[], any}]) end},
+        {1, fun() -> Send('to:do:', [integer, Other(integer), {[integer], any}]) end},
+        {1, fun() -> Send('whileTrue:', [{[], integer}, {[], any}]) end},
+        {1, fun() -> Send('value:', [Other(block), integer]) end},
+        {1, fun() -> Send(value, [block]) end},
+        {1, fun() -> Send('value:value:', [block, integer, integer]) end},
+        {1, fun() -> Send(pick(['+', 'div:']), [Other(integer), integer]) end},
+        {1, fun() -> Send('+', [integer, Other(integer)]) end}
+    ]).
 
 loop(Size, Scope) ->
     Make = maker(Size, Scope),

@@ -78,6 +78,8 @@ number(From, 'to:', [To], _Run) ->
     {interval, steps(From, integer(To), 1)};
 number(Count, 'timesRepeat:', [Block], Run) ->
     each(fun(_) -> Run(Block, []) end, steps(1, Count, 1));
+number(_, 'to:do:', [To, _], _Run) when not is_number(To) ->
+    raise('TypeError', type_error);
 number(From, 'to:do:', [To, Block], Run) ->
     number(From, 'to:by:do:', [To, 1, Block], Run);
 number(From, 'to:by:do:', [To, Step, Block], Run) ->
@@ -89,10 +91,12 @@ number(X, Selector, [Y], _Run) when is_integer(Y), Y =/= 0 orelse Selector =/= '
         '+' => '+', '-' => '-', '*' => '*', '%' => 'rem', 'div:' => 'div', 'max:' => max,
         'bitAnd:' => 'band', 'bitOr:' => 'bor', 'bitXor:' => 'bxor', '<' => '<', '>' => '>', '<=' => '=<', '>=' => '>='
     },
-    is_map_key(Selector, Operators) orelse unspecified({no_method, Selector}),
+    is_map_key(Selector, Operators) orelse not_understood(Selector),
     erlang:(map_get(Selector, Operators))(X, Y);
+number(_, '+', [_], _Run) ->
+    raise('TypeError', type_error);
 number(_, Selector, _, _Run) ->
-    unspecified({no_method, Selector}).
+    not_understood(Selector).
 
 steps(From, To, _Step) when abs(To - From) > 100 -> unspecified(too_long);
 steps(From, To, Step) when Step > 0, From =< To; Step < 0, From >= To -> [From | steps(From + Step, To, Step)];
@@ -105,16 +109,20 @@ boolean(true, Selector, [Block], Run) when Selector =:= 'ifTrue:'; Selector =:= 
 boolean(false, Selector, [Block], Run) when Selector =:= 'ifFalse:'; Selector =:= 'or:' -> Run(Block, []);
 boolean(false, Selector, [_], _Run) when Selector =:= 'ifTrue:'; Selector =:= 'and:' -> false;
 boolean(true, Selector, [_], _Run) when Selector =:= 'ifFalse:'; Selector =:= 'or:' -> true;
-boolean(_, Selector, _, _Run) -> unspecified({no_method, Selector}).
+boolean(_, Selector, _, _Run) -> not_understood(Selector).
 
 block(Block, Value, Arguments, Run) when
     Value =:= value; Value =:= 'value:'; Value =:= 'value:value:'; Value =:= 'value:value:value:'
 ->
+    {block, Parameters, _} = element(2, Block),
+    length(Parameters) =:= length(Arguments) orelse raise('RuntimeError', arity_mismatch),
     Run(Block, Arguments);
 block(Block, 'valueWithArguments:', [Arguments], Run) when is_list(Arguments) ->
     Run(Block, Arguments);
 block(Condition, While, [Body], Run) when While =:= 'whileTrue:'; While =:= 'whileFalse:' ->
-    case holds(Run(Condition, [])) =:= (While =:= 'whileTrue:') of
+    Answer = Run(Condition, []),
+    is_boolean(Answer) orelse raise('TypeError', type_error),
+    case Answer =:= (While =:= 'whileTrue:') of
         true -> Run(Body, []), block(Condition, While, [Body], Run);
         false -> nil
     end;
@@ -136,7 +144,7 @@ block(Body, 'ensure:', [Cleanup], Run) ->
         throw:{Exit, _, _} = Leaving when Exit =:= exception; Exit =:= return -> Run(Cleanup, []), throw(Leaving)
     end;
 block(_, Selector, _, _Run) ->
-    unspecified({no_method, Selector}).
+    not_understood(Selector).
 
 catches(nil, _Class) -> true;
 catches({global, Filter}, Class) -> Filter =:= 'Error' orelse Filter =:= Class;
@@ -172,7 +180,7 @@ elements(_, Xs, 'detect:ifNone:', [Block, None], Run) ->
         false -> Run(None, [])
     end;
 elements(_, _, Selector, _, _Run) ->
-    unspecified({no_method, Selector}).
+    not_understood(Selector).
 
 other({global, 'FuzzProbe'}, 'note:', [Value], _Run) ->
     put(trace, [data(Value) | get(trace)]),
@@ -185,7 +193,13 @@ other({exception, _, Kind}, kind, [], _Run) -> Kind;
 other({exception, _, _} = Exception, signal, [], _Run) -> throw(Exception);
 other({result, ok, Value}, 'ifOk:ifError:', [Block, _], Run) -> Run(Block, [Value]);
 other({result, error, Exception}, 'ifOk:ifError:', [_, Block], Run) -> Run(Block, [Exception]);
-other(_, Selector, _, _Run) -> unspecified({no_method, Selector}).
+other(_, Selector, _, _Run) -> not_understood(Selector).
+
+%% Only these are sent to the wrong receiver on purpose. The real library may have any other.
+not_understood(Selector) ->
+    Misused = ['ifTrue:', 'and:', 'not', 'do:', 'collect:', 'timesRepeat:', 'value:', '+', 'div:'],
+    lists:member(Selector, Misused) orelse unspecified({no_method, Selector}),
+    raise('RuntimeError', does_not_understand).
 
 result(Run) ->
     try
