@@ -37,7 +37,8 @@ is_under(Path, Folder) -> lists:prefix(filename:split(Folder), filename:split(Pa
 -spec find(string(), string()) -> [string()].
 find(Folder, Wildcard) ->
     IsHidden = fun(Part) -> hd(Part) =:= $. end,
-    [filename:join(Folder, F) || F <- filelib:wildcard(Wildcard, Folder), not lists:any(IsHidden, filename:split(F))].
+    Shown = [File || File <- filelib:wildcard(Wildcard, Folder), not lists:any(IsHidden, filename:split(File))],
+    [Path || File <- Shown, Path <- [filename:join(Folder, File)], not filelib:is_dir(Path)].
 
 %% @doc Stops the build if the file cannot be read.
 -spec read(string()) -> binary().

@@ -35,9 +35,10 @@ start_application(Name) ->
         {error, Reason} -> not_started(Name, Reason)
     end.
 
+not_started(Name, Why) when is_binary(Why) ->
+    beamtalk_cli_output:error(["The application ", Name, " did not start: ", Why]);
 not_started(Name, Reason) ->
-    Why = beamtalk_exception:format(beamtalk_exception:from_reason(Reason)),
-    beamtalk_cli_output:error(["The application ", Name, " did not start: ", Why]).
+    not_started(Name, beamtalk_exception:format(beamtalk_exception:from_reason(Reason))).
 
 %% We connect out, and listen on nothing.
 connect(Name, Options) ->

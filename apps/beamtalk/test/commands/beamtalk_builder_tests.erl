@@ -54,6 +54,7 @@ the_application(Root) ->
     write(Root, [
         {"beamtalk.toml", manifest("shop", "description = \"Caf\\u00e9\"\n[application]\nsupervisor = \"Top\"\n")},
         {"src/util/HTTPPriceList.bt", "Object subclass: Prices\n"},
+        {"src/folder.bt/notes.txt", ""},
         {"src/.#Top.bt", "an editor's lock"}
     ]),
     ?assert(reports(Root, error, ["there is no class 'Top'"])),

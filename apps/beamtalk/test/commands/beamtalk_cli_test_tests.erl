@@ -17,7 +17,8 @@ command_test_() ->
         fun warnings/1,
         fun erlang_tests/1,
         fun a_test_that_ends_its_process/1,
-        fun serial_classes_run_last/1
+        fun serial_classes_run_last/1,
+        fun a_test_that_runs_all_others/1
     ]).
 
 the_report(Root) ->
@@ -117,3 +118,15 @@ serial_classes_run_last(Folder) ->
     write(Folder, [Test("Alone", "  class serial => true\n"), Test("Both", ""), Test("Both2", "")]),
     {0, _, Err} = says(["test", "-j", "3"], Folder, #{}),
     ?assertEqual(<<"Alone">>, lists:last(string:lexemes(Err, "\n"))).
+
+a_test_that_runs_all_others(Folder) ->
+    write(Folder, [
+        {"test/fixtures/Helper.bt", ?HELPER},
+        {"test/fixtures/GoodTest.bt", ?GOOD},
+        {"test/fixtures/Failing.bt", "TestCase subclass: Failing\n  testNever => self fail: \"no\"\n"},
+        {"test/AllTest.bt",
+            "TestCase subclass: AllTest\n"
+            "  testAll => #(TestRunner runAll, TestRunner runAll: 0) do: [:run |\n"
+            "    self assert: #(run passed, run skipped, run failed) equals: #(1, 1, 1)]\n"}
+    ]),
+    says(["test"], Folder, #{out_has => ["1 tests, 1 passed, 0 failed\n"]}).
