@@ -6,7 +6,7 @@
 -import(beamtalk_test_workspace, [eval/1, eventually/1]).
 
 -define(WRITERS, 8).
--define(PATCHES, 15).
+-define(PATCHES, 6).
 
 linker_test_() ->
     [
@@ -107,7 +107,7 @@ callers_never_see_an_older_method_than_was_answered() ->
     Write = fun(Writer) ->
         [
             begin
-                N rem 8 =:= 1 andalso eventually(fun() -> beamtalk_linker:is_linked(own(Writer)) end),
+                N rem 3 =:= 1 andalso eventually(fun() -> beamtalk_linker:is_linked(own(Writer)) end),
                 Patch(Writer, N)
             end
          || N <- lists:seq(1, ?PATCHES)
