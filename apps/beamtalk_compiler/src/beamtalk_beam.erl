@@ -9,6 +9,7 @@
 
 %% The compiler makes much garbage. A process that starts with room for it spends little time collecting.
 -define(HEAP_WORDS, 100000).
+-define(DRAFT_HEAP_WORDS, 28000).
 
 -define(OPTIONAL_PASSES_OFF, [
     no_copt, no_bool_opt, no_share_opt, no_recv_opt, no_bsm_opt, no_ssa_opt, no_throw_opt, no_postopt
@@ -19,22 +20,40 @@
 from_core(none, _File, _Finish) ->
     {ok, none};
 from_core(Forms, File, optimised) ->
-    assemble(Forms, File, [{source, unicode:characters_to_list(File)}]);
+    assemble(Forms, File, [{source, unicode:characters_to_list(File)}], ?HEAP_WORDS);
 %% Naming the source would cost a trip to the file server, and each call carries its file anyway.
 from_core(Forms, File, draft) ->
     IsOwn = fun(Name) -> cerl:fname_id(Name) =/= module_info end,
     Exports = lists:filter(IsOwn, cerl:module_exports(Forms)),
-    Functions = [Function || {Name, _} = Function <- cerl:module_defs(Forms), IsOwn(Name)],
+    Functions = [{Name, cerl_trees:map(fun shorten/1, Fun)} || {Name, Fun} <- cerl:module_defs(Forms), IsOwn(Name)],
     Bare = cerl:update_c_module(Forms, cerl:module_name(Forms), Exports, cerl:module_attrs(Forms), Functions),
     case Functions of
         %% Loading a module that has no function crashes OTP 25.
-        [] -> assemble(Forms, File, ?OPTIONAL_PASSES_OFF);
-        _ -> assemble(Bare, File, ?OPTIONAL_PASSES_OFF)
+        [] -> assemble(Forms, File, ?OPTIONAL_PASSES_OFF, ?DRAFT_HEAP_WORDS);
+        _ -> assemble(Bare, File, ?OPTIONAL_PASSES_OFF, ?DRAFT_HEAP_WORDS)
     end.
 
-assemble(Forms, File, Extra) ->
+%% A field is written by an update in place, or failing that by `maps:put/3'. The call alone does as well for a draft.
+shorten(Node) ->
+    case cerl:is_c_case(Node) andalso cerl:case_clauses(Node) of
+        [InPlace, General] ->
+            case cerl:is_c_map(cerl:clause_body(InPlace)) andalso is_put_on_subject(General) of
+                true -> cerl:c_let(cerl:clause_pats(General), cerl:case_arg(Node), cerl:clause_body(General));
+                false -> Node
+            end;
+        _ ->
+            Node
+    end.
+
+is_put_on_subject(Clause) ->
+    Body = cerl:clause_body(Clause),
+    cerl:is_c_call(Body) andalso
+        [cerl:concrete(Part) || Part <- [cerl:call_module(Body), cerl:call_name(Body)], cerl:is_literal(Part)] =:= [maps, put] andalso
+        [lists:last(cerl:call_args(Body))] =:= cerl:clause_pats(Clause).
+
+assemble(Forms, File, Extra, HeapWords) ->
     Options = [from_core, binary, return_errors, no_spawn_compiler_process | Extra],
-    Before = process_flag(min_heap_size, ?HEAP_WORDS),
+    Before = process_flag(min_heap_size, HeapWords),
     try compile:noenv_forms(Forms, Options) of
         {ok, _Module, Beam} -> {ok, Beam};
         {error, [{_, [{_, Reporter, Reason} | _]} | _], _} -> {error, refusal(Reporter:format_error(Reason), File)}
