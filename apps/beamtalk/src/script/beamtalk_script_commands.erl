@@ -34,7 +34,7 @@ action(<<"kill">>, Target, _Session) ->
     {run, fun() -> kill(Target, actors(Target)) end};
 action(<<"complete">>, Text, Session) ->
     {_Word, Completions} = beamtalk_completion:complete(<<Text/binary, " ">>, Session),
-    {answer, lists:join(",", Completions)};
+    {answer, string:trim(lists:join(",", Completions))};
 action(_Command, _Argument, _Session) ->
     as_at_the_prompt.
 

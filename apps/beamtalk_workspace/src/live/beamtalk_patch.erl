@@ -129,9 +129,15 @@ emit(Form, Class, Side, Selector) ->
         none ->
             beamtalk_error:raise(beamtalk_error:does_not_understand(beamtalk_class:key(Class, Side), Selector));
         #{source := <<>>} = Method ->
-            Name = beamtalk_change_log:describe(beamtalk_change_log:key(Method)),
-            beamtalk_workspace_error:raise(runtime_error, [Name, " has no source, so there is no code to show"]);
+            no_code(Method, " has no source");
+        #{impl := {Tag, _}} = Method when Tag =:= primitive; Tag =:= intrinsic ->
+            no_code(Method, " is built in");
         #{class := Owner, side := OwnerSide, source := Source} ->
             Library = [{primitives, true} || beamtalk_class:is_library(Owner)],
             beamtalk_live_compiler:emit(Form, Source, maps:merge(options(Owner, OwnerSide, Source), maps:from_list(Library)))
     end.
+
+-spec no_code(map(), string()) -> no_return().
+no_code(Method, Why) ->
+    Name = beamtalk_change_log:describe(beamtalk_change_log:key(Method)),
+    beamtalk_workspace_error:raise(runtime_error, [Name, Why, ", so there is no code to show"]).

@@ -50,8 +50,8 @@ action(Line, Session) ->
     {Command, Argument} = parse(Line),
     action(Command, Argument, Session).
 
-action(help, Topic, _Session) ->
-    help(words(Topic));
+action(help, Topic, Session) ->
+    help(with_class_of_variable(words(Topic), Session));
 action(bindings, <<>>, Session) ->
     Names = lists:sort(maps:keys(beamtalk_session:variables(Session))),
     {answer, beamtalk_repl_reports:listing([["  ", atom_to_binary(Name)] || Name <- Names], "No bindings.")};
@@ -61,7 +61,7 @@ action(clear, <<>>, Session) ->
 action(actors, <<>>, _Session) ->
     {run, fun beamtalk_repl_reports:actors/0};
 action(load, <<_, _/binary>> = Path, _Session) ->
-    {load, unquoted(Path)};
+    {load, from_home(unquoted(Path))};
 action(reload, <<>>, _Session) ->
     reload;
 action(reload, Class, _Session) ->
@@ -121,6 +121,18 @@ exception(Kind, Message, Hint) ->
 usage(Command) ->
     {_, _, Arguments, _} = lists:keyfind(Command, 1, commands()),
     {answer, string:trim(["Usage: :", atom_to_list(Command), " ", Arguments])}.
+
+%% `:help Workspace' and `:help counter' ask about the class of what the name holds.
+with_class_of_variable([Name | Words], Session) ->
+    Variables = maps:merge(beamtalk_vocabulary:globals(), beamtalk_session:variables(Session)),
+    case {beamtalk_vocabulary:class(Name), beamtalk_vocabulary:existing(Name)} of
+        {error, {ok, Key}} when is_map_key(Key, Variables) ->
+            [atom_to_binary(beamtalk_object:class_name(map_get(Key, Variables))) | Words];
+        _ ->
+            [Name | Words]
+    end;
+with_class_of_variable([], _Session) ->
+    [].
 
 help([]) ->
     {answer, beamtalk_repl_reports:commands(commands())};
@@ -217,3 +229,6 @@ send(Receiver, Selector, Args) -> beamtalk_dispatch:send(Receiver, Selector, Arg
 words(Text) -> binary:split(Text, [<<" ">>, <<"\t">>], [global, trim_all]).
 
 unquoted(Path) -> re:replace(Path, "^([\"'])(.*)\\1$", "\\2", [{return, binary}]).
+
+from_home(<<"~/", Path/binary>>) -> unicode:characters_to_binary([os:getenv("HOME", "~"), "/", Path]);
+from_home(Path) -> Path.

@@ -9,7 +9,7 @@ follow() ->
     Follower = spawn(fun() ->
         Transcript = beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), current, []),
         _ = beamtalk_dispatch:send(Transcript, subscribe, []),
-        copy(monitor(process, Owner))
+        copy(monitor(process, Owner), false)
     end),
     catch_up(Follower),
     Follower.
@@ -24,22 +24,29 @@ catch_up(Follower) ->
         {'DOWN', Monitor, process, _, _} -> ok
     end.
 
+%% @doc Ends the line, if what was written since the last `catch_up/1' left one open.
 -spec stop(pid()) -> ok.
 stop(Follower) ->
     Follower ! stop,
     catch_up(Follower).
 
-copy(Owner) ->
+copy(Owner, MidLine) ->
     receive
+        {transcript_output, <<>>} ->
+            copy(Owner, MidLine);
         {transcript_output, Text} ->
-            %% The output may have closed, or the text may be bytes; neither is worth a crash report.
-            _ = io:request(standard_io, {put_chars, unicode, Text}),
-            copy(Owner);
+            write(Text),
+            copy(Owner, binary:last(Text) =/= $\n);
         {catch_up, From, Tag} ->
             From ! {Tag, done},
-            copy(Owner);
+            copy(Owner, false);
         {'DOWN', Owner, process, _, _} ->
             ok;
         stop ->
-            ok
+            MidLine andalso write(<<"\n">>)
     end.
+
+%% The output may have closed, or the text may be bytes; neither is worth a crash report.
+write(Text) ->
+    _ = io:request(standard_io, {put_chars, unicode, Text}),
+    ok.

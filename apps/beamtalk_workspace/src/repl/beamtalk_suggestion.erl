@@ -24,7 +24,8 @@ suggestions(#beamtalk_error{kind = selector_not_found, class = Key, selector = S
     nearest(Selector, beamtalk_method:selectors(Class, maps:get(side, Details, Side)));
 suggestions(#beamtalk_error{kind = class_not_found, class = Class, details = Details}) ->
     Name = text(maps:get(name, Details, Class)),
-    did_you_mean(beamtalk_habits:classes(Name)) ++ nearest(Name, beamtalk_vocabulary:capitalised_names());
+    did_you_mean(beamtalk_habits:classes(Name)) ++ implementors(Name) ++
+        nearest(Name, beamtalk_vocabulary:capitalised_names());
 suggestions(#beamtalk_error{kind = key_error, class = Key, details = #{key := Field}}) when is_atom(Field) ->
     {Class, _Side} = beamtalk_class:from_key(Key),
     nearest(Field, beamtalk_vocabulary:variables(Class));
@@ -47,6 +48,11 @@ for_message(Class, Side, Selector, Sent) ->
     ]).
 
 keywords(Selector) -> length(binary:matches(Selector, <<":">>)).
+
+%% A command was given a selector in place of a class.
+implementors(Name) ->
+    Classes = lists:usort([text(Class) || #{class := Class, selector := S} <- beamtalk_method:all(), text(S) =:= Name]),
+    [["'", Name, "' is a method of ", lists:join(", ", Classes), ". Name the class first."] || Classes =/= []].
 
 other_side(Class, class, Selector) ->
     Make = maps:get(beamtalk_class:is_kind_of(Class, 'Actor'), #{true => "spawn", false => "new"}),

@@ -24,8 +24,12 @@ evaluate(Input, Run) ->
 -spec define(binary()) -> ok.
 define(Source) -> beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) -> define(Manifest, Source) end).
 
+%% @doc An input that folds to a constant has no code, so it is shown as it is before the passes.
 -spec emit(core | ir, unicode:chardata()) -> binary().
-emit(Form, Source) -> beamtalk_live_compiler:emit(Form, Source, options(Source)).
+emit(Form, Source) ->
+    Options = options(Source),
+    HasCode = beamtalk_live_compiler:emit(ir, Source, Options) =/= <<>>,
+    beamtalk_live_compiler:emit(Form, Source, Options#{passes => HasCode}).
 
 %% Class names mean what they do in the workspace's package, but what is typed belongs to no package.
 options(Source) ->
