@@ -10,7 +10,7 @@
 -type class() :: tuple().
 -type error() :: beamtalk_exception:exception().
 
-%% @doc Evaluates whatever the REPL takes: statements, a class, a patch. Variables last from one call to the next.
+%% @doc Evaluates whatever the REPL takes: statements, a class, a patch, a command. Variables last between calls.
 -spec eval(unicode:chardata()) -> {ok, term()} | {error, error()}.
 eval(Source) -> attempt(eval, [Source]).
 

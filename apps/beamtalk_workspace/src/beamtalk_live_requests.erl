@@ -5,11 +5,12 @@
 
 -spec eval(unicode:chardata()) -> term().
 eval(Source) ->
-    #{result := Result, warnings := Warnings} = beamtalk_session:eval(beamtalk_session:of_node(), Source),
+    #{result := Result, warnings := Warnings} = beamtalk_repl_engine:submit_for_node(Source),
     beamtalk_warnings:report(Warnings),
     case Result of
         {ok, Value} -> Value;
         {error, Exception} -> erlang:error(Exception);
+        exit -> nil;
         interrupted -> beamtalk_workspace_error:raise(interrupted, "The evaluation was interrupted")
     end.
 

@@ -38,13 +38,14 @@ own_prompt() ->
     end).
 
 prompt_inside_the_erlang_shell() ->
-    with(?SHELL, #{}, fun(Terminal) ->
+    with(?SHELL, #{env => [{"LC_ALL", "C"}]}, fun(Terminal) ->
         await(Terminal, "1> "),
         type(Terminal, "application:ensure_all_started(beamtalk), beamtalk:repl().\r"),
         await_greeting(Terminal),
         any_prompt(Terminal),
         enter(Terminal, ":exit", "Goodbye!\nok"),
         enter(Terminal, "beamtalk:send(beamtalk:send(beamtalk:class('Typed'), spawn, []), next, []).", "1"),
+        enter(Terminal, "beamtalk:eval(\":unload Typed\").", "{ok,<<\"Class 'Typed' removed from system\">>}"),
         enter(Terminal, "lists:revers\t[1, 2] ++ [x]).", "[x,2,1]")
     end).
 

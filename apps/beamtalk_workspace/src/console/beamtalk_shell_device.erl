@@ -15,7 +15,8 @@
 open() ->
     Console = self(),
     %% Which of these options a shell has depends on its terminal and its OTP release.
-    Wanted = #{expand_fun => fun(Reversed) -> expand(Reversed, Console) end, line_history => true},
+    Expand = fun(Reversed) -> expand(Reversed, Console) end,
+    Wanted = #{expand_fun => Expand, line_history => true, encoding => unicode},
     Saved = [{Key, Old} || Options <- [io:getopts()], is_list(Options), {Key, Old} <- Options, is_map_key(Key, Wanted)],
     _ = [io:setopts([{Key, maps:get(Key, Wanted)}]) || {Key, _} <- Saved],
     %% The keyboard of a remote shell signals another VM.
