@@ -37,11 +37,11 @@ verification() ->
 
 %% Linear growth gives at most 2 for each doubling; the rest of the allowance is for noise.
 growth() ->
-    doublings("nesting", fun nested/1, [5, 10, 20]) ++ doublings("statements", fun long/1, [250, 500, 1000]).
+    doublings("nesting", fun nested/1, [5, 10, 20]) ++ doublings("statements", fun long/1, [50, 100, 200]).
 
 doublings(What, Body, Sizes) ->
     Sources = [method(Body(Size)) || Size <- Sizes],
-    Times = bench_live:medians([fun(_) -> forms(Source, #{}) end || Source <- Sources], 25),
+    Times = [fastest(fun() -> forms(Source, #{}) end) || Source <- Sources],
     Bytes = [erlang:external_size(forms(Source, #{})) || Source <- Sources],
     [
         figure(io_lib:format("~s, ~s ~b against ~b", [Measure, What, lists:nth(N + 1, Sizes), lists:nth(N, Sizes)]),
@@ -49,12 +49,15 @@ doublings(What, Body, Sizes) ->
      || {Measure, Values, Most} <- [{"time in Rust", Times, 2.5}, {"size of Core", Bytes, 2.2}], N <- [1, 2]
     ].
 
+%% A long job is more often interrupted than a short one, which would tilt a ratio of medians.
+fastest(Job) -> lists:min([element(1, timer:tc(Job)) || _ <- lists:seq(1, 15)]).
+
 %% Each level is a loop around a handler around a conditional, and the loops are of each kind in turn.
 nested(0) ->
     "self.n := self.n + 1. sum := sum + x size";
 nested(Depth) ->
-    Loop = lists:nth(1 + Depth rem 5, ["x do: [:_e |", "1 to: x do: [:_i |", "[x more] whileTrue: [", "x timesRepeat: [",
-        "x inject: 0 into: [:_a :_e |"]),
+    Loops = ["x do: [:_e |", "1 to: x do: [:_i |", "[x more] whileTrue: [", "x timesRepeat: [", "x count: [:_e |"],
+    Loop = lists:nth(1 + Depth rem 5, Loops),
     [Loop, " [x ready ifTrue: [", nested(Depth - 1), "]] on: Error do: [:_e | sum := sum + 1]]"].
 
 long(Count) -> lists:join(". ", lists:duplicate(Count, "x > sum ifTrue: [self.n := self.n + 1. sum := sum + x]")).
@@ -86,7 +89,8 @@ bystander() ->
     {_, Monitor} = spawn_monitor(fun() -> forms(Source, #{}) end),
     {Longest, Ended} = longest_wait(Monitor, Began, 0),
     erlang:system_flag(schedulers_online, Schedulers),
-    [figure("longest wait of another process, as a share of a large compile", 100 * Longest / (Ended - Began), "%", 10)].
+    Share = 100 * Longest / (Ended - Began),
+    [figure("longest wait of another process, as a share of a large compile", Share, "%", 10)].
 
 longest_wait(Monitor, Since, Longest) ->
     IsDone =

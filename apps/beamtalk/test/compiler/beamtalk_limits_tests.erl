@@ -68,7 +68,7 @@ the_widest_block_runs_test() ->
     ?assertEqual(201, apply(Block, lists:seq(1, 200))).
 
 a_draft_of_a_file_without_methods_loads_test() ->
-    {ok, {Tree, #{module := Module}}, _} = beamtalk_compiler:to_core(<<"// Nothing">>, #{module => beamtalk_no_methods}),
+    {ok, {Tree, #{module := Module}}, _} = beamtalk_compiler:to_core(<<>>, #{module => beamtalk_no_methods}),
     {ok, Beam} = beamtalk_beam:from_core(Tree, <<"empty.bt">>, draft),
     ?assertEqual({module, Module}, code:load_binary(Module, "", Beam)).
 

@@ -20,6 +20,7 @@ fn verified(stmts: Vec<Stmt>, end: End) -> Result<(), VerifyError> {
         makers: vec![None],
         prefixes: STATE.map(|_| Prefix::State).into_iter().chain(TEMPORARY.map(|_| Prefix::Temporary)).collect(),
         label_count: 2,
+        one_way_sends: Default::default(),
     })
 }
 

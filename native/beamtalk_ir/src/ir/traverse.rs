@@ -26,6 +26,7 @@ macro_rules! walks {
             }
 
             /// Visits this body and then all that lie inside it, as they are after the visit.
+            #[allow(clippy::needless_lifetimes, reason = "the shared form lets `visit` keep what it sees")]
             pub fn $each_body<'b>(&'b $($mut)? self, visit: &mut impl FnMut(&$visited $($mut)? Body)) {
                 visit(self);
                 for body in self.$nested() {
