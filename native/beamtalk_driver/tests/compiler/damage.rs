@@ -86,8 +86,7 @@ fn a_dropped_bind() {
 #[test]
 fn a_version_that_is_bound_twice() {
     assert_caught(|_, body, index| {
-        let stmt =
-            body.stmts.get(index).filter(|stmt| matches!(stmt, Stmt::Bind { .. }) && !stmt.results().is_empty());
+        let stmt = body.stmts.get(index).filter(|stmt| matches!(stmt, Stmt::Bind { .. }) && !stmt.results().is_empty());
         stmt.cloned().map(|stmt| body.stmts.insert(index, stmt)).is_some()
     });
 }
