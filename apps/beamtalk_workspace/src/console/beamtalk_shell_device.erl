@@ -71,22 +71,33 @@ remember(_Device, _InputThatTheShellRecorded) -> ok.
 idle(Console) ->
     receive
         {read, Prompt, Patience} ->
-            Reader = self(),
-            _ = spawn_link(fun() -> Reader ! {line, io:get_line(unicode:characters_to_list(Prompt))} end),
-            reading(Console, Patience)
+            Request = monitor(process, group_leader()),
+            group_leader() ! {io_request, self(), Request, {get_line, unicode, unicode:characters_to_list(Prompt)}},
+            reading(Console, Request, Patience)
     end.
 
-reading(Console, Patience) ->
+reading(Console, Request, Patience) ->
     receive
-        {line, Line} ->
+        {io_reply, Request, Line} ->
+            true = demonitor(Request, [flush]),
             Console ! {input, event(Line)},
             idle(Console);
+        {'DOWN', Request, process, _, _} ->
+            Console ! {input, eof},
+            idle(Console);
         {read, _Prompt, NewPatience} ->
-            reading(Console, NewPatience)
+            reading(Console, Request, NewPatience)
     after Patience ->
-        Console ! {input, none},
-        reading(Console, infinity)
+        give_up(Console, Request, Patience)
     end.
+
+%% On a busy machine the time may pass before the shell has looked at its input. It has once it answers a later request.
+give_up(Console, Request, 0) ->
+    Console ! {input, none},
+    reading(Console, Request, infinity);
+give_up(Console, Request, _Waited) ->
+    _ = io:columns(),
+    reading(Console, Request, 0).
 
 event({error, interrupted}) -> interrupted;
 event({error, _}) -> eof;
