@@ -76,6 +76,8 @@ impl Job<'_> {
         if self.world.has_open_questions() {
             return Err(Vec::new());
         }
+        // A method with an error gets no code, so those that `@expect` excuses must be gone by then.
+        let mut found = beamtalk_check::silence(&file, found);
         let unit = Unit::new(self.source, self.options, &hierarchy);
         let (manifest, methods) = Assembler::program(self, &unit, &file, &mut found);
 

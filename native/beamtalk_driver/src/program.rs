@@ -112,11 +112,12 @@ impl<'a> Assembler<'a> {
     }
 
     fn statements(&mut self, body: &[ast::Statement]) -> Option<Constant> {
-        if self.job.input != Input::Repl || body.is_empty() || !self.errors.is_empty() {
+        if body.is_empty() || !self.errors.is_empty() {
             return None;
         }
-        let lowered = lower_statements(self.unit, body, self.problems.as_mut()?)?;
-        let lowered = self.refine(lowered)?;
+        // A file's statements never run, but their errors may show a line that has slipped out of its method.
+        let lowered = lower_statements(self.unit, body, self.problems.as_mut()?);
+        let lowered = self.refine(lowered.filter(|_| self.job.input == Input::Repl)?)?;
         Some(match known_answer(&lowered) {
             Some([Value::Constant(value), Value::Constant(Constant::Map(touched))]) if touched.is_empty() => {
                 Constant::tagged("value", value.clone())

@@ -1,5 +1,7 @@
 //! The wording and place of what scope analysis and lowering find.
 
+use beamtalk_driver::{Input, Job};
+
 use crate::{actor, object, program, rendered, with_job};
 
 fn found(source: &str) -> String {
@@ -60,4 +62,12 @@ fn a_block_for_erlang_cannot_thread_state() {
 fn a_comparator_may_read_state() {
     let source = actor("limit => self.n\n  order: items => items sort: [:a :b | a + self limit < b + self.n]");
     assert_eq!(program(&source, true).warnings, []);
+}
+
+#[test]
+fn a_line_that_has_slipped_out_of_its_method_is_an_error_in_a_file_too() {
+    for line in ["total + 1", "self run"] {
+        let source = object(&format!("sum =>\n    total := 1\n{line}"));
+        assert!(with_job(&source, true, |job| Job { input: Input::File, ..job }.program()).is_err(), "{line}");
+    }
 }
