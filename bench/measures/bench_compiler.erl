@@ -4,6 +4,7 @@
 -export([run/0]).
 
 -define(ROUNDS, 3).
+-define(SAMPLE_MS, 500).
 
 -spec run() -> [bench_runner:figure()].
 run() -> library() ++ growth() ++ patch() ++ bystander().
@@ -41,7 +42,7 @@ growth() ->
 
 doublings(What, Body, Sizes) ->
     Sources = [method(Body(Size)) || Size <- Sizes],
-    Times = [fastest(fun() -> forms(Source, #{}) end) || Source <- Sources],
+    Times = [processor_time(fun() -> forms(Source, #{}) end) || Source <- Sources],
     Bytes = [erlang:external_size(forms(Source, #{})) || Source <- Sources],
     [
         figure(io_lib:format("~s, ~s ~b against ~b", [Measure, What, lists:nth(N + 1, Sizes), lists:nth(N, Sizes)]),
@@ -49,8 +50,15 @@ doublings(What, Body, Sizes) ->
      || {Measure, Values, Most} <- [{"time in Rust", Times, 2.5}, {"size of Core", Bytes, 2.2}], N <- [1, 2]
     ].
 
-%% A long job is more often interrupted than a short one, which would tilt a ratio of medians.
-fastest(Job) -> lists:min([element(1, timer:tc(Job)) || _ <- lists:seq(1, 15)]).
+%% A long job is more often interrupted than a short one, which would tilt a ratio of times by the clock.
+processor_time(Job) -> processor_time(Job, element(1, statistics(runtime)), 1).
+
+processor_time(Job, Began, Runs) ->
+    apart(Job),
+    case element(1, statistics(runtime)) - Began of
+        Spent when Spent >= ?SAMPLE_MS -> Spent / Runs;
+        _ -> processor_time(Job, Began, Runs + 1)
+    end.
 
 %% Each level is a loop around a handler around a conditional, and the loops are of each kind in turn.
 nested(0) ->
