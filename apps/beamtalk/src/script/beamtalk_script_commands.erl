@@ -48,7 +48,7 @@ actors(Class) ->
     [Actor || Actor <- beamtalk_actors:all(), beamtalk_object:class_name(Actor) =:= Name].
 
 kill(Target, []) ->
-    beamtalk_error:raise(beamtalk_error:with_message(beamtalk_error:new(not_found, 'Actor'), ["No actor found: ", Target]));
+    beamtalk_workspace_error:raise(not_found, ["No actor found: ", Target]);
 kill(_Target, [Actor | _]) ->
     Pid = beamtalk_actor:pid(Actor),
     Monitor = monitor(process, Pid),

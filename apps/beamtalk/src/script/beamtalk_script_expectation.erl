@@ -32,7 +32,8 @@ meets(_Expected, _Failed) ->
 
 is_error(Part, #beamtalk_error{kind = Kind, hint = Hint, details = Details} = Error) ->
     Names = [atom_to_binary(Name) || Name <- [Kind | maps:values(maps:with([reason], Details))], is_atom(Name)],
-    Texts = [beamtalk_error:format(Error), Hint | lists:flatmap(fun wording/1, beamtalk_error_report:diagnostics(Error))],
+    Diagnosed = lists:flatmap(fun wording/1, beamtalk_error_report:diagnostics(Error)),
+    Texts = [beamtalk_error:format(Error), Hint | Diagnosed],
     lists:member(Part, Names) orelse any_contains(Texts, Part).
 
 warns(Part, Warnings) -> any_contains(lists:flatmap(fun wording/1, Warnings), Part).
@@ -40,7 +41,8 @@ warns(Part, Warnings) -> any_contains(lists:flatmap(fun wording/1, Warnings), Pa
 wording(Diagnostic) -> maps:values(maps:with([message, help], Diagnostic)).
 
 any_contains(Texts, Part) ->
-    lists:any(fun(Text) -> is_binary(Text) andalso (Part =:= <<>> orelse binary:match(Text, Part) =/= nomatch) end, Texts).
+    Contains = fun(Text) -> Part =:= <<>> orelse binary:match(Text, Part) =/= nomatch end,
+    lists:any(Contains, lists:filter(fun is_binary/1, Texts)).
 
 unescaped(<<"\\n", Rest/binary>>) -> <<"\n", (unescaped(Rest))/binary>>;
 unescaped(<<"\\t", Rest/binary>>) -> <<"\t", (unescaped(Rest))/binary>>;

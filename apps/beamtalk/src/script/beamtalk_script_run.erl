@@ -108,7 +108,8 @@ loaded(Reply, _Warnings) ->
     beamtalk_script_expectation:check(<<"_">>, Reply).
 
 warnings(Warnings) ->
-    iolist_to_binary(lists:join("\n", [string:trim(maps:get(rendered, W, Text)) || #{message := Text} = W <- Warnings])).
+    Texts = [string:trim(maps:get(rendered, Warning, Text)) || #{message := Text} = Warning <- Warnings],
+    iolist_to_binary(lists:join("\n", Texts)).
 
 verdict(Line, Input, Expected, Reply) ->
     case beamtalk_script_expectation:check(Expected, Reply) of

@@ -19,8 +19,9 @@ run(Paths, Options) ->
 %% @doc The file itself, or the scripts under a folder, sorted.
 -spec scripts(file:filename_all()) -> [file:filename_all()].
 scripts(Path) ->
+    Folder = unicode:characters_to_list(Path),
     case filelib:is_dir(Path) of
-        true -> [filename:join(Path, File) || File <- filelib:wildcard("**/*.btscript", unicode:characters_to_list(Path))];
+        true -> [filename:join(Path, File) || File <- filelib:wildcard("**/*.btscript", Folder)];
         false -> [Path]
     end.
 
@@ -64,8 +65,9 @@ report(Results) ->
 %% @doc Each failure's place, input, and expected and actual texts, after an empty line.
 -spec format_failures(beamtalk_script_run:result()) -> unicode:chardata().
 format_failures(#{file := File, failures := Failures}) ->
+    Format = "~nFAIL ~ts:~b `~ts`~n  expected: ~ts~n  got:      ~ts~n",
     [
-        io_lib:format("~nFAIL ~ts:~b `~ts`~n  expected: ~ts~n  got:      ~ts~n", [File, Line, Input, Expected, aligned(Got)])
+        io_lib:format(Format, [File, Line, Input, Expected, aligned(Got)])
      || #{line := Line, input := Input, expected := Expected, got := Got} <- Failures
     ].
 

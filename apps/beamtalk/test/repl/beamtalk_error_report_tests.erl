@@ -20,7 +20,8 @@
     "  misspelt => self.sevred\n"
     "  outer => self inner\n"
     "  inner => self nothing\n"
-    "  ping: n => n > 0 ifTrue: [self pong: n] ifFalse: [Erlang erlang process_info: Erlang erlang self of: #stack_size]\n"
+    "  ping: n => n > 0 ifTrue: [self pong: n] ifFalse: [self stack]\n"
+    "  stack => Erlang erlang process_info: Erlang erlang self of: #stack_size\n"
     "  pong: n => self ping: n - 1\n"
 ).
 
@@ -47,7 +48,8 @@ frames_name_patches_and_extensions() ->
     ?assertEqual(["Integer>>reportFault (repl:1)", "ReportClerk>>patched (repl:3)"], Frames).
 
 last_self_send_keeps_its_frame_unless_it_recurs() ->
-    ?assertEqual(["ReportClerk>>inner (Clerk.bt:8)", "ReportClerk>>outer (Clerk.bt:7)"], frames("ReportClerk spawn outer")),
+    Frames = frames("ReportClerk spawn outer"),
+    ?assertEqual(["ReportClerk>>inner (Clerk.bt:8)", "ReportClerk>>outer (Clerk.bt:7)"], Frames),
     {ok, _} = beamtalk:eval("ReportShare >> patched => self nothing"),
     ?assertEqual(["ReportShare>>patched (repl:1)"], frames("ReportShare new patched")),
     {ok, _} = beamtalk:eval("ReportClerk >> pong: n => self ping: n - 1"),

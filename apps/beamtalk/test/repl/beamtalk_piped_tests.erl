@@ -4,7 +4,9 @@
 -include_lib("eunit/include/eunit.hrl").
 
 -define(TIME_LIMIT_S, 300).
--define(METER, "Actor subclass: Meter\n  state: total = 0\n\n  /// Adds one.\n  tick => self.total := self.total + 1\n").
+-define(METER,
+    "Actor subclass: Meter\n  state: total = 0\n\n  /// Adds one.\n  tick => self.total := self.total + 1\n"
+).
 
 piped_test_() ->
     Tests = [

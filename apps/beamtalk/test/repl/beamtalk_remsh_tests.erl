@@ -14,7 +14,7 @@ remsh_test_() ->
         {"the session is in the node", fun session_is_in_the_node/1},
         {"a lost connection ends the prompt", fun lost_connection_ends_the_prompt/1}
     ],
-    Instantiate = fun(Shop) -> [{Title, {timeout, ?TIME_LIMIT_S, fun() -> Test(Shop) end}} || {Title, Test} <- Tests] end,
+    Instantiate = fun(Shop) -> [{Title, {timeout, ?TIME_LIMIT_S, ?_test(Test(Shop))}} || {Title, Test} <- Tests] end,
     {timeout, ?TIME_LIMIT_S, {setup, fun start/0, fun stop/1, Instantiate}}.
 
 wrong_cookie_is_refused(Shop) ->

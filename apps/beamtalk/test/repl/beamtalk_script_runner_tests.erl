@@ -29,10 +29,8 @@ wildcards_test_() ->
         {"(_).*", "(x)yz", false},
         {"", "x", false}
     ],
-    [
-        {Pattern, ?_assertEqual(Fits, beamtalk_script_expectation:matches(list_to_binary(Pattern), list_to_binary(Text)))}
-     || {Pattern, Text, Fits} <- Cases
-    ].
+    Matches = fun(Pattern, Text) -> beamtalk_script_expectation:matches(list_to_binary(Pattern), Text) end,
+    [{Pattern, ?_assertEqual(Fits, Matches(Pattern, list_to_binary(Text)))} || {Pattern, Text, Fits} <- Cases].
 
 report_goes_on_past_failures() ->
     Files = [

@@ -43,7 +43,7 @@ functions(Name) -> [Function || {ok, Module} <- [find_module(Name)], {Function, 
 
 text(Name, _Selector) when is_binary(Name) -> Name;
 text(Name, _Selector) when is_atom(Name) -> atom_to_binary(Name);
-text(_, Selector) -> beamtalk_error:raise_type_error('BeamtalkInterface', Selector, "A name must be a String or a Symbol").
+text(_, Selector) -> beamtalk_error:raise_type_error('BeamtalkInterface', Selector, "A name is a String or a Symbol").
 
 fetch_module(Name, Selector) ->
     case find_module(Name) of
@@ -64,7 +64,8 @@ loaded({error, _}) -> error.
 
 -spec not_found(atom(), unicode:chardata()) -> no_return().
 not_found(Selector, Message) ->
-    beamtalk_error:raise(beamtalk_error:with_message(beamtalk_error:new(not_found, 'BeamtalkInterface', Selector), Message)).
+    Error = beamtalk_error:new(not_found, 'BeamtalkInterface', Selector),
+    beamtalk_error:raise(beamtalk_error:with_message(Error, Message)).
 
 exports(Module) -> lists:sort([Export || {Name, _} = Export <- Module:module_info(exports), Name =/= module_info]).
 
@@ -81,7 +82,8 @@ spec(Function, Specs) ->
     [["\nErlang: ", string:trim(erl_pp:form(Spec))] || {ok, Spec} <- [maps:find(Function, Specs)]].
 
 documentation(Module, Render) ->
-    [string:trim(Text) || {ok, Docs} <- [code:get_doc(Module)], is_written(Docs), Text <- [Render(Docs)], is_list(Text)].
+    Texts = [Render(Docs) || {ok, Docs} <- [code:get_doc(Module)], is_written(Docs)],
+    [string:trim(Text) || Text <- Texts, is_list(Text)].
 
 %% For a module without documentation, OTP makes some up from the specs.
 is_written(#docs_v1{module_doc = Doc, docs = Entries}) ->

@@ -44,9 +44,15 @@ behaviour(Object, Selector) ->
         beamtalk_error:raise_type_error('BeamtalkInterface', Selector, "Give a class, or its name as a Symbol"),
     {beamtalk_vocabulary:fetch_class(atom_to_binary(beamtalk_class:name(Object))), beamtalk_class:side(Object)}.
 
-alias_named(Name) when is_atom(Name) -> beamtalk_class:alias(Name);
-alias_named(Text) when is_binary(Text) -> hd([alias_named(N) || {ok, N} <- [beamtalk_vocabulary:existing(Text)]] ++ [none]);
-alias_named(_) -> none.
+alias_named(Name) when is_atom(Name) ->
+    beamtalk_class:alias(Name);
+alias_named(Text) when is_binary(Text) ->
+    case beamtalk_vocabulary:existing(Text) of
+        {ok, Name} -> alias_named(Name);
+        error -> none
+    end;
+alias_named(_) ->
+    none.
 
 alias_lines(#{name := Name, definition := Definition, doc := Doc, package := Package}) ->
     Home = hd([Package || Package =/= nil] ++ ["REPL"]),
@@ -68,7 +74,8 @@ class_lines({Class, Side}) ->
     ]).
 
 requirements(#{requirements := Requirements}) ->
-    section("Required methods:", [[["class " || Side =:= class], Text] || #{side := Side, signature := Text} <- Requirements]);
+    Signatures = [[["class " || Side =:= class], Text] || #{side := Side, signature := Text} <- Requirements],
+    section("Required methods:", Signatures);
 requirements(none) ->
     [].
 

@@ -67,7 +67,10 @@ method([Class, <<"class">>]) -> selectors_named(Class, class);
 method(_) -> [].
 
 selectors_named(Text, Side) ->
-    [Selector || {ok, Class} <- [beamtalk_vocabulary:class(Text)], Selector <- beamtalk_vocabulary:selectors(Class, Side)].
+    case beamtalk_vocabulary:class(Text) of
+        {ok, Class} -> beamtalk_vocabulary:selectors(Class, Side);
+        error -> []
+    end.
 
 paths(Path) ->
     Folder = re:replace(Path, "[^/]*$", "", [{return, binary}]),

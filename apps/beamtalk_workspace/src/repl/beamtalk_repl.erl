@@ -14,9 +14,12 @@ run(Options) ->
     try
         erpc:call(Node, ?MODULE, serve, [Console, colored(Options)])
     catch
-        error:{erpc, noconnection} -> give_up(Console, "The connection to ~ts is lost", Node);
-        error:{exception, undef, [{?MODULE, serve, _, _} | _]} -> give_up(Console, "~ts has no Beamtalk workspace", Node);
-        exit:{exception, console_closed} -> 1
+        error:{erpc, noconnection} ->
+            give_up(Console, "The connection to ~ts is lost", Node);
+        error:{exception, undef, [{?MODULE, serve, _, _} | _]} ->
+            give_up(Console, "~ts has no Beamtalk workspace", Node);
+        exit:{exception, console_closed} ->
+            1
     after
         beamtalk_repl_console:close(Console)
     end.
@@ -74,7 +77,8 @@ serve(Console, Colored) ->
 
 greet(Console) ->
     {ok, Version} = application:get_key(beamtalk_workspace, vsn),
-    Unflushed = [["\n", beamtalk_repl_reports:unflushed(Changes)] || [_ | _] = Changes <- [beamtalk_recovery:pending()]],
+    Pending = beamtalk_recovery:pending(),
+    Unflushed = [["\n", beamtalk_repl_reports:unflushed(Pending)] || Pending =/= []],
     Banner = ["Beamtalk v", Version, "\nType :help for available commands, :exit to quit."],
     beamtalk_repl_console:print(Console, stdout, [Banner, Unflushed]).
 
@@ -125,7 +129,10 @@ lines(#{warnings := Warnings} = Reply, Colored) ->
     [{Stream, paint(maps:get(Stream, Colored), Color, Text)} || {Stream, Color, Text} <- Lines].
 
 warning(#{message := Message} = Warning) ->
-    Place = [io_lib:format(" (~ts:~b)", [File, Line]) || #{file := File, line := Line} <- [Warning], filelib:is_regular(File)],
+    Place = [
+        io_lib:format(" (~ts:~b)", [File, Line])
+     || #{file := File, line := Line} <- [Warning], filelib:is_regular(File)
+    ],
     [Message, Place | [["\n  Hint: ", Help] || #{help := Help} <- [Warning], Help =/= nil]].
 
 result(#{raw := {throw, {beamtalk_program_exit, _Status}, _}}) -> [];
@@ -139,5 +146,6 @@ paint(true, Color, Text) -> ["\e[", maps:get(Color, #{red => "31", yellow => "33
 paint(false, _Color, Text) -> Text.
 
 colored(Options) ->
-    Wanted = maps:get(color, Options, true) andalso os:getenv("NO_COLOR", "") =:= "" andalso os:getenv("TERM") =/= "dumb",
+    Allowed = os:getenv("NO_COLOR", "") =:= "" andalso os:getenv("TERM") =/= "dumb",
+    Wanted = Allowed andalso maps:get(color, Options, true),
     maps:from_list([{Stream, Wanted andalso beamtalk_terminal:is_terminal(Stream)} || Stream <- [stdout, stderr]]).

@@ -42,19 +42,17 @@ user_actors() ->
     {ok, Workspace} = beamtalk_globals:find('Workspace'),
     beamtalk_dispatch:send(Workspace, actors, []).
 
--spec sync(#{summary := binary(), classes := [binary()], errors := [term()], _ => _}) -> binary().
+-spec sync(#{summary := binary(), classes := [binary()], errors := [binary()], _ => _}) -> binary().
 sync(#{summary := Summary, classes := Classes, errors := Errors}) ->
-    lines([Summary] ++ [["Classes: ", lists:join(", ", Classes)] || Classes =/= []] ++ lists:map(fun sync_error/1, Errors)).
-
-sync_error(Error) -> beamtalk_display:value(Error).
+    lines([Summary] ++ [["Classes: ", lists:join(", ", Classes)] || Classes =/= []] ++ Errors).
 
 -spec history(Class :: atom(), instance | class, Selector :: atom()) -> binary().
 history(Class, Side, Selector) ->
     case beamtalk_history:versions(Class, Side, Selector) of
         [] ->
-            Error = beamtalk_error:new(selector_not_found, Class, Selector),
+            Error = beamtalk_error:new(selector_not_found, beamtalk_class:key(Class, Side), Selector),
             Message = io_lib:format("~ts does not define #~ts", [beamtalk_class:key(Class, Side), Selector]),
-            beamtalk_error:raise(beamtalk_error:with_details(beamtalk_error:with_message(Error, Message), #{side => Side}));
+            beamtalk_error:raise(beamtalk_error:with_message(Error, Message));
         Versions ->
             lines([version(Number, Version) || {Number, Version} <- lists:enumerate(Versions)])
     end.
