@@ -28,13 +28,18 @@ struct Jumps {
 
 /// The jumps that leave a piece of code.
 #[derive(Default)]
-struct Exits(BTreeMap<Label, Jumps>);
+struct Exits {
+    jumps: BTreeMap<Label, Jumps>,
+    /// Whether it may end by calling a local function. That gives one value, even if it is a loop without an end.
+    calls_function: bool,
+}
 
 impl Exits {
     /// Adds the exits of code that is emitted where `reached` says.
     fn add(&mut self, other: Exits, reached: Jumps) {
-        for (label, jumps) in other.0 {
-            let known = self.0.entry(label).or_default();
+        self.calls_function |= other.calls_function || reached.crosses_function;
+        for (label, jumps) in other.jumps {
+            let known = self.jumps.entry(label).or_default();
             known.count += jumps.count * reached.count;
             known.crosses_function |= jumps.crosses_function || reached.crosses_function;
         }
@@ -56,11 +61,11 @@ pub fn choose(method: &Method) -> Vec<Shape> {
 fn exits_of(body: &Body, shapes: &mut [Shape]) -> Exits {
     let mut exits = Exits::default();
     match &body.end {
-        End::Jump(label, _) => drop(exits.0.insert(*label, ONCE)),
+        End::Jump(label, _) => drop(exits.jumps.insert(*label, ONCE)),
         End::Case(_, arms) => arms.iter().for_each(|arm| exits.add(exits_of(&arm.body, shapes), ONCE)),
         End::Loop { label, body, .. } => {
             exits.add(exits_of(body, shapes), IN_FUNCTION);
-            exits.0.remove(label);
+            exits.jumps.remove(label);
         }
         End::Unreachable => {}
     }
@@ -72,12 +77,13 @@ fn exits_of(body: &Body, shapes: &mut [Shape]) -> Exits {
             Stmt::Try { label, body, handler, .. } => {
                 let mut inside = exits_of(body, shapes);
                 inside.add(exits_of(handler, shapes), ONCE);
-                shapes[label.0 as usize] = bound(inside.0.remove(label).unwrap_or_default());
+                shapes[label.0 as usize] = bound(&inside);
             }
             Stmt::Join { label, body, .. } => {
                 let mut inside = exits_of(body, shapes);
-                let jumps = inside.0.remove(label).unwrap_or_default();
-                let (shape, reached) = join_shape(jumps, !inside.0.is_empty(), only_jumps);
+                let jumps = inside.jumps.remove(label).unwrap_or_default();
+                let (shape, reached) = join_shape(jumps, &inside, only_jumps);
+                inside.calls_function &= !matches!(shape, Shape::Values | Shape::Tuple);
                 shapes[label.0 as usize] = shape;
                 inside.add(exits, reached);
                 exits = inside;
@@ -89,11 +95,12 @@ fn exits_of(body: &Body, shapes: &mut [Shape]) -> Exits {
 }
 
 /// The shape, and where it puts what follows the join.
-fn join_shape(jumps: Jumps, is_left_early: bool, rest_only_jumps: bool) -> (Shape, Jumps) {
+fn join_shape(jumps: Jumps, inside: &Exits, rest_only_jumps: bool) -> (Shape, Jumps) {
+    let is_left_early = !inside.jumps.is_empty();
     if rest_only_jumps || jumps.count == 0 || jumps.count == 1 && (is_left_early || !jumps.crosses_function) {
         (Shape::Inline, jumps)
     } else if !is_left_early {
-        (bound(jumps), ONCE)
+        (bound(inside), ONCE)
     } else if jumps.crosses_function {
         (Shape::Function, IN_FUNCTION)
     } else {
@@ -101,6 +108,6 @@ fn join_shape(jumps: Jumps, is_left_early: bool, rest_only_jumps: bool) -> (Shap
     }
 }
 
-fn bound(jumps: Jumps) -> Shape {
-    if jumps.crosses_function { Shape::Tuple } else { Shape::Values }
+fn bound(inside: &Exits) -> Shape {
+    if inside.calls_function { Shape::Tuple } else { Shape::Values }
 }
