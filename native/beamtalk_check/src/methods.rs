@@ -2,6 +2,7 @@
 
 use beamtalk_ir::hierarchy::Kind;
 use beamtalk_ir::selectors::{self, Treatment};
+use beamtalk_ir::summary;
 use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Method, Side, Statement, TypeKind};
 
 use crate::bodies::Scope;
@@ -19,7 +20,7 @@ impl Checker<'_> {
         self.parameters(&method.signature.params);
         self.method_types(class, method);
         self.statements(&method.body, &Scope::of_method(class, method));
-        if is_only_self_send(method, "delegate") {
+        if summary::is_delegate(method) {
             self.delegation(class, method);
         }
         if method.side == Side::Class {
@@ -55,7 +56,7 @@ impl Checker<'_> {
         let is_pointless = matches!(&returns.kind, TypeKind::Named(name, _) if name.text == "Nil")
             && method.side == Side::Instance
             && !annotations.any(|annotation| annotation.names().iter().any(|name| name.text == "Block"))
-            && !is_only_self_send(method, "subclassResponsibility")
+            && !summary::is_self_send(method, "subclassResponsibility")
             && self.is_immutable(class)
             && self.class(class).is_some_and(|facts| facts.package.as_deref() != Some(LIBRARY));
         if is_pointless {
@@ -108,11 +109,4 @@ impl Checker<'_> {
 fn answer(method: &Method) -> Option<&Expr> {
     let last = method.body.iter().rev().find_map(Statement::as_expr)?;
     Some(if let ExprKind::Return(value) = &last.kind { value.unparenthesised() } else { last.unparenthesised() })
-}
-
-fn is_only_self_send(method: &Method, selector: &str) -> bool {
-    let Some(ExprKind::Send(receiver, message)) = answer(method).map(|answer| &answer.kind) else { return false };
-    receiver.kind == ExprKind::SelfRef
-        && message.selector.text == selector
-        && method.body.iter().filter_map(Statement::as_expr).count() == 1
 }

@@ -34,7 +34,7 @@ fn block_argument(selector: &str) -> Option<(usize, Parameters)> {
         | "partition:" | "takeWhile:" | "dropWhile:" => (0, ONE),
         "to:do:" => (1, ONE),
         "to:by:do:" => (2, ONE),
-        "eachWithIndex:" | "keysAndValuesDo:" | "sort:" | "sortBy:" => (0, TWO),
+        "eachWithIndex:" | "keysAndValuesDo:" | "doWithKey:" | "sort:" | "sortBy:" => (0, TWO),
         "inject:into:" => (1, TWO),
         _ => return None,
     })

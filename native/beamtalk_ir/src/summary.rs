@@ -49,7 +49,9 @@ impl<'a> Summary<'a> {
 
 fn only_expression(method: &Method) -> Option<&ExprKind> {
     let mut exprs = method.body.iter().filter_map(Statement::as_expr);
-    exprs.next().filter(|_| exprs.next().is_none()).map(|expr| &expr.unparenthesised().kind)
+    let only = exprs.next().filter(|_| exprs.next().is_none())?;
+    let answer = if let ExprKind::Return(value) = &only.kind { value } else { only };
+    Some(&answer.unparenthesised().kind)
 }
 
 /// Whether the body is `self delegate`.
@@ -57,7 +59,8 @@ pub fn is_delegate(method: &Method) -> bool {
     is_self_send(method, "delegate")
 }
 
-fn is_self_send(method: &Method, selector: &str) -> bool {
+/// Whether the whole body is this unary send to `self`.
+pub fn is_self_send(method: &Method, selector: &str) -> bool {
     matches!(only_expression(method), Some(ExprKind::Send(receiver, message))
         if receiver.kind == ExprKind::SelfRef && message.selector.text == selector)
 }
