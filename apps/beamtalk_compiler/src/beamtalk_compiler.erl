@@ -52,15 +52,15 @@ parse_toml(Text) -> beamtalk_nif:parse_toml(Text).
 without_warnings({ok, Output, _Warnings}) -> {ok, Output};
 without_warnings({error, _} = Refusal) -> Refusal.
 
-run(Goal, Source, Options) -> run(Goal, Source, Options, beamtalk_questions:foreseen(Options)).
+run(Goal, Source, Options) -> run(Goal, Source, Options, {nil, beamtalk_questions:foreseen(Options)}).
 
-run(Goal, Source, Options, Answers) ->
-    case call_nif(Goal, Source, Options, Answers) of
-        {need, Questions} -> run(Goal, Source, Options, beamtalk_questions:answer(Questions, Options, Answers));
+run(Goal, Source, Options, {_Tree, Answers} = Known) ->
+    case call_nif(Goal, Source, Options, Known) of
+        {need, Questions, Tree} -> run(Goal, Source, Options, {Tree, beamtalk_questions:answer(Questions, Options, Answers)});
         Outcome -> Outcome
     end.
 
-call_nif(Goal, Source, Options, Answers) when byte_size(Source) =< ?SMALL_SOURCE_BYTES ->
-    beamtalk_nif:compile_small(Goal, Source, Options, Answers);
-call_nif(Goal, Source, Options, Answers) ->
-    beamtalk_nif:compile_large(Goal, Source, Options, Answers).
+call_nif(Goal, Source, Options, Known) when byte_size(Source) =< ?SMALL_SOURCE_BYTES ->
+    beamtalk_nif:compile_small(Goal, Source, Options, Known);
+call_nif(Goal, Source, Options, Known) ->
+    beamtalk_nif:compile_large(Goal, Source, Options, Known).

@@ -2,22 +2,23 @@
 -module(beamtalk_nif).
 
 -export([compile_small/4, compile_large/4, is_incomplete/1, parse_toml/1]).
--export_type([goal/0, outcome/0]).
+-export_type([goal/0, outcome/0, known/0]).
 
 -on_load(load/0).
 -nifs([compile_small/4, compile_large/4, is_incomplete/1, parse_toml/1]).
 
 -type goal() :: outline | check | forms | core | ir.
--type outcome() :: {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]} | {need, Questions :: [term()]}.
+-type outcome() :: {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]} | {need, Questions :: list(), reference()}.
+-type known() :: {Tree :: reference() | nil, Answers :: map()}.
 
 load() -> erlang:load_nif(filename:join(code:priv_dir(beamtalk_compiler), "beamtalk_nif"), 0).
 
--spec compile_small(goal(), binary(), Options :: map(), Answers :: map()) -> outcome().
-compile_small(_Goal, _Source, _Options, _Answers) -> erlang:nif_error(not_loaded).
+-spec compile_small(goal(), binary(), Options :: map(), known()) -> outcome().
+compile_small(_Goal, _Source, _Options, _Known) -> erlang:nif_error(not_loaded).
 
 %% @doc The same on a dirty scheduler.
--spec compile_large(goal(), binary(), Options :: map(), Answers :: map()) -> outcome().
-compile_large(_Goal, _Source, _Options, _Answers) -> erlang:nif_error(not_loaded).
+-spec compile_large(goal(), binary(), Options :: map(), known()) -> outcome().
+compile_large(_Goal, _Source, _Options, _Known) -> erlang:nif_error(not_loaded).
 
 -spec is_incomplete(binary()) -> false | open | declaration.
 is_incomplete(_Source) -> erlang:nif_error(not_loaded).

@@ -51,12 +51,11 @@ impl Checker<'_> {
         }
         pattern.walk(&mut |part| match &part.kind {
             PatternKind::Typed(_, class) => self.tested_class(class),
-            PatternKind::Constructor { class, selector, .. } => {
-                if class.text != "Result" || !matches!(selector.text.as_str(), "ok:" | "error:") {
-                    let problem =
-                        Error::UnknownConstructor { class: class.text.clone(), selector: selector.text.clone() };
-                    self.report(problem, part.span);
-                }
+            PatternKind::Constructor { class, selector, .. }
+                if class.text != "Result" || !matches!(selector.text.as_str(), "ok:" | "error:") =>
+            {
+                let problem = Error::UnknownConstructor { class: class.text.clone(), selector: selector.text.clone() };
+                self.report(problem, part.span);
             }
             PatternKind::Binary(segments) => {
                 for (index, segment) in segments.iter().enumerate() {

@@ -26,7 +26,7 @@ fn stages(criterion: &mut Criterion) {
     let lowered = lower_all();
     let compile = |source| {
         let job = library.job(source, true);
-        let program = job.program().expect("the library compiles");
+        let program = job.program(&job.parse()).expect("the library compiles");
         (job, program)
     };
     let programs: Vec<(Job, Program)> = sources().map(compile).collect();

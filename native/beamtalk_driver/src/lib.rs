@@ -53,35 +53,37 @@ pub struct Program {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// What parsed, and the errors in the rest.
+pub type Syntax = (File, Vec<Diagnostic>);
+
 /// The errors, with any warnings, in the order of the source.
 pub type Refusal = Vec<Diagnostic>;
 
 impl Job<'_> {
     /// A manifest of the declarations, without their implementations.
-    pub fn outline(&self) -> Result<Constant, Refusal> {
-        let (file, errors) = self.parse();
+    pub fn outline(&self, (file, errors): &Syntax) -> Result<Constant, Refusal> {
         if !errors.is_empty() {
-            return Err(errors);
+            return Err(errors.clone());
         }
-        let hierarchy = Overlay::new(&file, self.options, self.world);
-        Ok(Assembler::outline(self, &Unit::new(self.source, self.options, &hierarchy), &file))
+        let hierarchy = Overlay::new(file, self.options, self.world);
+        Ok(Assembler::outline(self, &Unit::new(self.source, self.options, &hierarchy), file))
     }
 
     /// Goes on past an error, to find those of the other methods too.
-    pub fn program(&self) -> Result<Program, Refusal> {
-        let (file, mut found) = self.parse();
+    pub fn program(&self, (file, errors): &Syntax) -> Result<Program, Refusal> {
+        let mut found = errors.clone();
         let is_whole = found.is_empty();
-        let hierarchy = Overlay::new(&file, self.options, self.world);
-        found.extend(beamtalk_check::check(&file, &self.context(&hierarchy)));
+        let hierarchy = Overlay::new(file, self.options, self.world);
+        found.extend(beamtalk_check::check(file, &self.context(&hierarchy)));
         if self.world.has_open_questions() {
             return Err(Vec::new());
         }
         // A method with an error gets no code, so those that `@expect` excuses must be gone by then.
-        let mut found = beamtalk_check::silence(&file, found);
+        let mut found = beamtalk_check::silence(file, found);
         let unit = Unit::new(self.source, self.options, &hierarchy);
-        let (manifest, methods) = Assembler::program(self, &unit, &file, &mut found);
+        let (manifest, methods) = Assembler::program(self, &unit, file, &mut found);
 
-        let mut found = beamtalk_check::silence(&file, found);
+        let mut found = beamtalk_check::silence(file, found);
         // A part that did not parse may be what uses a name or declares it.
         found.retain(|diagnostic| is_whole || diagnostic.is_error());
         found.sort_by_key(|diagnostic| diagnostic.span.start);
@@ -102,7 +104,7 @@ impl Job<'_> {
         beamtalk_core_erlang::emit(&program.methods, &settings)
     }
 
-    fn parse(&self) -> (File, Vec<Diagnostic>) {
+    pub fn parse(&self) -> Syntax {
         let Input::Method { class, side } = &self.input else { return beamtalk_syntax::parse(self.source) };
         match beamtalk_syntax::parse_method(self.source) {
             Ok(mut method) => {

@@ -17,7 +17,13 @@ thread_local! {
     static KEPT: RefCell<DefaultStack> = RefCell::new(allocate());
 }
 
+const SHORT_SOURCE_BYTES: usize = 16 << 10;
+
 impl Stack {
+    pub fn for_source(source: &[u8]) -> Self {
+        if source.len() <= SHORT_SOURCE_BYTES { Self::Kept } else { Self::Fresh }
+    }
+
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
         match self {
             Self::Fresh => corosensei::on_stack(allocate(), work),

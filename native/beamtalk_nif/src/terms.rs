@@ -1,7 +1,10 @@
 //! Plain Erlang terms, to and from Rust.
 
+use std::cell::RefCell;
+
 use beamtalk_ir::constant::Constant;
 use num_bigint::{BigInt, Sign};
+use rustc_hash::FxHashMap;
 use rustler::types::tuple::make_tuple;
 use rustler::{Atom, Encoder, Env, Error, NifResult, Term};
 
@@ -10,6 +13,8 @@ const VERSION: u8 = 131;
 const LARGE_BIG: u8 = 111;
 const ATOM_UTF8: u8 = 118;
 const SMALL_ATOM_UTF8: u8 = 119;
+
+const REMEMBERED_ATOMS: usize = 2048;
 
 pub fn encode<'a>(env: Env<'a>, constant: &Constant) -> Term<'a> {
     let all = |items: &[Constant]| items.iter().map(|item| encode(env, item)).collect::<Vec<_>>();
@@ -28,7 +33,26 @@ pub fn encode<'a>(env: Env<'a>, constant: &Constant) -> Term<'a> {
     }
 }
 
+thread_local! {
+    /// An atom lasts as long as the VM, whose own table is slower to search and has a lock.
+    static ATOMS: RefCell<FxHashMap<Box<str>, Atom>> = RefCell::default();
+}
+
 pub fn atom<'a>(env: Env<'a>, name: &str) -> Term<'a> {
+    ATOMS.with_borrow_mut(|atoms| {
+        if let Some(known) = atoms.get(name) {
+            return known.to_term(env);
+        }
+        if atoms.len() == REMEMBERED_ATOMS {
+            atoms.clear();
+        }
+        let made = new_atom(env, name);
+        atoms.extend(Atom::from_term(made).map(|atom| (name.into(), atom)));
+        made
+    })
+}
+
+fn new_atom<'a>(env: Env<'a>, name: &str) -> Term<'a> {
     let made = if name.is_ascii() {
         Atom::from_bytes(env, name.as_bytes()).ok().map(|atom| atom.to_term(env))
     } else {

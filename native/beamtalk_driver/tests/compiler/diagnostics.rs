@@ -5,7 +5,8 @@ use beamtalk_driver::{Input, Job};
 use crate::{actor, object, program, rendered, with_job};
 
 fn found(source: &str) -> String {
-    let found = with_job(source, true, |job| job.program()).map_or_else(|found| found, |program| program.warnings);
+    let found =
+        with_job(source, true, |job| job.program(&job.parse())).map_or_else(|found| found, |program| program.warnings);
     assert!(!found.is_empty(), "nothing is found in {source:?}");
     rendered(source, &found)
 }
@@ -68,6 +69,13 @@ fn a_comparator_may_read_state() {
 fn a_line_that_has_slipped_out_of_its_method_is_an_error_in_a_file_too() {
     for line in ["total + 1", "self run"] {
         let source = object(&format!("sum =>\n    total := 1\n{line}"));
-        assert!(with_job(&source, true, |job| Job { input: Input::File, ..job }.program()).is_err(), "{line}");
+        assert!(
+            with_job(&source, true, |job| {
+                let job = Job { input: Input::File, ..job };
+                job.program(&job.parse())
+            })
+            .is_err(),
+            "{line}"
+        );
     }
 }

@@ -43,7 +43,8 @@ fn rendered(source: &str, found: &[Diagnostic]) -> String {
 
 #[track_caller]
 fn program(source: &str, passes: bool) -> Program {
-    with_job(source, passes, |job| job.program()).unwrap_or_else(|found| panic!("{}", rendered(source, &found)))
+    with_job(source, passes, |job| job.program(&job.parse()))
+        .unwrap_or_else(|found| panic!("{}", rendered(source, &found)))
 }
 
 /// An actor class with a field `n`, a class variable `total` and these methods.
@@ -79,7 +80,13 @@ fn real_methods(passes: bool) -> Vec<Method> {
     let sources = folders.into_iter().flat_map(library::sources_under);
     let mut methods: Vec<Method> = sources.flat_map(|source| program(&source, passes).methods).collect();
     LIBRARY.with(|library| {
-        methods.extend(library.sources.iter().flat_map(|source| library.job(source, passes).program().unwrap().methods))
+        methods.extend(
+            library
+                .sources
+                .iter()
+                .map(|source| library.job(source, passes))
+                .flat_map(|job| job.program(&job.parse()).unwrap().methods),
+        )
     });
     methods
 }

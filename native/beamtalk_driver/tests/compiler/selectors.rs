@@ -97,7 +97,7 @@ fn without_literal_blocks_a_selector_is_sent_unless_it_is_never_looked_up() {
 fn a_comparator_refuses_a_field_write() {
     for row in TABLE.iter().filter(|row| row.treatment == Treatment::Comparator) {
         let source = sending(row, |index| ["x", "[:a :b | self.n := a. b]"][index].into());
-        let found = with_job(&source, true, |job| job.program()).err().unwrap_or_default();
+        let found = with_job(&source, true, |job| job.program(&job.parse())).err().unwrap_or_default();
         assert!(found.iter().any(|each| each.category == "state"), "{}", row.selector);
     }
 }
