@@ -3,7 +3,7 @@
 
 -export([main/0, build/0]).
 
-%% @doc For `scripts/build-library'. With BEAMTALK_KEEP_GOING set, errors do not fail the build.
+%% @doc For `scripts/build-library'.
 -spec main() -> no_return().
 main() ->
     ok = io:setopts(standard_io, [{encoding, unicode}]),
@@ -15,7 +15,7 @@ main() ->
             halt(0);
         Files ->
             io:format("The class library has errors in:~n~ts", [[io_lib:format("  ~ts~n", [File]) || File <- Files]]),
-            halt(case os:getenv("BEAMTALK_KEEP_GOING") of false -> 1; _ -> 0 end)
+            halt(1)
     end.
 
 %% @doc For a dependency, which is built in place in its clone.
