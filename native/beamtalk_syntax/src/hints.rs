@@ -65,6 +65,7 @@ impl Site<'_> {
                 "a method's header must start its line, and be indented no further than the header before it"
             }
             (ItemKind::Method, _) if !self.has_header() => METHOD_FORM,
+            (ItemKind::Field, Kind::Lower | Kind::Keyword) if found.starts_line() && at_depth_zero => METHOD_FORM,
             _ => return None,
         })
     }
@@ -139,6 +140,17 @@ impl Site<'_> {
                 })
             }
             Kind::OpenBracket if previous.touches(found) => Some("write `collection at: index`".to_owned()),
+            _ if self.in_collection() || !found.kind.starts_statement() => None,
+            kind if kind == Kind::String && previous.kind != Kind::Lower || previous.kind == Kind::String => {
+                Some(format!("double quotes make a String; {COMMENT}"))
+            }
+            _ if previous.kind == Kind::Lower && self.before[self.before.len() - 2].kind.ends_operand() => {
+                let name = self.excerpt(previous);
+                Some(match name.as_str() {
+                    "rem" | "mod" => "write `a % b` for the remainder".to_owned(),
+                    _ => format!("a message with an argument ends in a colon: write `{name}: argument`"),
+                })
+            }
             _ => None,
         }
     }

@@ -79,6 +79,8 @@ suggestions() ->
         {"ReportClerk misspelt", "Send it to an instance of ReportClerk, such as `ReportClerk spawn`."},
         {"ReportShare new by: 1", "It is a class method: send it to ReportShare itself."},
         {"Console printLine: #(1) at: 1", "Keywords in a row make one message."},
+        {"ReportShare new parts: 1", "Did you mean 'withParts:'?"},
+        {"ReportClerk spawn served", "Only the class's own methods see 'served'."},
         {"3 printNl", "To print a value"}
     ],
     Suggests = fun(Source, Start) -> [Line || Line <- report(Source), lists:prefix(Start, Line)] =/= [] end,

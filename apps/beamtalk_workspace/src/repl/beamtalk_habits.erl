@@ -35,7 +35,7 @@ selectors(Selector) ->
         {"foreach: forEach:", "do:"},
         {"member: contains:", "includes:"},
         {"addLast:", "add:"},
-        {"addAll:", "++"},
+        {"addAll: +", "++"},
         {"first:", "take:"},
         {"allButFirst:", "drop:"},
         {"copyFrom:to:", "from:to:"},

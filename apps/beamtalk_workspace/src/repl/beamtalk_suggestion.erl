@@ -35,6 +35,7 @@ suggestions(#beamtalk_error{}) ->
 for_message(Class, Side, Selector, Sent) ->
     Understood = lists:map(fun text/1, beamtalk_vocabulary:selectors(Class, Side)),
     lists:append([
+        [Line || Side =:= instance, Line <- about_field(Class, Sent, Understood)],
         other_side(Class, Side, Selector),
         did_you_mean([Other || Other <- beamtalk_habits:selectors(Sent), lists:member(Other, Understood)]),
         beamtalk_habits:advice(Sent),
@@ -53,6 +54,15 @@ keywords(Selector) -> length(binary:matches(Selector, <<":">>)).
 implementors(Name) ->
     Classes = lists:usort([text(Class) || #{class := Class, selector := S} <- beamtalk_method:all(), text(S) =:= Name]),
     [["'", Name, "' is a method of ", lists:join(", ", Classes), ". Name the class first."] || Classes =/= []].
+
+about_field(Class, Sent, Understood) ->
+    Name = string:trim(Sent, trailing, ":"),
+    Copier = iolist_to_binary(["with", string:titlecase(Name), ":"]),
+    case {lists:member(Name, lists:map(fun text/1, beamtalk_vocabulary:variables(Class))), Sent} of
+        {false, _} -> [];
+        {true, Name} -> [["Only the class's own methods see '", Name, "'. Add one: `", Name, " => self.", Name, "`."]];
+        {true, _} -> did_you_mean([Copier || lists:member(Copier, Understood)])
+    end.
 
 other_side(Class, class, Selector) ->
     Make = maps:get(beamtalk_class:is_kind_of(Class, 'Actor'), #{true => "spawn", false => "new"}),

@@ -35,6 +35,11 @@ fn unused_names() {
 }
 
 #[test]
+fn a_variable_assigned_in_place_of_a_field() {
+    assert_shown!(in_actor, "reset => n := 0", "next => n := n + 1. n");
+}
+
+#[test]
 fn a_block_parameter_that_shadows() {
     assert_shown!(in_object, "all: x => x do: [:x | x run]");
 }

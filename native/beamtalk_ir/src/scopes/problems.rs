@@ -14,6 +14,10 @@ pub enum Problem {
     SuperAsValue,
     #[error("Unused variable `{0}`")]
     UnusedVariable(String),
+    #[error("Unused variable `{0}`")]
+    UnusedInPlaceOfField(String),
+    #[error("Assigning to `{0}` makes a variable, and leaves the field as it was")]
+    HidesField(String),
     #[error("Unused parameter `{0}`")]
     UnusedParameter(String),
     #[error("Block parameter `{0}` shadows an outer variable")]
@@ -38,6 +42,8 @@ impl Problem {
             }
             Self::UnusedVariable(name) | Self::UnusedParameter(name) => Diagnostic::warning("unused", &self, span)
                 .with_help(format!("remove it, or call it `_{name}` to show that it is not needed")),
+            Self::UnusedInPlaceOfField(name) => Diagnostic::warning("unused", &self, span).with_help(field_help(name)),
+            Self::HidesField(name) => Diagnostic::warning("shadowed_variable", &self, span).with_help(field_help(name)),
             Self::Shadows(_) => {
                 Diagnostic::warning("shadowed_variable", &self, span).with_help("rename it, or start its name with `_`")
             }
@@ -47,4 +53,8 @@ impl Problem {
             )),
         }
     }
+}
+
+fn field_help(name: &str) -> String {
+    format!("this is not the field, which is written `self.{name}`")
 }

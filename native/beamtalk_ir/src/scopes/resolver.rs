@@ -81,6 +81,8 @@ pub(super) struct Resolver<'a> {
     visible: HashMap<String, Vec<LocalId>>,
     /// The visible names in order of declaration, so that a scope can drop its own.
     declared: Vec<String>,
+    /// The fields that have been read by their bare names.
+    bare_fields: Vec<String>,
     regions: Vec<Region>,
     time: usize,
 }
@@ -96,14 +98,18 @@ impl<'a> Resolver<'a> {
             problems,
             visible: HashMap::new(),
             declared: Vec::new(),
+            bare_fields: Vec::new(),
             regions: vec![Region::default()],
             time: 0,
         }
     }
 
     fn finish(mut self) -> Scopes {
-        for local in self.scopes.locals.iter().filter(|local| !local.is_read && !local.name.starts_with('_')) {
+        for local in self.scopes.locals.iter().filter(|local| !local.name.starts_with('_')) {
             let problem = match local.origin {
+                Origin::Assignment if local.is_read && self.bare_fields.contains(&local.name) => Problem::HidesField,
+                _ if local.is_read => continue,
+                Origin::Assignment if self.surroundings.fields.contains(&local.name) => Problem::UnusedInPlaceOfField,
                 Origin::MethodParam => Problem::UnusedParameter,
                 Origin::Assignment | Origin::Pattern => Problem::UnusedVariable,
                 Origin::Receiver | Origin::BlockParam | Origin::NewInSession | Origin::Session => continue,
@@ -227,6 +233,7 @@ impl<'a> Resolver<'a> {
         if let Some(local) = self.find(&name.text) {
             self.read(local, name.span);
         } else if fields.contains(&name.text) {
+            self.bare_fields.push(name.text.clone());
             let field = self.read_field(name).map(|object| (name.span, Binding::Field(object)));
             self.scopes.bindings.extend(field);
         } else if globals.contains(&name.text) {

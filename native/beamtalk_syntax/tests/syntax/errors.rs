@@ -136,6 +136,9 @@ fn smalltalk_habits() {
         "Object subclass: A\n  instanceVariableNames: 'a b'",
         "Object subclass: A [\n]",
         "Object subclass: A\n  size\n    ^1",
+        "Actor subclass: A\n  state: n = 0\n  size\n    ^1",
+        "x := 1 \"one\"",
+        "\"Adds.\" 3 + 4",
     );
 }
 
@@ -150,6 +153,8 @@ fn erlang_habits() {
         "x := 1\nio:format(\"a\")",
         "a =< b",
         "%% note",
+        "10 rem 3",
+        "10 div 3",
         "-x",
     );
 }
