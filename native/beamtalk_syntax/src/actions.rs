@@ -8,8 +8,9 @@ use crate::ast::{
     TypeKind,
 };
 use crate::error::{Located, SyntaxError};
-use crate::limits::{MAX_ARGUMENTS, MAX_NAME_CHARS};
+use crate::limits::MAX_ARGUMENTS;
 use crate::literal;
+use crate::selector::keyword_selector;
 use crate::token::{Kind, Token};
 
 pub type Failure = lalrpop_util::ParseError<u32, Token, Located>;
@@ -164,15 +165,13 @@ impl<'a> Builder<'a> {
 
     /// Joins the parts of a selector, of which the grammar gives at least one.
     pub fn selector<T>(&self, parts: Vec<(Token, T)>) -> Built<(Name, Vec<T>)> {
-        let text = parts.iter().map(|(part, _)| self.text(*part)).collect();
-        let selector = Name { text, span: parts[0].0.span };
         if let Some((extra, _)) = parts.get(MAX_ARGUMENTS) {
             return refuse(SyntaxError::TooManyArguments, extra.span);
         }
-        if selector.text.len() > MAX_NAME_CHARS {
-            return refuse(SyntaxError::NameTooLong, selector.span);
-        }
-        Ok((selector, parts.into_iter().map(|(_, argument)| argument).collect()))
+        let keywords: Vec<&str> = parts.iter().map(|(part, _)| self.text(*part)).collect();
+        let span = parts[0].0.span;
+        let Some(text) = keyword_selector(&keywords) else { return refuse(SyntaxError::NameTooLong, span) };
+        Ok((Name { text, span }, parts.into_iter().map(|(_, argument)| argument).collect()))
     }
 
     pub fn message(&self, parts: Vec<(Token, Expr)>) -> Built<Message> {

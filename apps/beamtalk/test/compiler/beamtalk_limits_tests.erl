@@ -33,7 +33,7 @@ name_length_test_() ->
     [
         limit("variable", fun(Count) -> [copies("a", Count), " := 1"] end, 255, "too long"),
         limit("selector", fun(Count) -> ["x ", copies("a", Count)] end, 255, "too long"),
-        limit("keywords", fun(Count) -> ["x a: 1 ", copies("b", Count - 3), ": 2"] end, 255, "too long"),
+        limit("keyword", fun(Count) -> ["x ", copies("b", Count - 1), ": 2"] end, 255, "too long"),
         limit("class", Class, 249, "too long"),
         limit("Symbol", fun(Count) -> ["#'", copies("λ", Count), "'"] end, 255, "too long")
     ].

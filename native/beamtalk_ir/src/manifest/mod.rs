@@ -3,7 +3,8 @@
 mod method;
 mod text;
 
-use beamtalk_syntax::ast::{self, Doc, Modifiers, Side, Span, Type, TypeKind};
+use beamtalk_syntax::ast::{self, Doc, FieldKind, Modifiers, Side, Span, Type, TypeKind};
+use beamtalk_syntax::keyword_selector;
 
 pub use method::Definition;
 
@@ -52,6 +53,9 @@ impl Unit<'_> {
             Kind::Actor => "actor",
             Kind::Object => "object",
         };
+        let fields = class.fields.iter().filter(|field| field.kind != FieldKind::ClassState);
+        let keywords: Vec<String> = fields.map(|field| format!("{}:", field.name.text)).collect();
+        let constructor = keyword_selector(&keywords).filter(|_| owner.kind == Kind::Value && !keywords.is_empty());
         Constant::record([
             ("name", Constant::atom(&owner.name)),
             ("superclass", or_nil(class.superclass.as_ref().map(|class| Constant::Atom(self.class_name(class))))),
@@ -63,6 +67,7 @@ impl Unit<'_> {
             ("line", Constant::integer(self.lines.line(class.span.start))),
             ("span", bytes(class.span)),
             ("fields", Constant::List(members.fields)),
+            ("constructor", or_nil(constructor.map(Constant::Atom))),
             ("class_vars", Constant::List(members.class_vars)),
             ("methods", Constant::List(members.methods)),
         ])

@@ -86,7 +86,7 @@ fn names() {
     assert_limit(MAX_NAME_CHARS, message, |length| "a".repeat(length));
     assert_limit(MAX_NAME_CHARS, message, |length| format!("self.{}", "a".repeat(length)));
     assert_limit(MAX_NAME_CHARS, message, |length| format!("#'{}'", "é".repeat(length)));
-    assert_limit(MAX_NAME_CHARS, message, |length| format!("x a: 1 {}: 2", "b".repeat(length - 3)));
+    assert_limit(MAX_NAME_CHARS, message, |length| format!("x {}: 2", "b".repeat(length - 1)));
     assert_limit(MAX_NAME_CHARS, message, |length| format!("x match: [<<{}:8>> -> 1]", "b".repeat(length)));
 }
 
