@@ -13,7 +13,12 @@ run() ->
 measure() ->
     Ways = [{Form, Side} || Form <- ['>>', 'compile:source:'], Side <- [instance, class]],
     Patches = [patch(Class, Form, Side) || {Form, Side} <- Ways, Class <- ['Small', 'Large']],
-    Others = [fun(_) -> bench_live:floor() end, fun(_) -> 3 = bench_live:eval("1 + 2") end, fun through_terms/1, fun through_text/1],
+    Others = [
+        fun(_) -> bench_live:floor() end,
+        fun(_) -> 3 = bench_live:eval("1 + 2") end,
+        fun through_terms/1,
+        fun through_text/1
+    ],
     [Floor, Sum, Terms, Text | Times] = bench_live:medians(Others ++ Patches, ?ROUNDS),
     [figure("the floor", Floor, "µs", none), figure("evaluating 1 + 2", Sum / Floor, "floors", 1)] ++
         patch_figures(Ways, Times, Floor) ++
@@ -48,17 +53,20 @@ patch(Name, Form, Side) ->
     end.
 
 method(Selector, Variable, N) ->
-    iolist_to_binary([atom_to_binary(Selector), " => self.", Variable, " := self.", Variable, " + ", integer_to_binary(N)]).
+    Field = ["self.", Variable],
+    iolist_to_binary([atom_to_binary(Selector), " => ", Field, " := ", Field, " + ", integer_to_binary(N)]).
 
-through_terms(Round) -> {ok, _} = beamtalk_compiler:compile(method(bump, "count", Round), options()).
+through_terms(Round) ->
+    {ok, {Core, _}, _} = beamtalk_compiler:to_core(method(bump, "count", Round), options()),
+    {ok, _} = beamtalk_beam:from_core(Core, <<"source">>, draft).
 
 through_text(Round) ->
     {ok, Text} = beamtalk_compiler:emit(core, method(bump, "count", Round), options()),
     {ok, Tokens, _} = core_scan:string(unicode:characters_to_list(Text)),
     {ok, Core} = core_parse:parse(Tokens),
-    {ok, _, _} = compile:forms(Core, [from_core]).
+    {ok, _} = beamtalk_beam:from_core(Core, <<"source">>, draft).
 
 options() ->
-    #{module => bench, file => <<"bench">>, input => {method, 'Small', instance}, lookup => fun beamtalk_class:compiler_lookup/1}.
+    #{module => bench, input => {method, 'Small', instance}, lookup => fun beamtalk_class:compiler_lookup/1}.
 
 figure(Name, Value, Unit, Target) -> #{name => Name, value => Value, unit => Unit, target => Target}.

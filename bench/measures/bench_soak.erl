@@ -35,9 +35,12 @@ soak(Round, Last) ->
     {error, _} = beamtalk:eval(Failing),
     soak(Round + 1, Last).
 
-inputs(0, N) -> {["Soaked >> bump => self.count := ", N], "actor bump", [N, " frobnicate"]};
-inputs(1, N) -> {["Soaked class >> adder: n => [:x | x + n + ", N, "]"], "kept := Soaked adder: 0. kept value: 0", [N, " + )"]};
-inputs(2, N) -> {["Soaked compile: #bump source: \"", N, "\""], "n := 0. set := [n := actor bump]. set value. n", [N, " / 0"]}.
+inputs(0, N) ->
+    {["Soaked >> bump => self.count := ", N], "actor bump", [N, " frobnicate"]};
+inputs(1, N) ->
+    {["Soaked class >> adder: n => [:x | x + n + ", N, "]"], "kept := Soaked adder: 0. kept value: 0", [N, " + )"]};
+inputs(2, N) ->
+    {["Soaked compile: #bump source: \"", N, "\""], "n := 0. set := [n := actor bump]. set value. n", [N, " / 0"]}.
 
 readings() ->
     ok = beamtalk_change_queue:run(fun beamtalk_change_log:clear/0),

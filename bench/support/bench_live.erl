@@ -44,7 +44,8 @@ floor() ->
         {New, Call(erlang, '+', [Old, cerl:c_int(N)])},
         {Next, Call(maps, put, [cerl:c_atom(count), New, State])}
     ],
-    Body = lists:foldr(fun({Var, Value}, Rest) -> cerl:c_let([Var], Value, Rest) end, cerl:c_tuple([New, Next]), Bindings),
+    Let = fun({Var, Value}, Rest) -> cerl:c_let([Var], Value, Rest) end,
+    Body = lists:foldr(Let, cerl:c_tuple([New, Next]), Bindings),
     Name = cerl:c_fname(bump, 2),
     Core = cerl:c_module(cerl:c_atom(Module), [Name], [{Name, cerl:c_fun([Self, State], Body)}]),
     {ok, Module, Beam} = compile:forms(Core, [from_core]),

@@ -48,8 +48,11 @@ shorten(Node) ->
 is_put_on_subject(Clause) ->
     Body = cerl:clause_body(Clause),
     cerl:is_c_call(Body) andalso
-        [cerl:concrete(Part) || Part <- [cerl:call_module(Body), cerl:call_name(Body)], cerl:is_literal(Part)] =:= [maps, put] andalso
+        is_atom_of(cerl:call_module(Body), maps) andalso
+        is_atom_of(cerl:call_name(Body), put) andalso
         [lists:last(cerl:call_args(Body))] =:= cerl:clause_pats(Clause).
+
+is_atom_of(Node, Atom) -> cerl:is_c_atom(Node) andalso cerl:atom_val(Node) =:= Atom.
 
 assemble(Forms, File, Extra, HeapWords) ->
     Options = [from_core, binary, return_errors, no_spawn_compiler_process | Extra],

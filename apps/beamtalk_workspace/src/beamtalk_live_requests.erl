@@ -21,7 +21,8 @@ load(Path) -> map_get(classes, beamtalk_source_loader:load(Path)).
 repl() -> beamtalk_repl:shell().
 
 -spec compile(atom(), beamtalk_class:side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
-compile(Class, Side, Selector, Source, Intent) -> beamtalk_patch:compile({Class, Side, Selector}, Source, #{intent => Intent}).
+compile(Class, Side, Selector, Source, Intent) ->
+    beamtalk_patch:compile({Class, Side, Selector}, Source, #{intent => Intent}).
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> ok.
 remove_method(Class, Side, Selector) -> beamtalk_patch:remove({Class, Side, Selector}, #{}).

@@ -26,4 +26,5 @@ report(Warnings) ->
     ok.
 
 -spec warn(unicode:chardata()) -> ok.
-warn(Message) -> report([#{severity => warning, category => workspace, message => unicode:characters_to_binary(Message)}]).
+warn(Message) ->
+    report([#{severity => warning, category => workspace, message => unicode:characters_to_binary(Message)}]).

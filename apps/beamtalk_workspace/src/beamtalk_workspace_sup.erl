@@ -12,10 +12,12 @@ init(top) ->
     beamtalk_globals:create_table(),
     beamtalk_change_log:create_tables(),
     beamtalk_loaded_files:create_table(),
-    Workers = [#{id => Module, start => {Module, start_link, []}} || Module <- [beamtalk_change_queue, beamtalk_optimiser]],
+    Workers = [worker(beamtalk_change_queue), worker(beamtalk_optimiser)],
     {ok, {#{intensity => 10}, Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
 init(group) ->
     {ok, {#{}, []}}.
+
+worker(Module) -> #{id => Module, start => {Module, start_link, []}}.
 
 %% A supervisor whose temporary children are added while the system runs.
 group(Name) ->

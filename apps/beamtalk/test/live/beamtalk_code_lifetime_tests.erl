@@ -14,7 +14,7 @@ lifetime_test_() ->
             fun blocks_outlive_patches_reloads_and_evaluations/0,
             fun running_method_finishes_in_its_old_code/0,
             fun timer_goes_on_firing/0,
-            fun module_names_are_used_again/0,
+            fun draft_is_optimised_and_both_go_when_unused/0,
             fun concurrent_patches_lose_no_call_and_no_write/0
         ]
     ].
@@ -30,13 +30,22 @@ with_mill(Test) ->
     ],
     beamtalk_test_workspace:with_package([{"src/Mill.bt", Mill}], Test).
 
-%% More changes than the pool has spare names, with every chance to collect the old code.
+%% Replaces all the code of Mill, waits for purges, and has other code take the names that they free.
 churn() ->
-    [eval(["Mill class >> adder: n => [:x | ", integer_to_list(N), "]"]) || N <- lists:seq(1, 300)],
-    [eval("Mill reload. [:y | y] value: 1") || _ <- lists:seq(1, 30)],
-    [garbage_collect(Pid) || Pid <- processes()],
-    timer:sleep(100),
-    [eval("[:y | #other] value: 1") || _ <- lists:seq(1, 300)].
+    eval("Mill class >> adder: n => [:x | 0]"),
+    Unused = module_of(class, 'adder:'),
+    beamtalk_warnings:collect(fun() -> [eval("Mill reload") || _ <- [1, 2, 3]] end),
+    await_purge(Unused),
+    [eval("[:y | #other] value: 1") || _ <- lists:seq(1, 20)].
+
+module_of(Side, Selector) -> map_get(module, beamtalk_method:info('Mill', Side, Selector)).
+
+await_purge(Module) ->
+    eventually(fun() ->
+        [garbage_collect(Pid) || Pid <- processes()],
+        timer:sleep(300),
+        not erlang:module_loaded(Module) andalso not erlang:check_old_code(Module)
+    end).
 
 blocks_outlive_patches_reloads_and_evaluations() ->
     Loaded = eval("Mill adder: 1"),
@@ -68,12 +77,20 @@ timer_goes_on_firing() ->
     eventually(fun() -> eval("mill turns") > Turns end),
     eval("timer cancel").
 
-module_names_are_used_again() ->
-    churn(),
-    Atoms = erlang:system_info(atom_count),
-    churn(),
-    churn(),
-    ?assert(erlang:system_info(atom_count) - Atoms < 630).
+draft_is_optimised_and_both_go_when_unused() ->
+    eval("Mill class >> adder: n => [:x | x * n]"),
+    Module = module_of(class, 'adder:'),
+    {Pid, _} = User = spawn_monitor(fun() -> use_when_told(beamtalk:send(beamtalk:class('Mill'), 'adder:', [2])) end),
+    eventually(fun() -> erlang:check_old_code(Module) end),
+    Pid ! go,
+    ?assertEqual({answers, 20, 30}, ended(User)),
+    eval("Mill class >> adder: n => nil"),
+    await_purge(Module).
+
+use_when_told(Early) ->
+    receive
+        go -> exit({answers, Early(10), (beamtalk:send(beamtalk:class('Mill'), 'adder:', [3]))(10)})
+    end.
 
 concurrent_patches_lose_no_call_and_no_write() ->
     {Class, Mill} = {beamtalk:class('Mill'), eval("Mill spawn")},

@@ -56,7 +56,8 @@ removed_method_is_cut_out_test() ->
     with_gauge(fun() ->
         eval("Gauge removeSelector: #rise"),
         flush(),
-        ?assertEqual(replaced(gauge(), "  /// Goes up.\n  rise =>\n    self.level := self.level + 1\n", ""), read(?GAUGE))
+        Lines = "  /// Goes up.\n  rise =>\n    self.level := self.level + 1\n",
+        ?assertEqual(replaced(gauge(), Lines, ""), read(?GAUGE))
     end).
 
 file_keeps_its_form_test_() ->
@@ -89,7 +90,12 @@ string_over_several_lines_keeps_its_value_test() ->
 
 every_form_of_header_is_written_test() ->
     with_gauge(fun() ->
-        Patches = ["Gauge >> half :: -> Integer => 1", "Gauge >> + n => 2", "Gauge >> sealed a: x b: y =>\n#(x,\ny)", "Gauge class >> sealed c => 3"],
+        Patches = [
+            "Gauge >> half :: -> Integer => 1",
+            "Gauge >> + n => 2",
+            "Gauge >> sealed a: x b: y =>\n#(x,\ny)",
+            "Gauge class >> sealed c => 3"
+        ],
         lists:foreach(fun beamtalk_test_workspace:eval/1, Patches),
         ?assertMatch(#{flushed := 4}, flush()),
         ?assertEqual([1, 2, [4, 5], 3], eval("g := Gauge reload spawn. #(g half, g + 0, g a: 4 b: 5, Gauge c)"))
@@ -170,7 +176,8 @@ autoflush_writes_at_once_and_keeps_a_change_in_conflict_test() ->
 
 new_class_is_written_with_its_patches_test() ->
     with_gauge(fun() ->
-        Add = fun(File) -> ["Workspace newClass: \"Object subclass: BigHand\n  class a => 1\n\" at: \"", File, "\""] end,
+        Source = "Object subclass: BigHand\n  class a => 1\n",
+        Add = fun(File) -> ["Workspace newClass: \"", Source, "\" at: \"", File, "\""] end,
         ?assertEqual(target_exists, error_kind(Add(path(?GAUGE)))),
         ?assertEqual(target_outside_project, error_kind(Add(path("../BigHand.bt")))),
         ?assertEqual(class_name_mismatch, error_kind(Add(path("src/Hand.bt")))),
@@ -200,12 +207,14 @@ class_that_was_loaded_again_keeps_its_file_test() ->
 
 filters_choose_entries_test() ->
     with_gauge(fun() ->
-        [eval(Change) || Change <- ["Gauge >> a => 1", "Gauge class >> b => 1", "Dial >> c => 1", "Gauge removeSelector: #rise"]],
+        [eval(Patch) || Patch <- ["Gauge >> a => 1", "Gauge class >> b => 1", "Dial >> c => 1"]],
+        eval("Gauge removeSelector: #rise"),
         ?assertEqual(type_error, error_kind("Workspace flush: 3")),
         ?assertEqual(type_error, error_kind("Workspace changes flushKinds: #(#nonsense)")),
         ?assertMatch(#{flushed := 0}, eval("Workspace changes flushKinds: #(#class, #agent)")),
         Flushes = [
-            "Workspace flush: #a", "Workspace flush: #'remove-method'", "Workspace changes flushKinds: #(#class, #human)",
+            "Workspace flush: #a", "Workspace flush: #'remove-method'",
+            "Workspace changes flushKinds: #(#class, #human)",
             ["Workspace flush: #{#file => \"", path("src/Dial.bt"), "\"}"]
         ],
         ?assertEqual([1, 1, 1, 1], [map_get(flushed, eval(Flush)) || Flush <- Flushes])

@@ -9,7 +9,9 @@
 
 with_coin(Test) -> beamtalk_test_workspace:with_package([{"src/Coin.bt", ?TEXT}], Test).
 
-versions() -> [{Source, IsCurrent} || #{source := Source, current := IsCurrent} <- beamtalk_history:versions('Coin', instance, worth)].
+versions() ->
+    Versions = beamtalk_history:versions('Coin', instance, worth),
+    [{Source, IsCurrent} || #{source := Source, current := IsCurrent} <- Versions].
 
 revert_last() -> "Workspace changes revert: Workspace changes allEntries last".
 
@@ -19,7 +21,7 @@ history_lists_every_version_test() ->
         eval("Coin >> worth => 2"),
         eval("Coin removeSelector: #worth"),
         ?assertEqual([{<<"worth => 1">>, false}, {<<"worth => 2">>, false}, {removed, true}], versions()),
-        eval("Coin reload"),
+        warnings("Coin reload"),
         ?assertMatch([_, _, {removed, false}, {<<"worth => 1">>, true}], versions())
     end).
 
@@ -77,7 +79,8 @@ reload_names_the_patches_that_it_replaces_test() ->
         eval("Coin >> saved => 2"),
         eval("Workspace flush"),
         eval("Coin >> worth => 2"),
-        ?assertEqual([<<"The definition replaced changes that were not flushed: Coin>>worth">>], warnings("Coin reload")),
+        Warning = <<"The definition replaced changes that were not flushed: Coin>>worth">>,
+        ?assertEqual([Warning], warnings("Coin reload")),
         ?assertEqual([1, 0, 2], eval("#(Coin new worth, Workspace changes size, Workspace changes allEntries size)")),
         ?assertEqual([], warnings("Coin reload"))
     end).

@@ -37,7 +37,8 @@ unflushed_changes_come_back_once() ->
             {[<<"Bell>>ring">>, <<"Bell class>>tone">>], ["1", _, "#(3, 4)", _]},
             run(Folder, ["Bell new ring", ":recover", "#(Bell new ring, Bell tone)", ":flush #ring"])
         ),
-        ?assertEqual({[<<"Bell class>>tone">>], ["3", "Discarded 1 change."]}, run(Folder, ["Bell new ring", ":recover discard"])),
+        Discarding = ["Bell new ring", ":recover discard"],
+        ?assertEqual({[<<"Bell class>>tone">>], ["3", "Discarded 1 change."]}, run(Folder, Discarding)),
         ?assertEqual({[], []}, run(Folder, []))
     end).
 
@@ -46,10 +47,12 @@ typed_class_comes_back_with_its_patches() ->
         run(Folder, [
             "Actor subclass: Gong\n  hit => 0",
             "Gong subclass: BigGong\n  state: hits = 0",
-            "/// Loud.\nActor subclass: Gong\n  state: size = 7\n  hit => self.size\nGong >> rest => 0\nGong removeSelector: #absent",
+            "/// Loud.\nActor subclass: Gong\n  state: size = 7\n  hit => self.size\n"
+            "Gong >> rest => 0\nGong removeSelector: #absent",
             "BigGong >> hit => self.hits := super hit + 1"
         ]),
-        ?assertMatch({[_, _, _, _], [_, "#(8, 0, Loud.)"]}, run(Folder, [":recover", "#(BigGong spawn hit, Gong spawn rest, Gong doc)"]))
+        Inputs = [":recover", "#(BigGong spawn hit, Gong spawn rest, Gong doc)"],
+        ?assertMatch({[_, _, _, _], [_, "#(8, 0, Loud.)"]}, run(Folder, Inputs))
     end).
 
 edit_made_between_the_runs_is_not_overwritten() ->
@@ -57,7 +60,9 @@ edit_made_between_the_runs_is_not_overwritten() ->
         run(Folder, ["Bell >> ring => 2"]),
         Edited = <<"Value subclass: Bell\n  ring => 100\n">>,
         beamtalk_test_command:write(Folder, [{"src/Bell.bt", Edited}]),
-        Inputs = ["Workspace changes allEntries first isOrphan", ":recover", "Bell new ring", "Workspace flush conflicts size"],
+        Inputs = [
+            "Workspace changes allEntries first isOrphan", ":recover", "Bell new ring", "Workspace flush conflicts size"
+        ],
         ?assertMatch({[_], ["true", _, "2", "1"]}, run(Folder, Inputs)),
         ?assertEqual(Edited, read(Folder, "src/Bell.bt"))
     end).
@@ -67,8 +72,10 @@ log_of_format_1_is_read() ->
     Log = beamtalk_build_files:read("apps/beamtalk/test/live/fixtures/change-log-format-1.jsonl"),
     beamtalk_test_workspace:with_files([?BELL, {".beamtalk/changes/1-1.jsonl", Log}], fun(Folder) ->
         {Pending, _} = run(Folder, [":recover", ":flush"]),
-        ?assertEqual([<<"Bell>>ring">>, <<"Bell class>>tone">>, <<"Bell>>mute (remove-method)">>, <<"Rope (new-class)">>], Pending),
-        ?assertEqual(<<"Value subclass: Bell\n  ring => 2\n\n  class tone =>\n    \"é\"\n"/utf8>>, read(Folder, "src/Bell.bt")),
+        Changes = ["Bell>>ring", "Bell class>>tone", "Bell>>mute (remove-method)", "Rope (new-class)"],
+        ?assertEqual(Changes, lists:map(fun erlang:binary_to_list/1, Pending)),
+        Bell = <<"Value subclass: Bell\n  ring => 2\n\n  class tone =>\n    \"é\"\n"/utf8>>,
+        ?assertEqual(Bell, read(Folder, "src/Bell.bt")),
         ?assertEqual(<<"Object subclass: Rope\n">>, read(Folder, "src/Rope.bt"))
     end).
 

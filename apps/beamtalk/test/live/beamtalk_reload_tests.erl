@@ -61,8 +61,8 @@ changed_superclass_takes_effect_test() ->
         eval("Actor subclass: Pot\n  state: leaves = 3\n  brew => self.leaves"),
         eval("big := BigUrn spawn"),
         eval("Pot subclass: BigUrn\n  state: lid = 1"),
-        ?assertEqual("#(3, #(), #(BigUrn), nil)", shown("#(BigUrn spawn brew, Urn subclasses, Pot subclasses, BigUrn sourceFile)")),
-        ?assertEqual(3, eval("big brew"))
+        ?assertEqual("#(#(), #(BigUrn), nil)", shown("#(Urn subclasses, Pot subclasses, BigUrn sourceFile)")),
+        ?assertEqual([3, 3], eval("#(big brew, BigUrn spawn brew)"))
     end).
 
 file_that_does_not_compile_changes_nothing_test() ->

@@ -12,5 +12,6 @@ call(Function, Arguments) ->
 -spec refuse() -> no_return().
 refuse() ->
     Message = "This system has no compiler and workspace running, so it cannot evaluate, load or patch code",
-    Error = beamtalk_error:new(workspace_unavailable, 'WorkspaceInterface', undefined, "Start the beamtalk application"),
+    Hint = "Start the beamtalk application",
+    Error = beamtalk_error:new(workspace_unavailable, 'WorkspaceInterface', undefined, Hint),
     beamtalk_error:raise(beamtalk_error:with_message(Error, Message)).

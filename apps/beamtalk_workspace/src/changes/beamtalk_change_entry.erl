@@ -59,7 +59,7 @@ compare(#{side := nil, kind := Kind, class := Class, file := Path, source := Sou
 compare(#{file := Path} = Entry) ->
     Key = beamtalk_change_log:key(Entry),
     File = beamtalk_saved:file(Path),
-    {Saved, Live} = {beamtalk_saved:baseline(File, Key), beamtalk_live_method:source(beamtalk_live_method:find(Key))},
+    {Saved, Live} = {beamtalk_saved:baseline(File, Key), beamtalk_live_method:current_source(Key)},
     Comparison = comparison(beamtalk_method_text:is_same(Saved, Live), Saved, Live),
     case File of
         none -> Comparison#{diff := nil, disk => nil};

@@ -99,9 +99,12 @@ forget_definition(Class, Status) ->
 -spec has_definition(atom()) -> boolean().
 has_definition(Class) -> ets:member(?INDEX, {definition, Class}).
 
-index_keys(#{earlier_run := true}) -> [];
-index_keys(#{kind := 'new-class', class := Class, seq := Seq, file := File}) -> [{pending, Class, Seq}, {unwritten, File}];
-index_keys(#{class := Class, seq := Seq}) -> [{pending, Class, Seq}].
+index_keys(#{earlier_run := true}) ->
+    [];
+index_keys(#{kind := 'new-class', class := Class, seq := Seq, file := File}) ->
+    [{pending, Class, Seq}, {unwritten, File}];
+index_keys(#{class := Class, seq := Seq}) ->
+    [{pending, Class, Seq}].
 
 next_seq() -> ets:update_counter(?INDEX, next_seq, 1, {next_seq, 0}) - 1.
 

@@ -26,7 +26,8 @@ set_autoflush(IsOn) -> beamtalk_change_log:set(autoflush, IsOn).
 -spec after_change(beamtalk_change_log:entry()) -> ok.
 after_change(#{intent := durable, flushable := true, class := Class, side := Side, selector := Selector} = Entry) ->
     Warn = fun(Why) -> beamtalk_warnings:warn([beamtalk_change_log:describe(Entry), " was not flushed: ", Why]) end,
-    try autoflush() andalso write(beamtalk_change_log:pending(Class), #{side => [Side], selector => [Selector]}, false) of
+    Filter = #{side => [Side], selector => [Selector]},
+    try autoflush() andalso write(beamtalk_change_log:pending(Class), Filter, false) of
         #{conflicts := [#{detail := Detail}]} -> Warn(Detail);
         _ -> ok
     catch
@@ -37,7 +38,8 @@ after_change(_Entry) ->
 
 write(Pending, Filter, Confirmed) ->
     Chosen = [Entry || #{flushable := true} = Entry <- choose(Pending, Filter), is_still_its_file(Entry)],
-    {Skipped, Entries} = lists:partition(fun(#{kind := Kind}) -> Kind =:= 'remove-class' andalso not Confirmed end, Chosen),
+    IsUnconfirmed = fun(#{kind := Kind}) -> Kind =:= 'remove-class' andalso not Confirmed end,
+    {Skipped, Entries} = lists:partition(IsUnconfirmed, Chosen),
     ByFile = maps:groups_from_list(fun(#{file := File}) -> File end, Entries),
     Plans = [beamtalk_flush_plan:for_file(File, Own) || {File, Own} <- lists:sort(maps:to_list(ByFile))],
     Writes = [Write || {write, Write, _} <- Plans],

@@ -25,7 +25,8 @@ edited(Path, Entries) -> conflict(Path, Entries, external_edit, "The file change
 plan(_Path, {error, enoent}, [#{kind := 'remove-class'} | _], _Methods) ->
     {absent, absent, []};
 plan(_Path, {ok, Text}, [#{kind := 'remove-class', base := Digest} = Entry | _], _Methods) ->
-    beamtalk_saved:digest(Text) =:= Digest orelse refuse(external_edit, "The file has changed since its class was removed."),
+    beamtalk_saved:digest(Text) =:= Digest orelse
+        refuse(external_edit, "The file has changed since its class was removed."),
     {Text, absent, [Entry]};
 plan(Path, {error, enoent}, [#{kind := 'new-class', source := Source} = Entry | _], Methods) ->
     {New, Written} = edit(Path, Source, Methods),
@@ -67,7 +68,8 @@ is_needed(#{base := Base} = Entry, #{text := Text} = File) ->
         {false, true} -> true;
         {false, false} when map_get(clean, Entry) -> false;
         {false, false} ->
-            refuse_edited([Entry], Text, [beamtalk_change_log:describe(Key), " has been edited on disk since it was changed."])
+            Detail = [beamtalk_change_log:describe(Key), " has been edited on disk since it was changed."],
+            refuse_edited([Entry], Text, Detail)
     end.
 
 %% A generated method has no text: it comes back when the written one is cut out.

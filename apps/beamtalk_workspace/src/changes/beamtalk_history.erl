@@ -5,6 +5,9 @@
 
 -export([versions/3, undo/0, revert/1]).
 
+-import(beamtalk_live_method, [current_source/1]).
+-import(beamtalk_method_text, [is_same/2]).
+
 %% A version without a time came from a definition.
 -type version() :: #{source := binary() | removed, time := integer() | none, current := boolean()}.
 
@@ -13,13 +16,15 @@
 versions(Class, Side, Selector) ->
     Key = {Class, Side, Selector},
     beamtalk_change_queue:run(fun() ->
-        Entries = [Entry || Entry <- beamtalk_change_log:entries(), beamtalk_change_log:key(Entry) =:= Key],
-        Live = live_source(Key),
+        Entries = about(Key, beamtalk_change_log:entries()),
+        Live = current_source(Key),
         case with_defined(Live, lists:foldl(fun add_version/2, [], Entries)) of
             [] -> [];
             [{Source, _} = Last | Older] -> lists:reverse([version(Last, is_same(Source, Live)) | versions(Older)])
         end
     end).
+
+about(Key, Entries) -> [Entry || Entry <- Entries, beamtalk_change_log:key(Entry) =:= Key].
 
 versions(Older) -> [version(Each, false) || Each <- Older].
 
@@ -57,7 +62,7 @@ is_undoable(#{kind := 'new-class', class := Class, file := File}) -> beamtalk_sa
 is_undoable(#{kind := 'remove-class', class := Class}) -> not beamtalk_class:exists(Class);
 is_undoable(#{status := replaced}) -> false;
 is_undoable(#{class := Class, source := Source} = Entry) ->
-    beamtalk_class:exists(Class) andalso is_same(Source, live_source(beamtalk_change_log:key(Entry))).
+    beamtalk_class:exists(Class) andalso is_same(Source, current_source(beamtalk_change_log:key(Entry))).
 
 take_back(#{kind := 'new-class', class := Class}) ->
     beamtalk_class_change:remove(Class, #{undoable => false});
@@ -95,13 +100,13 @@ revert({Class, _, _} = Key) ->
     end.
 
 reversal({Class, Side, _} = Key) ->
-    case lists:reverse([Entry || Entry <- beamtalk_change_log:pending(Class), beamtalk_change_log:key(Entry) =:= Key]) of
+    case lists:reverse(about(Key, beamtalk_change_log:pending(Class))) of
         [] ->
             nothing_to_revert(Key);
         [Entry | _] when Side =:= nil ->
             Entry;
         [#{file := Path} | _] ->
-            case {beamtalk_saved:baseline(beamtalk_saved:file(Path), Key), live_source(Key)} of
+            case {beamtalk_saved:baseline(beamtalk_saved:file(Path), Key), current_source(Key)} of
                 {nil, nil} -> nothing_to_revert(Key);
                 {Saved, _} -> {method, Saved}
             end
@@ -128,7 +133,3 @@ define_again(#{class := Class, file := Path, base := Digest}) ->
 
 -spec impossible(unicode:chardata()) -> no_return().
 impossible(Message) -> beamtalk_workspace_error:raise(revert_not_possible, Message).
-
-live_source(Key) -> beamtalk_live_method:source(beamtalk_live_method:find(Key)).
-
-is_same(A, B) -> beamtalk_method_text:is_same(A, B).

@@ -43,7 +43,8 @@ write({Root, File}, #{file := Path} = Entry) ->
             {File, Id};
         {error, Reason} ->
             Change = beamtalk_change_log:describe(Entry),
-            beamtalk_warnings:warn([Change, " is in memory only: cannot write ", File, ": ", file:format_error(Reason)]),
+            Why = file:format_error(Reason),
+            beamtalk_warnings:warn([Change, " is in memory only: cannot write ", File, ": ", Why]),
             none
     end.
 
@@ -159,7 +160,7 @@ entry(_Record, _Root) ->
 text(Key, Record) -> [Text || Text <- [maps:get(atom_to_binary(Key), Record, nil)], is_binary(Text) or (Text =:= nil)].
 
 word(Key, Record) ->
-    [Word || Text <- text(Key, Record), Word <- map_get(Key, ?WORDS), Text =:= Word orelse Text =:= atom_to_binary(Word)].
+    [Word || Text <- text(Key, Record), Word <- map_get(Key, ?WORDS), lists:member(Text, [Word, atom_to_binary(Word)])].
 
 name(Key, Record) ->
     case text(Key, Record) of

@@ -29,7 +29,8 @@ indent(Source, Indent) ->
             false -> <<>>
         end,
     [First | Rest] =
-        [place(Line, Indent, Reindent) || Line <- Head] ++ [place(Line, <<Indent/binary, Inset/binary>>, Reindent) || Line <- Body],
+        [place(Line, Indent, Reindent) || Line <- Head] ++
+            [place(Line, <<Indent/binary, Inset/binary>>, Reindent) || Line <- Body],
     [unindent(First) | Rest].
 
 split_header(Lines) ->
@@ -57,8 +58,10 @@ place({code, Line}, Indent, Reindent) ->
 %% In a file that is indented with tabs, each step of spaces becomes a tab.
 reindenter(Indent, Margins) ->
     case {step(Indent), [Margin || <<" ", _/binary>> = Margin <- Margins]} of
-        {<<"\t">>, [_ | _] = Spaced} -> fun(Margin) -> binary:replace(Margin, lists:min(Spaced), <<"\t">>, [global]) end;
-        _ -> fun(Margin) -> Margin end
+        {<<"\t">>, [_ | _] = Spaced} ->
+            fun(Margin) -> binary:replace(Margin, lists:min(Spaced), <<"\t">>, [global]) end;
+        _ ->
+            fun(Margin) -> Margin end
     end.
 
 step(<<"\t", _/binary>>) -> <<"\t">>;

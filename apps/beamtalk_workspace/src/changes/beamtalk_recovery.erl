@@ -17,7 +17,8 @@ replay() ->
 
 %% A class may have been typed again after its subclass was.
 classes_first(Entries) ->
-    {Classes, Others} = lists:partition(fun(#{side := Side, source := Source}) -> Side =:= nil andalso Source =/= nil end, Entries),
+    Defines = fun(#{kind := Kind}) -> Kind =:= definition orelse Kind =:= 'new-class' end,
+    {Classes, Others} = lists:partition(Defines, Entries),
     Outlines = [
         Outline#{entry => Entry}
      || #{source := Source} = Entry <- Classes, {ok, Outline} <- [beamtalk_compiler:outline(Source, #{})]
@@ -68,7 +69,7 @@ is_missing(#{file := Path, source := Source} = Entry) ->
     Saved =
         case beamtalk_saved:file(Path) of
             #{outline := #{}} = File -> element(1, beamtalk_saved:method(File, Key));
-            _ -> beamtalk_live_method:source(beamtalk_live_method:find(Key))
+            _ -> beamtalk_live_method:current_source(Key)
         end,
     not beamtalk_method_text:is_same(Saved, Source).
 

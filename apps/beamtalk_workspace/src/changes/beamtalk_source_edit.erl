@@ -11,7 +11,7 @@
 %% @doc A method whose source is `nil' is cut out, and one that the file lacks goes after the class's last member.
 -spec rewrite(beamtalk_saved:file(), Class :: map(), [{beamtalk_change_log:key(), binary() | nil}]) -> binary().
 rewrite(#{text := Text, methods := Methods}, Class, Changes) ->
-    Changed = [change(Text, Class, map_get(Key, Methods), Source) || {Key, Source} <- Changes, is_map_key(Key, Methods)],
+    Changed = [change(Text, Class, Method, Source) || {Key, Source} <- Changes, #{Key := Method} <- [Methods]],
     Added = [Source || {Key, Source} <- Changes, Source =/= nil, not is_map_key(Key, Methods)],
     Splices = lists:sort(Changed ++ [append(Text, Class, Added) || Added =/= []]),
     iolist_to_binary(splice(Text, 0, Splices, line_end(Text))).

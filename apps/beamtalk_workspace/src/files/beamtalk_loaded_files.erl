@@ -24,7 +24,8 @@ put_hash(Path, Hash) ->
 hashes() ->
     Built = [
         {beamtalk_paths:absolute(Path), Hash}
-     || #{files := Files} <- maps:values(beamtalk_packages:all()), #{path := Path, source_hash := Hash} <- maps:values(Files)
+     || #{files := Files} <- maps:values(beamtalk_packages:all()),
+        #{path := Path, source_hash := Hash} <- maps:values(Files)
     ],
     maps:filter(fun(_Path, Hash) -> Hash =/= deleted end, maps:from_list(Built ++ ets:tab2list(?MODULE))).
 

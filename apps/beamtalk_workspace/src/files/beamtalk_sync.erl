@@ -71,7 +71,8 @@ is_deleted(File, Folders) ->
 %% Subclasses go first. Loading a file with nothing in it takes away the extensions that it had.
 unload(Files) ->
     Classes = [{-length(beamtalk_class:ancestry(Class)), Class} || Class <- classes_of(Files)],
-    Errors = [Error || {_, Class} <- lists:sort(Classes), Error <- failures(fun() -> beamtalk_class_change:unload(Class) end)],
+    Unload = fun({_Depth, Class}) -> failures(fun() -> beamtalk_class_change:unload(Class) end) end,
+    Errors = lists:flatmap(Unload, lists:sort(Classes)),
     Nothing = #{module => nil, classes => [], protocols => [], aliases => [], extensions => []},
     Forget = fun(File) ->
         beamtalk_class_change:define(Nothing, #{source_file => File, path => File}),

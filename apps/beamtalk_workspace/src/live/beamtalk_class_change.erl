@@ -43,7 +43,8 @@ supersede(Classes, Patched) ->
     end,
     Touched = lists:usort(Classes ++ [Class || {Class, _, _} <- Patched]),
     Entries = lists:filter(IsSuperseded, lists:flatmap(fun beamtalk_change_log:pending/1, Touched)),
-    Latest = maps:from_list([{beamtalk_change_log:key(Entry), Entry} || #{side := Side} = Entry <- Entries, Side =/= nil]),
+    OfMethods = [Entry || #{side := Side} = Entry <- Entries, Side =/= nil],
+    Latest = maps:from_list([{beamtalk_change_log:key(Entry), Entry} || Entry <- OfMethods]),
     Unlogged = [Key || Key <- Patched, not is_map_key(Key, Latest), not was_logged(Key)],
     beamtalk_change_log:settle(Entries, replaced),
     warn_of_lost(lists:sort(Unlogged ++ [Key || {Key, Entry} <- maps:to_list(Latest), is_lost(Key, Entry)])).
@@ -63,7 +64,7 @@ was_logged(Key) ->
     beamtalk_change_log:find_last(IsFor) =/= none.
 
 is_lost(Key, #{source := Source, clean := IsClean}) ->
-    not IsClean andalso not beamtalk_method_text:is_same(Source, beamtalk_live_method:source(beamtalk_live_method:find(Key))).
+    not IsClean andalso not beamtalk_method_text:is_same(Source, beamtalk_live_method:current_source(Key)).
 
 warn_of_lost([]) ->
     ok;

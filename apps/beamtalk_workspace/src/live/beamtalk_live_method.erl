@@ -1,7 +1,7 @@
 %% @doc A method as it is in memory, with all that it takes to install it again.
 -module(beamtalk_live_method).
 
--export([find/1, source/1, reinstall/1]).
+-export([find/1, source/1, current_source/1, reinstall/1]).
 -export_type([held/0]).
 
 %% Keeps the method's module loaded.
@@ -22,6 +22,9 @@ find({Class, Side, Selector}) ->
 -spec source(held() | none) -> binary() | nil.
 source(#{source := Source}) -> Source;
 source(none) -> nil.
+
+-spec current_source(beamtalk_change_log:key()) -> binary() | nil.
+current_source(Key) -> source(find(Key)).
 
 -spec reinstall(held()) -> ok | {error, beamtalk_error:error()}.
 reinstall(#{entry := Entry}) ->

@@ -38,7 +38,7 @@ whole_method({_Class, _Side, Selector}, Source) ->
     Name = atom_to_binary(Selector),
     IsWhole =
         beamtalk_compiled_method:arity(Selector) > 0 orelse
-            string:prefix(Rest, [Name, " =>"]) =/= nomatch orelse
+            binary:longest_common_prefix([Rest, <<Name/binary, " =>">>]) =:= byte_size(Name) + 3 orelse
             opens_as_method(Rest),
     case IsWhole of
         true -> Source;
@@ -64,8 +64,8 @@ check_is_named(Key, Method) ->
         Key ->
             ok;
         Other ->
-            Message = ["The source defines ", beamtalk_change_log:describe(Other), ", not ", beamtalk_change_log:describe(Key)],
-            beamtalk_workspace_error:raise(compile_failed, Message)
+            [Found, Named] = lists:map(fun beamtalk_change_log:describe/1, [Other, Key]),
+            beamtalk_workspace_error:raise(compile_failed, ["The source defines ", Found, ", not ", Named])
     end.
 
 %% A method that is added to a library class is still the user's code.
@@ -104,7 +104,7 @@ change(Key, Make, Details) ->
     end).
 
 entry({Class, Side, Selector} = Key, Before) ->
-    Source = beamtalk_live_method:source(beamtalk_live_method:find(Key)),
+    Source = beamtalk_live_method:current_source(Key),
     Path = beamtalk_saved:path(Class),
     File = beamtalk_saved:file(Path),
     {Base, BaseEnd} = beamtalk_saved:method(File, Key),
@@ -133,8 +133,7 @@ emit(Form, Class, Side, Selector) ->
         #{impl := {Tag, _}} = Method when Tag =:= primitive; Tag =:= intrinsic ->
             no_code(Method, " is built in");
         #{class := Owner, side := OwnerSide, source := Source} ->
-            Library = [{primitives, true} || beamtalk_class:is_library(Owner)],
-            beamtalk_live_compiler:emit(Form, Source, maps:merge(options(Owner, OwnerSide, Source), maps:from_list(Library)))
+            beamtalk_live_compiler:emit(Form, Source, options(Owner, OwnerSide, Source))
     end.
 
 -spec no_code(map(), string()) -> no_return().

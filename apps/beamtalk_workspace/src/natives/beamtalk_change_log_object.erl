@@ -35,7 +35,8 @@ flushKinds(_, Collection, Confirmed) ->
     {Authors, Kinds} = lists:partition(fun(Word) -> lists:member(Word, ?AUTHORS) end, Words),
     Words =/= [] andalso lists:usort(Kinds) -- ?KINDS =:= [] orelse
         reject(beamtalk_print:elements("Expected one or more of ", ?KINDS ++ ?AUTHORS, "")),
-    beamtalk_flush:flush(maps:filter(fun(_, Values) -> Values =/= [] end, #{kind => Kinds, author => Authors}), Confirmed).
+    Filter = maps:filter(fun(_, Values) -> Values =/= [] end, #{kind => Kinds, author => Authors}),
+    beamtalk_flush:flush(Filter, Confirmed).
 
 elements(Collection) ->
     is_list(Collection) orelse beamtalk_argument:is({instance, 'Set'}, Collection) orelse

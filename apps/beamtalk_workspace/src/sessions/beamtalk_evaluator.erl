@@ -80,4 +80,5 @@ run(Kind, Fun) ->
     end.
 
 failure(Kind, Class, Reason, Stack) ->
-    #{input => Kind, result => {error, beamtalk_exception:classify(Class, Reason, Stack)}, raw => {Class, Reason, Stack}}.
+    Exception = beamtalk_exception:classify(Class, Reason, Stack),
+    #{input => Kind, result => {error, Exception}, raw => {Class, Reason, Stack}}.

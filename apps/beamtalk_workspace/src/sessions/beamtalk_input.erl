@@ -22,7 +22,8 @@ evaluate(Input, Run) ->
 
 %% @doc Installs the definitions of an input, and runs nothing.
 -spec define(binary()) -> ok.
-define(Source) -> beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) -> define(Manifest, Source) end).
+define(Source) ->
+    beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) -> define(Manifest, Source) end).
 
 %% @doc An input that folds to a constant has no code, so it is shown as it is before the passes.
 -spec emit(core | ir, unicode:chardata()) -> binary().

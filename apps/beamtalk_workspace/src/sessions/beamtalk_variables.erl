@@ -31,7 +31,8 @@ assign(Touched, Given) ->
     IsStale = fun(Name, Binding) -> maps:find(Name, Given) =:= {ok, Binding} andalso Current =/= Given end,
     Fresh = maps:filter(fun(Name, Binding) -> not IsStale(Name, Binding) end, Touched),
     put(?BINDINGS, maps:merge(Current, Fresh)),
-    put(?ASSIGNED, [Name || {Name, Binding} <- maps:to_list(Fresh), not beamtalk_cell:is_cell(Binding)] ++ take(?ASSIGNED)),
+    Assigned = [Name || {Name, Binding} <- maps:to_list(Fresh), not beamtalk_cell:is_cell(Binding)],
+    put(?ASSIGNED, Assigned ++ take(?ASSIGNED)),
     ok.
 
 %% @doc Assigns a variable so that the blocks which have captured it see the new value.
