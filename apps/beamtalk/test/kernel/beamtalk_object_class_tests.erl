@@ -10,6 +10,7 @@ class_test_() ->
         {atom_to_list(element(2, erlang:fun_info(Test, name))), {timeout, 60, fun() -> with_classes(Test) end}}
      || Test <- [
             fun killed_class_keeps_its_methods_and_patches/0,
+            fun send_that_follows_a_kill_reaches_the_next_process/0,
             fun erlang_method_works_on_an_actor_s_state/0,
             fun erlang_method_on_a_value_gets_the_value_as_state/0,
             fun fun_of_the_wrong_arity_changes_nothing/0,
@@ -45,6 +46,14 @@ killed_class_keeps_its_methods_and_patches() ->
     _ = supervisor:count_children(beamtalk_class_sup),
     ok = logger:unset_module_level(supervisor),
     ?assertEqual(Class, beamtalk:class('Gate')).
+
+send_that_follows_a_kill_reaches_the_next_process() ->
+    Class = beamtalk:class('Gate'),
+    ok = logger:set_module_level(supervisor, none),
+    Opened = [exit(beamtalk:class_pid('Gate'), kill) andalso beamtalk:send(Class, open, []) || _ <- lists:seq(1, 100)],
+    _ = supervisor:count_children(beamtalk_class_sup),
+    ok = logger:unset_module_level(supervisor),
+    ?assertEqual([1], lists:usort(Opened)).
 
 erlang_method_works_on_an_actor_s_state() ->
     eval("gate := Gate spawn. gate pass"),

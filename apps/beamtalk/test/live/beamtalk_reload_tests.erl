@@ -56,6 +56,38 @@ value_made_earlier_reads_the_default_of_a_new_field_test() ->
         ?assertEqual([[2, oat], oat, [2, soy]], eval("#(old order, old milk, (old withMilk: #soy) order)"))
     end).
 
+no_send_fails_while_fields_are_added_test_() -> {timeout, 60, fun no_send_fails_while_fields_are_added/0}.
+
+no_send_fails_while_fields_are_added() ->
+    Define = fun(Count) ->
+        Fields = [io_lib:format("  field: f~b = 1\n", [Index]) || Index <- lists:seq(0, Count)],
+        eval(["Value subclass: Cup\n", Fields, io_lib:format("  newest => self.f~b", [Count])])
+    end,
+    with_package([], fun() ->
+        Define(0),
+        Cup = eval("Cup new"),
+        Read = fun Again() ->
+            1 = beamtalk:send(Cup, newest, []),
+            receive stop -> ok after 0 -> Again() end
+        end,
+        {Reader, Monitor} = spawn_monitor(Read),
+        [timer:sleep(30) =:= ok andalso Define(Count) || Count <- lists:seq(1, 15)],
+        Reader ! stop,
+        ?assertEqual(normal, receive {'DOWN', Monitor, process, _, Reason} -> Reason end)
+    end).
+
+removed_class_leaves_its_supervisor_and_no_actor_test() ->
+    with_urns([], fun() ->
+        eval("Urn subclass: Tap\n  class supervisionPolicy => #permanent"),
+        eval("Canteen class >> children => #(Urn, Tap)"),
+        ok = logger:set_module_level(supervisor, none),
+        eval("canteen := Workspace startSupervisor: Canteen. Tap removeFromSystem"),
+        ?assertEqual([['Urn'], true], eval("#(canteen children, canteen isAlive)")),
+        ?assertEqual([], beamtalk_actors:of_class('Tap')),
+        eval("Workspace stopSupervisor: Canteen"),
+        ok = logger:unset_module_level(supervisor)
+    end).
+
 changed_superclass_takes_effect_test() ->
     with_urns([], fun() ->
         eval("Actor subclass: Pot\n  state: leaves = 3\n  brew => self.leaves"),

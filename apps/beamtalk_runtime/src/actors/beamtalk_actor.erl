@@ -7,7 +7,7 @@
 -export([send/3, send/4, call/4, cast/3, delegate/3, perform_locally/3, serve/4, default_timeout/1]).
 -export([field_names/1, field_at/2, field_at_put/3]).
 -export([is_actor/1, pid/1, live_pid/2, current/0, print_string/1]).
--export([start/2, link_spawned/1, reshape/1, stop_all/1]).
+-export([start/2, link_spawned/1, stop_all/1]).
 -export_type([actor/0, from/0]).
 
 -type actor() :: {beamtalk_object, Class :: atom(), kind(), pid() | {registered, atom()}}.
@@ -29,7 +29,7 @@ sync_send(Actor, Selector, Args) -> sync_send(Actor, Selector, Args, ?ACTOR_TIME
 sync_send(Pid, Selector, Args, Timeout) when is_pid(Pid) ->
     case beamtalk_actors:at(Pid) of
         {ok, Actor} -> send(Actor, Selector, Args, Timeout);
-        error -> request('Actor', Pid, Selector, {Selector, Args}, Timeout)
+        error -> request({beamtalk_object, 'Actor', beamtalk_actor, Pid}, Pid, Selector, {Selector, Args}, Timeout)
     end;
 sync_send(Actor, Selector, Args, Timeout) ->
     send(Actor, Selector, Args, Timeout).
@@ -98,19 +98,19 @@ call(Receiver, Selector, Args, From) ->
 
 deliver({_, _, beamtalk_native_actor, _} = Actor, Selector, Args, From, Timeout) ->
     beamtalk_native_actor:run(Actor, Selector, Args, From, Timeout);
-deliver({_, Class, _, _} = Receiver, Selector, Args, From, Timeout) ->
+deliver(Receiver, Selector, Args, From, Timeout) ->
     case locate(Receiver) of
-        {process, Pid} -> request(Class, Pid, Selector, {send, Selector, Args, From}, Timeout);
+        {process, Pid} -> request(Receiver, Pid, Selector, {send, Selector, Args, From}, Timeout);
         Place -> on_the_spot(Place, Receiver, fun() -> beamtalk_state:run(Receiver, Selector, Args, From) end)
     end.
 
 %% Runs a fun where the receiver's state is published.
 within({_, _, beamtalk_native_actor, _} = Actor, _Selector, Fun) ->
     beamtalk_state:borrow(Actor, #{}, Fun);
-within({_, Class, _, _} = Reference, Selector, Fun) ->
+within(Reference, Selector, Fun) ->
     Receiver = holder(Reference, Selector),
     case locate(Receiver) of
-        {process, Pid} -> request(Class, Pid, Selector, {apply, Selector, Fun}, default_timeout(Receiver));
+        {process, Pid} -> request(Receiver, Pid, Selector, {apply, Selector, Fun}, default_timeout(Receiver));
         Place -> on_the_spot(Place, Receiver, Fun)
     end.
 
@@ -137,8 +137,12 @@ default_timeout({_, _, _, class}) -> ?CLASS_TIMEOUT;
 default_timeout({_, 'TimeoutProxy', _, _}) -> infinity;
 default_timeout(_Actor) -> ?ACTOR_TIMEOUT.
 
-request(Class, Pid, Selector, Request, Timeout) ->
-    beamtalk_reply:value(beamtalk_call:request(Pid, Request, Timeout), Class, Selector, Timeout).
+%% A class outlives its process, so a request that came too late for one goes to the next.
+request({_, Class, _, Address} = Receiver, Pid, Selector, Request, Timeout) ->
+    case beamtalk_call:request(Pid, Request, Timeout) of
+        absent when Address =:= class -> request(Receiver, process(Receiver), Selector, Request, Timeout);
+        Outcome -> beamtalk_reply:value(Outcome, Class, Selector, Timeout)
+    end.
 
 %% @doc A method of a native actor whose body is `self delegate'.
 -spec delegate(actor(), atom(), [term()]) -> term().
@@ -254,10 +258,6 @@ link_spawned({beamtalk_object, _, _, Pid} = Actor) when is_pid(Pid) ->
     Actor;
 link_spawned(Other) ->
     Other.
-
-%% @doc Notes that the fields of these classes have changed. Their actors catch up before their next message.
--spec reshape([atom()]) -> ok.
-reshape(Classes) -> beamtalk_actor_shape:changed(Classes).
 
 %% @doc Ends every actor of a class that is being removed.
 -spec stop_all(atom()) -> ok.

@@ -10,26 +10,26 @@
 %% The declared names tell a field that was removed from a key that `spawnWith:' added.
 -type shape() :: {Epoch :: non_neg_integer(), Declared :: [atom()]}.
 
-%% As a persistent term, `{Epoch, #{Class => #{Field => AddedInEpoch}}}'. In an actor's dictionary, its shape.
+%% As a persistent term, `{Epoch, #{Class => {ChangedInEpoch, #{Field => LastMissingInEpoch}}}}'. In an actor's
+%% dictionary, its shape.
 -define(SHAPE, '$beamtalk_shape').
 
+%% @doc The class registry's note that these classes have other fields.
 -spec changed([atom()]) -> ok.
 changed(Classes) ->
-    {Epoch, Added} = history(),
+    {Epoch, Changes} = history(),
     Noted = [
-        {Class, added_in(Class, Epoch + 1, maps:find(Class, Added))}
+        {Class, {Epoch + 1, last_missing(Class, maps:get(Class, Changes, {0, #{}}))}}
      || Class <- Classes, beamtalk_class:is_kind_of(Class, 'Actor')
     ],
     case Noted of
         [] -> ok;
-        _ -> persistent_term:put(?SHAPE, {Epoch + 1, maps:merge(Added, maps:from_list(Noted))})
+        _ -> persistent_term:put(?SHAPE, {Epoch + 1, maps:merge(Changes, maps:from_list(Noted))})
     end.
 
 %% A field that is removed and declared again starts afresh, even in an actor that had no message in between.
-added_in(Class, Epoch, {ok, Before}) ->
-    maps:from_list([{Name, maps:get(Name, Before, Epoch)} || Name <- declared(Class)]);
-added_in(Class, _Epoch, error) ->
-    maps:from_keys(declared(Class), 0).
+last_missing(Class, {Epoch, Before}) ->
+    maps:from_list([{Name, maps:get(Name, Before, Epoch)} || Name <- declared(Class)]).
 
 -spec epoch() -> non_neg_integer().
 epoch() -> element(1, history()).
@@ -44,14 +44,14 @@ assume(Shape) ->
 update(Self, State) ->
     case {history(), get(?SHAPE)} of
         {{Epoch, _}, {Epoch, _}} -> State;
-        {{_, Added}, Shape} -> migrate(Self, State, Shape, maps:get(element(2, Self), Added, #{}))
+        {History, Shape} -> migrate(Self, State, Shape, History)
     end.
 
-migrate({_, Class, _, _} = Self, State, {OldEpoch, OldNames}, Added) ->
-    Epoch = epoch(),
+migrate({_, Class, _, _} = Self, State, {OldEpoch, OldNames}, {Epoch, Changes}) ->
+    {_, Missing} = maps:get(Class, Changes, {0, #{}}),
     Names = declared(Class),
     assume({Epoch, Names}),
-    Gone = [Name || Name <- OldNames, not lists:member(Name, Names) orelse maps:get(Name, Added, 0) > OldEpoch],
+    Gone = [Name || Name <- OldNames, not lists:member(Name, Names) orelse maps:get(Name, Missing, 0) > OldEpoch],
     Kept = maps:without(Gone, State),
     maps:merge(Kept, maps:from_list([{Name, default(Self, Name)} || Name <- Names, not is_map_key(Name, Kept)])).
 

@@ -8,7 +8,7 @@
 -export([request/3, adopt/1, context/0, leave/0]).
 -export([callers/0, is_waiting/1, is_visitor/1, visit/2]).
 -export([attempt/1, result/1]).
--export_type([context/0, outcome/0]).
+-export_type([answer/0, context/0, outcome/0]).
 
 -record(waiter, {
     pid :: pid(),
@@ -19,6 +19,8 @@
     kind :: call | visit
 }).
 
+%% An `absent' process had ended before the request reached it.
+-type answer() :: {reply, term()} | absent | down | timeout | deadlock.
 -type context() :: map().
 -type outcome() :: {ok, term()} | {'$beamtalk_raise', error | exit | throw, term(), beamtalk_exception:stack()}.
 
@@ -33,7 +35,7 @@
 %%% Calling
 
 %% @doc Sends `Request' with the context appended, and waits. A reply that comes too late is dropped.
--spec request(pid(), tuple(), timeout()) -> {reply, term()} | down | timeout | deadlock.
+-spec request(pid(), tuple(), timeout()) -> answer().
 request(Pid, Request, Timeout) ->
     Chain = chain(),
     case Pid =:= self() orelse is_waiting(Pid, Chain) of
@@ -57,6 +59,8 @@ await(Alias, Timeout, Deadline) ->
         {'$beamtalk_visit', Alias, From, Fun, Chain} ->
             gen_server:reply(From, host(Fun, Chain)),
             await(Alias, remaining(Deadline), Deadline);
+        {'DOWN', Alias, process, _, noproc} ->
+            absent;
         {'DOWN', Alias, process, _, _} ->
             down
     after Timeout ->

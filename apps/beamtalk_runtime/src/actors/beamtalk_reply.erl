@@ -5,7 +5,7 @@
 
 -define(IS_FAILURE(Class), (Class =:= error orelse Class =:= exit orelse Class =:= throw)).
 
--spec value({reply, term()} | down | timeout | deadlock, Class :: atom(), Selector :: atom(), timeout()) -> term().
+-spec value(beamtalk_call:answer(), Class :: atom(), Selector :: atom(), timeout()) -> term().
 value({reply, {ok, Value}}, _Class, _Selector, _Timeout) ->
     Value;
 value({reply, {error, Failure}}, Class, Selector, _Timeout) ->
@@ -14,7 +14,7 @@ value({reply, {'$beamtalk_raise', _, _, _} = Outcome}, _Class, _Selector, _Timeo
     beamtalk_call:result(Outcome);
 value({reply, Other}, _Class, _Selector, _Timeout) ->
     Other;
-value(down, Class, Selector, _Timeout) ->
+value(Ended, Class, Selector, _Timeout) when Ended =:= absent; Ended =:= down ->
     Hint = <<"Use isAlive to check, or a name or a supervisor to find a new one.">>,
     beamtalk_error:raise(actor_dead, Class, Selector, Hint);
 value(timeout, Class, Selector, Timeout) ->

@@ -8,15 +8,14 @@
 -include("beamtalk.hrl").
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
+-export([await_change/0]).
 -export([init/1, handle_call/3, handle_cast/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
 -type installed() :: #{
     classes := [atom()],
     %% The patches that the definitions displaced.
-    replaced := [{atom(), beamtalk_class:side(), atom()}],
-    %% The classes whose instances may now have other fields.
-    reshaped := [atom()]
+    replaced := [{atom(), beamtalk_class:side(), atom()}]
 }.
 
 -spec start_link() -> gen_server:start_ret().
@@ -57,6 +56,12 @@ set_doc(Name, Side, Selector, Doc) ->
         end
     end).
 
+%% @doc Returns once the change that is under way, if any, is whole.
+-spec await_change() -> ok.
+await_change() ->
+    {ok, ok} = change(fun() -> ok end),
+    ok.
+
 change(Fun) -> gen_server:call(?MODULE, {change, Fun}, infinity).
 
 -spec init([]) -> {ok, nil}.
@@ -87,16 +92,18 @@ define(Manifests) ->
     Reshaped = [Name || #{name := Name} = Info <- Infos, changes_shape(Info)],
     {Entries, Displaced} = method_changes(Definitions, Classes),
     lists:foreach(fun name_functions/1, Manifests),
+    %% Unlinking is slow, and sends that stayed linked meanwhile would mix the old definition with the new.
+    beamtalk_linker:names_changed(),
     beamtalk_method_table:insert(maps:values(Entries)),
     beamtalk_class_table:insert([{I, F, V} || #{info := I, fields := F, class_vars := V} <- Classes]),
     beamtalk_method_table:delete([place(Info) || Info <- Displaced, not is_map_key(place(Info), Entries)]),
     lists:foreach(fun beamtalk_class_table:delete_alias/1, Names),
     beamtalk_class_table:insert_aliases(Aliases),
     beamtalk_linker:names_changed(),
+    _ = Reshaped =/= [] andalso beamtalk_actor_shape:changed(beamtalk_class:with_descendants(Reshaped)),
     #{
         classes => Names,
-        replaced => [{C, Side, S} || #{origin := patch, class := C, side := Side, selector := S} <- Displaced],
-        reshaped => Reshaped
+        replaced => [{C, Side, S} || #{origin := patch, class := C, side := Side, selector := S} <- Displaced]
     }.
 
 last_of_each_name(Classes) ->

@@ -41,26 +41,19 @@ remove_class(Name) ->
     IsRemovable = not beamtalk_class:is_library(Name) andalso beamtalk_class:subclasses(Name) =:= [],
     IsActor andalso IsRemovable andalso beamtalk_actor:stop_all(Name),
     or_raise(beamtalk_class_registry:remove_class(Name)),
+    %% Supervisors, and anyone else, could start more until now.
+    IsActor andalso beamtalk_actor:stop_all(Name),
     beamtalk_object_class:stop(Name),
     beamtalk_system_events:publish('ClassRemoved', #{className => Name}).
 
 define(Manifests) ->
     case beamtalk_class_registry:install(Manifests) of
-        {ok, #{classes := Names, reshaped := Reshaped} = Installed} ->
+        {ok, #{classes := Names} = Installed} ->
             lists:foreach(fun beamtalk_object_class:reshape/1, beamtalk_class:with_descendants(Names)),
-            reshape_actors(Reshaped),
             lists:foreach(fun(Name) -> beamtalk_system_events:publish('ClassLoaded', #{className => Name}) end, Names),
-            {ok, maps:remove(reshaped, Installed)};
+            {ok, Installed};
         {error, _} = Error ->
             Error
-    end.
-
-reshape_actors([]) ->
-    ok;
-reshape_actors(Reshaped) ->
-    case [Name || Name <- beamtalk_class:with_descendants(Reshaped), beamtalk_class:is_kind_of(Name, 'Actor')] of
-        [] -> ok;
-        Names -> beamtalk_actor:reshape(Names)
     end.
 
 or_raise({ok, ok}) -> ok;

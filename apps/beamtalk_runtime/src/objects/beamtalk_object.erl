@@ -74,15 +74,25 @@ field(Object, Name) ->
 %% @doc The default of a field or class variable that was declared after the object was made.
 -spec missing_field(term(), atom()) -> term().
 missing_field(Object, Name) ->
+    case declarations(Object, Name) of
+        [Variable] ->
+            default(Variable);
+        [] ->
+            %% A new method can run before the rest of its class's definition is in.
+            beamtalk_class_registry:await_change(),
+            case declarations(Object, Name) of
+                [Variable] -> default(Variable);
+                [] -> no_such_field(name_in_errors(Object), Name)
+            end
+    end.
+
+declarations(Object, Name) ->
     Declared =
         case shape(Object) of
             {class, _} -> beamtalk_class:class_vars(beamtalk_class:name(Object));
             {_, Class} -> beamtalk_layout:fields(Class)
         end,
-    case [Variable || #{name := Own} = Variable <- Declared, Own =:= Name] of
-        [Variable] -> default(Variable);
-        [] -> no_such_field(name_in_errors(Object), Name)
-    end.
+    [Variable || #{name := Own} = Variable <- Declared, Own =:= Name].
 
 -spec no_such_field(atom(), atom()) -> no_return().
 no_such_field(Class, Name) ->

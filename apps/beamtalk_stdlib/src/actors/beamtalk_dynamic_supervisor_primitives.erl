@@ -48,6 +48,9 @@ start_child({_, Class, _, _} = Handle, Selector, Arguments) ->
                 Event = #{supervisor => Class, childClass => ChildClass, childPid => Pid},
                 beamtalk_system_events:publish('SupervisionChildAdded', Event),
                 beamtalk_result:ok(Child);
+            {ok, undefined} ->
+                Hint = <<"The class of its children has been removed.">>,
+                beamtalk_result:failure(beamtalk_error:new(child_start_failed, Class, Selector, Hint));
             {error, {start_failed, ChildClass, Reason}} ->
                 Event = #{supervisor => Class, childClass => ChildClass, reason => start_failed},
                 beamtalk_system_events:publish('SupervisionChildCrashed', Event#{childPid => nil}),

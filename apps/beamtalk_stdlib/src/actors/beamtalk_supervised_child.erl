@@ -54,15 +54,20 @@ kind(Other) ->
         false -> other
     end.
 
-%% @doc Runs in the supervisor, at each start and restart.
+%% @doc Runs in the supervisor, at each start and restart. The child of a class that has been removed is left
+%% out, since failing to start it would end the supervisor and the other children.
 -spec start_link(Class :: atom(), How :: atom(), Arguments :: [term()]) ->
-    {ok, pid(), child()} | {error, {start_failed, Class :: atom(), Why :: term()}}.
+    {ok, pid(), child()} | ignore | {error, {start_failed, Class :: atom(), Why :: term()}}.
 start_link(Class, How, Arguments) ->
     try start(kind(beamtalk_class:fetch(Class)), Class, How, Arguments) of
         {error, Why} -> {error, {start_failed, Class, Why}};
         {_, _, _, Pid} = Child -> {ok, Pid, Child}
     catch
-        Failure:Reason:Stack -> {error, {start_failed, Class, beamtalk_exception:describe(Failure, Reason, Stack)}}
+        Failure:Reason:Stack ->
+            case beamtalk_class:exists(Class) of
+                true -> {error, {start_failed, Class, beamtalk_exception:describe(Failure, Reason, Stack)}};
+                false -> ignore
+            end
     end.
 
 start(_Kind, Class, classMethod, [Selector, Arguments]) ->

@@ -110,7 +110,7 @@ request({'writeLine:', [Text]}, _Class, #child{stdin = Stdin} = Child) ->
 request({exitCode, []}, _Class, Child) ->
     {{ok, Child#child.status}, Child};
 request({close, []}, _Class, Child) ->
-    {{ok, nil}, close(Child)};
+    {{ok, nil}, (close(Child))#child{status = nil}};
 request({Selector, _Args}, Class, Child) ->
     {{error, beamtalk_error:does_not_understand(Class, Selector)}, Child}.
 
