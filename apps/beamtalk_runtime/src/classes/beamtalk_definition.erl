@@ -128,8 +128,9 @@ snake_case([]) ->
 
 generated(#{built := true}) ->
     [];
-generated(#{kind := value, name := Class, fields := [_ | _] = Fields}) ->
-    [constructor(Class, Fields) | [getter(Class, F) || F <- Fields] ++ [wither(Class, F) || F <- Fields]];
+generated(#{kind := value, name := Class, fields := Fields} = Described) ->
+    [constructor(Class, Selector, Fields) || #{constructor := Selector} <- [Described], Selector =/= nil] ++
+        [getter(Class, F) || F <- Fields] ++ [wither(Class, F) || F <- Fields];
 generated(_Class) ->
     [].
 
@@ -143,17 +144,12 @@ wither(Class, #{name := Name} = Field) ->
     Signature = [Selector, " ", parameter(Field)],
     generated(Class, instance, binary_to_atom(Selector), {wither, Name}, Signature, <<"Self">>, Doc).
 
-constructor(Class, Fields) ->
+constructor(Class, Selector, Fields) ->
     Names = [Name || #{name := Name} <- Fields],
     Keywords = [<<(atom_to_binary(Name))/binary, ":">> || Name <- Names],
     Signature = lists:join(" ", [[Keyword, " ", parameter(Field)] || {Keyword, Field} <- lists:zip(Keywords, Fields)]),
-    Selector = keyword_selector(iolist_to_binary(Keywords)),
     Doc = <<"An instance with these fields.">>,
     generated(Class, class, Selector, {constructor, Class, Names}, Signature, atom_to_binary(Class), Doc).
-
-%% A selector is an atom, so a class with very many fields has a constructor that no send can name.
-keyword_selector(<<Start:252/binary, _:4/binary, _/binary>>) -> binary_to_atom(<<Start/binary, "...">>);
-keyword_selector(Keywords) -> binary_to_atom(Keywords).
 
 generated(Class, Side, Selector, Impl, Signature, ReturnType, Doc) ->
     Method = (blank_method(Class, Side, Selector))#{
