@@ -9,7 +9,7 @@
 
 lifetime_test_() ->
     [
-        {atom_to_list(element(2, erlang:fun_info(Test, name))), {timeout, 120, fun() -> with_mill(Test) end}}
+        with_mill(Test)
      || Test <- [
             fun blocks_outlive_patches_reloads_and_evaluations/0,
             fun running_method_finishes_in_its_old_code/0,
@@ -28,7 +28,7 @@ with_mill(Test) ->
         "  class adder: n => [:x | x + n]\n",
         "  wait: gate => gate value. #old\n"
     ],
-    beamtalk_test_workspace:with_package([{"src/Mill.bt", Mill}], Test).
+    beamtalk_test_workspace:in_package([{"src/Mill.bt", Mill}], Test).
 
 %% Replaces all the code of Mill, waits for purges, and has other code take the names that they free.
 churn() ->

@@ -28,13 +28,13 @@ dial() -> <<"Value subclass: Dial\n  field: at = 0\n  next => self.at + 1\n">>.
 
 with_gauge(Test) -> with_gauge(gauge(), Test).
 
-with_gauge(Text, Test) -> beamtalk_test_workspace:with_package([{?GAUGE, Text}, {"src/Dial.bt", dial()}], Test).
+with_gauge(Text, Test) -> beamtalk_test_workspace:in_package([{?GAUGE, Text}, {"src/Dial.bt", dial()}], Test).
 
 replaced(Text, Old, New) -> binary:replace(Text, list_to_binary(Old), list_to_binary(New), [global]).
 
 flush() -> eval("Workspace flush").
 
-changed_method_takes_the_old_ones_lines_test() ->
+changed_method_takes_the_old_ones_lines_test_() ->
     with_gauge(fun() ->
         eval("Gauge >> rise => self.level := 9"),
         ?assertMatch(#{flushed := 1, conflicts := [], files := [_]}, flush()),
@@ -43,7 +43,7 @@ changed_method_takes_the_old_ones_lines_test() ->
         ?assertEqual([0, 1], eval("#(Workspace changes size, Workspace changes allEntries size)"))
     end).
 
-class_side_stays_on_the_class_side_test() ->
+class_side_stays_on_the_class_side_test_() ->
     with_gauge(fun() ->
         eval("Gauge class >> unit => #psi"),
         eval("Gauge class compile: #range source: \"range => 10\""),
@@ -52,7 +52,7 @@ class_side_stays_on_the_class_side_test() ->
         ?assertEqual([psi, 10, false], eval("Gauge reload. #(Gauge unit, Gauge range, Gauge includesSelector: #range)"))
     end).
 
-removed_method_is_cut_out_test() ->
+removed_method_is_cut_out_test_() ->
     with_gauge(fun() ->
         eval("Gauge removeSelector: #rise"),
         flush(),
@@ -70,25 +70,24 @@ file_keeps_its_form_test_() ->
     Added = "\n  /// Goes down.\n  fall =>\n    old := self.level\n    self.level := old - 1\n",
     Expected = <<(replaced(gauge(), "level => self.level", "level => 0"))/binary, (list_to_binary(Added))/binary>>,
     [
-        {Name, fun() ->
+        {Name,
             with_gauge(Form(gauge()), fun() ->
                 eval("Gauge >> level => 0"),
                 eval("/// Goes down.\nGauge >> fall =>\n  old := self.level\n  self.level := old - 1"),
                 ?assertMatch(#{flushed := 2}, flush()),
                 ?assertEqual(Form(Expected), read(?GAUGE))
-            end)
-        end}
+            end)}
      || {Name, Form} <- Forms
     ].
 
-string_over_several_lines_keeps_its_value_test() ->
+string_over_several_lines_keeps_its_value_test_() ->
     with_gauge(fun() ->
         eval("Gauge class >> unit =>\n  \"a\n b\nc\""),
         flush(),
         ?assertEqual(<<"a\n b\nc">>, eval("Gauge reload. Gauge unit"))
     end).
 
-every_form_of_header_is_written_test() ->
+every_form_of_header_is_written_test_() ->
     with_gauge(fun() ->
         Patches = [
             "Gauge >> half :: -> Integer => 1",
@@ -101,7 +100,7 @@ every_form_of_header_is_written_test() ->
         ?assertEqual([1, 2, [4, 5], 3], eval("g := Gauge reload spawn. #(g half, g + 0, g a: 4 b: 5, Gauge c)"))
     end).
 
-permissions_and_links_stay_test() ->
+permissions_and_links_stay_test_() ->
     with_gauge(fun() ->
         ok = file:rename(path(?GAUGE), path("kept.txt")),
         ok = file:make_symlink("../kept.txt", path(?GAUGE)),
@@ -114,7 +113,7 @@ permissions_and_links_stay_test() ->
         ?assertEqual(replaced(gauge(), "level => self.level", "level => 0"), read("kept.txt"))
     end).
 
-reader_of_the_old_file_sees_it_whole_test() ->
+reader_of_the_old_file_sees_it_whole_test_() ->
     with_gauge(fun() ->
         {ok, Open} = file:open(path(?GAUGE), [read, binary]),
         eval("Gauge >> level => 0"),
@@ -124,7 +123,7 @@ reader_of_the_old_file_sees_it_whole_test() ->
         ?assertEqual(["Dial.bt", "Gauge.bt"], lists:sort(element(2, file:list_dir(path("src")))))
     end).
 
-edit_elsewhere_in_the_file_is_kept_test() ->
+edit_elsewhere_in_the_file_is_kept_test_() ->
     with_gauge(fun() ->
         eval("Gauge >> level => 0"),
         Edited = replaced(gauge(), "  state: level = 0\n", "  state: level = 0\n  extra => 1\n"),
@@ -133,7 +132,7 @@ edit_elsewhere_in_the_file_is_kept_test() ->
         ?assertEqual(replaced(Edited, "level => self.level", "level => 0"), read(?GAUGE))
     end).
 
-edit_to_the_method_stops_every_file_test() ->
+edit_to_the_method_stops_every_file_test_() ->
     with_gauge(fun() ->
         eval("Dial >> next => 2"),
         eval("Gauge >> level => 0"),
@@ -146,7 +145,7 @@ edit_to_the_method_stops_every_file_test() ->
         ?assertMatch(#{flushed := 1}, flush())
     end).
 
-missing_or_shortened_file_is_a_conflict_test() ->
+missing_or_shortened_file_is_a_conflict_test_() ->
     with_gauge(fun() ->
         eval("Gauge class >> unit => #psi"),
         write(?GAUGE, "Actor subclass: Gauge\n"),
@@ -155,7 +154,7 @@ missing_or_shortened_file_is_a_conflict_test() ->
         ?assertMatch(#{conflicts := [#{reason := <<"source_file_unreadable">>}]}, flush())
     end).
 
-only_the_latest_durable_version_is_written_test() ->
+only_the_latest_durable_version_is_written_test_() ->
     with_gauge(fun() ->
         eval("Gauge >> level => 1"),
         eval("Gauge >> level => 2"),
@@ -164,7 +163,7 @@ only_the_latest_durable_version_is_written_test() ->
         ?assertEqual(replaced(gauge(), "level => self.level", "level => 2"), read(?GAUGE))
     end).
 
-autoflush_writes_at_once_and_keeps_a_change_in_conflict_test() ->
+autoflush_writes_at_once_and_keeps_a_change_in_conflict_test_() ->
     with_gauge(fun() ->
         ?assertEqual(true, eval("Workspace autoflush: true")),
         eval("Gauge >> level => 0"),
@@ -174,7 +173,7 @@ autoflush_writes_at_once_and_keeps_a_change_in_conflict_test() ->
         ?assertEqual([7, 1], eval("#(Gauge spawn level, Workspace changes size)"))
     end).
 
-new_class_is_written_with_its_patches_test() ->
+new_class_is_written_with_its_patches_test_() ->
     with_gauge(fun() ->
         Source = "Object subclass: BigHand\n  class a => 1\n",
         Add = fun(File) -> ["Workspace newClass: \"", Source, "\" at: \"", File, "\""] end,
@@ -188,7 +187,7 @@ new_class_is_written_with_its_patches_test() ->
         ?assertEqual(<<"Object subclass: BigHand\n  class a => 2\n">>, read("src/new/big_hand.bt"))
     end).
 
-file_of_a_removed_class_goes_only_when_confirmed_test() ->
+file_of_a_removed_class_goes_only_when_confirmed_test_() ->
     with_gauge(fun() ->
         eval("Gauge removeFromSystem"),
         ?assertMatch(#{flushed := 0, skipped := [#{class := <<"Gauge">>, reason := <<"destructive">>}]}, flush()),
@@ -197,7 +196,7 @@ file_of_a_removed_class_goes_only_when_confirmed_test() ->
         ?assertNot(filelib:is_file(path(?GAUGE)))
     end).
 
-class_that_was_loaded_again_keeps_its_file_test() ->
+class_that_was_loaded_again_keeps_its_file_test_() ->
     with_gauge(fun() ->
         eval("Gauge removeFromSystem"),
         {ok, _} = beamtalk:load(path(?GAUGE)),
@@ -205,7 +204,7 @@ class_that_was_loaded_again_keeps_its_file_test() ->
         ?assertEqual(gauge(), read(?GAUGE))
     end).
 
-filters_choose_entries_test() ->
+filters_choose_entries_test_() ->
     with_gauge(fun() ->
         [eval(Patch) || Patch <- ["Gauge >> a => 1", "Gauge class >> b => 1", "Dial >> c => 1"]],
         eval("Gauge removeSelector: #rise"),

@@ -7,7 +7,7 @@
 
 -define(TEXT, <<"Value subclass: Coin\n  field: cents = 5\n  worth => 1\n">>).
 
-with_coin(Test) -> beamtalk_test_workspace:with_package([{"src/Coin.bt", ?TEXT}], Test).
+with_coin(Test) -> beamtalk_test_workspace:in_package([{"src/Coin.bt", ?TEXT}], Test).
 
 versions() ->
     Versions = beamtalk_history:versions('Coin', instance, worth),
@@ -15,7 +15,7 @@ versions() ->
 
 revert_last() -> "Workspace changes revert: Workspace changes allEntries last".
 
-history_lists_every_version_test() ->
+history_lists_every_version_test_() ->
     with_coin(fun() ->
         ?assertEqual("1. as defined (current)\n    worth => 1", shown(":history Coin >> worth")),
         eval("Coin >> worth => 2"),
@@ -25,7 +25,7 @@ history_lists_every_version_test() ->
         ?assertMatch([_, _, {removed, false}, {<<"worth => 1">>, true}], versions())
     end).
 
-undo_goes_back_one_change_at_a_time_test() ->
+undo_goes_back_one_change_at_a_time_test_() ->
     with_coin(fun() ->
         [eval(Change) || Change <- ["Coin >> worth => 2", "Coin class >> mint => 0", "Coin >> worth => 3"]],
         State = fun() -> eval("#(Coin new worth, Coin respondsTo: #mint)") end,
@@ -39,7 +39,7 @@ undo_goes_back_one_change_at_a_time_test() ->
         ?assertEqual(?TEXT, read("src/Coin.bt"))
     end).
 
-undo_of_a_flushed_change_can_be_flushed_test() ->
+undo_of_a_flushed_change_can_be_flushed_test_() ->
     with_coin(fun() ->
         eval("Coin >> worth => 2"),
         eval("Workspace flush"),
@@ -48,7 +48,7 @@ undo_of_a_flushed_change_can_be_flushed_test() ->
         ?assertEqual(?TEXT, read("src/Coin.bt"))
     end).
 
-undo_does_not_save_a_version_that_was_only_tried_test() ->
+undo_does_not_save_a_version_that_was_only_tried_test_() ->
     with_coin(fun() ->
         eval("Coin tryCompile: #worth source: \"2\""),
         eval("Coin >> worth => 3"),
@@ -57,7 +57,7 @@ undo_does_not_save_a_version_that_was_only_tried_test() ->
         ?assertEqual({2, ?TEXT}, {eval("Coin new worth"), read("src/Coin.bt")})
     end).
 
-undo_brings_back_methods_that_have_no_source_to_compile_test() ->
+undo_brings_back_methods_that_have_no_source_to_compile_test_() ->
     with_coin(fun() ->
         eval("Coin >> cents => 0"),
         eval("Object classBuilder name: #Mint; addClassMethod: #rate body: [:self | 7]; register"),
@@ -67,14 +67,14 @@ undo_brings_back_methods_that_have_no_source_to_compile_test() ->
         ?assertEqual([5, 7, <<"a">>], eval("#(Coin new cents, Mint rate, #a asString)"))
     end).
 
-undo_of_a_removal_defines_the_class_again_test() ->
+undo_of_a_removal_defines_the_class_again_test_() ->
     with_coin(fun() ->
         eval("Coin removeFromSystem"),
         shown(":undo"),
         ?assertEqual([1, 0], eval("#(Coin new worth, Workspace changes size)"))
     end).
 
-reload_names_the_patches_that_it_replaces_test() ->
+reload_names_the_patches_that_it_replaces_test_() ->
     with_coin(fun() ->
         eval("Coin >> saved => 2"),
         eval("Workspace flush"),
@@ -85,7 +85,7 @@ reload_names_the_patches_that_it_replaces_test() ->
         ?assertEqual([], warnings("Coin reload"))
     end).
 
-revert_installs_what_is_on_disk_test() ->
+revert_installs_what_is_on_disk_test_() ->
     with_coin(fun() ->
         eval("Coin >> worth => 2"),
         ?assertEqual(<<"- worth => 1\n+ worth => 2\n">>, eval("Workspace changes activeEntries first diff")),
@@ -96,7 +96,7 @@ revert_installs_what_is_on_disk_test() ->
         ?assertMatch(#{flushed := 0}, eval("Workspace flush"))
     end).
 
-revert_says_why_it_cannot_test() ->
+revert_says_why_it_cannot_test_() ->
     with_coin(fun() ->
         ?assertEqual(type_error, error_kind("Workspace changes revert: 3")),
         eval("Coin >> worth => 2"),
@@ -110,7 +110,7 @@ revert_says_why_it_cannot_test() ->
         ?assertEqual(revert_not_possible, error_kind(revert_last()))
     end).
 
-revert_of_a_new_class_removes_it_test() ->
+revert_of_a_new_class_removes_it_test_() ->
     with_coin(fun() ->
         eval(["Workspace newClass: \"Object subclass: Purse\" at: \"", path("src/Purse.bt"), "\""]),
         ?assertEqual(nil, eval(revert_last())),

@@ -3,7 +3,7 @@
 
 -include_lib("eunit/include/eunit.hrl").
 
--import(beamtalk_test_workspace, [with_package/2, eval/1, shown/1, error_kind/1, warnings/1, path/1, write/2]).
+-import(beamtalk_test_workspace, [in_package/2, eval/1, shown/1, error_kind/1, warnings/1, path/1, write/2]).
 
 urn(Members) ->
     ["Actor subclass: Urn\n  state: cups = 0\n  pour => self.cups := self.cups + 1\n" | Members].
@@ -14,13 +14,13 @@ with_urns(Members, Test) ->
         {"src/BigUrn.bt", "Urn subclass: BigUrn\n  state: lid = 1\n  initialize => self.lid := 2\n  lid => self.lid\n"},
         {"src/Canteen.bt", "Supervisor subclass: Canteen\n  class children => #(Urn)\n"}
     ],
-    with_package(Files, Test).
+    in_package(Files, Test).
 
 reload(Members) ->
     write("src/Urn.bt", urn(Members)),
     eval("Urn reload").
 
-running_actors_get_a_new_field_test() ->
+running_actors_get_a_new_field_test_() ->
     with_urns([], fun() ->
         eval("all := #(Urn spawn, BigUrn spawn, ((Workspace startSupervisor: Canteen) which: Urn) unwrap)"),
         eval("all do: [:each | each pour]"),
@@ -30,7 +30,7 @@ running_actors_get_a_new_field_test() ->
         eval("Workspace stopSupervisor: Canteen")
     end).
 
-removed_field_goes_and_starts_afresh_if_it_returns_test() ->
+removed_field_goes_and_starts_afresh_if_it_returns_test_() ->
     Heat = "  state: heat = 90\n  boil => self.heat := self.heat + 10\n",
     with_urns(Heat, fun() ->
         eval("a := Urn spawn. b := Urn spawn. a boil. b boil"),
@@ -40,7 +40,7 @@ removed_field_goes_and_starts_afresh_if_it_returns_test() ->
         ?assertEqual([100, 100], eval("#(a boil, b boil)"))
     end).
 
-class_variables_stay_and_new_ones_get_their_defaults_test() ->
+class_variables_stay_and_new_ones_get_their_defaults_test_() ->
     Count = "  classState: made = 0\n  class make => self.made := self.made + 1\n",
     with_urns(Count, fun() ->
         eval("Urn make. Urn make. BigUrn make"),
@@ -48,22 +48,20 @@ class_variables_stay_and_new_ones_get_their_defaults_test() ->
         ?assertEqual([[2, 7], [1, 7]], eval("#(Urn read, BigUrn read)"))
     end).
 
-value_made_earlier_reads_the_default_of_a_new_field_test() ->
-    with_package([], fun() ->
+value_made_earlier_reads_the_default_of_a_new_field_test_() ->
+    in_package([], fun() ->
         eval("Value subclass: Cup\n  field: size = 1"),
         eval("old := Cup size: 2"),
         eval("Value subclass: Cup\n  field: size = 1\n  field: milk = #oat\n  order => #(self.size, self.milk)"),
         ?assertEqual([[2, oat], oat, [2, soy]], eval("#(old order, old milk, (old withMilk: #soy) order)"))
     end).
 
-no_send_fails_while_fields_are_added_test_() -> {timeout, 60, fun no_send_fails_while_fields_are_added/0}.
-
-no_send_fails_while_fields_are_added() ->
+no_send_fails_while_fields_are_added_test_() ->
     Define = fun(Count) ->
         Fields = [io_lib:format("  field: f~b = 1\n", [Index]) || Index <- lists:seq(0, Count)],
         eval(["Value subclass: Cup\n", Fields, io_lib:format("  newest => self.f~b", [Count])])
     end,
-    with_package([], fun() ->
+    in_package([], fun() ->
         Define(0),
         Cup = eval("Cup new"),
         Read = fun Again() ->
@@ -76,7 +74,7 @@ no_send_fails_while_fields_are_added() ->
         ?assertEqual(normal, receive {'DOWN', Monitor, process, _, Reason} -> Reason end)
     end).
 
-removed_class_leaves_its_supervisor_and_no_actor_test() ->
+removed_class_leaves_its_supervisor_and_no_actor_test_() ->
     with_urns([], fun() ->
         eval("Urn subclass: Tap\n  class supervisionPolicy => #permanent"),
         eval("Canteen class >> children => #(Urn, Tap)"),
@@ -88,7 +86,7 @@ removed_class_leaves_its_supervisor_and_no_actor_test() ->
         ok = logger:unset_module_level(supervisor)
     end).
 
-changed_superclass_takes_effect_test() ->
+changed_superclass_takes_effect_test_() ->
     with_urns([], fun() ->
         eval("Actor subclass: Pot\n  state: leaves = 3\n  brew => self.leaves"),
         eval("big := BigUrn spawn"),
@@ -97,7 +95,7 @@ changed_superclass_takes_effect_test() ->
         ?assertEqual([3, 3], eval("#(big brew, BigUrn spawn brew)"))
     end).
 
-file_that_does_not_compile_changes_nothing_test() ->
+file_that_does_not_compile_changes_nothing_test_() ->
     with_urns([], fun() ->
         eval("Urn >> pour => #patched"),
         write("src/Urn.bt", urn("  spill => )\n")),
@@ -109,8 +107,8 @@ file_that_does_not_compile_changes_nothing_test() ->
         ?assertEqual(no_source_file, error_kind("Integer reload"))
     end).
 
-files_of_a_folder_see_each_other_in_any_order_test() ->
-    with_package([], fun() ->
+files_of_a_folder_see_each_other_in_any_order_test_() ->
+    in_package([], fun() ->
         write("lib/a.bt", "Zed subclass: Aye\n  class other => Zed name\n  twice => self.n * 2\n"),
         write("lib/deep/z.bt", "Value subclass: Zed\n  field: n = 4\n  class other => Aye name\n"),
         write("lib/.hidden.bt", ")"),

@@ -3,10 +3,16 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([with_package/2, with_files/2, with_run/2, eval/1, shown/1, error_kind/1, warnings/1]).
+-export([in_package/2, with_package/2, with_files/2, with_run/2, eval/1, shown/1, error_kind/1, warnings/1]).
 -export([path/1, read/1, write/2, eventually/1]).
 
 -define(MANIFEST, {"beamtalk.toml", "[package]\nname = \"lab\"\nversion = \"0.1.0\"\n"}).
+-define(TIME_LIMIT_S, 120).
+
+%% @doc `with_package/2' as an EUnit test, with time for a busy machine.
+in_package(Files, Test) ->
+    {name, Name} = erlang:fun_info(Test, name),
+    {atom_to_list(Name), {timeout, ?TIME_LIMIT_S, fun() -> with_package(Files, Test) end}}.
 
 %% @doc Runs `Test' with the files of `src/' loaded, and afterwards removes every class that has appeared.
 with_package(Files, Test) ->
