@@ -12,7 +12,7 @@
 -define(DRAFT_HEAP_WORDS, 28000).
 
 -define(OPTIONAL_PASSES_OFF, [
-    no_copt, no_bool_opt, no_share_opt, no_recv_opt, no_bsm_opt, no_ssa_opt, no_throw_opt, no_postopt
+    no_copt, no_bool_opt, no_share_opt, no_recv_opt, no_bsm_opt, no_ssa_opt, no_throw_opt, no_postopt, deterministic
 ]).
 
 -spec from_core(cerl:c_module() | none, File :: binary(), finish()) ->

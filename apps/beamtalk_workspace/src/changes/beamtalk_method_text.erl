@@ -12,9 +12,12 @@ is_same(Text, Text) ->
 is_same(A, B) when is_binary(A), is_binary(B) ->
     Unindented = fun(Text) -> [unindent(Line) || Line <- lines(Text)] end,
     Literal = fun(Text) -> [Line || {literal, Line} <- classify(Text)] end,
-    Unindented(A) =:= Unindented(B) andalso Literal(A) =:= Literal(B);
+    visible(A) =:= visible(B) andalso Unindented(A) =:= Unindented(B) andalso Literal(A) =:= Literal(B);
 is_same(_, _) ->
     false.
+
+%% Enough to tell most versions apart, and cheaper than their lines.
+visible(Text) -> [Byte || <<Byte>> <= Text, Byte > $\s].
 
 %% @doc The method's lines, for a header at `Indent', which the first line is left without. A body that starts no
 %% further in than its header would be read as the next member, so it moves in by one step.

@@ -9,7 +9,11 @@
 
 %% `outline' is `broken' if the text does not parse.
 -type file() :: #{
-    text := binary(), outline := map() | broken, methods := #{beamtalk_change_log:key() => map()}, package := term()
+    text := binary(),
+    outline := map() | broken,
+    methods := #{beamtalk_change_log:key() => map()},
+    root => binary() | none,
+    flushable => boolean()
 }.
 
 %% @doc The absolute name of the file that a class was loaded from.
@@ -25,11 +29,12 @@ path(Class) ->
 file(nil) ->
     none;
 file(Path) ->
+    Root = beamtalk_workspace:root(),
     case {read(Path), get({?MODULE, Path})} of
-        {{ok, Text}, #{text := Text} = File} ->
+        {{ok, Text}, #{text := Text, root := Root} = File} ->
             File;
         {{ok, Text}, _} ->
-            File = parse(Path, Text),
+            File = (parse(Path, Text))#{root => Root, flushable => is_flushable(Path, none)},
             put({?MODULE, Path}, File),
             File;
         {{error, _}, _} ->
@@ -45,7 +50,7 @@ read(Path) ->
 
 -spec parse(binary(), binary()) -> file().
 parse(Path, Text) ->
-    File = #{text => Text, outline => broken, methods => #{}, package => beamtalk_project:find(Path)},
+    File = #{text => Text, outline => broken, methods => #{}},
     case beamtalk_compiler:outline(Text, #{file => Path}) of
         {ok, #{classes := Classes} = Outline} ->
             Methods = [{beamtalk_change_log:key(Method), Method} || #{methods := Own} <- Classes, Method <- Own],
@@ -76,10 +81,12 @@ baseline(File, Key) ->
 -spec is_flushable(binary() | nil, file() | none) -> boolean().
 is_flushable(nil, _File) ->
     false;
-is_flushable(Path, File) ->
+is_flushable(_Path, #{flushable := IsFlushable}) ->
+    IsFlushable;
+is_flushable(Path, _File) ->
     Root = beamtalk_workspace:root(),
-    case File of
-        #{package := {ok, Found}} ->
+    case Root =/= none andalso beamtalk_project:find(Path) of
+        {ok, Found} ->
             Package = beamtalk_paths:absolute(Found),
             beamtalk_paths:is_inside(Path, Root) andalso beamtalk_paths:is_inside(Root, Package);
         _ ->
