@@ -35,12 +35,14 @@ send(Receiver, Selector, Arguments) ->
     end.
 
 %% @doc The text that the REPL would print for an error that was answered or raised here.
--spec format_error(error() | beamtalk_error:error()) -> binary().
+-spec format_error(error() | {error, error()} | Reason :: term()) -> binary().
+format_error({error, Error}) ->
+    format_error(Error);
 format_error(Error) ->
-    case {code:ensure_loaded(beamtalk_error_report), Error} of
-        {{module, Report}, _} -> Report:format(Error);
-        {_, #{}} -> <<"Error: ", (beamtalk_exception:format(Error))/binary>>;
-        {_, _} -> <<"Error: ", (beamtalk_error:format(Error))/binary>>
+    Exception = beamtalk_exception:classify(error, Error, []),
+    case code:ensure_loaded(beamtalk_error_report) of
+        {module, Report} -> Report:format(Exception);
+        _ -> <<"Error: ", (beamtalk_exception:format(Exception))/binary>>
     end.
 
 %% @doc A Beamtalk prompt inside the current Erlang shell.

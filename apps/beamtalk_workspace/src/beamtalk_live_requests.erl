@@ -1,7 +1,7 @@
 %% @doc What the library and the `beamtalk' module ask of the workspace, through `beamtalk_live:call/2'.
 -module(beamtalk_live_requests).
 
--export([eval/1, load/1, repl/0, compile/5, remove_method/3, reload/1, remove_class/1]).
+-export([eval/1, load/1, repl/0, compile/5, remove_method/3, reload/1, remove_class/1, built/1]).
 
 -spec eval(unicode:chardata()) -> term().
 eval(Source) ->
@@ -29,6 +29,9 @@ remove_method(Class, Side, Selector) -> beamtalk_patch:remove({Class, Side, Sele
 
 -spec reload(atom()) -> ok.
 reload(Class) -> beamtalk_source_loader:reload(Class).
+
+-spec built(atom()) -> ok.
+built(Class) -> beamtalk_class_change:defined_elsewhere([Class]).
 
 -spec remove_class(atom()) -> ok.
 remove_class(Class) -> beamtalk_class_change:remove(Class, #{}).

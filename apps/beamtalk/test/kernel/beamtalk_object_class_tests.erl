@@ -12,6 +12,7 @@ class_test_() ->
             fun killed_class_keeps_its_methods_and_patches/0,
             fun send_that_follows_a_kill_reaches_the_next_process/0,
             fun erlang_method_works_on_an_actor_s_state/0,
+            fun erlang_method_with_a_wrong_answer_leaves_the_actor_whole/0,
             fun erlang_method_on_a_value_gets_the_value_as_state/0,
             fun fun_of_the_wrong_arity_changes_nothing/0,
             fun computed_default_is_evaluated_once_at_load/0,
@@ -61,6 +62,17 @@ erlang_method_works_on_an_actor_s_state() ->
     ok = beamtalk_object_class:put_method(beamtalk:class_pid('Gate'), 'admit:', Add, <<"admit: n => ...">>),
     ?assertEqual([1, 12], eval("#(gate admit: 10, gate pass)")),
     ?assertEqual(<<"admit: n => ...">>, eval("(Gate >> #admit:) source")).
+
+erlang_method_with_a_wrong_answer_leaves_the_actor_whole() ->
+    eval("gate := Gate spawn. gate pass"),
+    [
+        begin
+            ok = beamtalk_object_class:put_method(beamtalk:class_pid('Gate'), jam, fun(_, _, _) -> Answer end, <<>>),
+            ?assertEqual(type_error, beamtalk_test_workspace:error_kind("gate jam"))
+        end
+     || Answer <- [ok, {ok, no_state}]
+    ],
+    ?assertEqual(2, eval("gate pass")).
 
 erlang_method_on_a_value_gets_the_value_as_state() ->
     Double = fun([], Self, #{size := Size} = Self) -> {2 * Size, Self} end,

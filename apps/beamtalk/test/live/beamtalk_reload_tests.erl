@@ -86,6 +86,13 @@ removed_class_leaves_its_supervisor_and_no_actor_test_() ->
         ok = logger:unset_module_level(supervisor)
     end).
 
+removed_supervisor_is_stopped_with_its_children_test_() ->
+    with_urns([], fun() ->
+        eval("canteen := Workspace startSupervisor: Canteen. urn := (canteen which: Urn) unwrap"),
+        eval("Canteen removeFromSystem"),
+        ?assertEqual([false, []], eval("#(urn isAlive, Workspace supervisors)"))
+    end).
+
 changed_superclass_takes_effect_test_() ->
     with_urns([], fun() ->
         eval("Actor subclass: Pot\n  state: leaves = 3\n  brew => self.leaves"),
@@ -114,6 +121,30 @@ files_of_a_folder_see_each_other_in_any_order_test_() ->
         write("lib/.hidden.bt", ")"),
         ?assertEqual([], warnings(["Workspace load: \"", path("lib"), "\""])),
         ?assertEqual(8, eval("Aye new twice"))
+    end).
+
+sync_after_a_flush_keeps_later_patches_test_() -> {timeout, 60, fun sync_after_a_flush_keeps_later_patches/0}.
+
+sync_after_a_flush_keeps_later_patches() ->
+    beamtalk_test_workspace:with_files([{"src/Urn.bt", urn([])}], fun(Folder) ->
+        beamtalk_test_workspace:with_run(Folder, fun(Call) ->
+            Shown = fun(Input) -> Call(beamtalk_test_workspace, shown, [Input]) end,
+            lists:foreach(Shown, [":sync", "Urn >> saved => 1", ":flush", "Urn >> unsaved => 2"]),
+            ?assertEqual("Reloaded 0 of 1 files (1 unchanged)", Shown(":sync")),
+            ?assertEqual("2", Shown("Urn spawn unsaved")),
+            ok = file:write_file(filename:join(Folder, "src/Urn.bt"), "  edited => 3\n", [append]),
+            lists:foreach(Shown, [":flush", ":sync"]),
+            ?assertEqual("#(2, 3)", Shown("#(Urn spawn unsaved, Urn spawn edited)"))
+        end)
+    end).
+
+register_replaces_pending_patches_as_a_reload_does_test_() ->
+    with_urns([], fun() ->
+        eval("Urn >> pour => #patched"),
+        ok = logger:set_module_level(beamtalk_warnings, none),
+        eval("Actor classBuilder name: #Urn; register"),
+        ok = logger:unset_module_level(beamtalk_warnings),
+        ?assertEqual([false], eval("Workspace changes allEntries collect: [:each | each isActive]"))
     end).
 
 sync_test_() -> {timeout, 60, fun sync_loads_what_has_changed/0}.

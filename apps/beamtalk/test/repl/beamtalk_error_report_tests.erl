@@ -105,5 +105,5 @@ load() ->
 
 unload(Classes) ->
     [beamtalk:send(Class, removeFromSystem, []) || Class <- Classes],
-    {ok, _} = beamtalk:eval("Session current clear"),
+    beamtalk_session:stop(beamtalk_session:of_node()),
     beamtalk_workspace:close().

@@ -3,7 +3,7 @@
 -behaviour(gen_server).
 
 -export([start/5, supervised_by/2]).
--export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2, code_change/3]).
 
 -type state() :: beamtalk_state:state().
 %% What must still run, in the new process, before the first message.
@@ -90,6 +90,10 @@ terminate(Reason, State) ->
         none ->
             ok
     end.
+
+%% @doc Lets a release upgrade go through. The fields follow their class by themselves.
+-spec code_change(term(), state(), term()) -> {ok, state()}.
+code_change(_Version, State, _Extra) -> {ok, State}.
 
 %% The name is released before the reply, so that the spawner finds it free.
 prepare(Preparation, Context, State) ->

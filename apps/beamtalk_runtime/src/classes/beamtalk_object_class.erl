@@ -22,8 +22,20 @@
 put_method(ClassPid, Selector, Fun, Source) ->
     Name = name_of(ClassPid),
     check_arity(Name, Selector, Fun, 3, "the arguments as a list, the receiver and its state"),
-    Code = fun([Self | Rest]) -> Fun(lists:droplast(Rest), Self, lists:last(Rest)) end,
+    Code = fun([Self | Rest]) ->
+        State = lists:last(Rest),
+        checked(Fun(lists:droplast(Rest), Self, State), State, Name, Selector)
+    end,
     install(Name, instance, Selector, Code, Source).
+
+%% A fun's mistake fails its message, and leaves an actor whole.
+checked({Result, #{} = New}, #{'$beamtalk_class' := Class}, _Name, _Selector) ->
+    {Result, New#{'$beamtalk_class' => Class}};
+checked({_, New} = Answer, State, _Name, _Selector) when is_map(New); not is_map(State) ->
+    Answer;
+checked(Other, _State, Name, Selector) ->
+    Hint = io_lib:format("Its fun must answer {Result, NewState}, and answered ~0tP.", [Other, 12]),
+    beamtalk_error:raise(type_error, Name, Selector, Hint).
 
 %% @doc Adds or replaces a class method: `fun(Class, Variables, A1, ..., An)', which answers its result or
 %% `{class_var_result, Result, NewVariables}'.

@@ -5,9 +5,11 @@
 -behaviour(supervisor).
 
 -export([child_spec/1, start_link/1]).
--export([supervise/1, start_nested/1, current/1, handle/2, explain/1]).
+-export([supervise/1, start_nested/1, current/1, stop_if_running/1, handle/2, explain/1]).
 -export([init/1]).
 -export_type([handle/0]).
+
+-define(STOP_TIMEOUT, 5000).
 
 -type handle() :: {beamtalk_supervisor, Class :: atom(), beamtalk_supervisor, pid()}.
 -type plan() :: {supervisor:sup_flags(), [supervisor:child_spec()]}.
@@ -60,6 +62,15 @@ current(Class) ->
     case whereis(name(Class)) of
         undefined -> nil;
         Pid -> handle(Class, Pid)
+    end.
+
+%% @doc Ends the supervisor of a class that has been removed. A child may ask, so one that is slow is left to finish.
+-spec stop_if_running(Class :: atom()) -> ok.
+stop_if_running(Class) ->
+    try
+        gen_server:stop(name(Class), normal, ?STOP_TIMEOUT)
+    catch
+        exit:_AbsentOrSlow -> ok
     end.
 
 -spec handle(Class :: atom(), pid()) -> handle().

@@ -27,9 +27,10 @@ define(Settings) ->
     },
     Manifest = #{module => nil, classes => [Class], protocols => [], aliases => [], extensions => []},
     case beamtalk_loader:install(Manifest, #{}) of
-        {ok, _} -> beamtalk_class:object(Name);
+        {ok, _} -> beamtalk_live:tell(built, [Name]);
         {error, Error} -> beamtalk_error:raise(Error)
-    end.
+    end,
+    beamtalk_class:object(Name).
 
 %%% The header
 

@@ -1,13 +1,21 @@
 %% @doc The way from the library into the workspace, which a release may leave out.
 -module(beamtalk_live).
 
--export([call/2]).
+-export([call/2, tell/2]).
 
 %% @doc Applies a function of `beamtalk_live_requests'.
 -spec call(atom(), [term()]) -> term().
 call(Function, Arguments) ->
-    whereis(beamtalk_workspace_sup) =/= undefined orelse refuse(),
+    is_running() orelse refuse(),
     apply(beamtalk_live_requests, Function, Arguments).
+
+%% @doc The same for news that matters only if there is a workspace.
+-spec tell(atom(), [term()]) -> ok.
+tell(Function, Arguments) ->
+    _ = is_running() andalso call(Function, Arguments),
+    ok.
+
+is_running() -> whereis(beamtalk_workspace_sup) =/= undefined.
 
 -spec refuse() -> no_return().
 refuse() ->

@@ -48,6 +48,7 @@ write(Pending, Filter, Confirmed) ->
             case beamtalk_file_writer:write_all(Writes) of
                 ok ->
                     settle(Pending, Entries),
+                    beamtalk_loaded_files:flushed(Writes),
                     Files = [File || {File, _, _} <- Writes],
                     Files =/= [] andalso beamtalk_system_events:publish('FlushCompleted', #{files => Files}),
                     result([Entry || {write, _, Written} <- Plans, Entry <- Written], Files, Skipped, []);

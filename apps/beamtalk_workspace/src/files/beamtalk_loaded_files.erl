@@ -1,7 +1,7 @@
 %% @doc Which text each source file had when it was last loaded, by the workspace or as part of a built package.
 -module(beamtalk_loaded_files).
 
--export([create_table/0, note/2, forget/1, hashes/0, hash/1]).
+-export([create_table/0, note/2, flushed/1, forget/1, hashes/0, hash/1]).
 
 %% @doc The calling process owns the table.
 -spec create_table() -> ok.
@@ -11,6 +11,14 @@ create_table() ->
 
 -spec note(Path :: binary(), Text :: binary()) -> ok.
 note(Path, Text) -> put_hash(Path, hash(Text)).
+
+%% @doc A file that held only what was loaded, and then what was flushed, has nothing new for a sync.
+-spec flushed([beamtalk_file_writer:write()]) -> ok.
+flushed(Writes) ->
+    Hashes = hashes(),
+    IsKnown = fun(Path, Old) -> Old =:= absent orelse maps:find(Path, Hashes) =:= {ok, hash(Old)} end,
+    _ = [note(Path, New) || {Path, Old, New} <- Writes, New =/= absent, IsKnown(Path, Old)],
+    ok.
 
 -spec forget(binary()) -> ok.
 forget(Path) -> put_hash(Path, deleted).

@@ -31,7 +31,7 @@ install(Manifest, Origin) ->
         {error, Error} -> beamtalk_error:raise(Error)
     end.
 
-%% @doc Takes note of classes that were installed from built code.
+%% @doc Takes note of classes that were installed from built code, or by a ClassBuilder.
 -spec defined_elsewhere([atom()]) -> ok.
 defined_elsewhere(Classes) -> beamtalk_change_queue:run(fun() -> supersede(Classes, []) end).
 
@@ -143,6 +143,7 @@ remove(Class, Details) ->
 -spec unload(atom()) -> ok.
 unload(Class) ->
     beamtalk_loader:remove_class(Class),
+    beamtalk_supervisor:stop_if_running(Class),
     beamtalk_change_queue:run(fun() ->
         forget(Class),
         beamtalk_change_log:settle(beamtalk_change_log:pending(Class), replaced)
