@@ -144,7 +144,14 @@ register_replaces_pending_patches_as_a_reload_does_test_() ->
         ok = logger:set_module_level(beamtalk_warnings, none),
         eval("Actor classBuilder name: #Urn; register"),
         ok = logger:unset_module_level(beamtalk_warnings),
-        ?assertEqual([false], eval("Workspace changes allEntries collect: [:each | each isActive]"))
+        ?assertEqual(0, eval("Workspace changes size"))
+    end).
+
+removal_that_a_reload_would_undo_is_not_called_flushed_test_() ->
+    in_package([{"src/Cup.bt", "Value subclass: Cup\n  field: size = 1\n"}], fun() ->
+        eval("Cup removeSelector: #withSize:"),
+        ?assertMatch([<<"Not flushed", _/binary>>], warnings("Workspace flush")),
+        ?assertEqual(1, eval("Workspace changes size"))
     end).
 
 sync_test_() -> {timeout, 60, fun sync_loads_what_has_changed/0}.

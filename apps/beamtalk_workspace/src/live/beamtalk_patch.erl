@@ -108,6 +108,9 @@ entry({Class, Side, Selector} = Key, Before) ->
     Path = beamtalk_saved:path(Class),
     File = beamtalk_saved:file(Path),
     {Base, BaseEnd} = beamtalk_saved:method(File, Key),
+    Baseline = beamtalk_saved:baseline(File, Key),
+    %% A generated method or an extension has no text in the file to cut out.
+    HasNoText = Source =:= nil andalso Base =:= nil andalso Baseline =/= nil,
     #{
         kind => case Source of nil -> 'remove-method'; _ -> Side end,
         class => Class,
@@ -118,8 +121,8 @@ entry({Class, Side, Selector} = Key, Before) ->
         file => Path,
         base => Base,
         base_end => BaseEnd,
-        flushable => beamtalk_saved:is_flushable(Path, File),
-        clean => beamtalk_method_text:is_same(beamtalk_saved:baseline(File, Key), Source)
+        flushable => not HasNoText andalso beamtalk_saved:is_flushable(Path, File),
+        clean => beamtalk_method_text:is_same(Baseline, Source)
     }.
 
 %% @doc The code that the method which a send would reach compiles to.
