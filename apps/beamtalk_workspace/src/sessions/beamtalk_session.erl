@@ -47,7 +47,6 @@ of_node() ->
     end.
 
 start(Id, Owner) ->
-    beamtalk_workspace:open(),
     Child = #{id => Id, start => {?MODULE, start_link, [Id, Owner]}, restart => temporary},
     case supervisor:start_child(beamtalk_sessions, Child) of
         {ok, Session} -> {ok, Session};
@@ -125,8 +124,10 @@ request(Session, Job, Options) ->
 start_link(Id, node) -> gen_server:start_link({local, ?NODE_SESSION}, ?MODULE, {Id, node}, []);
 start_link(Id, Owner) -> gen_server:start_link(?MODULE, {Id, Owner}, []).
 
+%% Sessions start one at a time, so only one of them opens the workspace.
 -spec init({binary(), pid() | node}) -> {ok, #state{}}.
 init({Id, Owner}) ->
+    beamtalk_workspace:open(),
     process_flag(trap_exit, true),
     _ = is_pid(Owner) andalso monitor(process, Owner),
     {ok, #state{id = Id, evaluator = beamtalk_evaluator:start_link(Id, #{}, [])}}.
