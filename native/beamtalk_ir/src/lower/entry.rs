@@ -175,15 +175,17 @@ impl Lowering<'_> {
 
     /// Where assigning a field makes `self` a changed copy, a method that ends with that answers the copy.
     fn method_body(&mut self, body: &[Statement]) -> ThreadedValue {
-        let mut lowered = self.statements(body);
-        let last = body.iter().rev().find_map(|statement| match statement {
-            Statement::Expr(expr) => Some(&expr.kind),
-            Statement::Expect(_) => None,
+        let last = body.iter().enumerate().rev().find_map(|(index, statement)| Some((index, statement.as_expr()?)));
+        let assignment = last.filter(|_| !self.frame.home.is_stateful).and_then(|(index, expr)| {
+            let answer = if let ExprKind::Return(value) = &expr.kind { value } else { expr }.unparenthesised();
+            matches!(answer.kind, ExprKind::AssignField { .. }).then_some((index, answer))
         });
-        if matches!(last, Some(ExprKind::AssignField { .. })) && !self.frame.home.is_stateful {
-            lowered.value = lowered.prelude.splice(self.read_local(0));
-        }
-        lowered
+        let Some((index, assignment)) = assignment else { return self.statements(body) };
+        let mut out = Prelude::default();
+        out.splice(self.statements(&body[..index]));
+        out.splice(self.expr(assignment));
+        let copy = out.splice(self.read_local(0));
+        out.giving(copy)
     }
 
     /// `self delegate` in a native class: the first keyword names the function.
