@@ -20,7 +20,7 @@
 from_core(none, _File, _Finish) ->
     {ok, none};
 from_core(Forms, File, optimised) ->
-    assemble(Forms, File, [{source, unicode:characters_to_list(File)}], ?HEAP_WORDS);
+    assemble(Forms, File, [{source, unicode:characters_to_list(File)}, beamtalk_debug_info:option()], ?HEAP_WORDS);
 %% Naming the source would cost a trip to the file server, and each call carries its file anyway.
 from_core(Forms, File, draft) ->
     IsOwn = fun(Name) -> cerl:fname_id(Name) =/= module_info end,

@@ -17,5 +17,5 @@ beam(Module, Function, Body) ->
         {cerl:c_fname(module_info, 1), Info([Key])}
     ],
     Tree = cerl:c_module(cerl:c_atom(Module), [Name || {Name, _} <- Definitions], Definitions),
-    {ok, Module, Beam} = compile:noenv_forms(Tree, [from_core, binary]),
+    {ok, Module, Beam} = compile:noenv_forms(Tree, [from_core, beamtalk_debug_info:option(), binary]),
     Beam.
