@@ -33,6 +33,8 @@ suite_tests({ok, #{classes := Classes, eunit_modules := Modules, diagnostics := 
 suite_tests({error, Diagnostics}) ->
     broken_files(Diagnostics).
 
+%% Its tests always fail.
+-dialyzer({nowarn_function, broken_files/1}).
 broken_files(Diagnostics) ->
     [
         {unicode:characters_to_list(io_lib:format("~ts", [File])), fun() ->

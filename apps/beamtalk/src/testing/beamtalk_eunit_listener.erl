@@ -1,6 +1,8 @@
 %% @doc Runs the EUnit tests of a package's Erlang module, and gives their outcomes the form of a test class's.
 -module(beamtalk_eunit_listener).
 -behaviour(eunit_listener).
+%% EUnit declares no callbacks for it.
+-dialyzer(no_undefined_callbacks).
 
 -export([run/1]).
 -export([start/1, init/1, handle_begin/3, handle_end/3, handle_cancel/3, terminate/2]).

@@ -7,7 +7,7 @@
 
 -export([request/3, adopt/1, context/0, leave/0]).
 -export([callers/0, is_waiting/1, is_visitor/1, visit/2]).
--export([attempt/1, result/1]).
+-export([attempt/1, result/1, raise/3]).
 -export_type([answer/0, context/0, outcome/0]).
 
 -record(waiter, {
@@ -200,10 +200,13 @@ attempt(Fun) ->
         Class:Reason:Stack -> {'$beamtalk_raise', Class, Reason, Stack}
     end.
 
-%% @doc Answers or raises an outcome as if it had happened here. A failure's stack has the frames of both processes.
+%% @doc Answers or raises an outcome as if it had happened here.
 -spec result(outcome()) -> term().
-result({ok, Value}) ->
-    Value;
-result({'$beamtalk_raise', Class, Reason, Stack}) ->
+result({ok, Value}) -> Value;
+result({'$beamtalk_raise', Class, Reason, Stack}) -> raise(Class, Reason, Stack).
+
+%% @doc Raises another process's failure, with the frames of both processes.
+-spec raise(error | exit | throw, term(), list()) -> no_return().
+raise(Class, Reason, Stack) ->
     {current_stacktrace, Own} = process_info(self(), current_stacktrace),
     erlang:raise(Class, Reason, Stack ++ Own).

@@ -63,7 +63,7 @@ run({_, Class, _, _} = Actor, Selector, Args, From, Timeout) ->
         true ->
             delegate(Actor, Selector, Args, Timeout);
         false ->
-            beamtalk_actor_lifecycle:is_alive(Actor) orelse beamtalk_reply:value(down, Class, Selector, Timeout),
+            beamtalk_actor_lifecycle:is_alive(Actor) orelse beamtalk_reply:dead(Class, Selector),
             Method = fun() -> beamtalk_state:run(Actor, Selector, Args, From) end,
             try
                 beamtalk_state:borrow(Actor, #{?LIMIT => Timeout}, Method)

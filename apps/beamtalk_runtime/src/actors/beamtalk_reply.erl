@@ -1,7 +1,7 @@
 %% @doc Turns what came of a call into the sender's value, or into the error that it raises.
 -module(beamtalk_reply).
 
--export([value/4]).
+-export([value/4, dead/2]).
 
 -define(IS_FAILURE(Class), (Class =:= error orelse Class =:= exit orelse Class =:= throw)).
 
@@ -10,19 +10,23 @@ value({reply, {ok, Value}}, _Class, _Selector, _Timeout) ->
     Value;
 value({reply, {error, Failure}}, Class, Selector, _Timeout) ->
     erlang:error(exception(Failure, {Class, Selector}));
-value({reply, {'$beamtalk_raise', _, _, _} = Outcome}, _Class, _Selector, _Timeout) ->
-    beamtalk_call:result(Outcome);
+value({reply, {'$beamtalk_raise', Failure, Reason, Stack}}, _Class, _Selector, _Timeout) ->
+    beamtalk_call:raise(Failure, Reason, Stack);
 value({reply, Other}, _Class, _Selector, _Timeout) ->
     Other;
 value(Ended, Class, Selector, _Timeout) when Ended =:= absent; Ended =:= down ->
-    Hint = <<"Use isAlive to check, or a name or a supervisor to find a new one.">>,
-    beamtalk_error:raise(actor_dead, Class, Selector, Hint);
+    dead(Class, Selector);
 value(timeout, Class, Selector, Timeout) ->
     Hint = io_lib:format("No reply came within ~b ms. The method may still be running.", [Timeout]),
     beamtalk_error:raise(timeout, Class, Selector, Hint);
 value(deadlock, Class, Selector, _Timeout) ->
     Hint = <<"The receiver is waiting for this chain of calls. Cast the message with !, or pass its answer along.">>,
     beamtalk_error:raise(deadlock_detected, Class, Selector, Hint).
+
+-spec dead(Class :: atom(), Selector :: atom()) -> no_return().
+dead(Class, Selector) ->
+    Hint = <<"Use isAlive to check, or a name or a supervisor to find a new one.">>,
+    beamtalk_error:raise(actor_dead, Class, Selector, Hint).
 
 %% The forms that a hand-written server may put in `{error, _}'.
 exception({Class, Reason, Stack}, Place) when ?IS_FAILURE(Class), is_list(Stack) ->

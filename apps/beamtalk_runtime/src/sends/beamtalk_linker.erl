@@ -93,6 +93,8 @@ handle_info(_Other, State) ->
 
 %%% Linking
 
+%% A job hands over its result by exiting.
+-dialyzer({no_return, next/1}).
 next(#state{job = none, queue = [Module | Queue]} = State) ->
     {Pid, _} = spawn_opt(fun() -> prepare(Module) end, [monitor, {min_heap_size, 100000}]),
     State#state{job = {Pid, Module, fresh}, queue = Queue};

@@ -26,7 +26,7 @@ element({beamtalk_object, _, _, _} = Object) ->
         false -> beamtalk_actor:print_string(Object)
     end;
 element(Value) ->
-    case string(Value) of
+    case beamtalk_dispatch:send(Value, printString, []) of
         Text when is_binary(Text) -> Text;
         Other -> not_text(Value, Other)
     end.

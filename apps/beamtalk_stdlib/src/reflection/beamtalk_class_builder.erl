@@ -123,6 +123,7 @@ method(_Class, _Side, Selector, _Other) ->
     refuse(type_error, io_lib:format("The body of '~ts' must be a block.", [Selector])).
 
 %% A class may be registered with an instance method that cannot be called.
+-dialyzer({no_return, instance_code/3}).
 instance_code(Class, Selector, Block) ->
     Arity = beamtalk_compiled_method:arity(Selector) + 1,
     case is_function(Block, Arity) of

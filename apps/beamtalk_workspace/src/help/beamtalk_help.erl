@@ -121,6 +121,7 @@ method_lines(Class, Side, #{class := Owner, selector := Selector, signature := S
         [["\n", Doc] || Doc =/= nil]
     ]).
 
+-spec not_understood(atom(), beamtalk_class:side(), binary()) -> no_return().
 not_understood(Class, Side, Selector) ->
     Name = hd([Atom || {ok, Atom} <- [beamtalk_vocabulary:existing(Selector)]] ++ [undefined]),
     Hint = ["Use Beamtalk help: ", text(Class), " to list its methods"],
