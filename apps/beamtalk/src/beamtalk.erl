@@ -20,7 +20,9 @@ load(Path) -> attempt(load, [Path]).
 
 %% @doc Raises `class_not_found' for an unknown name.
 -spec class(atom()) -> class().
-class(Name) -> beamtalk_class:fetch(Name).
+class(Name) ->
+    check_started(),
+    beamtalk_class:fetch(Name).
 
 -spec class_pid(atom()) -> pid().
 class_pid(Name) -> beamtalk_object_class:live_pid(beamtalk_class:name(class(Name))).
@@ -53,7 +55,11 @@ repl() ->
         {error, Error} -> {error, Error}
     end.
 
+%% Without the runtime there is no class for an exception to belong to.
+check_started() -> whereis(beamtalk_runtime_sup) =/= undefined orelse erlang:error({not_started, beamtalk}).
+
 attempt(Function, Arguments) ->
+    check_started(),
     try
         {ok, beamtalk_live:call(Function, Arguments)}
     catch

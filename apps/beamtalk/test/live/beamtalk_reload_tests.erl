@@ -141,9 +141,10 @@ sync_after_a_flush_keeps_later_patches() ->
 register_replaces_pending_patches_as_a_reload_does_test_() ->
     with_urns([], fun() ->
         eval("Urn >> pour => #patched"),
-        ok = logger:set_module_level(beamtalk_warnings, none),
+        #{level := Level} = logger:get_primary_config(),
+        ok = logger:set_primary_config(level, error),
         eval("Actor classBuilder name: #Urn; register"),
-        ok = logger:unset_module_level(beamtalk_warnings),
+        ok = logger:set_primary_config(level, Level),
         ?assertEqual(0, eval("Workspace changes size"))
     end).
 

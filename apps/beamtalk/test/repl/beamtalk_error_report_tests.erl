@@ -25,6 +25,11 @@
     "  pong: n => self ping: n - 1\n"
 ).
 
+any_reason_can_be_formatted_test() ->
+    {ok, _} = application:ensure_all_started(beamtalk),
+    ?assertMatch(<<"Error: invalid argument", _/binary>>, beamtalk:format_error(badarg)),
+    ?assertEqual(<<"Error: jammed">>, beamtalk:format_error({error, jammed})).
+
 report_test_() ->
     {setup, fun load/0, fun unload/1, [
         fun frames_cross_blocks_and_actors/0,
