@@ -1,6 +1,8 @@
 %% @doc The primitives of DynamicSupervisor.
 -module(beamtalk_dynamic_supervisor_primitives).
 
+-include_lib("beamtalk_runtime/include/beamtalk.hrl").
+
 -export(['class supervise'/1, 'class current'/1, 'class new'/1]).
 -export([count/1, startChild/1, 'startChild:'/2, 'terminateChild:'/2, stop/1, isAlive/1, printString/1]).
 
@@ -49,15 +51,23 @@ start_child({_, Class, _, _} = Handle, Selector, Arguments) ->
                 beamtalk_system_events:publish('SupervisionChildAdded', Event),
                 beamtalk_result:ok(Child);
             {ok, undefined} ->
-                Hint = <<"The class of its children has been removed.">>,
-                beamtalk_result:failure(beamtalk_error:new(child_start_failed, Class, Selector, Hint));
+                not_started(Class, Selector, removed_child_class(Class), <<"Its child class has been removed.">>);
             {error, {start_failed, ChildClass, Reason}} ->
-                Event = #{supervisor => Class, childClass => ChildClass, reason => start_failed},
-                beamtalk_system_events:publish('SupervisionChildCrashed', Event#{childPid => nil}),
-                Hint = beamtalk_supervisor:explain(Reason),
-                beamtalk_result:failure(beamtalk_error:new(child_start_failed, Class, Selector, Hint))
+                not_started(Class, Selector, ChildClass, beamtalk_supervisor:explain(Reason))
         end
     end).
+
+not_started(Class, Selector, ChildClass, Hint) ->
+    Event = #{supervisor => Class, childClass => ChildClass, childPid => nil, reason => start_failed},
+    beamtalk_system_events:publish('SupervisionChildCrashed', Event),
+    beamtalk_result:failure(beamtalk_error:new(child_start_failed, Class, Selector, Hint)).
+
+removed_child_class(Class) ->
+    try
+        beamtalk_class:name(beamtalk_dispatch:send(beamtalk_class:object(Class), childClass, []))
+    catch
+        error:#{error := #beamtalk_error{kind = class_not_found, class = Removed}} -> Removed
+    end.
 
 -spec 'terminateChild:'(handle(), term()) -> result().
 'terminateChild:'({_, Class, _, _} = Handle, Child) ->
