@@ -155,6 +155,26 @@ removal_that_a_reload_would_undo_is_not_called_flushed_test_() ->
         ?assertEqual(1, eval("Workspace changes size"))
     end).
 
+patch_is_checked_as_a_method_of_its_package_test_() -> {timeout, 60, fun patch_is_checked_as_a_method_of_its_package/0}.
+
+patch_is_checked_as_a_method_of_its_package() ->
+    Manifest = fun(Name) -> ["[package]\nname = \"", Name, "\"\nversion = \"0.1.0\"\n"] end,
+    Files = [
+        {"beamtalk.toml", [Manifest("lab"), "[dependencies]\ntea = { path = \"tea\" }\n"]},
+        {"src/Urn.bt", urn([])},
+        {"tea/beamtalk.toml", Manifest("tea")},
+        {"tea/src/Leaf.bt", "Value subclass: Leaf\n"},
+        {"tea/src/Blend.bt", "internal Value subclass: Blend\n"}
+    ],
+    beamtalk_test_workspace:with_files(Files, fun(Folder) ->
+        beamtalk_test_workspace:with_run(Folder, fun(Call) ->
+            Shown = fun(Input) -> Call(beamtalk_test_workspace, shown, [Input]) end,
+            lists:foreach(Shown, [":sync", "Leaf >> blend => Blend new"]),
+            ?assertEqual("Blend()", Shown("Leaf new blend")),
+            ?assertMatch("Error: The class 'Blend' is internal" ++ _, Shown("Urn >> blend => Blend new"))
+        end)
+    end).
+
 sync_test_() -> {timeout, 60, fun sync_loads_what_has_changed/0}.
 
 sync_loads_what_has_changed() ->

@@ -32,16 +32,30 @@ emit(Form, Source) ->
     HasCode = beamtalk_live_compiler:emit(ir, Source, Options) =/= <<>>,
     beamtalk_live_compiler:emit(Form, Source, Options#{passes => HasCode}).
 
-%% Class names mean what they do in the workspace's package, but what is typed belongs to no package.
 options(Source) ->
-    Package = maps:get(name, beamtalk_workspace:package(), nil),
-    (beamtalk_project:package_options(Package, beamtalk_live_compiler:text(Source)))#{
-        package := nil,
+    (package_options(beamtalk_live_compiler:text(Source)))#{
         input => repl,
         file => <<"repl">>,
         variables => maps:keys(beamtalk_variables:bindings()),
         globals => beamtalk_globals:names()
     }.
+
+%% A patch is compiled as if it stood in its class, where a flush will put it. Anything else that is typed belongs to
+%% no package, though its class names mean what they do in the workspace's.
+package_options(Text) ->
+    case patched_class(Text) of
+        #{package := Own} when Own =/= nil, Own =/= <<"stdlib">> ->
+            beamtalk_project:package_options(Own, Text);
+        _ ->
+            Package = maps:get(name, beamtalk_workspace:package(), nil),
+            (beamtalk_project:package_options(Package, Text))#{package := nil}
+    end.
+
+patched_class(Text) ->
+    case binary:match(Text, <<">>">>) =/= nomatch andalso beamtalk_compiler:outline(Text, #{input => repl}) of
+        {ok, #{classes := [], extensions := [#{class := Class}], statements := none}} -> beamtalk_class:info(Class);
+        _ -> none
+    end.
 
 define(#{classes := [], protocols := [], aliases := []}, _Source) -> ok;
 define(Manifest, Source) -> beamtalk_class_change:define_typed(Manifest#{extensions := []}, Source).
