@@ -4,15 +4,25 @@
 -export([from_core/3]).
 -export_type([finish/0]).
 
-%% A draft is made in under half the time, means the same, and runs slower.
+%% A draft is made in about half the time, means the same, and runs slower.
 -type finish() :: draft | optimised.
 
 %% The compiler makes much garbage. A process that starts with room for it spends little time collecting.
 -define(HEAP_WORDS, 100000).
 -define(DRAFT_HEAP_WORDS, 28000).
 
+%% Not `no_ssa_opt': unused variables have to be removed, or the register allocator may give one that branches join in
+%% the register of a live one. So the SSA passes are named singly, and one that a later OTP adds only costs time.
 -define(OPTIONAL_PASSES_OFF, [
-    no_copt, no_bool_opt, no_share_opt, no_recv_opt, no_bsm_opt, no_ssa_opt, no_throw_opt, no_postopt, deterministic
+    no_copt, no_bool_opt, no_share_opt, no_recv_opt, no_bsm_opt, no_throw_opt, no_postopt, no_module_opt, deterministic,
+    no_ssa_opt_alias, no_ssa_opt_bc_size, no_ssa_opt_bs_create_bin, no_ssa_opt_bs_ensure, no_ssa_opt_bsm,
+    no_ssa_opt_bsm_shortcut, no_ssa_opt_coalesce_phis, no_ssa_opt_cse, no_ssa_opt_dead,
+    no_ssa_opt_deoptimize_update_tuple, no_ssa_opt_destructive_update, no_ssa_opt_element, no_ssa_opt_float,
+    no_ssa_opt_get_tuple_element, no_ssa_opt_is_between, no_ssa_opt_merge_blocks, no_ssa_opt_merge_updates,
+    no_ssa_opt_ne, no_ssa_opt_no_reuse, no_ssa_opt_ranges, no_ssa_opt_record, no_ssa_opt_redundant_br, no_ssa_opt_sink,
+    no_ssa_opt_split_blocks, no_ssa_opt_sw, no_ssa_opt_tail_literals, no_ssa_opt_tail_phis, no_ssa_opt_try,
+    no_ssa_opt_tuple_size, no_ssa_opt_type_continue, no_ssa_opt_type_finish, no_ssa_opt_type_start,
+    no_ssa_opt_unfold_literals, no_ssa_opt_update_tuple
 ]).
 
 -spec from_core(cerl:c_module() | none, File :: binary(), finish()) ->
