@@ -23,8 +23,10 @@ errors_are_answered_and_can_be_printed_test_() ->
         ?assertEqual(<<"Error: File not found: nowhere.bt">>, beamtalk:format_error(Missing)),
         ?assertEqual(compile_error, error_kind(<<"\"", 255, "\"">>)),
         ?assertEqual(<<"é"/utf8>>, eval("\"é\"")),
-        NotText = catch beamtalk:send(beamtalk:class('Object'), 'compile:source:', [odd, <<255, "\n", 255>>]),
-        ?assertMatch({'EXIT', {#{error := {beamtalk_error, compile_failed, _, _, _, _, _}}, _}}, NotText)
+        ?assertError(
+            #{error := {beamtalk_error, compile_failed, _, _, _, _, _}},
+            beamtalk:send(beamtalk:class('Object'), 'compile:source:', [odd, <<255, "\n", 255>>])
+        )
     end).
 
 package_is_loaded_with_its_classes_test_() ->
