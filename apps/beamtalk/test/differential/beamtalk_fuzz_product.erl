@@ -19,11 +19,15 @@
 %% @doc Defines the classes that programs rely on. The caller must live until `stop/0'.
 start() ->
     {ok, _} = application:ensure_all_started(beamtalk),
+    %% Each redefinition would list the hundreds of patches that it replaces.
+    ok = logger:add_primary_filter(?MODULE, {fun logger_filters:level/2, {stop, eq, warning}}),
     ?TRACE = ets:new(?TRACE, [named_table, public, ordered_set]),
     ok = define([?PROBE | [base_class(Context) || Context <- [value, class, actor]]]),
     ok = define([subject_class(Context, patched, []) || Context <- [value, class, actor]]).
 
-stop() -> ets:delete(?TRACE).
+stop() ->
+    ok = logger:remove_primary_filter(?MODULE),
+    ets:delete(?TRACE).
 
 %% @doc The programs must have different selectors: those of one context are compiled as one class.
 -spec run([beamtalk_fuzz_tree:program()]) -> [beamtalk_fuzz:observation() | {refused, binary()}].

@@ -88,6 +88,7 @@ define(Manifests) ->
     Names = [Name || #{name := Name} <- Infos],
     lists:foreach(fun check_not_library/1, Infos ++ Aliases),
     check_no_cycle(Infos),
+    lists:foreach(fun check_actors_stay_actors/1, Infos),
 
     Reshaped = [Name || #{name := Name} = Info <- Infos, changes_shape(Info)],
     {Entries, Displaced} = method_changes(Definitions, Classes),
@@ -114,6 +115,12 @@ check_not_library(#{package := <<"stdlib">>}) ->
     ok;
 check_not_library(#{name := Name}) ->
     beamtalk_class:is_library(Name) andalso throw(beamtalk_error:new(stdlib_shadowing, Name)).
+
+%% The methods of another kind of class could not reach the fields of a process.
+check_actors_stay_actors(#{name := Name} = Info) ->
+    IsLeaving = maps:get(kind, Info, object) =/= actor andalso beamtalk_class:is_kind_of(Name, 'Actor'),
+    IsLeaving andalso beamtalk_actors:of_class(Name) =/= [] andalso
+        refuse(runtime_error, Name, "Class '~ts' must stay an Actor while it has running actors; stop them first", [Name]).
 
 check_no_cycle(Infos) ->
     Planned = maps:from_list([{Name, Superclass} || #{name := Name, superclass := Superclass} <- Infos]),
