@@ -5,8 +5,9 @@
 
 -export([run/0]).
 
-%% A round is two evaluations and one patch.
--define(WARM_UP, 10000).
+%% A round is two evaluations and one patch. The table of exports grows until each name in the pool of modules has
+%% been used for every kind of input.
+-define(WARM_UP, 30000).
 -define(ROUNDS, 100000).
 
 -spec run() -> [bench_runner:figure()].
@@ -15,6 +16,8 @@ run() -> bench_live:with_package([bench_live:class_source("Soaked", 5)], fun(_Fo
 measure() ->
     bench_live:eval("Soaked class >> adder: n => [:x | x + n]"),
     bench_live:eval("first := Soaked adder: 1. actor := Soaked spawn"),
+    %% The first reading makes atoms of its own.
+    _ = readings(),
     soak(1, ?WARM_UP),
     Before = readings(),
     soak(?WARM_UP + 1, ?ROUNDS),
