@@ -55,8 +55,9 @@ build_lines(Lines) ->
 
 %% Actors and Values in turn. Each names the one before it.
 class(N) ->
-    Header = lists:nth(N rem 2 + 1, ["Actor subclass: Part~b\n  state: total = 0\n", "Value subclass: Part~b\n  field: total = 0\n"]),
-    [io_lib:format(Header, [N]) | [method(M, max(1, N - 1)) || M <- lists:seq(1, ?METHODS_IN_A_CLASS)]].
+    {Kind, Declare} = element(N rem 2 + 1, {{"Actor", "state"}, {"Value", "field"}}),
+    Header = io_lib:format("~s subclass: Part~b~n  ~s: total = 0~n", [Kind, N, Declare]),
+    [Header | [method(M, max(1, N - 1)) || M <- lists:seq(1, ?METHODS_IN_A_CLASS)]].
 
 method(M, Neighbour) ->
     Bodies = {

@@ -56,8 +56,10 @@ run(Goal, Source, Options) -> run(Goal, Source, Options, {nil, beamtalk_question
 
 run(Goal, Source, Options, {_Tree, Answers} = Known) ->
     case call_nif(Goal, Source, Options, Known) of
-        {need, Questions, Tree} -> run(Goal, Source, Options, {Tree, beamtalk_questions:answer(Questions, Options, Answers)});
-        Outcome -> Outcome
+        {need, Questions, Tree} ->
+            run(Goal, Source, Options, {Tree, beamtalk_questions:answer(Questions, Options, Answers)});
+        Outcome ->
+            Outcome
     end.
 
 call_nif(Goal, Source, Options, Known) when byte_size(Source) =< ?SMALL_SOURCE_BYTES ->

@@ -8,7 +8,8 @@
 -nifs([compile_small/4, compile_large/4, is_incomplete/1, parse_toml/1]).
 
 -type goal() :: outline | check | forms | core | ir.
--type outcome() :: {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]} | {need, Questions :: list(), reference()}.
+-type outcome() ::
+    {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]} | {need, Questions :: list(), reference()}.
 -type known() :: {Tree :: reference() | nil, Answers :: map()}.
 
 load() -> erlang:load_nif(filename:join(code:priv_dir(beamtalk_compiler), "beamtalk_nif"), 0).

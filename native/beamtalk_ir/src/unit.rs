@@ -73,7 +73,7 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// Whether a self-send of `from` may come to one of `to`. A long search answers yes, to keep a patch's cost bounded.
+    /// Whether a self-send of `from` may come to one of `to`. A long search answers yes, to bound a patch's cost.
     pub(crate) fn may_lead_to(&self, class: &str, side: Side, from: &str, to: &str) -> bool {
         const SEARCHED_METHODS: usize = 16;
         let (mut pending, mut seen) = (vec![from.to_owned()], HashSet::new());

@@ -120,7 +120,7 @@ check_not_library(#{name := Name}) ->
 check_actors_stay_actors(#{name := Name} = Info) ->
     IsLeaving = maps:get(kind, Info, object) =/= actor andalso beamtalk_class:is_kind_of(Name, 'Actor'),
     IsLeaving andalso beamtalk_actors:of_class(Name) =/= [] andalso
-        refuse(runtime_error, Name, "Class '~ts' must stay an Actor while it has running actors; stop them first", [Name]).
+        refuse(runtime_error, Name, "Class '~ts' must stay an Actor until its actors have stopped", [Name]).
 
 check_no_cycle(Infos) ->
     Planned = maps:from_list([{Name, Superclass} || #{name := Name, superclass := Superclass} <- Infos]),
