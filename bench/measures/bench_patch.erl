@@ -13,16 +13,10 @@ run() ->
 measure() ->
     Ways = [{Form, Side} || Form <- ['>>', 'compile:source:'], Side <- [instance, class]],
     Patches = [patch(Class, Form, Side) || {Form, Side} <- Ways, Class <- ['Small', 'Large']],
-    Others = [
-        fun(_) -> bench_live:floor() end,
-        fun(_) -> 3 = bench_live:eval("1 + 2") end,
-        fun through_terms/1,
-        fun through_text/1
-    ],
-    [Floor, Sum, Terms, Text | Times] = bench_live:medians(Others ++ Patches, ?ROUNDS),
+    Others = [fun(_) -> bench_live:floor() end, fun(_) -> 3 = bench_live:eval("1 + 2") end],
+    [Floor, Sum | Times] = bench_live:medians(Others ++ Patches, ?ROUNDS),
     [figure("the floor", Floor, "µs", none), figure("evaluating 1 + 2", Sum / Floor, "floors", 1)] ++
-        patch_figures(Ways, Times, Floor) ++
-        [figure("compiling a method through Core text, against Core terms", Text / Terms, "times", none)].
+        patch_figures(Ways, Times, Floor).
 
 patch_figures([{Form, Side} | Ways], [Small, Large | Times], Floor) ->
     Name = io_lib:format("~s, ~s side", [Form, Side]),
@@ -55,18 +49,5 @@ patch(Name, Form, Side) ->
 method(Selector, Variable, N) ->
     Field = ["self.", Variable],
     iolist_to_binary([atom_to_binary(Selector), " => ", Field, " := ", Field, " + ", integer_to_binary(N)]).
-
-through_terms(Round) ->
-    {ok, {Core, _}, _} = beamtalk_compiler:to_core(method(bump, "count", Round), options()),
-    {ok, _} = beamtalk_beam:from_core(Core, <<"source">>, draft).
-
-through_text(Round) ->
-    {ok, Text} = beamtalk_compiler:emit(core, method(bump, "count", Round), options()),
-    {ok, Tokens, _} = core_scan:string(unicode:characters_to_list(Text)),
-    {ok, Core} = core_parse:parse(Tokens),
-    {ok, _} = beamtalk_beam:from_core(Core, <<"source">>, draft).
-
-options() ->
-    #{module => bench, input => {method, 'Small', instance}, lookup => fun beamtalk_class:compiler_lookup/1}.
 
 figure(Name, Value, Unit, Target) -> #{name => Name, value => Value, unit => Unit, target => Target}.

@@ -4,12 +4,12 @@
 -export([from_core/3]).
 -export_type([finish/0]).
 
-%% A draft is made in about half the time, means the same, and runs slower.
--type finish() :: draft | optimised.
+%% Quick code is made in about half the time, means the same, and runs slower.
+-type finish() :: quick | optimised.
 
 %% The compiler makes much garbage. A process that starts with room for it spends little time collecting.
 -define(HEAP_WORDS, 100000).
--define(DRAFT_HEAP_WORDS, 28000).
+-define(QUICK_HEAP_WORDS, 28000).
 
 %% Not `no_ssa_opt': unused variables have to be removed, or the register allocator may give one that branches join in
 %% the register of a live one. So the SSA passes are named singly, and one that a later OTP adds only costs time.
@@ -32,37 +32,8 @@ from_core(none, _File, _Finish) ->
 from_core(Forms, File, optimised) ->
     assemble(Forms, File, [{source, unicode:characters_to_list(File)}, beamtalk_debug_info:option()], ?HEAP_WORDS);
 %% Naming the source would cost a trip to the file server, and each call carries its file anyway.
-from_core(Forms, File, draft) ->
-    IsOwn = fun(Name) -> cerl:fname_id(Name) =/= module_info end,
-    Exports = lists:filter(IsOwn, cerl:module_exports(Forms)),
-    Functions = [{Name, cerl_trees:map(fun shorten/1, Fun)} || {Name, Fun} <- cerl:module_defs(Forms), IsOwn(Name)],
-    Bare = cerl:update_c_module(Forms, cerl:module_name(Forms), Exports, cerl:module_attrs(Forms), Functions),
-    case Functions of
-        %% Loading a module that has no function crashes OTP 25.
-        [] -> assemble(Forms, File, ?OPTIONAL_PASSES_OFF, ?DRAFT_HEAP_WORDS);
-        _ -> assemble(Bare, File, ?OPTIONAL_PASSES_OFF, ?DRAFT_HEAP_WORDS)
-    end.
-
-%% A field is written by an update in place, or failing that by `maps:put/3'. The call alone does as well for a draft.
-shorten(Node) ->
-    case cerl:is_c_case(Node) andalso cerl:case_clauses(Node) of
-        [InPlace, General] ->
-            case cerl:is_c_map(cerl:clause_body(InPlace)) andalso is_put_on_subject(General) of
-                true -> cerl:c_let(cerl:clause_pats(General), cerl:case_arg(Node), cerl:clause_body(General));
-                false -> Node
-            end;
-        _ ->
-            Node
-    end.
-
-is_put_on_subject(Clause) ->
-    Body = cerl:clause_body(Clause),
-    cerl:is_c_call(Body) andalso
-        is_atom_of(cerl:call_module(Body), maps) andalso
-        is_atom_of(cerl:call_name(Body), put) andalso
-        [lists:last(cerl:call_args(Body))] =:= cerl:clause_pats(Clause).
-
-is_atom_of(Node, Atom) -> cerl:is_c_atom(Node) andalso cerl:atom_val(Node) =:= Atom.
+from_core(Forms, File, quick) ->
+    assemble(Forms, File, ?OPTIONAL_PASSES_OFF, ?QUICK_HEAP_WORDS).
 
 assemble(Forms, File, Extra, HeapWords) ->
     Options = [from_core, binary, return_errors, no_spawn_compiler_process | Extra],

@@ -50,6 +50,7 @@ pub struct Program {
     pub manifest: Constant,
     /// Verified, and ready to emit.
     pub methods: Vec<Method>,
+    pub is_draft: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -80,7 +81,9 @@ impl Job<'_> {
         }
         // A method with an error gets no code, so those that `@expect` excuses must be gone by then.
         let mut found = beamtalk_check::silence(file, found);
-        let unit = Unit::new(self.source, self.options, &hierarchy);
+        let has_only_patches = file.classes.is_empty() && file.statements.is_empty() && !file.standalones.is_empty();
+        let is_draft = self.options.drafts && has_only_patches;
+        let unit = Unit { is_draft, ..Unit::new(self.source, self.options, &hierarchy) };
         let (manifest, methods) = Assembler::program(self, &unit, file, &mut found);
 
         let mut found = beamtalk_check::silence(file, found);
@@ -90,7 +93,7 @@ impl Job<'_> {
         if found.iter().any(Diagnostic::is_error) {
             Err(found)
         } else {
-            Ok(Program { manifest, methods, warnings: found })
+            Ok(Program { manifest, methods, is_draft, warnings: found })
         }
     }
 
@@ -100,6 +103,7 @@ impl Job<'_> {
             file: &self.options.file,
             lines: &LineIndex::new(self.source),
             keeps_frames: self.options.package.as_deref() != Some(LIBRARY),
+            is_draft: program.is_draft,
         };
         beamtalk_core_erlang::emit(&program.methods, &settings)
     }

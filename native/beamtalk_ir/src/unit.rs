@@ -16,6 +16,8 @@ pub struct Options {
     pub package: Option<String>,
     /// The module's name will be reused, so its blocks take a lease.
     pub pooled: bool,
+    /// Whether a source that has only patches is made into a draft.
+    pub drafts: bool,
     /// From a written name to the run-time name, where they differ.
     pub class_names: HashMap<String, String>,
     /// Those of the REPL session.
@@ -34,6 +36,8 @@ pub struct Unit<'a> {
     pub lines: LineIndex<'a>,
     pub options: &'a Options,
     pub hierarchy: &'a dyn Hierarchy,
+    /// A draft has less code, which the Erlang compiler finishes sooner. It means the same and runs slower.
+    pub is_draft: bool,
 }
 
 /// The class that a method is compiled for.
@@ -50,7 +54,7 @@ pub struct Owner {
 
 impl<'a> Unit<'a> {
     pub fn new(source: &'a str, options: &'a Options, hierarchy: &'a dyn Hierarchy) -> Self {
-        Self { source, lines: LineIndex::new(source), options, hierarchy }
+        Self { source, lines: LineIndex::new(source), options, hierarchy, is_draft: false }
     }
 
     pub fn is_library(&self) -> bool {

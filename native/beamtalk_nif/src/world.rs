@@ -30,6 +30,7 @@ impl<'a> Decode<'a> for Request {
             file: field(map, "file")?.unwrap_or("source".into()),
             package: field(map, "package")?,
             pooled: field(map, "pooled")?.unwrap_or(false),
+            drafts: field(map, "drafts")?.unwrap_or(false),
             class_names: field(map, "class_names")?.unwrap_or_default(),
             variables: field(map, "variables")?.unwrap_or_default(),
             globals: field(map, "globals")?.unwrap_or_default(),

@@ -2,7 +2,7 @@
 -module(beamtalk_object).
 
 -export([shape/1, class_name/1, class_of/1, name_in_errors/1, is_instance/2, is_text/1]).
--export([field/2, missing_field/2, defaults/1, default/1]).
+-export([field/2, field/3, missing_field/2, defaults/1, default/1]).
 -export_type([shape/0]).
 
 %% How a term is made, and the key at which a lookup for it starts.
@@ -65,8 +65,12 @@ is_instance(Term, Class) -> beamtalk_class:is_kind_of(class_name(Term), Class).
 %%% Fields
 
 -spec field(map(), atom()) -> term().
-field(Object, Name) ->
-    case Object of
+field(Object, Name) -> field(Object, Object, Name).
+
+%% @doc From the map that has the object's fields, which for an actor or a class is its state.
+-spec field(map(), term(), atom()) -> term().
+field(Fields, Object, Name) ->
+    case Fields of
         #{Name := Value} -> Value;
         _ -> missing_field(Object, Name)
     end.

@@ -9,38 +9,38 @@
 with_code(Source, Options, Use) ->
     Text = text(Source),
     beamtalk_code:with_module(fun(Module) ->
-        case beamtalk_compiler:to_core(Text, options(Module, Options)) of
-            {ok, {Forms, Manifest}, Warnings} ->
+        Settings = options(Module, Options),
+        case beamtalk_compiler:to_core(Text, Settings#{drafts => true}) of
+            {ok, {Forms, #{draft := IsDraft} = Manifest}, Warnings} ->
                 beamtalk_warnings:report(Warnings),
-                Plan = plan(Text, Manifest),
-                _ = Forms =/= none andalso load(Forms, Manifest, Plan),
+                _ = Forms =/= none andalso load(Forms, Manifest, finish(Forms, Manifest)),
                 Result = Use(Manifest),
-                _ = Forms =/= none andalso Plan =:= draft_for_now andalso beamtalk_optimiser:later(Manifest, Forms),
+                _ = IsDraft andalso beamtalk_optimiser:later(Manifest, Text, Settings),
                 Result;
             {error, Diagnostics} ->
                 refuse(Diagnostics, Options)
         end
     end).
 
-%% Statements without a block have no loop and run once, so optimising them would cost more than it saves.
-plan(_Text, #{classes := [], extensions := [_ | _], statements := none}) ->
-    draft_for_now;
-plan(Text, #{classes := [], extensions := []}) ->
-    case binary:match(Text, <<"[">>) of
-        nomatch -> draft;
-        _ -> optimised
+%% Statements with no loop and no closure run once, so optimising them would cost more than it saves.
+finish(_Forms, #{draft := true}) ->
+    quick;
+finish(Forms, #{classes := [], extensions := []}) ->
+    case lists:any(fun({_Name, Fun}) -> has_function(cerl:fun_body(Fun)) end, cerl:module_defs(Forms)) of
+        true -> optimised;
+        false -> quick
     end;
-plan(_Text, _Manifest) ->
+finish(_Forms, _Manifest) ->
     optimised.
 
-load(Forms, Manifest, draft_for_now) ->
-    load(Forms, Manifest, draft);
+has_function(Tree) -> cerl_trees:fold(fun(Node, Found) -> Found orelse cerl:is_c_fun(Node) end, false, Tree).
+
 load(Forms, #{module := Module, file := File} = Manifest, Finish) ->
     case beamtalk_beam:from_core(Forms, File, Finish) of
         {ok, Beam} ->
             logger:debug("Compiled ~ts into ~ts", [File, Module], #{domain => [beamtalk, compiler]}),
             beamtalk_code:load(Module, Beam);
-        {error, _} when Finish =:= draft ->
+        {error, _} when Finish =:= quick ->
             load(Forms, Manifest, optimised);
         {error, Diagnostic} ->
             beamtalk_workspace_error:raise_diagnostics(compile_error, [Diagnostic])

@@ -5,10 +5,10 @@
 -module(beamtalk_optimiser).
 -behaviour(gen_server).
 
--export([start_link/0, later/2]).
+-export([start_link/0, later/3]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
--type draft() :: {module(), beamtalk_code:hold(), cerl:c_module(), File :: binary()}.
+-type draft() :: {beamtalk_code:hold(), Manifest :: map(), Source :: binary(), Options :: map()}.
 -type state() :: #{[beamtalk_change_log:key()] => draft()}.
 
 %% Patches come in runs, and only the last for each method is worth the work.
@@ -17,11 +17,11 @@
 -spec start_link() -> {ok, pid()} | ignore | {error, term()}.
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
 
-%% @doc The caller has loaded a draft of these forms, and still has the module on loan.
--spec later(Manifest :: map(), cerl:c_module()) -> ok.
-later(#{module := Module, file := File, extensions := Methods}, Forms) ->
+%% @doc The caller has loaded a draft of this source, and still has the module on loan.
+-spec later(Manifest :: map(), Source :: binary(), Options :: map()) -> ok.
+later(#{module := Module, extensions := Methods} = Manifest, Source, Options) ->
     Keys = lists:map(fun beamtalk_change_log:key/1, Methods),
-    gen_server:cast(?MODULE, {Keys, {Module, beamtalk_code:hold(Module), Forms, File}}).
+    gen_server:cast(?MODULE, {Keys, {beamtalk_code:hold(Module), Manifest, Source, Options}}).
 
 -spec init([]) -> {ok, state()}.
 init([]) ->
@@ -44,7 +44,12 @@ handle_info(optimise, Drafts) ->
 handle_info(_Other, Drafts) ->
     {noreply, Drafts, hibernate}.
 
-%% The draft is correct, so it stays if OTP's optimiser refuses the code.
-optimise(_Keys, {Module, Hold, Forms, File}) ->
-    _ = [beamtalk_code:load(Module, Beam) || {ok, Beam} <- [beamtalk_beam:from_core(Forms, File, optimised)]],
+%% The draft is correct. So it stays if the new code is refused, or does not fit the manifest that was installed.
+optimise(_Keys, {Hold, #{module := Module, file := File} = Manifest, Source, Options}) ->
+    _ = [
+        beamtalk_code:load(Module, Beam)
+     || {ok, {Forms, Described}, _Warnings} <- [beamtalk_compiler:to_core(Source, Options)],
+        Described =:= Manifest#{draft := false},
+        {ok, Beam} <- [beamtalk_beam:from_core(Forms, File, optimised)]
+    ],
     beamtalk_code:let_go(Hold).

@@ -18,6 +18,8 @@ pub struct Settings<'a> {
     pub lines: &'a LineIndex<'a>,
     /// Whether a method that ends with a send stays on the stack, for the sake of error reports.
     pub keeps_frames: bool,
+    /// A draft leaves fields to the runtime, and has no `module_info`.
+    pub is_draft: bool,
 }
 
 pub fn emit(methods: &[Method], settings: &Settings) -> Module {
@@ -33,15 +35,22 @@ pub fn emit(methods: &[Method], settings: &Settings) -> Module {
             emitted += 1;
         }
     }
-    for params in [vec![], vec![0]] {
-        let args = std::iter::once(Expr::atom(settings.module)).chain(params.iter().copied().map(Expr::Var)).collect();
-        let body = Expr::Call { module: "erlang".into(), function: "get_module_info".into(), args, line: 1 };
-        module.export("module_info", Fun { params, body: Box::new(body), line: 1 });
+    // Loading a module that has no function crashes OTP 25.
+    if !settings.is_draft || methods.is_empty() {
+        module.add_module_info();
     }
     module
 }
 
 impl Module {
+    fn add_module_info(&mut self) {
+        for params in [vec![], vec![0]] {
+            let args = std::iter::once(Expr::atom(&self.name)).chain(params.iter().copied().map(Expr::Var)).collect();
+            let body = Expr::Call { module: "erlang".into(), function: "get_module_info".into(), args, line: 1 };
+            self.export("module_info", Fun { params, body: Box::new(body), line: 1 });
+        }
+    }
+
     fn export(&mut self, name: &str, fun: Fun) {
         let name = FunctionName { name: name.into(), arity: fun.params.len() };
         self.exports.push(name.clone());

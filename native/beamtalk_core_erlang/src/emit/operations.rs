@@ -117,6 +117,9 @@ impl<'m> Emitter<'m> {
     }
 
     fn get_field(&mut self, map: Expr, object: Expr, name: &str) -> Expr {
+        if self.settings.is_draft {
+            return self.call("beamtalk_object", "field", vec![map, object, Expr::atom(name)]);
+        }
         let value = self.fresh();
         let missing = self.call("beamtalk_object", "missing_field", vec![object, Expr::atom(name)]);
         let found = Clause::new(entry(name, value), Expr::Var(value));
@@ -125,6 +128,9 @@ impl<'m> Emitter<'m> {
 
     /// Replacing a value, unlike adding one, lets the new map share its keys with the old.
     fn put_field(&mut self, map: Expr, name: &str, value: Expr) -> Expr {
+        if self.settings.is_draft {
+            return self.call("maps", "put", vec![Expr::atom(name), value, map]);
+        }
         let [with, without, old] = [self.fresh(), self.fresh(), self.fresh()];
         let replace = Expr::Update(Box::new([Expr::Var(with), Expr::atom(name), value.clone()]));
         let add = self.call("maps", "put", vec![Expr::atom(name), value, Expr::Var(without)]);

@@ -40,6 +40,7 @@ pub fn lower_method(
         this.frame.home =
             Home { receiver: Some(0), class: Some(owner.written.clone()), side: method.side, is_stateful };
         this.frame.values.insert(Slot::Key, Value::atom(&key));
+        this.frame.sends_operators = unit.is_draft;
         let params: Vec<LocalId> = (0..=method.signature.params.len()).collect();
         this.method_function(Prelude::default(), &params, &scopes.whole, |this| match native {
             Some(module) => this.delegation(owner, module, method, &params),

@@ -85,6 +85,8 @@ struct Frame {
     protected: Option<(Vec<Slot>, Vec<Value>)>,
     /// In the closure for a block that is also inlined, that block's role. Such a copy inlines only weaker roles.
     copy_of: Option<Role>,
+    /// Whether operators are plain sends. They are in a draft, but for its loops and closures, which may run for long.
+    sends_operators: bool,
 }
 
 struct Lowering<'a> {

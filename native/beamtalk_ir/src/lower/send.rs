@@ -119,6 +119,11 @@ impl Lowering<'_> {
             }
             (Treatment::Intrinsic(name, runs_code), _) => return self.intrinsic(target, name, runs_code, operands),
             (_, Some(name)) => return self.intrinsic(target, name, true, operands),
+            (Treatment::Arithmetic(..) | Treatment::Ordering(_), _)
+                if self.frame.sends_operators && matches!(target, Target::Other) =>
+            {
+                return self.dispatch(target, row.selector, operands);
+            }
             (Treatment::Arithmetic(operator, test), _) => {
                 vec![(Pattern::Is(test), fast(Op::Arithmetic(operator), &operands))]
             }

@@ -44,6 +44,7 @@ impl Unit<'_> {
             ("aliases", Constant::list(file.aliases.iter().map(|alias| self.describe_alias(alias)))),
             ("extensions", Constant::List(extensions)),
             ("statements", statements),
+            ("draft", Constant::boolean(self.is_draft)),
         ])
     }
 
