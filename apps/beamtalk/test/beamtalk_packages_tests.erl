@@ -12,19 +12,17 @@ packages_test_() ->
         not lists:member("_build", filename:split(Folder))
     ],
     ?assertNotEqual([], Folders),
-    [{Folder, {setup, fun enter/0, fun leave/1, beamtalk_eunit:package(Folder)}} || Folder <- Folders].
+    Tests = [{Folder, {setup, fun enter/0, fun leave/1, beamtalk_eunit:package(Folder)}} || Folder <- Folders],
+    beamtalk_test_log:quietly(Tests).
 
 %% Packages use the same class names for different things, so each has the system to itself.
 enter() ->
-    Handler = logger:get_handler_config(default),
-    _ = logger:set_handler_config(default, level, none),
     stop(),
-    {code:get_path(), Handler}.
+    code:get_path().
 
-leave({Path, Handler}) ->
+leave(Path) ->
     stop(),
-    true = code:set_path(Path),
-    [logger:set_handler_config(default, level, Level) || {ok, #{level := Level}} <- [Handler]].
+    true = code:set_path(Path).
 
 stop() ->
     [application:stop(Application) || Application <- [beamtalk, beamtalk_workspace, beamtalk_stdlib, beamtalk_runtime]].

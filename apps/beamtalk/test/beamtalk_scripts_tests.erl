@@ -14,13 +14,14 @@ scripts_test_() ->
 in_scratch_workspace(Tests) ->
     Open = fun() ->
         {ok, _} = application:ensure_all_started(beamtalk),
-        beamtalk_script_run:open_scratch_workspace()
+        {beamtalk_class:all(), beamtalk_script_run:open_scratch_workspace()}
     end,
-    Close = fun(Scratch) ->
+    Close = fun({Classes, Scratch}) ->
+        beamtalk_test_workspace:remove_classes_except(Classes),
         beamtalk_script_run:close_scratch_workspace(Scratch),
         beamtalk_workspace:close()
     end,
-    {setup, Open, Close, Tests}.
+    beamtalk_test_log:quietly({setup, Open, Close, Tests}).
 
 test(File, Run) -> {File, {timeout, ?FILE_TIME_LIMIT_S, fun() -> assert_passed(Run()) end}}.
 

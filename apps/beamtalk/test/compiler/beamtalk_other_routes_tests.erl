@@ -15,7 +15,7 @@ language_scripts() -> ["test/conformance/language.btscript" | filelib:wildcard("
 scripts_pass(Route, Scripts) ->
     Libraries = filelib:wildcard(filename:join(filename:dirname(code:lib_dir(beamtalk)), "beamtalk*/ebin")),
     Paths = [filename:dirname(code:which(?MODULE)) | Libraries],
-    Erl = ["erl", "+fnu", "-noshell", "-pa" | Paths] ++ ["-s", "beamtalk_other_routes", "main", "-extra"],
+    Erl = ["erl", "+fnu", "-noshell", "-pa" | Paths] ++ ["-s", "beamtalk_other_route", "main", "-extra"],
     {timeout, ?TIME_LIMIT_S, fun() ->
         {Status, Out, Err} = beamtalk_test_command:program(Erl ++ [atom_to_list(Route) | Scripts], ".", #{}),
         Status =:= 0 orelse io:put_chars(user, [Out, Err]),
@@ -30,7 +30,7 @@ printed_constants_read_back_the_same_test() ->
     {ok, _} = application:ensure_all_started(beamtalk),
     Options = #{module => beamtalk_printed_constants, input => repl, variables => [x]},
     Expected = answer(beamtalk_compiler:to_core(Source, Options)),
-    Printed = answer(beamtalk_other_routes:to_core(text, fun beamtalk_compiler:to_core/2, Source, Options)),
+    Printed = answer(beamtalk_other_route:to_core(text, fun beamtalk_compiler:to_core/2, Source, Options)),
     ?assertMatch(['naïve λ' | _], Expected),
     ?assertEqual(Expected, Printed).
 

@@ -4,7 +4,7 @@
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
 -export([in_package/2, with_package/2, with_files/2, with_run/2, eval/1, shown/1, error_kind/1, warnings/1]).
--export([path/1, read/1, write/2, eventually/1]).
+-export([path/1, read/1, write/2, eventually/1, remove_classes_except/1]).
 
 -define(MANIFEST, {"beamtalk.toml", "[package]\nname = \"lab\"\nversion = \"0.1.0\"\n"}).
 -define(TIME_LIMIT_S, 120).
@@ -26,14 +26,17 @@ with_package(Files, Test) ->
             Test()
         after
             beamtalk_flush:set_autoflush(false),
-            New = [{-length(beamtalk_class:ancestry(Class)), Class} || Class <- beamtalk_class:all() -- Classes],
-            [beamtalk_class_change:unload(Class) || {_, Class} <- lists:sort(New)],
+            remove_classes_except(Classes),
             beamtalk_change_queue:run(fun beamtalk_change_log:clear/0),
             beamtalk_session:stop(beamtalk_session:of_node()),
             beamtalk_workspace:close(),
             beamtalk_workspace:set_root(Root)
         end
     end).
+
+remove_classes_except(Kept) ->
+    New = [{-length(beamtalk_class:ancestry(Class)), Class} || Class <- beamtalk_class:all() -- Kept],
+    [beamtalk_class_change:unload(Class) || {_, Class} <- lists:sort(New)].
 
 with_files(Files, Use) ->
     beamtalk_build_files:with_temporary(fun(Folder) ->

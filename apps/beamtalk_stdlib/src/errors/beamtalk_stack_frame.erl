@@ -7,16 +7,19 @@
 -type frame() :: #{'$beamtalk_class' := 'StackFrame', atom() => atom() | binary() | non_neg_integer()}.
 
 -spec from_stack(beamtalk_exception:stack()) -> [frame()].
-from_stack(Stack) -> [frame(Entry) || {_, _, _, _} = Entry <- without_operator(Stack)].
+from_stack(Stack) ->
+    Entries = [Entry || {_, _, _, _} = Entry <- Stack],
+    case lists:dropwhile(fun is_machinery/1, Entries) of
+        [] -> lists:map(fun frame/1, Entries);
+        FromTheProgram -> lists:map(fun frame/1, FromTheProgram)
+    end.
 
-%% The VM reports failed arithmetic as a call to the operator, with no line. The line is in the frame below.
-without_operator([{erlang, Function, Args, _} | [_ | _] = Rest] = Stack) when is_list(Args) ->
-    case erl_internal:arith_op(Function, length(Args)) of
-        true -> Rest;
-        false -> Stack
-    end;
-without_operator(Stack) ->
-    Stack.
+%% The trace starts at the line that failed, whether the operation there was compiled in place or sent to a primitive.
+is_machinery({erlang, Function, Args, _}) when is_list(Args) ->
+    erl_internal:arith_op(Function, length(Args));
+is_machinery({Module, _, _, Location}) ->
+    lists:prefix("beamtalk_", atom_to_list(Module)) andalso
+        filename:extension(proplists:get_value(file, Location, "generated.erl")) =:= ".erl".
 
 frame({Module, Function, Arity, Location} = Entry) ->
     {Class, Method} =

@@ -1,5 +1,5 @@
 %% @doc Other ways from a source to a Core Erlang tree, which must give the same behaviour.
--module(beamtalk_other_routes).
+-module(beamtalk_other_route).
 
 -export([to_core/4, main/0]).
 

@@ -1,4 +1,4 @@
--module(beamtalk_fuzz_tests).
+-module(beamtalk_differential_tests).
 
 -include_lib("eunit/include/eunit.hrl").
 

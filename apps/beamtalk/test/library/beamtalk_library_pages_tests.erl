@@ -1,4 +1,4 @@
--module(beamtalk_library_reference_tests).
+-module(beamtalk_library_pages_tests).
 
 -include_lib("eunit/include/eunit.hrl").
 
