@@ -27,8 +27,8 @@ run() ->
 
 %% An actor makes more garbage for each call, so it gets an old heap some ten calls before a bare server does.
 crowd() ->
-    %% The first crowd makes the VM's tables grow, which they do once.
-    _ = footprints(fun start_actor/0, fun bump/1, [0]),
+    %% The first crowd makes the VM's tables grow and the linker load its code, which happen once.
+    _ = footprints(fun start_actor/0, fun bump/1, [1]),
     Before = resources(),
     Stages = [{0, 1.5}, {1, 1.5}, {5, none}, {25, 1.5}],
     Counts = [Calls || {Calls, _Target} <- Stages],

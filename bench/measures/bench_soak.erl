@@ -7,7 +7,7 @@
 
 %% A round is two evaluations and one patch. The table of exports grows until each name in the pool of modules has
 %% been used for every kind of input.
--define(WARM_UP, 30000).
+-define(WARM_UP, 10000).
 -define(ROUNDS, 100000).
 
 -spec run() -> [bench_runner:figure()].

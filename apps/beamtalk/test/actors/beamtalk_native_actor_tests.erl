@@ -45,7 +45,8 @@ native_test_() ->
         fun has_a_name/0,
         fun is_supervised/0
     ],
-    {timeout, 120, fun() -> with_package(?FILES, fun() -> lists:foreach(fun(Test) -> Test() end, Tests) end) end}.
+    RunAll = fun() -> lists:foreach(fun(Test) -> Test() end, Tests) end,
+    beamtalk_test_log:quietly({timeout, 120, fun() -> with_package(?FILES, RunAll) end}).
 
 starts_or_refuses() ->
     ?assertEqual([[], [1]], eval("#(Locker spawn items, Locker open items)")),

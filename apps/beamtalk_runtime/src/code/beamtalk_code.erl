@@ -29,7 +29,7 @@
     made = 0 :: non_neg_integer(),
     usages = #{} :: #{module() => #usage{}},
     claims = #{} :: #{claim() => {hold | lease, module()}},
-    unused = #{} :: #{module() => []},
+    unused = #{} :: #{module() => Since :: integer()},
     purging = none :: none | {pid(), module()},
     %% When that purge began, unless a name has been borrowed since.
     quiet_since = none :: none | integer(),
@@ -210,7 +210,7 @@ review(Module, #state{usages = Usages, unused = Unused} = State) ->
     case Usages of
         #{Module := #usage{holders = 0, leases = 0}} ->
             case erlang:module_loaded(Module) orelse erlang:check_old_code(Module) of
-                true -> State#state{unused = Unused#{Module => []}};
+                true -> State#state{unused = Unused#{Module => erlang:monotonic_time()}};
                 false -> recycle(Module, State)
             end;
         #{Module := #usage{holders = 0}} ->
@@ -222,8 +222,9 @@ review(Module, #state{usages = Usages, unused = Unused} = State) ->
 
 %%% Purging
 
+%% The oldest goes first, since it is the least likely to be running still.
 purge_next(#state{purging = none, unused = Unused} = State) when map_size(Unused) > 0 ->
-    {Module, _, _} = maps:next(maps:iterator(Unused)),
+    {_, Module} = maps:fold(fun(Each, Since, Oldest) -> min({Since, Each}, Oldest) end, {never, none}, Unused),
     {Pid, _} = spawn_monitor(fun() -> purge(Module) end),
     State#state{purging = {Pid, Module}, unused = maps:remove(Module, Unused)};
 purge_next(State) ->
