@@ -3,7 +3,9 @@
 
 -export([run/0]).
 
--define(ROUNDS, 300).
+%% Replaced modules are purged in a pause, or once a thousand wait. Only the first rounds stay below that.
+-define(FIRST_ROUNDS, 100).
+-define(LATER_ROUNDS, 300).
 
 -spec run() -> [bench_runner:figure()].
 run() ->
@@ -14,9 +16,11 @@ measure() ->
     Ways = [{Form, Side} || Form <- ['>>', 'compile:source:'], Side <- [instance, class]],
     Patches = [patch(Class, Form, Side) || {Form, Side} <- Ways, Class <- ['Small', 'Large']],
     Others = [fun(_) -> bench_live:floor() end, fun(_) -> 3 = bench_live:eval("1 + 2") end],
-    [Floor, Sum | Times] = bench_live:medians(Others ++ Patches, ?ROUNDS),
+    [Floor, Sum | Times] = bench_live:medians(Others ++ Patches, ?FIRST_ROUNDS),
+    [LaterFloor, _ | LaterTimes] = bench_live:medians(Others ++ Patches, ?LATER_ROUNDS),
     [figure("the floor", Floor, "µs", none), figure("evaluating 1 + 2", Sum / Floor, "floors", 1)] ++
-        patch_figures(Ways, Times, Floor).
+        patch_figures(Ways, Times, Floor) ++
+        [figure("the slowest, after 1,000 patches with no pause", lists:max(LaterTimes) / LaterFloor, "floors", 1.5)].
 
 patch_figures([{Form, Side} | Ways], [Small, Large | Times], Floor) ->
     Name = io_lib:format("~s, ~s side", [Form, Side]),
