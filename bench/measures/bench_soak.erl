@@ -53,7 +53,7 @@ readings() ->
     [
         {"atoms", erlang:system_info(atom_count), 1.02},
         {"modules", table_entries("module_code"), 1.2},
-        {"exports", table_entries("export_list"), 1.1},
+        {"exports", table_entries("export_\\w+"), 1.1},
         {"processes", erlang:system_info(process_count), 1.05},
         {"memory", erlang:memory(total), 1.1}
     ].
