@@ -48,7 +48,7 @@ inputs(2, N) ->
 readings() ->
     ok = beamtalk_change_queue:run(fun beamtalk_change_log:clear/0),
     [garbage_collect(Pid) || Pid <- processes()],
-    timer:sleep(2000),
+    await_purges(none),
     [garbage_collect(Pid) || Pid <- processes()],
     [
         {"atoms", erlang:system_info(atom_count), 1.02},
@@ -57,6 +57,13 @@ readings() ->
         {"processes", erlang:system_info(process_count), 1.05},
         {"memory", erlang:memory(total), 1.1}
     ].
+
+await_purges(Before) ->
+    timer:sleep(2000),
+    case length(erlang:loaded()) of
+        Before -> ok;
+        Loaded -> await_purges(Loaded)
+    end.
 
 table_entries(Table) ->
     Pattern = ["=index_table:", Table, "\n(?:.*\n)*?entries: (\\d+)"],
