@@ -30,7 +30,7 @@ library() ->
 
 %% The NIF cannot skip the verifier, so its microseconds for the library come from the benchmark of that stage.
 verification() ->
-    Output = os:cmd("cargo bench -q -p beamtalk_driver --bench stages -- --exact verify --output-format bencher 2>&1"),
+    Output = os:cmd("cargo bench -q -p beamtalk_stages -- --exact verify --output-format bencher 2>&1"),
     case re:run(Output, "bench: +([0-9,]+) ns", [unicode, {capture, all_but_first, list}]) of
         {match, [Nanoseconds]} -> list_to_integer([Digit || Digit <- Nanoseconds, Digit =/= $,]) / 1000;
         nomatch -> error({cargo_bench, Output})

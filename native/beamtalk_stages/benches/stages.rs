@@ -1,6 +1,6 @@
 //! The time that each stage of the compiler takes for the whole class library.
 
-#[path = "../tests/compiler/library.rs"]
+#[path = "../../beamtalk_driver/tests/compiler/library.rs"]
 mod library;
 
 use std::time::Duration;
