@@ -36,9 +36,23 @@ is_under(Path, Folder) -> lists:prefix(filename:split(Folder), filename:split(Pa
 %% @doc The files under a folder that match a wildcard, sorted, without hidden ones such as editors leave.
 -spec find(string(), string()) -> [string()].
 find(Folder, Wildcard) ->
-    IsHidden = fun(Part) -> hd(Part) =:= $. end,
-    Shown = [File || File <- filelib:wildcard(Wildcard, Folder), not lists:any(IsHidden, filename:split(File))],
-    [Path || File <- Shown, Path <- [filename:join(Folder, File)], not filelib:is_dir(Path)].
+    _ = [refuse_misnamed(Each, Wildcard) || Each <- [Folder | shown(Folder, filename:dirname(Wildcard))]],
+    [Path || Path <- shown(Folder, Wildcard), not filelib:is_dir(Path)].
+
+shown(Folder, Wildcard) ->
+    IsShown = fun(File) -> lists:all(fun(Part) -> hd(Part) =/= $. end, filename:split(File)) end,
+    [filename:join(Folder, File) || File <- filelib:wildcard(Wildcard, Folder), IsShown(File)].
+
+%% A wildcard passes over a name that is not UTF-8, which would leave a source out unnoticed.
+refuse_misnamed(Folder, Wildcard) ->
+    Extension = text(filename:extension(Wildcard)),
+    [
+        beamtalk_build_diagnostic:stop(["The name of ", text(Folder), "/", binary_to_list(Name), " is not UTF-8"])
+     || {ok, Names} <- [file:list_dir_all(Folder)],
+        <<First, _/binary>> = Name <- Names,
+        First =/= $.,
+        filename:extension(Name) =:= Extension orelse filelib:is_dir(filename:join(Folder, Name))
+    ].
 
 %% @doc Stops the build if the file cannot be read.
 -spec read(string()) -> binary().

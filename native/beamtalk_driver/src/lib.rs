@@ -87,8 +87,8 @@ impl Job<'_> {
         let (manifest, methods) = Assembler::program(self, &unit, file, &mut found);
 
         let mut found = beamtalk_check::silence(file, found);
-        // A part that did not parse may be what uses a name or declares it.
-        found.retain(|diagnostic| is_whole || diagnostic.is_error());
+        // A part that did not parse may be what uses a name or declares it. A warning of a habit holds regardless.
+        found.retain(|each| is_whole || each.is_error() || matches!(each.category, "comment" | "dnu"));
         found.sort_by_key(|diagnostic| diagnostic.span.start);
         if found.iter().any(Diagnostic::is_error) {
             Err(found)

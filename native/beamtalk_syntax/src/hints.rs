@@ -11,6 +11,7 @@ impl Site<'_> {
     pub fn hint(&self) -> Option<String> {
         (self.runaway_string())
             .or_else(|| self.commented_closer())
+            .or_else(|| self.foreign_space())
             .or_else(|| self.in_declaration().map(str::to_owned))
             .or_else(|| self.foreign_operator())
             .or_else(|| self.after_operand())
@@ -43,6 +44,12 @@ impl Site<'_> {
         (self.wants_closer() && inside.iter().any(hides_closer)).then(|| help.to_owned())
     }
 
+    /// Text that is pasted from a page often has no-break spaces.
+    fn foreign_space(&self) -> Option<String> {
+        let token = self.ahead.first().filter(|token| token.kind == Kind::Invalid(Flaw::Stray))?;
+        self.text(*token).starts_with(char::is_whitespace).then(|| "write an ordinary space".to_owned())
+    }
+
     fn in_declaration(&self) -> Option<&'static str> {
         let found = *self.ahead.iter().find(|token| token.kind != Kind::Separator)?;
         let at_depth_zero = self.open.is_none();
@@ -62,7 +69,8 @@ impl Site<'_> {
                 "a method belongs to a class: put it under `Object subclass: Name`, or write `Name >> selector => ...`"
             }
             (ItemKind::Method, Kind::FatArrow) if at_depth_zero && self.has_header() => {
-                "a method's header must start its line, and be indented no further than the header before it"
+                "a method's header must start its line, and be indented no further than the header before it \
+                 (a tab counts as one space)"
             }
             (ItemKind::Method, _) if !self.has_header() => METHOD_FORM,
             (ItemKind::Field, Kind::Lower | Kind::Keyword) if found.starts_line() && at_depth_zero => METHOD_FORM,

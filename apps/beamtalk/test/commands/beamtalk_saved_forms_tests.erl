@@ -40,7 +40,28 @@ saved_forms_test_() ->
     ].
 
 other_encodings_test_() ->
-    beamtalk_test_package:tests([fun other_encodings_are_refused_as_such/1, fun carriage_returns_alone_hide_nothing/1]).
+    beamtalk_test_package:tests([
+        fun other_encodings_are_refused_as_such/1,
+        fun carriage_returns_alone_hide_nothing/1,
+        fun names_in_other_encodings_are_refused/1,
+        fun pasted_spaces_and_habits_get_their_hints_together/1
+    ]).
+
+names_in_other_encodings_are_refused(Folder) ->
+    Shell = fun(Script) ->
+        Latin = "name=$(printf 'caf\\351'); trap 'rm -r \"$made\"' EXIT; ",
+        beamtalk_test_command:program(["sh", "-c", Latin ++ Script, beamtalk_test_command:launcher()], Folder, #{})
+    end,
+    write(Folder, [{"beamtalk.toml", manifest("shop", "")}, {"src/A.bt", "Object subclass: A\n"}]),
+    {1, <<"[{", _/binary>> = Json, _} = Shell("made=src/$name.bt; : >$made; \"$0\" check --json"),
+    ?assert(beamtalk_test_package:contains(Json, [".bt is not UTF-8"])),
+    ?assertMatch({0, <<"[]\n">>, _}, Shell("made=src/$name.txt; : >$made; \"$0\" check --json")),
+    {1, <<>>, Refusal} = Shell("made=$name; mkdir $made; (cd $made; \"$0\" eval 1)"),
+    ?assertMatch(<<"beamtalk: the name of this folder is not UTF-8", _/binary>>, Refusal).
+
+pasted_spaces_and_habits_get_their_hints_together(Folder) ->
+    write(Folder, [{"a.bt", "Object subclass: A\n  a => 7 // 2\n  b => 1\x{a0}+ 2\n"}]),
+    says(["check", "a.bt"], Folder, #{status => 1, err_has => ["does not divide", "an ordinary space"]}).
 
 carriage_returns_alone_hide_nothing(Folder) ->
     write(Folder, [{"a.bt", "// note\rObject subclass: A\r"}, {"a.btscript", "// note\r1\r// => 2\r"}]),
