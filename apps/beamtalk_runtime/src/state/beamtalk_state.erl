@@ -22,11 +22,7 @@
 %%% Calls from blocks
 
 -spec read(owner(), atom(), Snapshot :: state()) -> term().
-read(Self, Name, Snapshot) ->
-    case visible(Self, Snapshot) of
-        #{Name := Value} -> Value;
-        #{} -> beamtalk_object:missing_field(Self, Name)
-    end.
+read(Self, Name, Snapshot) -> beamtalk_object:field(visible(Self, Snapshot), Self, Name).
 
 -spec snapshot(owner(), [atom()], Snapshot :: state()) -> state().
 snapshot(Self, Names, Snapshot) -> maps:with(Names, visible(Self, Snapshot)).
