@@ -1,7 +1,7 @@
 %% @doc Checks the arguments of library methods, so that a wrong one is a `type_error' that names the method.
 -module(beamtalk_argument).
 
--export([check/3, is/2, mismatch/3, reject/2, error/3]).
+-export([check/3, is/2, refuse/3, mismatch/3, reject/2, error/3]).
 -export_type([place/0, type/0]).
 
 -compile({no_auto_import, [error/3]}).
@@ -25,7 +25,7 @@
 check(Type, Value, Place) ->
     case is(Type, Value) of
         true -> Value;
-        false -> beamtalk_error:raise(mismatch(Type, Value, Place))
+        false -> refuse(Type, Value, Place)
     end.
 
 %% @doc Any binary passes for a String, since files and commands hold arbitrary bytes.
@@ -42,8 +42,13 @@ is(class, Value) -> beamtalk_class:is_class(Value);
 is({block, Arity}, Value) -> is_function(Value, Arity);
 is({instance, Class}, Value) -> beamtalk_object:is_instance(Value, Class).
 
-%% @doc The error that `check/3' raises.
--spec mismatch(type(), term(), place()) -> beamtalk_error:error().
+%% @doc Raises as `check/3' does, for a function whose own guards have turned the value down. What has no `type()' is
+%% given as a phrase, such as "a List or a Set".
+-spec refuse(type() | string(), term(), place()) -> no_return().
+refuse(Expected, Value, Place) -> beamtalk_error:raise(mismatch(Expected, Value, Place)).
+
+%% @doc The error that `refuse/3' raises.
+-spec mismatch(type() | string(), term(), place()) -> beamtalk_error:error().
 mismatch(Type, Value, Place) -> error(type_error, Place, ["Expected ", describe(Type), ", got ", found(Value)]).
 
 %% @doc Raises a `type_error' for an argument that is wrong in some other way.
@@ -53,6 +58,7 @@ reject(Place, Hint) -> beamtalk_error:raise(error(type_error, Place, Hint)).
 -spec error(atom(), place(), beamtalk_error:hint()) -> beamtalk_error:error().
 error(Kind, {Class, Selector}, Hint) -> beamtalk_error:new(Kind, Class, Selector, Hint).
 
+describe(Phrase) when is_list(Phrase) -> Phrase;
 describe(string) -> "a String";
 describe(symbol) -> "a Symbol";
 describe(integer) -> "an Integer";
@@ -67,5 +73,6 @@ describe({block, 1}) -> "a block of one argument";
 describe({block, Arity}) -> ["a block of ", integer_to_list(Arity), " arguments"];
 describe({instance, Class}) -> ["an instance of ", atom_to_binary(Class)].
 
+%% No message is sent: the argument may be an actor, or an object whose `printString' fails.
 found(Value) when is_number(Value); is_atom(Value); is_function(Value) -> beamtalk_print:element(Value);
 found(Value) -> ["an instance of ", atom_to_binary(beamtalk_object:class_name(Value))].

@@ -1,20 +1,7 @@
-%% @doc The errors that many of the library's methods raise, each worded once.
+%% @doc The errors of a collection that lacks the element that it is asked for, each worded once.
 -module(beamtalk_refusal).
 
--export([argument/4, index/4, element/3, empty/2, not_found/1]).
-
-%% @doc An argument is not what the method takes. `Expected' is a phrase such as "an Integer".
--spec argument(Class :: atom(), Selector :: atom(), Expected :: iodata(), Actual :: term()) -> no_return().
-argument(Class, Selector, Expected, Actual) ->
-    beamtalk_error:raise_type_error(Class, Selector, ["Expected ", Expected, ", not ", described(Actual), "."]).
-
-%% No message is sent: the argument may be an actor, or an object whose `printString' fails.
-described(Simple) when is_number(Simple); is_atom(Simple) ->
-    beamtalk_print:string(Simple);
-described(Block) when is_function(Block) ->
-    beamtalk_print:element(Block);
-described(Other) ->
-    ["this ", atom_to_binary(beamtalk_object:class_name(Other))].
+-export([index/4, element/3, empty/2, not_found/1]).
 
 %% @doc An index is no Integer, or lies outside a collection of `Size' elements.
 -spec index(Class :: atom(), Selector :: atom(), Index :: term(), Size :: non_neg_integer()) -> no_return().
@@ -22,7 +9,7 @@ index(Class, Selector, Index, Size) when is_integer(Index) ->
     Hint = ["The index is ", integer_to_binary(Index), " and the size is ", integer_to_binary(Size), "."],
     beamtalk_error:raise(index_out_of_bounds, Class, Selector, iolist_to_binary([Hint, " Indices start at 1."]));
 index(Class, Selector, Other, _Size) ->
-    argument(Class, Selector, "an Integer", Other).
+    beamtalk_argument:refuse(integer, Other, {Class, Selector}).
 
 %% @doc The same for the `at:' of a List, an Array or a String, which says so when there are no elements at all.
 -spec element(Class :: atom(), Index :: term(), Size :: non_neg_integer()) -> no_return().

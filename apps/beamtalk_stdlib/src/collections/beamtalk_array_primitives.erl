@@ -9,7 +9,7 @@
 
 -spec 'class withAll:'(tuple(), term()) -> array().
 'class withAll:'(_Class, List) when is_list(List) -> beamtalk_terms:array(List);
-'class withAll:'(_Class, Other) -> beamtalk_refusal:argument('Array', 'withAll:', "a List", Other).
+'class withAll:'(_Class, Other) -> beamtalk_argument:refuse(list, Other, {'Array', 'withAll:'}).
 
 -spec size(array()) -> non_neg_integer().
 size(#{data := Data}) -> map_size(Data).

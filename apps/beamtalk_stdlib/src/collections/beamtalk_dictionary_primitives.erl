@@ -12,7 +12,7 @@
 
 -spec 'class new:'(tuple(), term()) -> map().
 'class new:'(_Class, Map) when ?IS_DICTIONARY(Map) -> Map;
-'class new:'(_Class, Other) -> beamtalk_refusal:argument('Dictionary', 'new:', "a Dictionary", Other).
+'class new:'(_Class, Other) -> beamtalk_argument:refuse(dictionary, Other, {'Dictionary', 'new:'}).
 
 -spec size(map()) -> non_neg_integer().
 size(Map) -> map_size(Map).

@@ -69,7 +69,7 @@ index_of([Element | Rest], Item, Index) ->
 
 -spec '++'(list(), term()) -> list().
 '++'(List, Tail) when is_list(Tail) -> List ++ Tail;
-'++'(_List, Other) -> beamtalk_refusal:argument('List', '++', "a List", Other).
+'++'(_List, Other) -> beamtalk_argument:refuse(list, Other, {'List', '++'}).
 
 -spec 'take:'([T], term()) -> [T].
 'take:'(List, Count) -> lists:sublist(List, count(Count, 'take:')).
@@ -78,7 +78,7 @@ index_of([Element | Rest], Item, Index) ->
 'drop:'(List, Count) -> skip(count(Count, 'drop:'), List).
 
 count(Count, _Selector) when is_integer(Count), Count >= 0 -> Count;
-count(Other, Selector) -> beamtalk_refusal:argument('List', Selector, "an Integer of 0 or more", Other).
+count(Other, Selector) -> beamtalk_argument:refuse(non_negative, Other, {'List', Selector}).
 
 -spec 'from:to:'([T], term(), term()) -> [T].
 'from:to:'(List, From, To) when is_integer(From), is_integer(To), From >= 1 ->
@@ -86,7 +86,7 @@ count(Other, Selector) -> beamtalk_refusal:argument('List', Selector, "an Intege
 'from:to:'(List, From, To) when is_integer(To) ->
     beamtalk_refusal:index('List', 'from:to:', From, length(List));
 'from:to:'(_List, _From, Other) ->
-    beamtalk_refusal:argument('List', 'from:to:', "an Integer", Other).
+    beamtalk_argument:refuse(integer, Other, {'List', 'from:to:'}).
 
 -spec reversed([T]) -> [T].
 reversed(List) -> lists:reverse(List).
@@ -100,7 +100,7 @@ flatten(List) -> lists:flatten(List).
 -spec 'zip:'(list(), term()) -> [list()].
 'zip:'([A | As], [B | Bs]) -> [[A, B] | 'zip:'(As, Bs)];
 'zip:'(_List, Others) when is_list(Others) -> [];
-'zip:'(_List, Other) -> beamtalk_refusal:argument('List', 'zip:', "a List", Other).
+'zip:'(_List, Other) -> beamtalk_argument:refuse(list, Other, {'List', 'zip:'}).
 
 %%% Order
 
@@ -175,7 +175,7 @@ printString(List) -> beamtalk_print:elements("#(", List, ")").
 'flatMap:'(List, Block) -> [Each || Element <- List, Each <- answered_list(Block(Element))].
 
 answered_list(List) when is_list(List) -> List;
-answered_list(Other) -> beamtalk_refusal:argument('List', 'flatMap:', "the block to answer a List", Other).
+answered_list(Other) -> beamtalk_argument:refuse("the block to answer a List", Other, {'List', 'flatMap:'}).
 
 -spec 'groupBy:'([T], fun((T) -> Key)) -> #{Key => [T]}.
 'groupBy:'(List, Block) ->

@@ -13,7 +13,7 @@
 'fromList:'(_Set, List) -> from_list(List, 'fromList:').
 
 from_list(List, _Selector) when is_list(List) -> set(distinct(lists:sort(List)));
-from_list(Other, Selector) -> beamtalk_refusal:argument('Set', Selector, "a List", Other).
+from_list(Other, Selector) -> beamtalk_argument:refuse(list, Other, {'Set', Selector}).
 
 -spec 'includes:'(set(), term()) -> boolean().
 'includes:'(#{elements := Elements}, Item) -> lists:member(Item, Elements).
@@ -55,7 +55,7 @@ printString(#{elements := Elements}) -> beamtalk_print:elements("Set(", Elements
 set(Elements) -> #{'$beamtalk_class' => 'Set', elements => Elements}.
 
 elements(#{'$beamtalk_class' := 'Set', elements := Elements}, _Selector) -> Elements;
-elements(Other, Selector) -> beamtalk_refusal:argument('Set', Selector, "a Set", Other).
+elements(Other, Selector) -> beamtalk_argument:refuse("a Set", Other, {'Set', Selector}).
 
 distinct(Sorted) -> beamtalk_sorted:distinct(Sorted, fun in_exact_order/1).
 

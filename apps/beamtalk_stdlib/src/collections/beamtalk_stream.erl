@@ -27,7 +27,7 @@ new(Generator, Description, Finalizer) ->
 from(Start) when is_integer(Start) ->
     new(fun() -> iterate(Start, fun(N) -> N + 1 end) end, <<"Stream(from: ", (start(Start))/binary, ")">>);
 from(Other) ->
-    beamtalk_refusal:argument('Stream', 'from:', "an Integer", Other).
+    beamtalk_argument:refuse(integer, Other, {'Stream', 'from:'}).
 
 -spec from(term(), term()) -> stream().
 from(Start, Block) ->
@@ -48,7 +48,7 @@ on(Source) ->
         'List' -> new(elements(Source), <<"Stream(on: [...])">>);
         'String' -> new(graphemes(Source), <<"Stream(on: '...')">>);
         'Set' -> new(elements(map_get(elements, Source)), <<"Stream(on: Set(...))">>);
-        _ -> beamtalk_refusal:argument('Stream', 'on:', "a List, a String or a Set", Source)
+        _ -> beamtalk_argument:refuse("a List, a String or a Set", Source, {'Stream', 'on:'})
     end.
 
 elements([]) -> fun() -> done end;
@@ -194,7 +194,7 @@ run(#{generator := Generator, finalizer := Finalizer}, Consume) ->
 check_block(Block, Arity, _Selector) when is_function(Block, Arity) ->
     ok;
 check_block(Other, Arity, Selector) ->
-    beamtalk_refusal:argument('Stream', Selector, ["Block/", integer_to_binary(Arity)], Other).
+    beamtalk_argument:refuse({block, Arity}, Other, {'Stream', Selector}).
 
 check_count(Count, _Selector) when is_integer(Count), Count >= 0 -> ok;
-check_count(Other, Selector) -> beamtalk_refusal:argument('Stream', Selector, "an Integer of 0 or more", Other).
+check_count(Other, Selector) -> beamtalk_argument:refuse(non_negative, Other, {'Stream', Selector}).

@@ -7,7 +7,7 @@
 'class fromTuple:'(_Class, {Tag, _} = Tuple) when Tag =:= ok; Tag =:= error ->
     beamtalk_result:from_tagged_tuple(Tuple);
 'class fromTuple:'(_Class, Other) ->
-    beamtalk_refusal:argument('Result', 'fromTuple:', "{#ok, value} or {#error, reason}", Other).
+    beamtalk_argument:refuse("{#ok, value} or {#error, reason}", Other, {'Result', 'fromTuple:'}).
 
 -spec 'class tryDo:'(tuple(), term()) -> beamtalk_result:result().
 'class tryDo:'(_Class, Block) when is_function(Block, 0) ->
@@ -21,7 +21,7 @@
             end
     end;
 'class tryDo:'(_Class, Other) ->
-    beamtalk_refusal:argument('Result', 'tryDo:', "a Block without parameters", Other).
+    beamtalk_argument:refuse({block, 0}, Other, {'Result', 'tryDo:'}).
 
 -spec unwrap(beamtalk_result:result()) -> term().
 unwrap(#{isOk := true, okValue := Value}) ->

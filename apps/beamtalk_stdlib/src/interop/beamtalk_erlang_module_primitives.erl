@@ -12,9 +12,9 @@
 'call:args:'(#{module := Module}, Function, Args) when is_atom(Function), is_tuple(Args) ->
     beamtalk_ffi:call(Module, Function, tuple_to_list(Args));
 'call:args:'(_Proxy, Function, Other) when is_atom(Function) ->
-    beamtalk_refusal:argument('ErlangModule', 'call:args:', "a Tuple of arguments", Other);
+    beamtalk_argument:refuse("a Tuple of arguments", Other, {'ErlangModule', 'call:args:'});
 'call:args:'(_Proxy, Other, _Args) ->
-    beamtalk_refusal:argument('ErlangModule', 'call:args:', "a Symbol", Other).
+    beamtalk_argument:refuse(symbol, Other, {'ErlangModule', 'call:args:'}).
 
 -spec methods(beamtalk_ffi:proxy()) -> [binary()].
 methods(#{module := Module}) ->

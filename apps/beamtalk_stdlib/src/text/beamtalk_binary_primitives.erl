@@ -35,7 +35,7 @@ read(Convert, Input, Selector, Expected) ->
     try
         Convert(Input)
     catch
-        error:badarg -> beamtalk_refusal:argument('Binary', Selector, Expected, Input)
+        error:badarg -> beamtalk_argument:refuse(Expected, Input, {'Binary', Selector})
     end.
 
 %%% Text encodings
@@ -54,7 +54,7 @@ read(Convert, Input, Selector, Expected) ->
 
 decode(Decode, Text, Selector, Hint) ->
     beamtalk_object:class_name(Text) =:= 'String' orelse
-        beamtalk_refusal:argument('Binary', Selector, "a String", Text),
+        beamtalk_argument:refuse(string, Text, {'Binary', Selector}),
     try
         beamtalk_result:ok(Decode(Text))
     catch
@@ -116,9 +116,9 @@ outside(Bytes, Selector, Offset, Size) when is_integer(Offset), is_integer(Size)
     Hint = io_lib:format("Offsets count from 0; wanted ~b of ~b bytes at ~b.", [Size, byte_size(Bytes), Offset]),
     beamtalk_error:raise(index_out_of_bounds, 'Binary', Selector, Hint);
 outside(_Bytes, Selector, Offset, Size) when is_integer(Offset) ->
-    beamtalk_refusal:argument('Binary', Selector, "an Integer", Size);
+    beamtalk_argument:refuse(integer, Size, {'Binary', Selector});
 outside(_Bytes, Selector, Offset, _Size) ->
-    beamtalk_refusal:argument('Binary', Selector, "an Integer", Offset).
+    beamtalk_argument:refuse(integer, Offset, {'Binary', Selector}).
 
 %% The VM appends in place by reserving spare room, which pays for a long text and is waste for a short one.
 -spec '++'(binary(), binary()) -> binary().
@@ -127,7 +127,7 @@ outside(_Bytes, Selector, Offset, _Size) ->
 
 -spec 'concat:'(binary(), term()) -> binary().
 'concat:'(Left, Right) when is_binary(Right) -> '++'(Left, Right);
-'concat:'(_Left, Other) -> beamtalk_refusal:argument('Binary', 'concat:', "a Binary or a String", Other).
+'concat:'(_Left, Other) -> beamtalk_argument:refuse("a Binary or a String", Other, {'Binary', 'concat:'}).
 
 -spec toBytes(binary()) -> [byte()].
 toBytes(Bytes) -> binary_to_list(Bytes).

@@ -23,7 +23,7 @@
 'class fromCodePoints:'(_Class, List) when is_list(List) ->
     <<<<(beamtalk_graphemes:scalar(C, 'String', 'fromCodePoints:'))/utf8>> || C <- List>>;
 'class fromCodePoints:'(_Class, Other) ->
-    beamtalk_refusal:argument('String', 'fromCodePoints:', "a List", Other).
+    beamtalk_argument:refuse(list, Other, {'String', 'fromCodePoints:'}).
 
 -spec 'class fromIolist:'(tuple(), term()) -> binary().
 'class fromIolist:'(_Class, Binary) when is_binary(Binary) ->
@@ -39,7 +39,7 @@ from_characters(List) ->
     try
         <<_/binary>> = unicode:characters_to_binary(List)
     catch
-        error:_ -> beamtalk_refusal:argument('String', 'fromIolist:', "a List of Strings and code points", List)
+        error:_ -> beamtalk_argument:refuse("a List of Strings and code points", List, {'String', 'fromIolist:'})
     end.
 
 -spec 'repeat:'(binary(), non_neg_integer()) -> binary().
@@ -70,11 +70,11 @@ last(Text) -> 'drop:'(Text, size(Text) - 1).
 
 -spec 'take:'(binary(), term()) -> binary().
 'take:'(Text, Count) when is_integer(Count) -> element(1, beamtalk_graphemes:split(Text, Count));
-'take:'(_Text, Other) -> beamtalk_refusal:argument('String', 'take:', "an Integer", Other).
+'take:'(_Text, Other) -> beamtalk_argument:refuse(integer, Other, {'String', 'take:'}).
 
 -spec 'drop:'(binary(), term()) -> binary().
 'drop:'(Text, Count) when is_integer(Count) -> element(2, beamtalk_graphemes:split(Text, Count));
-'drop:'(_Text, Other) -> beamtalk_refusal:argument('String', 'drop:', "an Integer", Other).
+'drop:'(_Text, Other) -> beamtalk_argument:refuse(integer, Other, {'String', 'drop:'}).
 
 -spec asList(binary()) -> [binary()].
 asList(Text) -> beamtalk_graphemes:to_list(Text).
@@ -147,7 +147,7 @@ isAlpha(_) -> false.
 'indexOf:'(Text, Part) -> beamtalk_graphemes:index_of(Text, string(Part, 'indexOf:')).
 
 string(Text, _Selector) when is_binary(Text) -> Text;
-string(Other, Selector) -> beamtalk_refusal:argument('String', Selector, "a String", Other).
+string(Other, Selector) -> beamtalk_argument:refuse(string, Other, {'String', Selector}).
 
 %%% Splitting and replacing
 
