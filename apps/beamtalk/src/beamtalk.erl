@@ -12,11 +12,11 @@
 
 %% @doc Evaluates whatever the REPL takes: statements, a class, a patch, a command. Variables last between calls.
 -spec eval(unicode:chardata()) -> {ok, term()} | {error, error()}.
-eval(Source) -> attempt(eval, [Source]).
+eval(Source) -> attempt(fun() -> beamtalk_repl_engine:eval_for_node(Source) end).
 
 %% @doc Loads a file, every `.bt' file under a folder, or a package.
 -spec load(file:filename_all()) -> {ok, [class()]} | {error, error()}.
-load(Path) -> attempt(load, [Path]).
+load(Path) -> attempt(fun() -> map_get(classes, beamtalk_source_loader:load(Path)) end).
 
 %% @doc Raises `class_not_found' for an unknown name.
 -spec class(atom()) -> class().
@@ -50,7 +50,7 @@ format_error(Error) ->
 %% @doc A Beamtalk prompt inside the current Erlang shell.
 -spec repl() -> ok | {error, error()}.
 repl() ->
-    case attempt(repl, []) of
+    case attempt(fun beamtalk_repl:shell/0) of
         {ok, _} -> ok;
         {error, Error} -> {error, Error}
     end.
@@ -58,10 +58,11 @@ repl() ->
 %% Without the runtime there is no class for an exception to belong to.
 check_started() -> whereis(beamtalk_runtime_sup) =/= undefined orelse erlang:error({not_started, beamtalk}).
 
-attempt(Function, Arguments) ->
+attempt(Request) ->
     check_started(),
     try
-        {ok, beamtalk_live:call(Function, Arguments)}
+        beamtalk_live:require(),
+        {ok, Request()}
     catch
         error:Reason:Stack -> {error, beamtalk_exception:classify(error, Reason, Stack)}
     end.

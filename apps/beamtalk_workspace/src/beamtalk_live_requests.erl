@@ -1,24 +1,10 @@
-%% @doc What the library and the `beamtalk' module ask of the workspace, through `beamtalk_live:call/2'.
+%% @doc What the library asks of the workspace, through `beamtalk_live:call/2'.
 -module(beamtalk_live_requests).
 
--export([eval/1, load/1, repl/0, compile/5, remove_method/3, reload/1, remove_class/1, built/1]).
-
--spec eval(unicode:chardata()) -> term().
-eval(Source) ->
-    #{result := Result, warnings := Warnings} = beamtalk_repl_engine:submit_for_node(Source),
-    beamtalk_warnings:report(Warnings),
-    case Result of
-        {ok, Value} -> Value;
-        {error, Exception} -> erlang:error(Exception);
-        exit -> nil;
-        interrupted -> beamtalk_workspace_error:raise(interrupted, "The evaluation was interrupted")
-    end.
+-export([load/1, compile/5, remove_method/3, reload/1, remove_class/1, built/1]).
 
 -spec load(file:filename_all()) -> [beamtalk_class:object()].
 load(Path) -> map_get(classes, beamtalk_source_loader:load(Path)).
-
--spec repl() -> ok.
-repl() -> beamtalk_repl:shell().
 
 -spec compile(atom(), beamtalk_class:side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
 compile(Class, Side, Selector, Source, Intent) ->

@@ -3,7 +3,7 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([raise/2, raise/3, from_diagnostics/2, raise_diagnostics/2, combined/1, rename/3]).
+-export([raise/2, raise/3, from_diagnostics/2, raise_diagnostics/2, diagnostics/1, combined/1, rename/3]).
 
 -spec raise(atom(), unicode:chardata()) -> no_return().
 raise(Kind, Message) -> raise(Kind, Message, undefined).
@@ -21,6 +21,13 @@ from_diagnostics(Kind, Diagnostics) ->
 
 -spec raise_diagnostics(atom(), [map()]) -> no_return().
 raise_diagnostics(Kind, Diagnostics) -> beamtalk_error:raise(from_diagnostics(Kind, Diagnostics)).
+
+%% @doc The compiler's errors, if the failure is that something did not compile.
+-spec diagnostics(beamtalk_error:error()) -> [map()].
+diagnostics(#beamtalk_error{details = #{diagnostics := Diagnostics}}) ->
+    [Diagnostic || #{severity := error} = Diagnostic <- Diagnostics];
+diagnostics(#beamtalk_error{}) ->
+    [].
 
 %% @doc One error, of the first one's kind, that tells of them all.
 -spec combined([beamtalk_error:error(), ...]) -> beamtalk_error:error().

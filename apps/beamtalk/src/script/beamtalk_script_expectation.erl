@@ -32,7 +32,7 @@ meets(_Expected, _Failed) ->
 
 is_error(Part, #beamtalk_error{kind = Kind, hint = Hint, details = Details} = Error) ->
     Names = [atom_to_binary(Name) || Name <- [Kind | maps:values(maps:with([reason], Details))], is_atom(Name)],
-    Diagnosed = lists:flatmap(fun wording/1, beamtalk_error_report:diagnostics(Error)),
+    Diagnosed = lists:flatmap(fun wording/1, beamtalk_workspace_error:diagnostics(Error)),
     Texts = [beamtalk_error:format(Error), Hint | Diagnosed],
     lists:member(Part, Names) orelse any_contains(Texts, Part).
 

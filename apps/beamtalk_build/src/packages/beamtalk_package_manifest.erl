@@ -23,7 +23,7 @@
 -define(RESERVED,
     "beamtalk stdlib kernel runtime workspace compiler common_test crypto dialyzer eunit inets mnesia observer "
     "public_key sasl ssh ssl tools xmerl beamtalk_build beamtalk_compiler beamtalk_runtime beamtalk_stdlib "
-    "beamtalk_workspace"
+    "beamtalk_repl beamtalk_workspace"
 ).
 
 %% @doc Stops the build at the first fault. Diagnostics give paths from `Base'.

@@ -1,12 +1,20 @@
 %% @doc The way from the library into the workspace, which a release may leave out.
 -module(beamtalk_live).
 
--export([call/2, tell/2]).
+-export([require/0, call/2, tell/2]).
+
+%% @doc Raises `workspace_unavailable' unless a workspace runs.
+-spec require() -> ok.
+require() ->
+    case is_running() of
+        true -> ok;
+        false -> refuse()
+    end.
 
 %% @doc Applies a function of `beamtalk_live_requests'.
 -spec call(atom(), [term()]) -> term().
 call(Function, Arguments) ->
-    is_running() orelse refuse(),
+    require(),
     apply(beamtalk_live_requests, Function, Arguments).
 
 %% @doc The same for news that matters only if there is a workspace.

@@ -92,7 +92,7 @@ failures(Fun) ->
     end.
 
 describe(File, Error) ->
-    case beamtalk_error_report:diagnostics(Error) of
+    case beamtalk_workspace_error:diagnostics(Error) of
         [] -> <<File/binary, ": ", (beamtalk_error:format(Error))/binary>>;
         _EachNamesItsFile -> beamtalk_error:format(Error)
     end.

@@ -8,7 +8,7 @@
 
 -type terminal() :: reference().
 
-load() -> erlang:load_nif(filename:join(code:priv_dir(beamtalk_workspace), "beamtalk_terminal"), 0).
+load() -> erlang:load_nif(filename:join(code:priv_dir(beamtalk_repl), "beamtalk_terminal"), 0).
 
 -spec is_terminal(stdout | stderr) -> boolean().
 is_terminal(_Stream) -> erlang:nif_error(not_loaded).

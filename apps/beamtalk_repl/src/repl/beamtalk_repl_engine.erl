@@ -2,7 +2,7 @@
 %% and differ in how they get inputs and in what they do with the replies.
 -module(beamtalk_repl_engine).
 
--export([start/1, stop/1, session/1, submit/2, submit_for_node/1, perform/2]).
+-export([start/1, stop/1, session/1, submit/2, eval_for_node/1, perform/2]).
 -export_type([engine/0, options/0, action/0, reply/0]).
 
 -opaque engine() :: #{session := pid(), options := options(), last_load := binary() | none}.
@@ -53,15 +53,25 @@ submit(Source, Engine) ->
     perform({eval, Source}, Engine).
 
 %% @doc For `beamtalk:eval/1': the node's session, values as they are, and no questions.
--spec submit_for_node(unicode:chardata()) -> reply().
+-spec eval_for_node(unicode:chardata()) -> term().
+eval_for_node(Source) ->
+    #{result := Result, warnings := Warnings} = submit_for_node(Source),
+    beamtalk_warnings:report(Warnings),
+    case Result of
+        {ok, Value} -> Value;
+        {error, Exception} -> erlang:error(Exception);
+        exit -> nil;
+        interrupted -> beamtalk_workspace_error:raise(interrupted, "The evaluation was interrupted")
+    end.
+
 submit_for_node(Source) ->
     Session = beamtalk_session:of_node(),
     case beamtalk_live_compiler:text(Source) of
         <<":", _/binary>> = Command ->
             Options = #{render => fun(Value) -> Value end, confirm => fun(_Question) -> true end},
-            LastLoad = application:get_env(beamtalk_workspace, last_load, none),
+            LastLoad = application:get_env(beamtalk_repl, last_load, none),
             {Reply, Engine} = submit(Command, #{session => Session, options => Options, last_load => LastLoad}),
-            ok = application:set_env(beamtalk_workspace, last_load, map_get(last_load, Engine)),
+            ok = application:set_env(beamtalk_repl, last_load, map_get(last_load, Engine)),
             Reply;
         Code ->
             beamtalk_session:eval(Session, Code)

@@ -57,7 +57,7 @@ status(#{}) -> 0.
 %% @doc Runs a session on this node until the user leaves. The console may be on another.
 -spec serve(beamtalk_repl_console:console(), Colored :: #{stdout | stderr := boolean()}) -> 0.
 serve(Console, Colored) ->
-    {ok, _} = application:ensure_all_started(beamtalk_workspace),
+    {ok, _} = application:ensure_all_started(beamtalk_repl),
     Engine = beamtalk_repl_engine:start(#{
         render => fun beamtalk_display:value/1,
         confirm => fun(Question) -> confirm(Question, Console) end
@@ -76,7 +76,7 @@ serve(Console, Colored) ->
     end.
 
 greet(Console) ->
-    {ok, Version} = application:get_key(beamtalk_workspace, vsn),
+    {ok, Version} = application:get_key(beamtalk_repl, vsn),
     Pending = beamtalk_recovery:pending(),
     Unflushed = [["\n", beamtalk_repl_reports:unflushed(Pending)] || Pending =/= []],
     Banner = ["Beamtalk v", Version, "\nType :help for available commands, :exit to quit."],

@@ -69,7 +69,7 @@ edit_made_between_the_runs_is_not_overwritten() ->
 
 %% The fixture ends in a record that a crash has cut short.
 log_of_format_1_is_read() ->
-    Log = beamtalk_build_files:read("apps/beamtalk/test/live/fixtures/change-log-format-1.jsonl"),
+    Log = beamtalk_build_files:read("apps/beamtalk_workspace/test/fixtures/change-log-format-1.jsonl"),
     beamtalk_test_workspace:with_files([?BELL, {".beamtalk/changes/1-1.jsonl", Log}], fun(Folder) ->
         {Pending, _} = run(Folder, [":recover", ":flush"]),
         Changes = ["Bell>>ring", "Bell class>>tone", "Bell>>mute (remove-method)", "Rope (new-class)"],

@@ -4,7 +4,7 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
--export([format/1, diagnostics/1]).
+-export([format/1]).
 -export_type([failure/0]).
 
 -type failure() ::
@@ -20,15 +20,8 @@ format(#beamtalk_error{} = Error) ->
     format(beamtalk_exception:wrap(Error));
 format(Exception) ->
     Error = beamtalk_exception:error_of(Exception),
-    Lines = explanation(Error, diagnostics(Error)) ++ frames(beamtalk_exception:stack(Exception)),
+    Lines = explanation(Error, beamtalk_workspace_error:diagnostics(Error)) ++ frames(beamtalk_exception:stack(Exception)),
     iolist_to_binary(lists:join("\n", Lines)).
-
-%% @doc The compiler's errors, if the failure is that something did not compile.
--spec diagnostics(beamtalk_error:error()) -> [map()].
-diagnostics(#beamtalk_error{details = #{diagnostics := Diagnostics}}) ->
-    [Diagnostic || #{severity := error} = Diagnostic <- Diagnostics];
-diagnostics(#beamtalk_error{}) ->
-    [].
 
 explanation(Error, []) ->
     [["Error: ", beamtalk_error:format(Error)] | beamtalk_suggestion:for_error(Error)];
