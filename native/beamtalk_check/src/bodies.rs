@@ -96,6 +96,7 @@ impl Checker<'_> {
                 return self.messages(receiver, std::slice::from_ref(message), scope);
             }
             ExprKind::ClassRef(class) => self.class_reference(class),
+            ExprKind::Interpolation(parts) => self.interpolated_counts(parts),
             ExprKind::Field(name) => self.field_use(name, scope),
             ExprKind::AssignField { name, value } => self.field_assignment(name, value, expr.span, scope),
             ExprKind::Assign { name, annotation, value } => self.assignment(name, annotation.as_ref(), value, scope),

@@ -1,32 +1,19 @@
 //! `@expect`: which diagnostics each one silences, and where.
 
-use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::{Expect, Expr, ExprKind, File, Span, Statement};
 
 use crate::checker::Checker;
 use crate::problem::Error;
 
-pub const CATEGORIES: [&str; 15] = [
-    "dnu",
-    "type",
-    "unused",
-    "dead_assignment",
-    "deprecation",
-    "actor_new",
-    "visibility",
-    "unresolved_class",
-    "unresolved_ffi",
-    "arity_mismatch",
-    "shadowed_class",
-    "type_annotation",
-    "inheritance",
-    "sendability",
-    "all",
-];
+/// What may follow `@expect`.
+pub fn category_names() -> impl Iterator<Item = &'static str> {
+    Category::EXPECTABLE.iter().map(|category| category.name()).chain(["all"])
+}
 
 impl Checker<'_> {
     pub fn expect(&mut self, Expect { category, .. }: &Expect) {
-        if !CATEGORIES.contains(&category.text.as_str()) {
+        if !category_names().any(|name| name == category.text) {
             self.report(Error::UnknownCategory(category.text.clone()), category.span);
         }
     }
@@ -45,8 +32,8 @@ pub fn silence(file: &File, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic>
 
 /// An error without a category of its own leaves nothing that could be compiled, so even `all` keeps it.
 fn covers(expected: &str, found: &Diagnostic) -> bool {
-    let can_be_silenced = !found.is_error() || CATEGORIES.contains(&found.category);
-    can_be_silenced && (expected == "all" || expected == found.category)
+    let can_be_silenced = !found.is_error() || Category::EXPECTABLE.contains(&found.category);
+    can_be_silenced && (expected == "all" || expected == found.category.name())
 }
 
 /// Each `@expect` with the source that it applies to.

@@ -1,6 +1,6 @@
 //! Warns of habits from other languages that happen to parse here, and mean something else.
 
-use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Message, Span};
+use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Message, Span, TextPart};
 
 use crate::bodies::Scope;
 use crate::checker::Checker;
@@ -30,6 +30,17 @@ impl Checker<'_> {
         };
         if !self.file_defines(&selector.text) {
             self.report(Warning::ForeignSelector { selector: selector.text.clone(), instead }, selector.span);
+        }
+    }
+
+    /// `"\d{4}"`: nobody interpolates digits on purpose.
+    pub fn interpolated_counts(&mut self, parts: &[TextPart]) {
+        for part in parts {
+            if let TextPart::Expr(Expr { span, .. }) = part
+                && self.text(*span).bytes().all(|byte| byte.is_ascii_digit())
+            {
+                self.report(Warning::InterpolatedCount(self.text(*span).into()), *span);
+            }
         }
     }
 

@@ -1,11 +1,11 @@
 //! Every error and warning of this crate: its wording, its category and what to do about it.
 
 use beamtalk_ir::hierarchy::Kind;
-use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::Span;
 
 use crate::environment::Note;
-use crate::expect::CATEGORIES;
+use crate::expect::category_names;
 
 pub trait Problem {
     fn at(self, span: Span) -> Diagnostic;
@@ -126,20 +126,20 @@ pub enum Error {
 }
 
 impl Error {
-    fn category(&self) -> &'static str {
+    fn category(&self) -> Category {
         use Error::*;
         match self {
             UnknownCategory(_)
             | PrimitiveOutsideLibrary
             | PrimitiveOutsideMethod
             | NamelessIntrinsic
-            | UnknownIntrinsic { .. } => "directive",
-            ReservedName(_) | BoundTwice(_) | DuplicateParameter(_) | NotAClassVariable { .. } => "name",
-            SealedClass(_) | SealedMethod { .. } => "inheritance",
-            AssignsValueField { .. } | ValueAnswersNil(_) | BlockParameters { .. } | LiteralArgument { .. } => "type",
-            CreatesAbstract(_) | NewObject { .. } | NewNative { .. } | NewBuiltIn { .. } | CastToValue(_) => "type",
-            WrongFieldKeyword { .. } | MissingResultArm(_) => "type",
-            NewActor { .. } => "actor_new",
+            | UnknownIntrinsic { .. } => Category::Directive,
+            ReservedName(_) | BoundTwice(_) | DuplicateParameter(_) | NotAClassVariable { .. } => Category::Name,
+            SealedClass(_) | SealedMethod { .. } => Category::Inheritance,
+            AssignsValueField { .. } | ValueAnswersNil(_) | BlockParameters { .. } | LiteralArgument { .. } => Category::Type,
+            CreatesAbstract(_) | NewObject { .. } | NewNative { .. } | NewBuiltIn { .. } | CastToValue(_) => Category::Type,
+            WrongFieldKeyword { .. } | MissingResultArm(_) => Category::Type,
+            NewActor { .. } => Category::ActorNew,
             NoArms
             | CharacterPattern
             | UnknownConstructor { .. }
@@ -147,16 +147,16 @@ impl Error {
             | ConflictingSpecifiers { .. }
             | SizedCharacter
             | NegativeSize
-            | UnsizedBinary => "pattern",
-            InternalClass { .. } | InternalMethod { .. } | LeakedType { .. } => "visibility",
-            _ => "declaration",
+            | UnsizedBinary => Category::Pattern,
+            InternalClass { .. } | InternalMethod { .. } | LeakedType { .. } => Category::Visibility,
+            _ => Category::Declaration,
         }
     }
 
     fn help(self) -> Option<String> {
         use Error::*;
         Some(match self {
-            UnknownCategory(_) => format!("the categories are {}", CATEGORIES.join(", ")),
+            UnknownCategory(_) => format!("the categories are {}", category_names().collect::<Vec<_>>().join(", ")),
             PrimitiveOutsideLibrary => "to call Erlang, write `Erlang module function: argument`".into(),
             SecondClass | SecondProtocol | ClassAndProtocol => "move this one to a file of its own".into(),
             ReservedName(name) => format!("write '_{}'", name.trim_start_matches('_')),
@@ -244,23 +244,26 @@ pub enum Warning {
     ForeignSelector { selector: String, instead: &'static str },
     #[error("{0} is not one number: it sends a message to the digits at its start")]
     ForeignNumber(String),
+    #[error("{{{0}}} is interpolated, so the string has {0} without the braces")]
+    InterpolatedCount(String),
 }
 
 impl Warning {
-    fn category(&self) -> &'static str {
+    fn category(&self) -> Category {
         use Warning::*;
         match self {
-            Unreachable | SelfAssignment(_) | ConstantCondition(_) => "no_effect",
-            UnresolvedClass { .. } => "unresolved_class",
-            UnresolvedModule(_) => "unresolved_ffi",
-            ErlangArity { .. } => "arity_mismatch",
-            UnknownField { .. } | ClassVariableInInstance { .. } => "type",
-            LibraryName(_) | ShadowedClass(_) => "shadowed_class",
-            UntypedDelegate(_) => "type_annotation",
-            NeedlessHandleScope(..) => "sendability",
-            ForeignSelector { .. } | ForeignNumber(_) => "dnu",
-            SlashesDivide { .. } => "comment",
-            StrayDoc | DuplicateField(_) | SuperInitialize | DefaultPolicy(_) => "declaration",
+            Unreachable | SelfAssignment(_) | ConstantCondition(_) => Category::NoEffect,
+            UnresolvedClass { .. } => Category::UnresolvedClass,
+            UnresolvedModule(_) => Category::UnresolvedFfi,
+            ErlangArity { .. } => Category::ArityMismatch,
+            UnknownField { .. } | ClassVariableInInstance { .. } => Category::Type,
+            LibraryName(_) | ShadowedClass(_) => Category::ShadowedClass,
+            UntypedDelegate(_) => Category::TypeAnnotation,
+            NeedlessHandleScope(..) => Category::Sendability,
+            ForeignSelector { .. } | ForeignNumber(_) => Category::Dnu,
+            InterpolatedCount(_) => Category::Interpolation,
+            SlashesDivide { .. } => Category::Comment,
+            StrayDoc | DuplicateField(_) | SuperInitialize | DefaultPolicy(_) => Category::Declaration,
         }
     }
 
@@ -278,6 +281,7 @@ impl Warning {
             UntypedDelegate(_) => "write `-> Type` before '=>'".into(),
             DefaultPolicy(_) => "give it `class supervisionPolicy => #permanent`, or #transient or #temporary".into(),
             SlashesDivide { divisor } => format!("write `div: {divisor}` for an Integer, or `/ {divisor}` for a Float"),
+            InterpolatedCount(digits) => format!(r"write \{{{digits}\}} for a count in a pattern"),
             ForeignSelector { instead, .. } => instead.into(),
             ForeignNumber(_) => "write digits without separators, and other bases as in 16rFF or 2r1010".into(),
             _ => return None,
@@ -305,6 +309,6 @@ impl Problem for Warning {
 
 impl Problem for Note {
     fn at(self, span: Span) -> Diagnostic {
-        Diagnostic { severity: self.severity, help: self.help, ..Diagnostic::error("visibility", self.message, span) }
+        Diagnostic { severity: self.severity, help: self.help, ..Diagnostic::error(Category::Visibility, self.message, span) }
     }
 }

@@ -109,7 +109,7 @@ impl Checker<'_> {
         }
     }
 
-    fn literal_argument(&mut self, Message { selector, arguments }: &Message) {
+    fn literal_argument(&mut self, Message { selector, arguments, .. }: &Message) {
         let Some(Expr { kind: ExprKind::Literal(literal), span }) = arguments.first() else { return };
         let written = self.text(*span);
         let wants_symbol =

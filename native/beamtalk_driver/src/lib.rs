@@ -10,7 +10,7 @@ use beamtalk_ir::hierarchy::Hierarchy;
 use beamtalk_ir::ir::Method;
 use beamtalk_ir::unit::{LIBRARY, Options, Unit};
 use beamtalk_syntax::ast::{ClassRef, File, Name, Side, Span, Standalone};
-use beamtalk_syntax::{Diagnostic, LineIndex};
+use beamtalk_syntax::{Category, Diagnostic, LineIndex};
 
 pub use crate::overlay::Overlay;
 use crate::program::Assembler;
@@ -88,7 +88,8 @@ impl Job<'_> {
 
         let mut found = beamtalk_check::silence(file, found);
         // A part that did not parse may be what uses a name or declares it. A warning of a habit holds regardless.
-        found.retain(|each| is_whole || each.is_error() || matches!(each.category, "comment" | "dnu"));
+        found.retain(|each| is_whole || each.is_error() || matches!(each.category, Category::Comment | Category::Dnu));
+        found.retain(|each| each.category == Category::Syntax || !file.is_broken_at(each.span));
         found.sort_by_key(|diagnostic| diagnostic.span.start);
         if found.iter().any(Diagnostic::is_error) {
             Err(found)

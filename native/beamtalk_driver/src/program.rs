@@ -9,7 +9,7 @@ use beamtalk_ir::lower::{lower_default, lower_method, lower_statements};
 use beamtalk_ir::manifest::{Definition, Members};
 use beamtalk_ir::unit::{Owner, Unit};
 use beamtalk_ir::{passes, summary, verify};
-use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::{self, Field, FieldKind, File, Side, Span, Standalone};
 
 use crate::{Input, Job};
@@ -166,7 +166,7 @@ fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Diagnostic> {
     method.functions().for_each(|function| function.body.each_body(&mut |body| operations += body.stmts.len()));
     if operations > MAX_OPERATIONS {
         let message = format!("`{}` is too large: it needs more than {MAX_OPERATIONS} operations", method.title);
-        return Err(Diagnostic::error("limit", message, opening(method)).with_help("split it into several methods"));
+        return Err(Diagnostic::error(Category::Limit, message, opening(method)).with_help("split it into several methods"));
     }
     verified(method)?;
     if runs_passes {
@@ -179,7 +179,7 @@ fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Diagnostic> {
 fn verified(method: &Method) -> Result<(), Diagnostic> {
     verify::verify(method).map_err(|error| {
         let message = format!("Internal compiler error in `{}`: {error}", method.title);
-        Diagnostic::error("internal", message, opening(method)).with_help("please report this, with the source")
+        Diagnostic::error(Category::Internal, message, opening(method)).with_help("please report this, with the source")
     })
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use beamtalk_ir::constant::Constant;
 use beamtalk_syntax::ast::Span;
-use beamtalk_syntax::{Diagnostic, LineIndex};
+use beamtalk_syntax::{Category, Diagnostic, LineIndex};
 
 pub struct Source<'a> {
     file: &'a str,
@@ -26,7 +26,7 @@ impl<'a> Source<'a> {
     fn bare_carriage_returns(&self) -> Option<Diagnostic> {
         let start = self.text.find('\r').filter(|first| self.text[first + 1..].contains('\r'))?;
         let span = Span { start: start as u32, end: start as u32 + 1 };
-        let error = Diagnostic::error("encoding", "The lines of this text end in CR alone", span);
+        let error = Diagnostic::error(Category::Encoding, "The lines of this text end in CR alone", span);
         (!self.text.contains('\n')).then(|| error.with_help("save the file with LF or CRLF line ends"))
     }
 
@@ -34,7 +34,7 @@ impl<'a> Source<'a> {
         let start = std::str::from_utf8(self.bytes).err()?.valid_up_to();
         let message = format!("The text is not UTF-8: it has the byte 0x{:02X} here", self.bytes[start]);
         let span = Span { start: start as u32, end: (start + char::REPLACEMENT_CHARACTER.len_utf8()) as u32 };
-        Some(Diagnostic::error("encoding", message, span).with_help("save the file as UTF-8"))
+        Some(Diagnostic::error(Category::Encoding, message, span).with_help("save the file as UTF-8"))
     }
 
     pub fn describe(&self, diagnostics: &[Diagnostic]) -> Constant {
@@ -44,7 +44,7 @@ impl<'a> Source<'a> {
             let (end_line, end_column) = lines.position(diagnostic.span.end);
             Constant::record([
                 ("severity", Constant::atom(if diagnostic.is_error() { "error" } else { "warning" })),
-                ("category", Constant::atom(diagnostic.category)),
+                ("category", Constant::atom(diagnostic.category.name())),
                 ("message", Constant::binary(&diagnostic.message)),
                 ("help", diagnostic.help.as_deref().map_or(Constant::nil(), Constant::binary)),
                 ("file", Constant::binary(self.file)),
@@ -52,7 +52,7 @@ impl<'a> Source<'a> {
                 ("column", Constant::integer(column)),
                 ("end_line", Constant::integer(end_line)),
                 ("end_column", Constant::integer(end_column)),
-                ("rendered", Constant::Binary(diagnostic.render_with(self.file, &lines))),
+                ("rendered", Constant::Binary(diagnostic.report(self.file, &lines).render(beamtalk_syntax::Style::Full))),
             ])
         }))
     }

@@ -13,7 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use beamtalk_driver::{Input, Job, Refusal, Syntax, World};
 use beamtalk_ir::constant::Constant;
 use beamtalk_syntax::ast::Span;
-use beamtalk_syntax::{Diagnostic, Incomplete};
+use beamtalk_syntax::{Category, Diagnostic, Incomplete};
 use rustler::types::atom::{error, ok};
 use rustler::{Atom, Binary, Encoder, Env, NifResult, ResourceArc, Term};
 
@@ -109,7 +109,7 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let message = format!("Internal compiler error: {}", cause.unwrap_or("no cause was given"));
         Err(vec![
-            Diagnostic::error("internal", message, Span::default()).with_help("please report this, with the source"),
+            Diagnostic::error(Category::Internal, message, Span::default()).with_help("please report this, with the source"),
         ])
     })
 }

@@ -29,6 +29,9 @@ pub enum Parsed {
     Statements(Vec<Statement>),
 }
 
+/// The whole selector, where its parts are, and what follows each.
+pub type Selector<T> = (Name, Vec<Span>, Vec<T>);
+
 pub fn span(start: u32, end: u32) -> Span {
     Span { start, end }
 }
@@ -164,22 +167,23 @@ impl<'a> Builder<'a> {
     }
 
     /// Joins the parts of a selector, of which the grammar gives at least one.
-    pub fn selector<T>(&self, parts: Vec<(Token, T)>) -> Built<(Name, Vec<T>)> {
+    pub fn selector<T>(&self, parts: Vec<(Token, T)>) -> Built<Selector<T>> {
         if let Some((extra, _)) = parts.get(MAX_ARGUMENTS) {
             return refuse(SyntaxError::TooManyArguments, extra.span);
         }
         let keywords: Vec<&str> = parts.iter().map(|(part, _)| self.text(*part)).collect();
         let span = parts[0].0.span;
         let Some(text) = keyword_selector(&keywords) else { return refuse(SyntaxError::NameTooLong, span) };
-        Ok((Name { text, span }, parts.into_iter().map(|(_, argument)| argument).collect()))
+        let (spans, arguments) = parts.into_iter().map(|(part, argument)| (part.span, argument)).unzip();
+        Ok((Name { text, span }, spans, arguments))
     }
 
     pub fn message(&self, parts: Vec<(Token, Expr)>) -> Built<Message> {
-        self.selector(parts).map(|(selector, arguments)| Message { selector, arguments })
+        self.selector(parts).map(|(selector, parts, arguments)| Message { selector, parts, arguments })
     }
 
     pub fn binary(&self, left: Expr, operator: Token, right: Expr) -> Expr {
-        send(left, Message { selector: self.name(operator), arguments: vec![right] })
+        send(left, Message { selector: self.name(operator), parts: vec![operator.span], arguments: vec![right] })
     }
 
     pub fn modifiers(&self, words: &[Token]) -> Modifiers {

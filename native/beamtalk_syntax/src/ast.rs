@@ -2,6 +2,8 @@
 
 use num_bigint::BigInt;
 
+pub use crate::order::{Item, Member};
+
 /// A range of bytes in the source exactly as it was given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Default)]
 pub struct Span {
@@ -40,6 +42,32 @@ pub struct File {
     pub statements: Vec<Statement>,
     /// Doc comments that document nothing.
     pub stray_docs: Vec<Span>,
+    /// The methods, fields and runs of statements that have a syntax error and are in the tree as repaired, in order.
+    pub broken: Vec<Span>,
+    pub trivia: Trivia,
+}
+
+/// What the tree leaves out, in the order of the source.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Trivia {
+    pub comments: Vec<Comment>,
+    /// Where each line ends that has only white space, outside literals and comments.
+    pub blank_lines: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Comment {
+    pub kind: CommentKind,
+    /// Without the line's end.
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CommentKind {
+    Line,
+    /// One `///` line.
+    Doc,
+    Block,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
@@ -76,6 +104,8 @@ pub struct Class {
     pub handle_scope: Option<Name>,
     pub fields: Vec<Field>,
     pub methods: Vec<Method>,
+    /// From the first modifier to the last word before the members.
+    pub header: Span,
     /// From the first modifier to the end of the last member.
     pub span: Span,
 }
@@ -127,6 +157,8 @@ pub struct Method {
 pub struct Signature {
     /// The whole selector; its span is that of the first part.
     pub selector: Name,
+    /// Where each keyword is, or the one name or operator.
+    pub parts: Vec<Span>,
     pub params: Vec<Param>,
     pub returns: Option<Type>,
     /// From the selector to the end of the return type.
@@ -154,6 +186,7 @@ pub struct Protocol {
     pub type_params: Vec<TypeParam>,
     pub extending: Option<Name>,
     pub requirements: Vec<Requirement>,
+    pub header: Span,
     pub span: Span,
 }
 
@@ -162,6 +195,8 @@ pub struct Requirement {
     pub doc: Option<Doc>,
     pub side: Side,
     pub signature: Signature,
+    /// With any `class`.
+    pub span: Span,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -248,6 +283,7 @@ pub enum ExprKind {
     Return(Box<Expr>),
     Match {
         subject: Box<Expr>,
+        keyword: Span,
         arms: Vec<Arm>,
         exhaustive: bool,
     },
@@ -256,6 +292,8 @@ pub enum ExprKind {
         intrinsic: bool,
         name: Option<String>,
     },
+    /// A statement that does not parse or, with an empty span, an operand that is missing. See [`File::broken`].
+    Error,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -278,6 +316,8 @@ pub enum TextPart {
 pub struct Message {
     /// The whole selector; its span is that of the first part.
     pub selector: Name,
+    /// Where each keyword is, or the one name or operator.
+    pub parts: Vec<Span>,
     pub arguments: Vec<Expr>,
 }
 

@@ -1,35 +1,88 @@
 //! The one shape in which every stage reports a problem.
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-
-use crate::LineIndex;
 use crate::ast::Span;
+use crate::report::{Place, Report, Style};
+use crate::{Category, LineIndex};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
     Error,
     Warning,
+    Lint,
+    Hint,
+}
+
+impl Severity {
+    pub const ALL: [Severity; 4] = [Severity::Error, Severity::Warning, Severity::Lint, Severity::Hint];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Lint => "lint",
+            Severity::Hint => "hint",
+        }
+    }
+}
+
+/// A finding that users know by name. The stage that reports it declares it as a constant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Code {
+    pub name: &'static str,
+    pub category: Category,
+    pub severity: Severity,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// What kind of problem this is, in snake case. It is the `@expect` category where there is one.
-    pub category: &'static str,
+    pub category: Category,
+    pub code: Option<&'static str>,
     pub message: String,
     pub span: Span,
     /// Shown beside the marked source.
     pub label: Option<String>,
     pub help: Option<String>,
+    /// Other places that explain it, such as "declared here".
+    pub related: Vec<(Site, String)>,
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Site {
+    Here(Span),
+    /// In another file, whose text the compiler may not have.
+    Elsewhere(Place),
+}
+
+/// A repair that an editor can offer: each span of this source, with the text that replaces it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<(Span, String)>,
 }
 
 impl Diagnostic {
-    pub fn error(category: &'static str, message: impl ToString, span: Span) -> Self {
-        Self { severity: Severity::Error, category, message: message.to_string(), span, label: None, help: None }
+    pub fn error(category: Category, message: impl ToString, span: Span) -> Self {
+        Self {
+            severity: Severity::Error,
+            category,
+            code: None,
+            message: message.to_string(),
+            span,
+            label: None,
+            help: None,
+            related: Vec::new(),
+            fixes: Vec::new(),
+        }
     }
 
-    pub fn warning(category: &'static str, message: impl ToString, span: Span) -> Self {
+    pub fn warning(category: Category, message: impl ToString, span: Span) -> Self {
         Self { severity: Severity::Warning, ..Self::error(category, message, span) }
+    }
+
+    pub fn finding(code: Code, message: impl ToString, span: Span) -> Self {
+        Self { severity: code.severity, code: Some(code.name), ..Self::error(code.category, message, span) }
     }
 
     #[must_use]
@@ -42,24 +95,40 @@ impl Diagnostic {
         Self { help: Some(help.to_string()), ..self }
     }
 
+    #[must_use]
+    pub fn with_related(mut self, site: Site, label: impl ToString) -> Self {
+        self.related.push((site, label.to_string()));
+        self
+    }
+
+    #[must_use]
+    pub fn with_fix(mut self, title: impl ToString, edits: impl IntoIterator<Item = (Span, String)>) -> Self {
+        self.fixes.push(Fix { title: title.to_string(), edits: edits.into_iter().collect() });
+        self
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
-    /// Plain text with `file:line:column`, the marked source and the help.
-    pub fn render(&self, file: &str, source: &str) -> String {
-        self.render_with(file, &LineIndex::new(source))
+    /// All that is needed to show it once the source is gone.
+    pub fn report(&self, file: &str, lines: &LineIndex) -> Report {
+        let place = |site: &Site| match site {
+            Site::Here(span) => Place::of(*span, file, lines),
+            Site::Elsewhere(place) => place.clone(),
+        };
+        Report {
+            severity: self.severity,
+            code: self.code.map(String::from),
+            message: self.message.clone(),
+            place: Some(Place::of(self.span, file, lines)),
+            label: self.label.clone(),
+            help: self.help.clone(),
+            related: self.related.iter().map(|(site, label)| (place(site), label.clone())).collect(),
+        }
     }
 
-    /// The same, in a time that does not depend on the size of the source.
-    pub fn render_with(&self, file: &str, lines: &LineIndex) -> String {
-        let (start, shown) = lines.around(self.span);
-        let offset = |at: u32| shown.floor_char_boundary(at.saturating_sub(start) as usize);
-        let mark = AnnotationKind::Primary.span(offset(self.span.start)..offset(self.span.end));
-        let snippet = Snippet::source(shown).line_start(lines.line(start) as usize).path(file);
-        let snippet = snippet.annotation(mark.label(self.label.as_deref()));
-        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
-        let help = self.help.iter().map(|help| Level::HELP.message(help));
-        Renderer::plain().render(&[level.primary_title(&self.message).element(snippet).elements(help)])
+    pub fn render(&self, file: &str, source: &str) -> String {
+        self.report(file, &LineIndex::new(source)).render(Style::Full)
     }
 }

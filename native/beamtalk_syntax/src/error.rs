@@ -1,6 +1,6 @@
 //! Every way in which text can fail to be a program, with its wording.
 
-use crate::Diagnostic;
+use crate::{Category, Diagnostic};
 use crate::ast::Span;
 use crate::limits::{
     MAX_ARGUMENTS, MAX_CLASS_NAME_CHARS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES,
@@ -163,6 +163,10 @@ pub struct Located {
 }
 
 impl Located {
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
     /// A hint knows the tokens around the error, so it replaces the general help of a vague error.
     pub fn with_hint(self, hint: Option<String>) -> Self {
         let is_vague = matches!(self.error, SyntaxError::UnclosedString(_) | SyntaxError::NotAssignable);
@@ -172,6 +176,6 @@ impl Located {
 
 impl From<Located> for Diagnostic {
     fn from(Located { error, span, help }: Located) -> Self {
-        Diagnostic { help, ..Diagnostic::error("syntax", error, span) }
+        Diagnostic { help, ..Diagnostic::error(Category::Syntax, error, span) }
     }
 }

@@ -2,14 +2,16 @@
 
 use logos::Logos;
 
-use crate::ast::Span;
+use crate::ast::{Comment, CommentKind, Span, Trivia};
 use crate::token::{Flaw, Kind, Operator, Token};
 
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
+#[derive(Default)]
 pub struct Lexed {
     pub tokens: Vec<Token>,
     pub docs: Vec<DocComment>,
+    pub trivia: Trivia,
 }
 
 /// Consecutive `///` lines.
@@ -19,12 +21,35 @@ pub struct DocComment {
     pub above: Option<u32>,
 }
 
+/// The tokens as they are written, before the layout pass.
+pub fn tokens(source: &str) -> Vec<Token> {
+    lex(source).tokens
+}
+
 pub fn lex(source: &str) -> Lexed {
-    let mut lexer = Lexeme::lexer(source);
+    lex_with(source, None)
+}
+
+/// A missing quote turns all later code into strings, and the strings into code. So the string that most likely lacks
+/// it ends with its line: the first that runs over what looks like a method's header, or else the one left open.
+pub fn lex_tolerantly(source: &str) -> Lexed {
+    let lexed = lex(source);
+    let Some(unclosed) = lexed.tokens.last().filter(|last| last.kind == Kind::Invalid(Flaw::UnclosedString)) else {
+        return lexed;
+    };
+    let swallows_header = |token: &&Token| {
+        matches!(token.kind, Kind::String | Kind::StringStart | Kind::StringMiddle | Kind::StringEnd)
+            && token.span.text(source).lines().skip(1).any(|line| line.contains(" =>"))
+    };
+    lex_with(source, Some(lexed.tokens.iter().find(swallows_header).unwrap_or(unclosed).span.start as usize))
+}
+
+fn lex_with(source: &str, unclosed_string: Option<usize>) -> Lexed {
+    let mut lexer = Lexeme::lexer_with_extras(source, Context { braces: Vec::new(), unclosed_string });
     if source.starts_with(BYTE_ORDER_MARK) {
         lexer.bump(BYTE_ORDER_MARK.len_utf8());
     }
-    let mut lexed = Lexed { tokens: Vec::new(), docs: Vec::new() };
+    let mut lexed = Lexed::default();
     // `None` once the line has a token.
     let mut line_start = Some(lexer.span().end as u32);
     let mut doc_is_open = false;
@@ -33,10 +58,12 @@ pub fn lex(source: &str) -> Lexed {
     while let Some(lexeme) = lexer.next() {
         let span = Span { start: lexer.span().start as u32, end: lexer.span().end as u32 };
         let lexeme = lexeme.unwrap_or(Lexeme::Token(Kind::Invalid(Flaw::Stray)));
+        lexed.trivia.comments.extend(comment(lexeme, span.start, lexer.slice()));
         let open_doc = lexed.docs.last_mut().filter(|_| doc_is_open);
         match lexeme {
             Lexeme::LineBreak => {
                 doc_is_open &= !line_is_blank;
+                lexed.trivia.blank_lines.extend(line_is_blank.then_some(span.start));
                 line_start = Some(span.end);
             }
             Lexeme::LineComment if is_doc(lexer.slice()) => {
@@ -67,6 +94,16 @@ pub fn lex(source: &str) -> Lexed {
     lexed
 }
 
+fn comment(lexeme: Lexeme, start: u32, text: &str) -> Option<Comment> {
+    let kind = match lexeme {
+        Lexeme::LineComment if is_doc(text) => CommentKind::Doc,
+        Lexeme::LineComment => CommentKind::Line,
+        Lexeme::BlockComment(true) => CommentKind::Block,
+        _ => return None,
+    };
+    Some(Comment { kind, span: Span { start, end: start + text.trim_end_matches('\r').len() as u32 } })
+}
+
 fn is_doc(comment: &str) -> bool {
     comment.starts_with("///") && !comment.starts_with("////")
 }
@@ -78,10 +115,16 @@ enum Brace {
     Interpolation,
 }
 
+struct Context {
+    braces: Vec<Brace>,
+    /// Where the string starts that is taken to end, unclosed, with its line.
+    unclosed_string: Option<usize>,
+}
+
 type Lexer<'a> = logos::Lexer<'a, Lexeme>;
 
 #[derive(Logos, Clone, Copy, PartialEq)]
-#[logos(extras = Vec<Brace>)]
+#[logos(extras = Context)]
 #[logos(skip r"[ \t\r]+")]
 enum Lexeme {
     #[token("\n")]
@@ -198,12 +241,12 @@ fn operator(lexer: &mut Lexer) -> Kind {
 }
 
 fn open_brace(lexer: &mut Lexer, kind: Kind) -> Kind {
-    lexer.extras.push(Brace::Code);
+    lexer.extras.braces.push(Brace::Code);
     kind
 }
 
 fn close_brace(lexer: &mut Lexer) -> Kind {
-    match lexer.extras.pop() {
+    match lexer.extras.braces.pop() {
         Some(Brace::Interpolation) => string(lexer, Kind::StringEnd, Kind::StringMiddle),
         _ => Kind::CloseBrace,
     }
@@ -211,6 +254,10 @@ fn close_brace(lexer: &mut Lexer) -> Kind {
 
 /// Takes a string's text, up to and with the `"` that closes it or the `{` that interrupts it.
 fn string(lexer: &mut Lexer, closed: Kind, interrupted: Kind) -> Kind {
+    if lexer.extras.unclosed_string == Some(lexer.span().start) {
+        take_while(lexer, |c| !matches!(c, '\r' | '\n'));
+        return Kind::Invalid(Flaw::UnclosedString);
+    }
     let text = lexer.remainder().as_bytes();
     let mut at = 0;
     let kind = loop {
@@ -224,7 +271,7 @@ fn string(lexer: &mut Lexer, closed: Kind, interrupted: Kind) -> Kind {
     };
     lexer.bump(text.len().min(at + 1));
     if kind == interrupted {
-        lexer.extras.push(Brace::Interpolation);
+        lexer.extras.braces.push(Brace::Interpolation);
     }
     kind
 }

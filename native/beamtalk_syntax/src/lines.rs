@@ -28,6 +28,13 @@ impl<'a> LineIndex<'a> {
         (self.line(offset), before.chars().count() as u32 + 1)
     }
 
+    /// The inverse of `position`. A place past the end of its line, or of the source, is taken as that end.
+    pub fn offset(&self, line: u32, column: u32) -> u32 {
+        let Some(&start) = self.starts.get(line.saturating_sub(1) as usize) else { return self.source.len() as u32 };
+        let text = self.around(Span { start, end: start }).1.trim_end_matches('\n');
+        start + text.char_indices().nth(column.saturating_sub(1) as usize).map_or(text.len(), |(at, _)| at) as u32
+    }
+
     /// The whole lines that `span` touches, and where they start.
     pub(crate) fn around(&self, span: Span) -> (u32, &'a str) {
         let start = self.starts[self.line(span.start) as usize - 1];

@@ -34,16 +34,20 @@ pub fn symbol(text: &str) -> Result<String, SyntaxError> {
     if name.chars().count() > MAX_NAME_CHARS { Err(SyntaxError::NameTooLong) } else { Ok(name) }
 }
 
-/// The text of a string, or of a part of one, without the quote or brace at each end.
+/// The text of a string, or of a part of one, without the quote or brace at each end. A backslash that starts no
+/// escape stays, so that `"\d"` serves as a pattern.
 pub fn string(token: &str) -> String {
-    let written = token[1..token.len() - 1].replace("\r\n", "\n");
+    let written = token.get(1..token.len().saturating_sub(1)).unwrap_or_default().replace("\r\n", "\n");
     let mut text = String::with_capacity(written.len());
     let mut chars = written.chars();
     while let Some(c) = chars.next() {
         match c {
             '"' => text.extend(chars.next()),
             '\\' => match chars.next() {
-                Some(brace @ ('{' | '}')) => text.push(brace),
+                Some('n') => text.push('\n'),
+                Some('t') => text.push('\t'),
+                Some('r') => text.push('\r'),
+                Some(itself @ ('\\' | '{' | '}')) => text.push(itself),
                 other => text.extend(std::iter::once(c).chain(other)),
             },
             _ => text.push(c),

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use crate::Diagnostic;
-use crate::actions::{Builder, Parsed};
+use crate::actions::{Builder, Built, Parsed};
 use crate::ast::{Alias, Class, Doc, Expect, Field, File, Method, Protocol, Requirement, Span};
 use crate::error::{Located, SyntaxError};
 use crate::layout::{self, Item, Mode};
 use crate::token::{ItemKind, Token};
-use crate::{explain, grammar, lexer, limits, literal};
+use crate::{explain, grammar, lexer, limits, literal, recovery};
 
-/// Parses a file or an input at the REPL. A member or declaration with an error is reported and left out of the tree.
+/// Parses a file or an input at the REPL. A body with an error is reported and repaired. A member or declaration
+/// whose header has one is reported and left out of the tree.
 pub fn parse(source: &str) -> (File, Vec<Diagnostic>) {
     let assembly = Assembly::of(source, Mode::Outside);
     (assembly.file, assembly.errors)
@@ -48,7 +49,8 @@ impl<'a> Assembly<'a> {
             assembly.report(SyntaxError::SourceTooLarge.at(Span::default()));
             return assembly;
         }
-        let lexed = lexer::lex(source);
+        let lexed = lexer::lex_tolerantly(source);
+        assembly.file.trivia = lexed.trivia;
         for doc in lexed.docs {
             match doc.above {
                 Some(token) => assembly.docs.extend([(token, doc.span)]),
@@ -85,15 +87,21 @@ impl<'a> Assembly<'a> {
         }
         let start = item.tokens[0].span;
         let doc = if item.kind == ItemKind::Statements { None } else { self.claim_doc(start.start) };
-        let parsed = parse_item(self.source, item, ends_input);
+        let parsed = parse_tokens(self.source, &item.tokens);
         if matches!(item.kind, ItemKind::Class | ItemKind::Protocol) {
             self.header_is_sound = parsed.is_ok();
         }
         match parsed {
             Ok(parsed) => self.place(parsed, doc, start),
-            Err(error) => {
-                self.expects.clear();
-                self.report(error);
+            Err(failure) => {
+                self.report(explain::explain(self.source, item, ends_input, failure));
+                match recovery::recover(item, |tokens| parse_tokens(self.source, tokens)) {
+                    Some(repaired) => {
+                        self.file.broken.push(start.to(item.tokens[item.tokens.len() - 1].span));
+                        self.place(repaired, doc, start);
+                    }
+                    None => self.expects.clear(),
+                }
             }
         }
     }
@@ -105,7 +113,8 @@ impl<'a> Assembly<'a> {
             Parsed::Statements(statements) => file.statements.extend(statements),
             Parsed::Class(class) => file.classes.push(Class { doc, ..class }),
             Parsed::Protocol(protocol) => {
-                file.protocols.push(Protocol { doc, span: start.to(protocol.span), ..protocol })
+                let header = start.to(protocol.header);
+                file.protocols.push(Protocol { doc, header, span: header, ..protocol });
             }
             Parsed::Alias(alias) => file.aliases.push(Alias { doc, span: start.to(alias.span), ..alias }),
             Parsed::Standalone(mut standalone) => {
@@ -161,12 +170,10 @@ impl<'a> Assembly<'a> {
     }
 }
 
-fn parse_item(source: &str, item: &Item, ends_input: bool) -> Result<Parsed, Located> {
-    limits::check(&item.tokens)?;
+fn parse_tokens(source: &str, tokens: &[Token]) -> Built<Parsed> {
+    limits::check(tokens)?;
     let mut builder = Builder::new(source);
-    let tokens = item.tokens.iter().map(|token| (token.span.start, *token, token.span.end));
-    let parsed = grammar::ItemParser::new().parse(&mut builder, tokens);
-    parsed
-        .and_then(|parsed| builder.finish(parsed))
-        .map_err(|failure| explain::explain(source, item, ends_input, failure))
+    let tokens = tokens.iter().map(|token| (token.span.start, *token, token.span.end));
+    let parsed = grammar::ItemParser::new().parse(&mut builder, tokens)?;
+    builder.finish(parsed)
 }

@@ -81,6 +81,9 @@ pub enum Kind {
     /// A primitive whose name follows it on the same line.
     NamedPrimitive,
 
+    /// What recovery puts in place of a statement that does not parse, or of an operand that is missing.
+    Error,
+
     /// Text that is no token. The grammar refuses it wherever it stands.
     Invalid(Flaw),
 }

@@ -23,7 +23,8 @@ impl Expr {
             | ExprKind::Super
             | ExprKind::Field(_)
             | ExprKind::ClassRef(_)
-            | ExprKind::Primitive { .. } => {}
+            | ExprKind::Primitive { .. }
+            | ExprKind::Error => {}
             ExprKind::Interpolation(parts) => {
                 for part in parts {
                     if let TextPart::Expr(expr) = part {
@@ -149,6 +150,10 @@ impl Statement {
 }
 
 impl Message {
+    pub fn unary(selector: Name) -> Self {
+        Self { parts: vec![selector.span], selector, arguments: Vec::new() }
+    }
+
     /// From the first part of the selector to the end of the last argument.
     pub fn span(&self) -> Span {
         self.arguments.last().map_or(self.selector.span, |last| self.selector.span.to(last.span))

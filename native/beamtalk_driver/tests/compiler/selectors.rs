@@ -98,7 +98,7 @@ fn a_comparator_refuses_a_field_write() {
     for row in TABLE.iter().filter(|row| row.treatment == Treatment::Comparator) {
         let source = sending(row, |index| ["x", "[:a :b | self.n := a. b]"][index].into());
         let found = with_job(&source, true, |job| job.program(&job.parse())).err().unwrap_or_default();
-        assert!(found.iter().any(|each| each.category == "state"), "{}", row.selector);
+        assert!(found.iter().any(|each| each.category == beamtalk_syntax::Category::State), "{}", row.selector);
     }
 }
 

@@ -78,6 +78,7 @@ impl Lowering<'_> {
             }
             ExprKind::Match { subject, arms, .. } => self.match_expr(expr.span, subject, arms),
             ExprKind::Primitive { .. } => self.misplaced_primitive(),
+            ExprKind::Error => ThreadedValue::pure(Constant::nil()),
         }
     }
 
@@ -161,7 +162,7 @@ impl Lowering<'_> {
 
     fn misplaced_primitive(&mut self) -> ThreadedValue {
         let message = "A primitive must be the whole body of its method";
-        self.problems.push(beamtalk_syntax::Diagnostic::error("primitive", message, self.span));
+        self.problems.push(beamtalk_syntax::Diagnostic::error(beamtalk_syntax::Category::Primitive, message, self.span));
         ThreadedValue::pure(Value::nil())
     }
 }

@@ -1,6 +1,6 @@
 //! The errors and warnings that scope analysis finds.
 
-use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::Span;
 use thiserror::Error;
 
@@ -30,24 +30,24 @@ impl Problem {
     pub fn at(self, span: Span) -> Diagnostic {
         match &self {
             Self::Undefined { nearest, .. } => {
-                let error = Diagnostic::error("undefined_variable", &self, span);
+                let error = Diagnostic::error(Category::UndefinedVariable, &self, span);
                 match nearest {
                     Some(nearest) => error.with_help(format!("did you mean `{nearest}`?")),
                     None => error,
                 }
             }
-            Self::OutsideMethod(_) => Diagnostic::error("name", &self, span),
+            Self::OutsideMethod(_) => Diagnostic::error(Category::Name, &self, span),
             Self::SuperAsValue => {
-                Diagnostic::error("name", &self, span).with_help("write `self` for the object itself")
+                Diagnostic::error(Category::Name, &self, span).with_help("write `self` for the object itself")
             }
-            Self::UnusedVariable(name) | Self::UnusedParameter(name) => Diagnostic::warning("unused", &self, span)
+            Self::UnusedVariable(name) | Self::UnusedParameter(name) => Diagnostic::warning(Category::Unused, &self, span)
                 .with_help(format!("remove it, or call it `_{name}` to show that it is not needed")),
-            Self::UnusedInPlaceOfField(name) => Diagnostic::warning("unused", &self, span).with_help(field_help(name)),
-            Self::HidesField(name) => Diagnostic::warning("shadowed_variable", &self, span).with_help(field_help(name)),
+            Self::UnusedInPlaceOfField(name) => Diagnostic::warning(Category::Unused, &self, span).with_help(field_help(name)),
+            Self::HidesField(name) => Diagnostic::warning(Category::ShadowedVariable, &self, span).with_help(field_help(name)),
             Self::Shadows(_) => {
-                Diagnostic::warning("shadowed_variable", &self, span).with_help("rename it, or start its name with `_`")
+                Diagnostic::warning(Category::ShadowedVariable, &self, span).with_help("rename it, or start its name with `_`")
             }
-            Self::StoredInLoop(name) => Diagnostic::warning("stored_block", &self, span).with_help(format!(
+            Self::StoredInLoop(name) => Diagnostic::warning(Category::StoredBlock, &self, span).with_help(format!(
                 "the block will see the last value of `{name}`; to keep this pass's, copy it to a variable of the \
                  loop's block first"
             )),

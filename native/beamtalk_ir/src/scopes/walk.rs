@@ -66,6 +66,7 @@ impl Resolver<'_> {
             | ExprKind::Interpolation(_)
             | ExprKind::ClassRef(_)
             | ExprKind::Parenthesised(_)
+            | ExprKind::Error
             | ExprKind::Primitive { .. } => expr.for_each_child(&mut |child| self.expr(child)),
         }
     }

@@ -1,6 +1,6 @@
 //! What the verifier can find, and the one finding that a user's program can cause.
 
-use beamtalk_syntax::Diagnostic;
+use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::{Side, Span};
 use thiserror::Error;
 
@@ -33,12 +33,12 @@ impl VerifyError {
     /// The user's error for the expression `at`, in a block that `send` needs as a real closure.
     pub fn in_closure(&self, source: &str, side: Side, send: Span, at: Span) -> Diagnostic {
         let Self::StateEffectEscapesExpression { variable } = self else {
-            return Diagnostic::error("internal", self, at);
+            return Diagnostic::error(Category::Internal, self, at);
         };
         let state = if side == Side::Class { "class state" } else { "actor state" };
         let subject = quotable(source, at).map_or("The code".into(), |text| format!("`{text}`"));
         let example = hoisted(source, send, at).map(|text| format!(": `{text}`")).unwrap_or_default();
-        Diagnostic::error("state", format!("{subject} inside this block cannot thread {state}"), at)
+        Diagnostic::error(Category::State, format!("{subject} inside this block cannot thread {state}"), at)
             .with_label(format!("mutates `{variable}` in a closure that runs outside this method's state"))
             .with_help(format!("bind the value before the block{example}"))
     }

@@ -37,7 +37,9 @@ fn examine(source: &str) {
         errors.iter().for_each(|error| drop(error.render("fuzz.bt", source)));
     }
     let printed = printer::file(&file);
-    assert_eq!(tree(&printed), printed);
+    if file.broken.is_empty() {
+        assert_eq!(tree(&printed), printed);
+    }
 }
 
 fn assert_has_place(error: &Diagnostic, source: &str) {

@@ -4,6 +4,8 @@ mod errors;
 mod fuzz;
 mod limits;
 mod printer;
+mod recovery;
+mod reports;
 mod saved_files;
 mod trees;
 

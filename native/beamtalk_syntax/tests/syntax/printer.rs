@@ -158,6 +158,7 @@ fn expr(whole: &Expr) -> String {
             format!("\"{}\"", joined(pieces, "", piece))
         }
         ExprKind::Variable(variable) => name(variable),
+        ExprKind::Error => "?".into(),
         ExprKind::SelfRef => "self".into(),
         ExprKind::Super => "super".into(),
         ExprKind::Field(field) => format!("self.{}", field.text),
@@ -183,7 +184,7 @@ fn expr(whole: &Expr) -> String {
         ExprKind::AssignField { name, value } => format!("(self.{} := {})", name.text, operand(value)),
         ExprKind::Destructure { pattern: target, value } => format!("({} := {})", pattern(target), operand(value)),
         ExprKind::Return(value) => format!("^{}", operand(value)),
-        ExprKind::Match { subject, arms, exhaustive } => {
+        ExprKind::Match { subject, arms, exhaustive, .. } => {
             let keyword = if *exhaustive { "matchExhaustive:" } else { "match:" };
             format!("({} {keyword} [{}])", operand(subject), joined(arms, "; ", arm))
         }
@@ -244,17 +245,6 @@ fn string(text: &str) -> String {
     format!("\"{}\"", escaped(text))
 }
 
-/// A backslash keeps the character after it, so that one needs no escape.
 fn escaped(text: &str) -> String {
-    let mut written = String::new();
-    let mut chars = text.chars();
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => written.extend([c].into_iter().chain(chars.next())),
-            '"' => written += "\"\"",
-            '{' => written += "\\{",
-            _ => written.push(c),
-        }
-    }
-    written
+    text.replace('\\', r"\\").replace('"', "\"\"").replace('{', r"\{").replace('\r', r"\r")
 }
