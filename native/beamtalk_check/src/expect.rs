@@ -1,7 +1,7 @@
 //! `@expect`: which diagnostics each one silences, and where.
 
-use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::{Expect, Expr, ExprKind, File, Span, Statement};
+use beamtalk_syntax::{Category, Diagnostic};
 
 use crate::checker::Checker;
 use crate::problem::Error;

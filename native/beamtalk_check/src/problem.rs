@@ -1,8 +1,8 @@
 //! Every error and warning of this crate: its wording, its category and what to do about it.
 
 use beamtalk_ir::hierarchy::Kind;
-use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::Span;
+use beamtalk_syntax::{Category, Diagnostic};
 
 use crate::environment::Note;
 use crate::expect::category_names;
@@ -136,8 +136,12 @@ impl Error {
             | UnknownIntrinsic { .. } => Category::Directive,
             ReservedName(_) | BoundTwice(_) | DuplicateParameter(_) | NotAClassVariable { .. } => Category::Name,
             SealedClass(_) | SealedMethod { .. } => Category::Inheritance,
-            AssignsValueField { .. } | ValueAnswersNil(_) | BlockParameters { .. } | LiteralArgument { .. } => Category::Type,
-            CreatesAbstract(_) | NewObject { .. } | NewNative { .. } | NewBuiltIn { .. } | CastToValue(_) => Category::Type,
+            AssignsValueField { .. } | ValueAnswersNil(_) | BlockParameters { .. } | LiteralArgument { .. } => {
+                Category::Type
+            }
+            CreatesAbstract(_) | NewObject { .. } | NewNative { .. } | NewBuiltIn { .. } | CastToValue(_) => {
+                Category::Type
+            }
             WrongFieldKeyword { .. } | MissingResultArm(_) => Category::Type,
             NewActor { .. } => Category::ActorNew,
             NoArms
@@ -309,6 +313,10 @@ impl Problem for Warning {
 
 impl Problem for Note {
     fn at(self, span: Span) -> Diagnostic {
-        Diagnostic { severity: self.severity, help: self.help, ..Diagnostic::error(Category::Visibility, self.message, span) }
+        Diagnostic {
+            severity: self.severity,
+            help: self.help,
+            ..Diagnostic::error(Category::Visibility, self.message, span)
+        }
     }
 }

@@ -9,8 +9,8 @@ use beamtalk_ir::lower::{lower_default, lower_method, lower_statements};
 use beamtalk_ir::manifest::{Definition, Members};
 use beamtalk_ir::unit::{Owner, Unit};
 use beamtalk_ir::{passes, summary, verify};
-use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::{self, Field, FieldKind, File, Side, Span, Standalone};
+use beamtalk_syntax::{Category, Diagnostic};
 
 use crate::{Input, Job};
 
@@ -166,7 +166,9 @@ fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Diagnostic> {
     method.functions().for_each(|function| function.body.each_body(&mut |body| operations += body.stmts.len()));
     if operations > MAX_OPERATIONS {
         let message = format!("`{}` is too large: it needs more than {MAX_OPERATIONS} operations", method.title);
-        return Err(Diagnostic::error(Category::Limit, message, opening(method)).with_help("split it into several methods"));
+        return Err(
+            Diagnostic::error(Category::Limit, message, opening(method)).with_help("split it into several methods")
+        );
     }
     verified(method)?;
     if runs_passes {

@@ -52,7 +52,10 @@ impl<'a> Source<'a> {
                 ("column", Constant::integer(column)),
                 ("end_line", Constant::integer(end_line)),
                 ("end_column", Constant::integer(end_column)),
-                ("rendered", Constant::Binary(diagnostic.report(self.file, &lines).render(beamtalk_syntax::Style::Full))),
+                (
+                    "rendered",
+                    Constant::Binary(diagnostic.report(self.file, &lines).render(beamtalk_syntax::Style::Full)),
+                ),
             ])
         }))
     }

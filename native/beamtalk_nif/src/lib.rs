@@ -109,7 +109,8 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let message = format!("Internal compiler error: {}", cause.unwrap_or("no cause was given"));
         Err(vec![
-            Diagnostic::error(Category::Internal, message, Span::default()).with_help("please report this, with the source"),
+            Diagnostic::error(Category::Internal, message, Span::default())
+                .with_help("please report this, with the source"),
         ])
     })
 }

@@ -1,10 +1,10 @@
 //! Every way in which text can fail to be a program, with its wording.
 
-use crate::{Category, Diagnostic};
 use crate::ast::Span;
 use crate::limits::{
     MAX_ARGUMENTS, MAX_CLASS_NAME_CHARS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES,
 };
+use crate::{Category, Diagnostic};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum SyntaxError {

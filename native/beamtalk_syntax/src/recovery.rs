@@ -64,7 +64,9 @@ impl Repair {
         let open = brackets::still_open(&self.tokens[..at]);
         let closer = open.last().and_then(|opener| self.tokens[*opener].kind.closer());
         match closer {
-            Some(closer) if stops_short && [")", "]", "}", "STRING_END"].into_iter().any(wants) => self.insert(at, closer),
+            Some(closer) if stops_short && [")", "]", "}", "STRING_END"].into_iter().any(wants) => {
+                self.insert(at, closer)
+            }
             _ if wants("ERROR") && (stops_short || found == Some(Kind::Keyword)) && !wants("@expect") => {
                 self.insert(at, Kind::Error);
             }

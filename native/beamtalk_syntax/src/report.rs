@@ -55,7 +55,12 @@ impl Place {
         let from = whole.floor_char_boundary(offset(span.start).saturating_sub(CONTEXT_BYTES));
         let to = whole.floor_char_boundary(offset(span.end) + CONTEXT_BYTES);
         let excerpt = Excerpt { column: whole[..from].chars().count() as u32 + 1, text: whole[from..to].into() };
-        Self { file: file.into(), start: lines.position(span.start), end: lines.position(span.end), excerpt: Some(excerpt) }
+        Self {
+            file: file.into(),
+            start: lines.position(span.start),
+            end: lines.position(span.end),
+            excerpt: Some(excerpt),
+        }
     }
 
     fn marked<'a>(&'a self, kind: AnnotationKind, label: Option<&'a str>, names_file: bool) -> Vec<Element<'a>> {
@@ -106,8 +111,10 @@ impl Report {
     }
 
     fn sources(&self, names_file: bool) -> Vec<Element<'_>> {
-        let own = self.place.iter().map(|place| place.marked(AnnotationKind::Primary, self.label.as_deref(), names_file));
-        let related = self.related.iter().map(|(place, label)| place.marked(AnnotationKind::Context, Some(label), true));
+        let own =
+            self.place.iter().map(|place| place.marked(AnnotationKind::Primary, self.label.as_deref(), names_file));
+        let related =
+            self.related.iter().map(|(place, label)| place.marked(AnnotationKind::Context, Some(label), true));
         own.chain(related).flatten().collect()
     }
 

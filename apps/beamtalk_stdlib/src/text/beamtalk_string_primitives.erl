@@ -155,7 +155,11 @@ string(Other, Selector) -> beamtalk_argument:refuse(string, Other, {'String', Se
 'split:'(Text, Separator) -> binary:split(Text, Separator, [global]).
 
 -spec lines(binary()) -> [binary()].
-lines(Text) -> binary:split(Text, [<<"\r\n">>, <<"\n">>], [global]).
+lines(Text) ->
+    case lists:reverse(binary:split(Text, [<<"\r\n">>, <<"\n">>], [global])) of
+        [<<>> | [_ | _] = Ended] -> lists:reverse(Ended);
+        All -> lists:reverse(All)
+    end.
 
 -spec words(binary()) -> [binary()].
 words(Text) -> binary:split(trim(Text), [<<" ">>, <<"\t">>, <<"\n">>, <<"\r">>], [global, trim_all]).
@@ -183,7 +187,19 @@ asFloat(Text) ->
 asAtom(Text) -> binary_to_atom(Text).
 
 -spec printString(binary()) -> binary().
-printString(Text) -> <<$", (binary:replace(Text, <<$">>, <<$", $">>, [global]))/binary, $">>.
+printString(Text) -> <<(as_written(Text, <<$">>))/binary, $">>.
+
+%% A backslash that starts no escape stays single, so that a pattern prints as it was typed.
+as_written(<<$\\, Next, Rest/binary>>, Done) when
+    Next =/= $n, Next =/= $t, Next =/= $r, Next =/= $\\, Next =/= ${, Next =/= $}, Next =/= $", Next =/= $\r
+->
+    as_written(Rest, <<Done/binary, $\\, Next>>);
+as_written(<<$\\, Rest/binary>>, Done) -> as_written(Rest, <<Done/binary, "\\\\">>);
+as_written(<<${, Rest/binary>>, Done) -> as_written(Rest, <<Done/binary, "\\{">>);
+as_written(<<$\r, Rest/binary>>, Done) -> as_written(Rest, <<Done/binary, "\\r">>);
+as_written(<<$", Rest/binary>>, Done) -> as_written(Rest, <<Done/binary, $", $">>);
+as_written(<<Byte, Rest/binary>>, Done) -> as_written(Rest, <<Done/binary, Byte>>);
+as_written(<<>>, Done) -> Done.
 
 -spec urlEncoded(binary()) -> unicode:chardata().
 urlEncoded(Text) -> uri_string:quote(Text).

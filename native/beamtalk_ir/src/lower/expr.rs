@@ -162,7 +162,11 @@ impl Lowering<'_> {
 
     fn misplaced_primitive(&mut self) -> ThreadedValue {
         let message = "A primitive must be the whole body of its method";
-        self.problems.push(beamtalk_syntax::Diagnostic::error(beamtalk_syntax::Category::Primitive, message, self.span));
+        self.problems.push(beamtalk_syntax::Diagnostic::error(
+            beamtalk_syntax::Category::Primitive,
+            message,
+            self.span,
+        ));
         ThreadedValue::pure(Value::nil())
     }
 }

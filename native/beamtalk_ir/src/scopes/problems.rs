@@ -1,7 +1,7 @@
 //! The errors and warnings that scope analysis finds.
 
-use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::Span;
+use beamtalk_syntax::{Category, Diagnostic};
 use thiserror::Error;
 
 #[derive(Debug, Error)]
@@ -40,13 +40,18 @@ impl Problem {
             Self::SuperAsValue => {
                 Diagnostic::error(Category::Name, &self, span).with_help("write `self` for the object itself")
             }
-            Self::UnusedVariable(name) | Self::UnusedParameter(name) => Diagnostic::warning(Category::Unused, &self, span)
-                .with_help(format!("remove it, or call it `_{name}` to show that it is not needed")),
-            Self::UnusedInPlaceOfField(name) => Diagnostic::warning(Category::Unused, &self, span).with_help(field_help(name)),
-            Self::HidesField(name) => Diagnostic::warning(Category::ShadowedVariable, &self, span).with_help(field_help(name)),
-            Self::Shadows(_) => {
-                Diagnostic::warning(Category::ShadowedVariable, &self, span).with_help("rename it, or start its name with `_`")
+            Self::UnusedVariable(name) | Self::UnusedParameter(name) => {
+                Diagnostic::warning(Category::Unused, &self, span)
+                    .with_help(format!("remove it, or call it `_{name}` to show that it is not needed"))
             }
+            Self::UnusedInPlaceOfField(name) => {
+                Diagnostic::warning(Category::Unused, &self, span).with_help(field_help(name))
+            }
+            Self::HidesField(name) => {
+                Diagnostic::warning(Category::ShadowedVariable, &self, span).with_help(field_help(name))
+            }
+            Self::Shadows(_) => Diagnostic::warning(Category::ShadowedVariable, &self, span)
+                .with_help("rename it, or start its name with `_`"),
             Self::StoredInLoop(name) => Diagnostic::warning(Category::StoredBlock, &self, span).with_help(format!(
                 "the block will see the last value of `{name}`; to keep this pass's, copy it to a variable of the \
                  loop's block first"

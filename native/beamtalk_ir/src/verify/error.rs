@@ -1,7 +1,7 @@
 //! What the verifier can find, and the one finding that a user's program can cause.
 
-use beamtalk_syntax::{Category, Diagnostic};
 use beamtalk_syntax::ast::{Side, Span};
+use beamtalk_syntax::{Category, Diagnostic};
 use thiserror::Error;
 
 use crate::ir::Label;

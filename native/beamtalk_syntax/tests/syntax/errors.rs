@@ -189,5 +189,8 @@ fn each_member_reports_its_own_mistake() {
 #[test]
 fn members_with_a_sound_header_stay_in_the_tree() {
     let (file, errors) = beamtalk_syntax::parse("A subclass: B\n  a => [\n  b => 1\n  c: => 2\n  d => )\n  e => 3");
-    assert_eq!((crate::printer::file(&file).as_str(), errors.len()), ("A subclass: B\n  a => []\n  b => 1\n  d => ?\n  e => 3", 3));
+    assert_eq!(
+        (crate::printer::file(&file).as_str(), errors.len()),
+        ("A subclass: B\n  a => []\n  b => 1\n  d => ?\n  e => 3", 3)
+    );
 }
