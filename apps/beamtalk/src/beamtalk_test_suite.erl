@@ -87,5 +87,6 @@ inner_packages(Path) ->
 %% @doc The text of the diagnostics of each file.
 -spec by_file([beamtalk_build_diagnostic:t()]) -> [{File :: binary(), Text :: binary()}].
 by_file(Diagnostics) ->
-    Groups = maps:groups_from_list(fun(#{file := File}) -> File end, fun(#{rendered := Text}) -> Text end, Diagnostics),
+    Render = fun(Diagnostic) -> beamtalk_diagnostic:render(Diagnostic, full) end,
+    Groups = maps:groups_from_list(fun(#{file := File}) -> File end, Render, Diagnostics),
     [{File, iolist_to_binary(lists:join("\n\n", Texts))} || {File, Texts} <- lists:sort(maps:to_list(Groups))].

@@ -4,15 +4,15 @@
 -export([new/3, place/4, stop/1, stop/2, catching/1, is_error/1, has_errors/1, with_levels/2, place_first/1]).
 -export_type([t/0, place/0, levels/0]).
 
--type t() :: #{severity := error | warning | hint | lint, message := binary(), rendered := binary(), atom() => term()}.
--type place() :: nowhere | {File :: binary(), Source :: binary(), Line :: pos_integer(), Column :: pos_integer()}.
--type levels() :: #{Category :: binary() => off | lint | hint | warning | error}.
+-type t() :: beamtalk_diagnostic:t().
+-type place() :: beamtalk_diagnostic:place().
+%% By category or code, with `_' for each `-'.
+-type levels() :: #{binary() => off | beamtalk_diagnostic:severity()}.
 
 -spec new(error | warning, place(), unicode:chardata()) -> t().
 new(Severity, Place, Message) ->
-    Text = unicode:characters_to_binary(Message),
-    Rendered = iolist_to_binary([atom_to_binary(Severity), ": ", Text, excerpt(Place)]),
-    (position(Place))#{severity => Severity, category => build, message => Text, help => nil, rendered => Rendered}.
+    Diagnostic = beamtalk_diagnostic:new(Severity, build, Place, Message),
+    Diagnostic#{rendered => beamtalk_diagnostic:render(Diagnostic, full)}.
 
 %% @doc A place in the file at `Path', which diagnostics call `File'.
 -spec place(binary(), file:filename_all(), pos_integer(), pos_integer()) -> place().
@@ -20,27 +20,6 @@ place(File, Path, Line, Column) ->
     case file:read_file(Path) of
         {ok, Source} -> {File, Source, Line, Column};
         {error, _} -> {File, <<>>, Line, Column}
-    end.
-
-position(nowhere) ->
-    #{file => nil, line => nil, column => nil, end_line => nil, end_column => nil};
-position({File, _Source, Line, Column}) ->
-    #{file => File, line => Line, column => Column, end_line => Line, end_column => Column}.
-
-excerpt(nowhere) ->
-    [];
-excerpt({File, Source, Line, Column}) ->
-    Number = integer_to_binary(Line),
-    Margin = binary:copy(<<" ">>, byte_size(Number)),
-    Heading = [$\n, Margin, "--> ", File, $:, Number, $:, integer_to_binary(Column)],
-    Text = lists:last(lists:sublist(binary:split(Source, [<<"\r\n">>, <<"\n">>], [global]), Line)),
-    case unicode:characters_to_binary(Text) of
-        Text ->
-            Shown = binary:replace(Text, <<"\t">>, <<" ">>, [global]),
-            Mark = [binary:copy(<<" ">>, Column - 1), $^],
-            [Heading, $\n, Margin, " |\n", Number, " | ", Shown, $\n, Margin, " | ", Mark];
-        _NotUtf8 ->
-            Heading
     end.
 
 %% @doc Ends the build, for a fault that leaves nothing else worth reporting. See `catching/1'.
@@ -62,23 +41,18 @@ has_errors(Diagnostics) -> lists:any(fun is_error/1, Diagnostics).
 
 %% @doc The text in the form of Erlang's compiler, which starts with `file:line:column:'.
 -spec place_first(t()) -> unicode:chardata().
-place_first(#{file := nil, rendered := Rendered}) ->
-    Rendered;
-place_first(#{file := File, line := Line, column := Column, rendered := Rendered}) ->
-    Rest = re:replace(Rendered, "\\n *--> .*", ""),
-    io_lib:format("~ts:~b:~b: ~ts~n", [File, Line, Column, string:trim(iolist_to_binary(Rest), trailing)]).
+place_first(Diagnostic) -> [beamtalk_diagnostic:render(Diagnostic, place_first), $\n].
 
-%% @doc Drops, lowers or raises warnings by category. Errors stay as they are.
+%% @doc Drops, lowers or raises all but errors, by their code or else their category.
 -spec with_levels([t()], levels()) -> [t()].
 with_levels(Diagnostics, Levels) ->
-    lists:flatmap(fun(Diagnostic) -> with_level(Diagnostic, Levels) end, Diagnostics).
+    [rerendered(Each#{severity := Level}) || Each <- Diagnostics, Level <- [level(Each, Levels)], Level =/= off].
 
-with_level(#{severity := warning, category := Category, rendered := Rendered} = Warning, Levels) ->
-    case maps:get(atom_to_binary(Category), Levels, warning) of
-        off ->
-            [];
-        Level ->
-            [Warning#{severity := Level, rendered := binary:replace(Rendered, <<"warning">>, atom_to_binary(Level))}]
-    end;
-with_level(Error, _Levels) ->
-    [Error].
+rerendered(Each) -> Each#{rendered => beamtalk_diagnostic:render(Each, full)}.
+
+level(#{severity := error}, _Levels) ->
+    error;
+level(#{severity := Severity, category := Category, code := nil}, Levels) ->
+    maps:get(atom_to_binary(Category), Levels, Severity);
+level(#{code := Code} = Diagnostic, Levels) ->
+    maps:get(binary:replace(Code, <<"-">>, <<"_">>, [global]), Levels, level(Diagnostic#{code := nil}, Levels)).

@@ -11,7 +11,8 @@ bad_manifests_test_() ->
     [
         {Part, fun() ->
             beamtalk_test_package:with_files([{"beamtalk.toml", Text}], fun(Root) ->
-                {error, [#{line := Found, rendered := Rendered}]} = beamtalk_project:build(Root, #{}),
+                {error, [#{line := Found} = Error]} = beamtalk_project:build(Root, #{}),
+                Rendered = rendered(Error),
                 ?assertEqual({Line, true}, {Found, contains(Rendered, [Part, "beamtalk.toml:"])})
             end)
         end}
@@ -227,7 +228,9 @@ diagnostics(Root) ->
 %% Whether a build has this one diagnostic and no other.
 reports(Root, Severity, Parts) ->
     Diagnostics = diagnostics(Root),
-    [io:format("~ts~n", [Rendered]) || #{rendered := Rendered} <- Diagnostics],
-    [{Severity, true}] =:= [{Own, contains(Text, Parts)} || #{severity := Own, rendered := Text} <- Diagnostics].
+    [io:format("~ts~n", [rendered(Each)]) || Each <- Diagnostics],
+    [{Severity, true}] =:= [{Own, contains(rendered(Each), Parts)} || #{severity := Own} = Each <- Diagnostics].
+
+rendered(Diagnostic) -> beamtalk_diagnostic:render(Diagnostic, full).
 
 read(Root, File) -> beamtalk_build_files:read(filename:join(Root, File)).

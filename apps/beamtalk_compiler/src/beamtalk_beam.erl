@@ -26,7 +26,7 @@
 ]).
 
 -spec from_core(cerl:c_module() | none, File :: binary(), finish()) ->
-    {ok, binary() | none} | {error, beamtalk_compiler:diagnostic()}.
+    {ok, binary() | none} | {error, beamtalk_diagnostic:t()}.
 from_core(none, _File, _Finish) ->
     {ok, none};
 from_core(Forms, File, optimised) ->
@@ -46,16 +46,5 @@ assemble(Forms, File, Extra, HeapWords) ->
     end.
 
 refusal(Cause, File) ->
-    Message = unicode:characters_to_binary(["The Erlang compiler refused this code: ", string:trim(Cause)]),
-    #{
-        severity => error,
-        category => internal,
-        message => Message,
-        help => nil,
-        file => File,
-        line => 1,
-        column => 1,
-        end_line => 1,
-        end_column => 1,
-        rendered => <<"error: ", Message/binary, "\n --> ", File/binary>>
-    }.
+    Message = ["The Erlang compiler refused this code: ", string:trim(Cause)],
+    beamtalk_diagnostic:new(error, internal, {File, <<>>, 1, 1}, Message).

@@ -4,8 +4,7 @@
 -export([collect/1, report/1, warn/1]).
 -export_type([warning/0]).
 
-%% A diagnostic of the compiler is one too.
--type warning() :: #{message := binary(), _ => _}.
+-type warning() :: beamtalk_diagnostic:t().
 
 -define(KEY, '$beamtalk_warnings').
 
@@ -26,5 +25,4 @@ report(Warnings) ->
     ok.
 
 -spec warn(unicode:chardata()) -> ok.
-warn(Message) ->
-    report([#{severity => warning, category => workspace, message => unicode:characters_to_binary(Message)}]).
+warn(Message) -> report([beamtalk_diagnostic:new(warning, workspace, nowhere, Message)]).

@@ -15,7 +15,7 @@ raise(Kind, Message, Hint) -> beamtalk_error:raise(beamtalk_error:with_hint(new(
 -spec from_diagnostics(atom(), [map()]) -> beamtalk_error:error().
 from_diagnostics(Kind, Diagnostics) ->
     Faults = [Fault || #{severity := error} = Fault <- Diagnostics],
-    Error = new(Kind, lists:join($\n, [describe(Fault) || Fault <- Faults])),
+    Error = new(Kind, lists:join($\n, [beamtalk_diagnostic:render(Fault, brief) || Fault <- Faults])),
     Helps = [Help || #{help := Help} <- Faults, is_binary(Help)],
     beamtalk_error:with_details(beamtalk_error:with_hint(Error, hd(Helps ++ [undefined])), #{diagnostics => Faults}).
 
@@ -49,8 +49,3 @@ rename(Kinds, NewKind, Fun) ->
     end.
 
 new(Kind, Message) -> beamtalk_error:with_message(beamtalk_error:new(Kind, 'WorkspaceInterface'), Message).
-
-describe(#{message := Message, file := File, line := Line}) when is_binary(File), is_integer(Line), Line > 0 ->
-    [Message, " (", File, ", line ", integer_to_binary(Line), ")"];
-describe(#{message := Message}) ->
-    Message.

@@ -40,10 +40,14 @@ pub struct Excerpt {
 pub enum Style {
     /// The message, the place, the marked source and the help.
     Full,
+    /// The same for a terminal.
+    Colored,
     /// The same after `file:line:column:`, as Erlang's compiler starts its own.
     PlaceFirst,
     /// Compact, and worded like an error that a program raised.
     Prompt,
+    /// The message, its line and the help.
+    Notice,
     /// The message and its line.
     Brief,
 }
@@ -79,26 +83,32 @@ impl Place {
 }
 
 impl Report {
-    /// Plain text, with no last line break.
+    /// With no last line break.
     pub fn render(&self, style: Style) -> String {
         match (style, &self.place) {
-            (Style::Full, _) | (Style::PlaceFirst, None) => self.in_full(true),
+            (Style::Full, _) | (Style::PlaceFirst, None) => self.in_full(&Renderer::plain(), true),
+            (Style::Colored, _) => self.in_full(&Renderer::styled(), true),
             (Style::PlaceFirst, Some(Place { file, start: (line, column), .. })) => {
-                format!("{file}:{line}:{column}: {}", self.in_full(false))
+                format!("{file}:{line}:{column}: {}", self.in_full(&Renderer::plain(), false))
             }
             (Style::Prompt, _) => self.at_prompt(),
+            (Style::Notice, place) => {
+                let place = place.iter().map(|place| format!(" ({}:{})", place.file, place.start.0));
+                let help = self.help.iter().map(|help| format!("\n  Hint: {help}"));
+                [self.message.clone()].into_iter().chain(place).chain(help).collect()
+            }
             (Style::Brief, Some(place)) => format!("{} ({}, line {})", self.message, place.file, place.start.0),
             (Style::Brief, None) => self.message.clone(),
         }
     }
 
-    fn in_full(&self, names_file: bool) -> String {
+    fn in_full(&self, renderer: &Renderer, names_file: bool) -> String {
         let mut title = self.level().primary_title(&self.message);
         if let Some(code) = &self.code {
             title = title.id(code);
         }
         let help = self.help.iter().map(|help| Level::HELP.message(help));
-        Renderer::plain().render(&[Group::with_title(title).elements(self.sources(names_file)).elements(help)])
+        renderer.render(&[Group::with_title(title).elements(self.sources(names_file)).elements(help)])
     }
 
     fn at_prompt(&self) -> String {
@@ -119,6 +129,7 @@ impl Report {
     }
 
     fn level(&self) -> Level<'static> {
-        Level::ERROR.with_name(self.severity.name())
+        let colored_as = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        colored_as.with_name(self.severity.name())
     }
 }

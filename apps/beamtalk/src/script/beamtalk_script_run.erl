@@ -108,8 +108,7 @@ loaded(Reply, _Warnings) ->
     beamtalk_script_expectation:check(<<"_">>, Reply).
 
 warnings(Warnings) ->
-    Texts = [string:trim(maps:get(rendered, Warning, Text)) || #{message := Text} = Warning <- Warnings],
-    iolist_to_binary(lists:join("\n", Texts)).
+    iolist_to_binary(lists:join("\n", [beamtalk_diagnostic:render(Warning, full) || Warning <- Warnings])).
 
 verdict(Line, Input, Expected, Reply) ->
     case beamtalk_script_expectation:check(Expected, Reply) of

@@ -26,14 +26,7 @@ format(Exception) ->
 explanation(Error, []) ->
     [["Error: ", beamtalk_error:format(Error)] | beamtalk_suggestion:for_error(Error)];
 explanation(_Error, Diagnostics) ->
-    lists:flatmap(fun diagnostic/1, Diagnostics).
-
-%% The compiler's rendering opens with the message and closes with the help. Between them is the marked source.
-diagnostic(#{message := Message, help := Help, rendered := Rendered}) ->
-    [_Message | Rest] = binary:split(Rendered, <<"\n">>, [global, trim]),
-    Marked = lists:takewhile(fun(Line) -> re:run(Line, "^ *(= )?help: ") =:= nomatch end, Rest),
-    Source = [Line || Line <- Marked, re:run(Line, "^ *\\|$") =:= nomatch],
-    [["Error: ", Message] | Source] ++ [["Hint: ", Help] || Help =/= nil].
+    [beamtalk_diagnostic:render(Diagnostic, prompt) || Diagnostic <- Diagnostics].
 
 frames(Stack) ->
     [["  at ", Frame] || Frame <- without_repeats(lists:flatmap(fun user_frame/1, Stack))].
