@@ -25,7 +25,7 @@ class(Name) ->
     beamtalk_class:fetch(Name).
 
 -spec class_pid(atom()) -> pid().
-class_pid(Name) -> beamtalk_object_class:live_pid(beamtalk_class:name(class(Name))).
+class_pid(Name) -> beamtalk_class_process:live_pid(beamtalk_class:name(class(Name))).
 
 %% @doc Answers the result of the message, or raises its error.
 -spec send(Receiver :: term(), Selector :: atom(), Arguments :: [term()]) -> term().
@@ -42,9 +42,9 @@ format_error({error, Error}) ->
     format_error(Error);
 format_error(Error) ->
     Exception = beamtalk_exception:classify(error, Error, []),
-    case code:ensure_loaded(beamtalk_error_report) of
-        {module, Report} -> Report:format(Exception);
-        _ -> <<"Error: ", (beamtalk_exception:format(Exception))/binary>>
+    case beamtalk_workspace_api:is_registered() of
+        true -> beamtalk_error_report:format(Exception);
+        false -> <<"Error: ", (beamtalk_exception:format(Exception))/binary>>
     end.
 
 %% @doc A Beamtalk prompt inside the current Erlang shell.
@@ -61,7 +61,7 @@ check_started() -> whereis(beamtalk_runtime_sup) =/= undefined orelse erlang:err
 attempt(Request) ->
     check_started(),
     try
-        beamtalk_live:require(),
+        _ = beamtalk_workspace_api:require(),
         {ok, Request()}
     catch
         error:Reason:Stack -> {error, beamtalk_exception:classify(error, Reason, Stack)}

@@ -25,7 +25,7 @@ first_install(Indexes) ->
             [
                 refusal(Manifest, beamtalk_error:format(Error))
              || Manifest <- superclasses_first(lists:flatmap(fun beamtalk_packages:manifests/1, Indexes)),
-                {error, Error} <- [beamtalk_loader:install_all([Manifest])]
+                {error, Error} <- [beamtalk_workspace_api:define([Manifest])]
             ]
     end.
 
@@ -42,7 +42,7 @@ reload({#{name := Name}, _} = Index, Installed, Which) ->
     Refusals ++ remove(Deleted -- Defined).
 
 reload_file(#{path := Path} = Manifest) ->
-    try beamtalk_live:call(load, [Path]) of
+    try beamtalk_workspace_api:load(Path) of
         _Classes -> []
     catch
         error:Reason:Stack -> [refusal(Manifest, describe(Reason, Stack))]
@@ -53,7 +53,7 @@ remove(Classes) ->
     lists:flatmap(fun({_Depth, Class}) -> remove_class(Class) end, ByDepth).
 
 remove_class(Class) ->
-    try beamtalk_loader:remove_class(Class) of
+    try beamtalk_workspace_api:unload_class(Class) of
         ok -> []
     catch
         error:Reason:Stack -> [beamtalk_build_diagnostic:new(warning, nowhere, describe(Reason, Stack))]

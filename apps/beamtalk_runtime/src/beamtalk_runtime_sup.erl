@@ -22,7 +22,7 @@ init(top) ->
     {ok, {#{intensity => 10}, Children}};
 %% A class's process is started again by the next send that needs it, so no number of kills can end this supervisor.
 init(classes) ->
-    Class = (worker(beamtalk_object_class))#{restart => temporary, shutdown => brutal_kill},
+    Class = (worker(beamtalk_class_process))#{restart => temporary, shutdown => brutal_kill},
     {ok, {#{strategy => simple_one_for_one}, [Class]}}.
 
 worker(Module) -> #{id => Module, start => {Module, start_link, []}}.

@@ -10,11 +10,14 @@ start(_Type, _Arguments) ->
         {ok, Root} -> beamtalk_workspace:set_root(Root);
         none -> beamtalk_workspace:set_root(none)
     end,
-    {ok, _} = beamtalk_workspace_sup:start_link().
+    {ok, Supervisor} = beamtalk_workspace_sup:start_link(),
+    beamtalk_workspace_api:register(beamtalk_workspace_service),
+    {ok, Supervisor}.
 
 -spec prep_stop(State) -> State.
 prep_stop(State) ->
     beamtalk_workspace:close(),
+    beamtalk_workspace_api:register(none),
     State.
 
 -spec stop(term()) -> ok.

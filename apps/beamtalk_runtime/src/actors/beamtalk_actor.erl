@@ -7,7 +7,7 @@
 -export([send/3, send/4, call/4, cast/3, delegate/3, perform_locally/3, serve/4, default_timeout/1]).
 -export([field_names/1, field_at/2, field_at_put/3]).
 -export([is_actor/1, pid/1, live_pid/2, current/0, print_string/1]).
--export([start/2, link_spawned/1, stop_all/1]).
+-export([start/2, link_spawned/1]).
 -export_type([actor/0, from/0]).
 
 -type actor() :: {beamtalk_object, Class :: atom(), kind(), pid() | {registered, atom()}}.
@@ -126,7 +126,7 @@ locate(Receiver) ->
             end
     end.
 
-process({_, _, Name, class}) -> beamtalk_object_class:pid(Name);
+process({_, _, Name, class}) -> beamtalk_class_process:pid(Name);
 process({_, _, _, Pid}) -> Pid.
 
 on_the_spot(here, Receiver, Fun) -> beamtalk_state:with_owner(Receiver, Fun);
@@ -258,7 +258,3 @@ link_spawned({beamtalk_object, _, _, Pid} = Actor) when is_pid(Pid) ->
     Actor;
 link_spawned(Other) ->
     Other.
-
-%% @doc Ends every actor of a class that is being removed.
--spec stop_all(atom()) -> ok.
-stop_all(Class) -> lists:foreach(fun beamtalk_actor_lifecycle:stop_or_kill/1, beamtalk_actors:of_class(Class)).

@@ -1,7 +1,7 @@
 %% @doc Ending an actor and watching for its end. None of it needs the actor to be idle, or even alive.
 -module(beamtalk_actor_lifecycle).
 
--export([is_alive/1, stop/1, kill/1, stop_or_kill/1, monitor/1, on_exit/2, link_to_creator/1]).
+-export([is_alive/1, stop/1, kill/1, stop_or_kill/1, stop_all/1, monitor/1, on_exit/2, link_to_creator/1]).
 
 -type actor() :: beamtalk_actor:actor().
 
@@ -16,7 +16,7 @@ is_alive({_, _, _, Pid}) -> is_alive(Pid).
 %% @doc Ends the actor once it has handled what is already queued.
 -spec stop(actor()) -> ok.
 stop({_, Class, Kind, _} = Actor) ->
-    case ask_to_stop(Kind, beamtalk_actor:live_pid(Actor, stop)) of
+    case ask_to_stop(Kind, beamtalk_actor:live_pid(Actor, stop), ?STOP_TIMEOUT) of
         ok ->
             ok;
         timeout ->
@@ -25,30 +25,43 @@ stop({_, Class, Kind, _} = Actor) ->
     end.
 
 -spec stop_or_kill(actor()) -> ok.
-stop_or_kill({_, _, Kind, Pid} = Actor) ->
-    case ask_to_stop(Kind, Pid) of
+stop_or_kill(Actor) -> stop_or_kill(Actor, ?STOP_TIMEOUT).
+
+%% @doc The same for many, which are all asked before any is waited for, and share one time limit.
+-spec stop_all([actor()]) -> ok.
+stop_all(Actors) ->
+    Deadline = erlang:monotonic_time(millisecond) + ?STOP_TIMEOUT,
+    lists:foreach(fun({_, _, Kind, Pid}) -> tell_to_stop(Kind, Pid) end, Actors),
+    lists:foreach(fun(Actor) -> stop_or_kill(Actor, max(Deadline - erlang:monotonic_time(millisecond), 0)) end, Actors).
+
+stop_or_kill({_, _, Kind, Pid}, Timeout) ->
+    case ask_to_stop(Kind, Pid, Timeout) of
         ok -> ok;
-        timeout -> kill(Actor)
+        timeout -> kill_process(Pid)
     end.
 
+tell_to_stop(beamtalk_actor, Pid) -> gen_server:cast(Pid, '$beamtalk_stop');
+tell_to_stop(beamtalk_native_actor, Pid) -> spawn(fun() -> ask_to_stop(beamtalk_native_actor, Pid, ?STOP_TIMEOUT) end).
+
 %% An actor that is this process, or is waiting for it, cannot be waited for. It stops after its current message.
-ask_to_stop(beamtalk_actor, Pid) ->
-    case beamtalk_call:request(Pid, {'$beamtalk_stop'}, ?STOP_TIMEOUT) of
+ask_to_stop(beamtalk_actor, Pid, Timeout) ->
+    case beamtalk_call:request(Pid, {'$beamtalk_stop'}, Timeout) of
         deadlock -> gen_server:cast(Pid, '$beamtalk_stop');
         timeout -> timeout;
         _Down -> ok
     end;
-ask_to_stop(beamtalk_native_actor, Pid) ->
+ask_to_stop(beamtalk_native_actor, Pid, Timeout) ->
     try
-        gen_server:stop(Pid, normal, ?STOP_TIMEOUT)
+        gen_server:stop(Pid, normal, Timeout)
     catch
         exit:timeout -> timeout;
         exit:_EndedAnotherWay -> ok
     end.
 
 -spec kill(actor()) -> ok.
-kill(Actor) ->
-    Pid = beamtalk_actor:live_pid(Actor, kill),
+kill(Actor) -> kill_process(beamtalk_actor:live_pid(Actor, kill)).
+
+kill_process(Pid) ->
     Monitor = erlang:monitor(process, Pid),
     exit(Pid, kill),
     receive
@@ -79,7 +92,7 @@ watch(Actor, Pid, Block) ->
 %% @doc Links a new process to this one, unless this is a class's or a session's, which nothing may take down.
 -spec link_to_creator(pid()) -> ok.
 link_to_creator(Pid) ->
-    case get('$beamtalk_session') =:= undefined andalso not is_class_process() of
+    case beamtalk_role:current() =:= undefined of
         true ->
             try link(Pid) of
                 true -> ok
@@ -89,5 +102,3 @@ link_to_creator(Pid) ->
         false ->
             ok
     end.
-
-is_class_process() -> get('$initial_call') =:= {beamtalk_object_class, init, 1}.

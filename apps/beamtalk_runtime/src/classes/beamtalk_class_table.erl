@@ -89,9 +89,10 @@ update_info(Name, Info) ->
 %% @doc Removes a class. The instances that remain get their methods from `Heir'.
 -spec delete(atom(), atom()) -> ok.
 delete(Name, Heir) ->
+    %% A class exists only while its lookups work.
+    true = ets:delete(?CLASSES, Name),
     true = ets:delete(?PARENTS, class_key(Name)),
     true = ets:insert(?PARENTS, {Name, Heir}),
-    true = ets:delete(?CLASSES, Name),
     ok.
 
 -spec insert_aliases([#{name := atom(), atom() => term()}]) -> ok.

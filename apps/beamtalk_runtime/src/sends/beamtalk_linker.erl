@@ -46,10 +46,10 @@ count(Module, Site) ->
 selector_changed(Selector) ->
     %% An actor class's layout lists the classes that define `initialize'.
     _ = Selector =:= initialize andalso selector_changed('$layout'),
-    gen_server:call(?MODULE, {selector_changed, Selector}, infinity).
+    beamtalk_service:call(?MODULE, {selector_changed, Selector}).
 
 -spec names_changed() -> ok.
-names_changed() -> gen_server:call(?MODULE, names_changed, infinity).
+names_changed() -> beamtalk_service:call(?MODULE, names_changed).
 
 %% @doc Whether some sends of the selector skip the lookup.
 -spec is_linked(atom()) -> boolean().

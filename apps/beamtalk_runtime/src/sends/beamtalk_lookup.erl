@@ -38,6 +38,16 @@ find_for_stranger(Class, Selector) ->
         _ -> none
     end.
 
+%% A miss in a class counts only once the class is known to be there: it may have been removed, and even be back.
+reach(Receiver, {Kind, _} = Shape, Selector, From) ->
+    case find(Shape, Selector, From) of
+        none when Kind =:= class ->
+            _ = beamtalk_class:fetch(beamtalk_class:name(Receiver)),
+            find(Shape, Selector, From);
+        Found ->
+            Found
+    end.
+
 %% @doc A send by code that has no state at hand.
 -spec send(term(), atom(), [term()], from()) -> term().
 send(Receiver, Selector, Args, From) ->
@@ -45,7 +55,7 @@ send(Receiver, Selector, Args, From) ->
         {actor, _} when From =:= default ->
             beamtalk_actor:send(Receiver, Selector, Args);
         {Kind, _} = Shape ->
-            case find(Shape, Selector, From) of
+            case reach(Receiver, Shape, Selector, From) of
                 none when Selector =:= ?HOOK -> not_understood(Receiver, hd(Args));
                 none -> send(Receiver, ?HOOK, [Selector, Args], default);
                 {stateful, _} when Kind =:= actor; Kind =:= class ->
@@ -58,7 +68,7 @@ send(Receiver, Selector, Args, From) ->
 %% @doc A send to `self' or `super' by a method that passes its state along.
 -spec self_send(term(), atom(), [term()], state(), from()) -> {term(), state()}.
 self_send(Self, Selector, Args, State, From) ->
-    case find(beamtalk_object:shape(Self), Selector, From) of
+    case reach(Self, beamtalk_object:shape(Self), Selector, From) of
         none when Selector =:= ?HOOK -> not_understood(Self, hd(Args));
         none -> self_send(Self, ?HOOK, [Selector, Args], State, default);
         {stateful, Code} -> call(Code, [Self | Args ++ [State]]);

@@ -129,9 +129,10 @@ prepare(Path, Mode) ->
     end.
 
 owner() ->
-    case get('$beamtalk_session') =/= undefined orelse beamtalk_actor:current() =/= none of
-        true -> self();
-        false -> nil
+    case {beamtalk_role:current(), beamtalk_actor:current()} of
+        {{evaluator, _}, _} -> self();
+        {_, none} -> nil;
+        {_, _Actor} -> self()
     end.
 
 %%% Directories

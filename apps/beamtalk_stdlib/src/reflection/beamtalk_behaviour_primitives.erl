@@ -141,14 +141,20 @@ sourceFile(Class) -> map_get(source_file, info(Class)).
 %%% Changes, which need the workspace
 
 -spec 'compile:source:'(class(), term(), term()) -> class().
-'compile:source:'(Class, Selector, Source) -> change_method(compile, Class, [Selector, Source, durable]).
+'compile:source:'(Class, Selector, Source) -> compile(Class, Selector, Source, durable).
 
 -spec 'tryCompile:source:'(class(), term(), term()) -> class().
-'tryCompile:source:'(Class, Selector, Source) -> change_method(compile, Class, [Selector, Source, ephemeral]).
+'tryCompile:source:'(Class, Selector, Source) -> compile(Class, Selector, Source, ephemeral).
+
+compile(Class, Selector, Source, Intent) ->
+    ok = beamtalk_workspace_api:compile(class_name(Class), beamtalk_class:side(Class), Selector, Source, Intent),
+    Class.
 
 -spec 'removeSelector:'(class(), term()) -> class().
 'removeSelector:'(Class, Selector) ->
-    change_method(remove_method, Class, [symbol(Selector, Class, 'removeSelector:')]).
+    Symbol = symbol(Selector, Class, 'removeSelector:'),
+    ok = beamtalk_workspace_api:remove_method(class_name(Class), beamtalk_class:side(Class), Symbol),
+    Class.
 
 -spec 'removeSelector:ifAbsent:'(class(), term(), term()) -> term().
 'removeSelector:ifAbsent:'(Class, Selector, Block) ->
@@ -158,18 +164,14 @@ sourceFile(Class) -> map_get(source_file, info(Class)).
     end.
 
 -spec reload(class()) -> class().
-reload(Class) -> change(reload, Class, []).
+reload(Class) ->
+    ok = beamtalk_workspace_api:reload(class_name(Class)),
+    Class.
 
 -spec removeFromSystem(class()) -> nil.
 removeFromSystem(Class) ->
-    _ = change(remove_class, Class, []),
+    ok = beamtalk_workspace_api:remove_class(class_name(Class)),
     nil.
-
-change_method(Function, Class, Arguments) -> change(Function, Class, [beamtalk_class:side(Class) | Arguments]).
-
-change(Function, Class, Arguments) ->
-    _ = beamtalk_live:call(Function, [class_name(Class) | Arguments]),
-    Class.
 
 %%% Arguments
 

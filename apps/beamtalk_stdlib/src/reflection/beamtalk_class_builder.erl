@@ -26,11 +26,10 @@ define(Settings) ->
         methods := methods(Name, instance, Settings) ++ methods(Name, class, Settings)
     },
     Manifest = #{module => nil, classes => [Class], protocols => [], aliases => [], extensions => []},
-    case beamtalk_loader:install(Manifest, #{}) of
-        {ok, _} -> beamtalk_live:tell(built, [Name]);
+    case beamtalk_workspace_api:define([Manifest]) of
+        ok -> beamtalk_class:object(Name);
         {error, Error} -> beamtalk_error:raise(Error)
-    end,
-    beamtalk_class:object(Name).
+    end.
 
 %%% The header
 

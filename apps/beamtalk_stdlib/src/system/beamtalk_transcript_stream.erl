@@ -47,7 +47,6 @@ handle_cast(_Request, Log) ->
 handle_info({'DOWN', _, process, Pid, _}, Log) -> {noreply, change({unsubscribe, []}, Pid, Log)};
 handle_info(_Message, Log) -> {noreply, Log}.
 
-%% Showing a value runs its `displayString', which may fail.
 attempt(Request, Caller, Log) ->
     try
         {{ok, beamtalk_native_actor:reference(?CLASS, self())}, change(Request, Caller, Log)}
@@ -55,8 +54,8 @@ attempt(Request, Caller, Log) ->
         Class:Reason:Stack -> {{error, {Class, Reason, Stack}}, Log}
     end.
 
-change({'show:', [Value]}, _Caller, Log) ->
-    add(beamtalk_print:display(Value), Log);
+change({'add:', [Text]}, _Caller, Log) ->
+    add(beamtalk_argument:check(string, Text, {?CLASS, 'show:'}), Log);
 change({cr, []}, _Caller, Log) ->
     add(<<"\n">>, Log);
 change({clear, []}, _Caller, Log) ->

@@ -38,13 +38,13 @@ defined_elsewhere(Classes) -> beamtalk_change_queue:run(fun() -> supersede(Class
 supersede(Classes, Patched) ->
     lists:foreach(fun forget/1, Classes),
     IsSuperseded = fun(#{class := Class} = Entry) ->
-        (lists:member(Class, Classes) orelse lists:member(beamtalk_change_log:key(Entry), Patched)) andalso
+        (lists:member(Class, Classes) orelse lists:member(beamtalk_method_id:from(Entry), Patched)) andalso
             not is_still_unwritten(Entry)
     end,
     Touched = lists:usort(Classes ++ [Class || {Class, _, _} <- Patched]),
     Entries = lists:filter(IsSuperseded, lists:flatmap(fun beamtalk_change_log:pending/1, Touched)),
     OfMethods = [Entry || #{side := Side} = Entry <- Entries, Side =/= nil],
-    Latest = maps:from_list([{beamtalk_change_log:key(Entry), Entry} || Entry <- OfMethods]),
+    Latest = maps:from_list([{beamtalk_method_id:from(Entry), Entry} || Entry <- OfMethods]),
     Unlogged = [Key || Key <- Patched, not is_map_key(Key, Latest), not was_logged(Key)],
     beamtalk_change_log:settle(Entries, replaced),
     warn_of_lost(lists:sort(Unlogged ++ [Key || {Key, Entry} <- maps:to_list(Latest), is_lost(Key, Entry)])).
@@ -60,11 +60,11 @@ is_still_unwritten(_Entry) ->
     false.
 
 was_logged(Key) ->
-    IsFor = fun(Entry) -> not map_get(earlier_run, Entry) andalso beamtalk_change_log:key(Entry) =:= Key end,
+    IsFor = fun(Entry) -> not map_get(earlier_run, Entry) andalso beamtalk_method_id:from(Entry) =:= Key end,
     beamtalk_change_log:find_last(IsFor) =/= none.
 
 is_lost(Key, #{source := Source, clean := IsClean}) ->
-    not IsClean andalso not beamtalk_method_text:is_same(Source, beamtalk_live_method:current_source(Key)).
+    not IsClean andalso not beamtalk_method_text:is_same(Source, beamtalk_held_method:current_source(Key)).
 
 warn_of_lost([]) ->
     ok;

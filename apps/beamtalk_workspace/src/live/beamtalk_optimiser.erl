@@ -9,7 +9,7 @@
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
 -type draft() :: {beamtalk_code:hold(), Manifest :: map(), Source :: binary(), Options :: map()}.
--type state() :: #{[beamtalk_change_log:key()] => draft()}.
+-type state() :: #{[beamtalk_method_id:id()] => draft()}.
 
 %% Patches come in runs, and only the last for each method is worth the work.
 -define(DELAY_MS, 200).
@@ -20,7 +20,7 @@ start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
 %% @doc The caller has loaded a draft of this source, and still has the module on loan.
 -spec later(Manifest :: map(), Source :: binary(), Options :: map()) -> ok.
 later(#{module := Module, extensions := Methods} = Manifest, Source, Options) ->
-    Keys = lists:map(fun beamtalk_change_log:key/1, Methods),
+    Keys = lists:map(fun beamtalk_method_id:from/1, Methods),
     gen_server:cast(?MODULE, {Keys, {beamtalk_code:hold(Module), Manifest, Source, Options}}).
 
 -spec init([]) -> {ok, state()}.
@@ -31,7 +31,7 @@ init([]) ->
 -spec handle_call(term(), gen_server:from(), state()) -> {reply, ok, state()}.
 handle_call(_Request, _From, Drafts) -> {reply, ok, Drafts}.
 
--spec handle_cast({[beamtalk_change_log:key()], draft()}, state()) -> {noreply, state()}.
+-spec handle_cast({[beamtalk_method_id:id()], draft()}, state()) -> {noreply, state()}.
 handle_cast({Keys, Draft}, Drafts) ->
     _ = map_size(Drafts) =:= 0 andalso erlang:send_after(?DELAY_MS, self(), optimise),
     {noreply, Drafts#{Keys => Draft}}.

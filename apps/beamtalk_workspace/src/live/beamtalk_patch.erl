@@ -4,7 +4,7 @@
 -export([install/3, compile/3, remove/2, restore/3, emit/4]).
 -export_type([details/0]).
 
--type key() :: beamtalk_change_log:key().
+-type key() :: beamtalk_method_id:id().
 
 %% Parts of the log entry that differ from those of a change made afresh.
 -type details() :: #{intent => durable | ephemeral, undoable => boolean(), base => binary() | nil}.
@@ -15,7 +15,7 @@
 %% @doc Installs a method of a manifest, whose code is in `Module'.
 -spec install(module(), map(), details()) -> ok.
 install(Module, Method, Details) ->
-    change(beamtalk_change_log:key(Method), fun() -> beamtalk_loader:patch(Module, Method) end, Details).
+    change(beamtalk_method_id:from(Method), fun() -> beamtalk_loader:patch(Module, Method) end, Details).
 
 %% @doc What `compile:source:' does.
 -spec compile({atom(), beamtalk_class:side(), term()}, term(), details()) -> ok.
@@ -60,7 +60,7 @@ with_header(Doc, Selector, Body) ->
     end.
 
 check_is_named(Key, Method) ->
-    case beamtalk_change_log:key(Method) of
+    case beamtalk_method_id:from(Method) of
         Key ->
             ok;
         Other ->
@@ -80,7 +80,12 @@ options(Class, Side, Source) ->
 
 -spec remove(key(), details()) -> ok.
 remove({Class, Side, Selector} = Key, Details) ->
-    change(Key, fun() -> beamtalk_loader:remove_method(Class, Side, Selector) end, Details).
+    change(Key, fun() -> 
+        case beamtalk_class_registry:check({remove_method, Class, Side, Selector}) of
+            {ok, ok} -> beamtalk_loader:remove_method(Class, Side, Selector);
+            Error -> Error
+        end
+    end, Details).
 
 %% @doc Goes back to an earlier version of a method, or with `nil' to its absence.
 -spec restore(key(), binary() | nil, details()) -> ok.
@@ -88,14 +93,14 @@ restore(Key, nil, Details) ->
     remove(Key, Details);
 restore(Key, Source, Details) ->
     case beamtalk_originals:find(Key) of
-        #{source := Source} = Original -> change(Key, fun() -> beamtalk_live_method:reinstall(Original) end, Details);
+        #{source := Source} = Original -> change(Key, fun() -> beamtalk_held_method:reinstall(Original) end, Details);
         _ -> compile(Key, Source, Details)
     end.
 
 change(Key, Make, Details) ->
     Authored = Details#{author => beamtalk_session:author()},
     beamtalk_change_queue:run(fun() ->
-        Before = beamtalk_live_method:find(Key),
+        Before = beamtalk_held_method:find(Key),
         case Make() of
             ok -> beamtalk_originals:remember(Key, Before);
             {error, Error} -> beamtalk_error:raise(Error)
@@ -104,7 +109,7 @@ change(Key, Make, Details) ->
     end).
 
 entry({Class, Side, Selector} = Key, Before) ->
-    Source = beamtalk_live_method:current_source(Key),
+    Source = beamtalk_held_method:current_source(Key),
     Path = beamtalk_saved:path(Class),
     File = beamtalk_saved:file(Path),
     {Base, BaseEnd} = beamtalk_saved:method(File, Key),
@@ -117,7 +122,7 @@ entry({Class, Side, Selector} = Key, Before) ->
         side => Side,
         selector => Selector,
         source => Source,
-        before => beamtalk_live_method:source(Before),
+        before => beamtalk_held_method:source(Before),
         file => Path,
         base => Base,
         base_end => BaseEnd,
@@ -141,5 +146,5 @@ emit(Form, Class, Side, Selector) ->
 
 -spec no_code(map(), string()) -> no_return().
 no_code(Method, Why) ->
-    Name = beamtalk_change_log:describe(beamtalk_change_log:key(Method)),
+    Name = beamtalk_change_log:describe(beamtalk_method_id:from(Method)),
     beamtalk_workspace_error:raise(runtime_error, [Name, Why, ", so there is no code to show"]).

@@ -11,7 +11,7 @@
 start_link(Id, Variables, Predecessors) ->
     Session = self(),
     spawn_link(fun() ->
-        put('$beamtalk_session', Session),
+        beamtalk_role:declare({evaluator, Session}),
         lists:foreach(fun({Pid, Dictionary}) -> beamtalk_cell:adopt(Pid, Dictionary) end, Predecessors),
         beamtalk_variables:restore(Variables),
         serve(Session, Id, Variables)

@@ -19,13 +19,19 @@
     raw => {error | exit | throw, term(), list()}
 }.
 
--record(request, {from :: gen_server:from(), job :: beamtalk_evaluator:job(), leader :: pid(), timeout :: timeout()}).
+-record(request, {
+    from :: gen_server:from(),
+    caller :: reference(),
+    job :: beamtalk_evaluator:job(),
+    leader :: pid(),
+    timeout :: timeout()
+}).
 -record(state, {
     id :: binary(),
     evaluator :: pid(),
     former_evaluators = [] :: [pid()],
     variables = #{} :: beamtalk_variables:snapshot(),
-    running = none :: none | {gen_server:from(), Timer :: reference() | none},
+    running = none :: none | {#request{}, Timer :: reference() | none},
     waiting = [] :: [#request{}]
 }).
 
@@ -61,7 +67,11 @@ all() -> lists:reverse([{Id, Session} || {Id, Session, _, _} <- supervisor:which
 
 %% @doc The session whose input the calling process is evaluating.
 -spec current() -> session() | undefined.
-current() -> get('$beamtalk_session').
+current() ->
+    case beamtalk_role:current() of
+        {evaluator, Session} -> Session;
+        _ -> undefined
+    end.
 
 %% @doc Who is behind a change that the calling process makes.
 -spec author() -> human | agent.
@@ -133,9 +143,10 @@ init({Id, Owner}) ->
     {ok, #state{id = Id, evaluator = beamtalk_evaluator:start_link(Id, #{}, [])}}.
 
 -spec handle_call(term(), gen_server:from(), #state{}) -> {reply, term(), #state{}} | {noreply, #state{}}.
-handle_call({request, Job, Leader, Timeout, IsOffspring}, From, #state{waiting = Waiting} = State) ->
+handle_call({request, Job, Leader, Timeout, IsOffspring}, {Caller, _} = From, #state{waiting = Waiting} = State) ->
     _ = IsOffspring andalso erlang:send_after(?OFFSPRING_PATIENCE, self(), {give_up, From}),
-    Request = #request{from = From, job = Job, leader = Leader, timeout = Timeout},
+    Monitor = monitor(process, Caller, [{tag, caller_ended}]),
+    Request = #request{from = From, caller = Monitor, job = Job, leader = Leader, timeout = Timeout},
     {noreply, begin_next(State#state{waiting = Waiting ++ [Request]})};
 handle_call(evaluator, _From, State) ->
     {reply, State#state.evaluator, State};
@@ -157,8 +168,14 @@ handle_info({finished, Evaluator, Outcome, Changes}, #state{evaluator = Evaluato
 handle_info({timeout, Timer, limit}, #state{running = {_, Timer}} = State) ->
     {noreply, abandon(timeout, State)};
 handle_info({give_up, From}, #state{waiting = Waiting} = State) ->
-    lists:keymember(From, #request.from, Waiting) andalso gen_server:reply(From, outcome({error, deadlock()})),
-    {noreply, State#state{waiting = lists:keydelete(From, #request.from, Waiting)}};
+    {Late, Others} = lists:partition(fun(Request) -> Request#request.from =:= From end, Waiting),
+    lists:foreach(fun(Request) -> answer(Request, outcome({error, deadlock()})) end, Late),
+    {noreply, State#state{waiting = Others}};
+%% Nobody is left to interrupt an input whose caller has ended, and every later one would wait for it.
+handle_info({caller_ended, Monitor, _, _, _}, #state{running = {#request{caller = Monitor}, _}} = State) ->
+    {noreply, abandon(interrupted, State)};
+handle_info({caller_ended, Monitor, _, _, _}, #state{waiting = Waiting} = State) ->
+    {noreply, State#state{waiting = lists:keydelete(Monitor, #request.caller, Waiting)}};
 handle_info({'EXIT', Evaluator, Reason}, #state{evaluator = Evaluator} = State) ->
     {noreply, abandon({error, beamtalk_exception:classify(exit, Reason, [])}, State)};
 handle_info({'DOWN', _, process, _Owner, _}, State) ->
@@ -170,21 +187,25 @@ handle_info(_FromFormerEvaluator, State) ->
 terminate(_Reason, State) -> exit(State#state.evaluator, kill).
 
 begin_next(#state{running = none, waiting = [Request | Waiting]} = State) ->
-    #request{from = From, job = Job, leader = Leader, timeout = Timeout} = Request,
+    #request{job = Job, leader = Leader, timeout = Timeout} = Request,
     beamtalk_evaluator:begin_job(State#state.evaluator, Job, Leader),
-    State#state{running = {From, start_timer(Timeout)}, waiting = Waiting};
+    State#state{running = {Request, start_timer(Timeout)}, waiting = Waiting};
 begin_next(State) ->
     State.
 
 start_timer(infinity) -> none;
 start_timer(Milliseconds) -> erlang:start_timer(Milliseconds, self(), limit).
 
-finish(Outcome, #state{running = {From, Timer}} = State) ->
+finish(Outcome, #state{running = {Request, Timer}} = State) ->
     _ = Timer =/= none andalso erlang:cancel_timer(Timer),
-    gen_server:reply(From, Outcome),
+    answer(Request, Outcome),
     begin_next(State#state{running = none});
 finish(_Outcome, #state{running = none} = State) ->
     State.
+
+answer(#request{from = From, caller = Monitor}, Outcome) ->
+    demonitor(Monitor, [flush]),
+    gen_server:reply(From, Outcome).
 
 %% The evaluator's dictionary holds the variables that stored blocks have captured, so its successor inherits it.
 abandon(Result, #state{id = Id, evaluator = Old, former_evaluators = Former, variables = Variables} = State) ->

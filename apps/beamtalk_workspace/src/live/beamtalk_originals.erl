@@ -12,12 +12,12 @@ create_table() ->
     ok.
 
 %% @doc Does nothing after the first change. `none' records that there was no such method.
--spec remember(beamtalk_change_log:key(), beamtalk_live_method:held() | none) -> ok.
+-spec remember(beamtalk_method_id:id(), beamtalk_held_method:held() | none) -> ok.
 remember(Key, Method) ->
     _ = ets:insert_new(?MODULE, {Key, Method}),
     ok.
 
--spec find(beamtalk_change_log:key()) -> beamtalk_live_method:held() | none.
+-spec find(beamtalk_method_id:id()) -> beamtalk_held_method:held() | none.
 find(Key) ->
     case ets:lookup(?MODULE, Key) of
         [{_, Method}] -> Method;

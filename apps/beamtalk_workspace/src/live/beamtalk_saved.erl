@@ -11,7 +11,7 @@
 -type file() :: #{
     text := binary(),
     outline := map() | broken,
-    methods := #{beamtalk_change_log:key() => map()},
+    methods := #{beamtalk_method_id:id() => map()},
     root => binary() | none,
     flushable => boolean()
 }.
@@ -53,24 +53,24 @@ parse(Path, Text) ->
     File = #{text => Text, outline => broken, methods => #{}},
     case beamtalk_compiler:outline(Text, #{file => Path}) of
         {ok, #{classes := Classes} = Outline} ->
-            Methods = [{beamtalk_change_log:key(Method), Method} || #{methods := Own} <- Classes, Method <- Own],
+            Methods = [{beamtalk_method_id:from(Method), Method} || #{methods := Own} <- Classes, Method <- Own],
             File#{outline := Outline, methods := maps:from_list(Methods)};
         {error, _} ->
             File
     end.
 
 %% @doc A method's text in the file, and the byte at which it ends. With no file to go by, it is the text as loaded.
--spec method(file() | none, beamtalk_change_log:key()) -> {binary() | nil, non_neg_integer()}.
+-spec method(file() | none, beamtalk_method_id:id()) -> {binary() | nil, non_neg_integer()}.
 method(#{outline := #{}, methods := Methods}, Key) ->
     case Methods of
         #{Key := #{source := Source, span := {_, End}}} -> {Source, End};
         #{} -> {nil, 0}
     end;
 method(_NoneOrBroken, Key) ->
-    {beamtalk_live_method:source(beamtalk_originals:find(Key)), 0}.
+    {beamtalk_held_method:source(beamtalk_originals:find(Key)), 0}.
 
 %% @doc The text of the method that loading would give. A generated method or an extension is not in the class's file.
--spec baseline(file() | none, beamtalk_change_log:key()) -> binary() | nil.
+-spec baseline(file() | none, beamtalk_method_id:id()) -> binary() | nil.
 baseline(File, Key) ->
     case {method(File, Key), beamtalk_originals:find(Key)} of
         {{nil, _}, #{origin := Origin, source := Source}} when Origin =:= generated; Origin =:= extension -> Source;

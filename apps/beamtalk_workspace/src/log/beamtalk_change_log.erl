@@ -4,11 +4,9 @@
 -export([create_tables/0, follow_root/0]).
 -export([note_definition/2, forget_definition/2, has_definition/1]).
 -export([append/1, settle/2, mark_undone/1, clear/0]).
--export([entries/0, pending/0, pending/1, find_last/1, unwritten/1, key/1, describe/1]).
+-export([entries/0, pending/0, pending/1, find_last/1, unwritten/1, describe/1]).
 -export([setting/2, set/2]).
--export_type([entry/0, key/0, status/0]).
-
--type key() :: {Class :: atom(), Side :: instance | class | nil, Selector :: atom()}.
+-export_type([entry/0, status/0]).
 
 %% Why an entry is no longer waiting to be flushed, if it is not.
 -type status() :: pending | flushed | replaced | replayed | discarded | cleared.
@@ -168,17 +166,13 @@ unwritten(File) ->
         [] -> none
     end.
 
-%% @doc What an entry is about. A later entry with the same key shadows it.
--spec key(#{class := atom(), side := atom(), selector := atom(), _ => _}) -> key().
-key(#{class := Class, side := Side, selector := Selector}) -> {Class, Side, Selector}.
-
--spec describe(entry() | key()) -> binary().
+-spec describe(entry() | beamtalk_method_id:id()) -> binary().
 describe(#{kind := Kind, class := Class, side := nil}) ->
     <<(atom_to_binary(Class))/binary, " (", (atom_to_binary(Kind))/binary, ")">>;
 describe(#{kind := 'remove-method'} = Entry) ->
-    <<(describe(key(Entry)))/binary, " (remove-method)">>;
+    <<(describe(beamtalk_method_id:from(Entry)))/binary, " (remove-method)">>;
 describe(#{} = Entry) ->
-    describe(key(Entry));
+    describe(beamtalk_method_id:from(Entry));
 describe({Class, Side, Selector}) ->
     <<(atom_to_binary(beamtalk_class:key(Class, Side)))/binary, ">>", (atom_to_binary(Selector))/binary>>.
 

@@ -1,15 +1,16 @@
 %% @doc The one process that changes the class and method tables. It runs no code of the user's and waits for no actor.
 %%
 %% A change adds before it takes away, so a send never misses a method that exists both before and after it. It has
-%% reached the link modules by the time it is answered.
+%% reached the link modules by the time it is answered. If this process is killed over a change, the next one makes it
+%% again from the start, so taking away what is not there is no error here: `check/1' tells of that.
 -module(beamtalk_class_registry).
 -behaviour(gen_server).
 
 -include("beamtalk.hrl").
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
--export([await_change/0]).
--export([init/1, handle_call/3, handle_cast/2]).
+-export([check/1, await_change/0]).
+-export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
 -type installed() :: #{
@@ -62,17 +63,29 @@ await_change() ->
     {ok, ok} = change(fun() -> ok end),
     ok.
 
-change(Fun) -> gen_server:call(?MODULE, {change, Fun}, infinity).
+%% @doc Whether a single change would be refused. It reads the tables in the caller.
+-spec check({patch | remove_method, atom(), beamtalk_class:side(), atom()} | {remove_class, atom()}) -> result(ok).
+check(Change) -> attempt(fun() -> allow(Change), ok end).
 
--spec init([]) -> {ok, nil}.
-init([]) -> {ok, nil}.
+change(Fun) -> beamtalk_service:call(?MODULE, {change, Fun}).
+
+-spec init([]) -> {ok, nil, {continue, unlink}}.
+init([]) -> {ok, nil, {continue, unlink}}.
+
+%% The process before this one may have changed the tables and not told the linker.
+-spec handle_continue(unlink, nil) -> {noreply, nil}.
+handle_continue(unlink, nil) ->
+    beamtalk_linker:names_changed(),
+    {noreply, nil}.
 
 -spec handle_call({change, fun(() -> Value)}, gen_server:from(), nil) -> {reply, result(Value), nil}.
-handle_call({change, Fun}, _From, nil) ->
+handle_call({change, Fun}, _From, nil) -> {reply, attempt(Fun), nil}.
+
+attempt(Fun) ->
     try
-        {reply, {ok, Fun()}, nil}
+        {ok, Fun()}
     catch
-        throw:#beamtalk_error{} = Error -> {reply, {error, Error}, nil}
+        throw:#beamtalk_error{} = Error -> {error, Error}
     end.
 
 -spec handle_cast(term(), nil) -> {noreply, nil}.
@@ -183,9 +196,23 @@ is_open_to_extension(#{origin := Origin}) -> Origin =:= extension.
 
 %%% Single changes
 
-put_method(Module, #{class := Name, side := Side, selector := Selector} = Method) ->
+allow({patch, Name, Side, Selector}) ->
     _ = existing(Name),
-    check_not_inlined("patch", Name, Side, Selector),
+    check_not_inlined("patch", Name, Side, Selector);
+allow({remove_method, Name, Side, Selector}) ->
+    _ = existing(Name),
+    Place = {beamtalk_class:key(Name, Side), Selector},
+    method_at(Place) =:= none andalso throw(selector_not_found(Name, Place)),
+    check_not_inlined("remove", Name, Side, Selector);
+allow({remove_class, Name}) ->
+    _ = existing(Name),
+    beamtalk_class:is_library(Name) andalso
+        refuse(runtime_error, Name, "Cannot remove stdlib class '~ts'", [Name]),
+    beamtalk_class:subclasses(Name) =/= [] andalso
+        refuse(runtime_error, Name, "Cannot remove class '~ts'; it has subclasses", [Name]).
+
+put_method(Module, #{class := Name, side := Side, selector := Selector} = Method) ->
+    allow({patch, Name, Side, Selector}),
     ReplacesDefinition = not is_open_to_extension(method_at(place(Method))),
     Home = {Module, beamtalk_code:hold(Module)},
     beamtalk_method_table:name_functions(Module, [Method]),
@@ -195,20 +222,12 @@ put_method(Module, #{class := Name, side := Side, selector := Selector} = Method
     method_changed(Side, Selector).
 
 drop_method(Name, Side, Selector) ->
-    _ = existing(Name),
     Place = {beamtalk_class:key(Name, Side), Selector},
-    method_at(Place) =:= none andalso throw(selector_not_found(Name, Place)),
-    check_not_inlined("remove", Name, Side, Selector),
     beamtalk_method_table:delete([Place]),
     beamtalk_method_table:delete_extensions([Place]),
     method_changed(Side, Selector).
 
 drop_class(Name) ->
-    _ = existing(Name),
-    beamtalk_class:is_library(Name) andalso
-        refuse(runtime_error, Name, "Cannot remove stdlib class '~ts'", [Name]),
-    beamtalk_class:subclasses(Name) =/= [] andalso
-        refuse(runtime_error, Name, "Cannot remove class '~ts'; it has subclasses", [Name]),
     Places = [place(Info) || Info <- methods_of(Name)],
     [Heir | _] = [Ancestor || Ancestor <- beamtalk_class:ancestry(Name), beamtalk_class:is_library(Ancestor)] ++ [nil],
     beamtalk_class_table:delete(Name, Heir),

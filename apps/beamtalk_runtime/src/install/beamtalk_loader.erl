@@ -5,7 +5,7 @@
 
 -include("beamtalk.hrl").
 
--export([install/2, install_all/1, patch/2, remove_method/3, remove_class/1]).
+-export([install/2, install_all/1, patch/2, remove_method/3, remove_class/1, stop_instances/1, drop_class/1]).
 
 -type installed() :: #{classes := [atom()], replaced := [{atom(), beamtalk_class:side(), atom()}]}.
 
@@ -24,32 +24,39 @@ install_all(Manifests) ->
     end.
 
 %% @doc Adds or replaces one method, which is a function of `Module'.
--spec patch(module(), map()) -> ok | {error, #beamtalk_error{}}.
-patch(Module, Method) ->
-    case beamtalk_class_registry:patch(Module, Method) of
-        {ok, ok} -> ok;
-        Error -> Error
-    end.
+-spec patch(module(), map()) -> ok.
+patch(Module, Method) -> or_raise(beamtalk_class_registry:patch(Module, Method)).
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> ok.
 remove_method(Name, Side, Selector) -> or_raise(beamtalk_class_registry:remove_method(Name, Side, Selector)).
 
 -spec remove_class(atom()) -> ok.
 remove_class(Name) ->
+    stop_instances(Name),
+    beamtalk_actor_lifecycle:stop_all(drop_class(Name)).
+
+%% @doc The first half of a removal: actors stop while they still have their `terminate:'. Raises if the class must stay.
+-spec stop_instances(atom()) -> ok.
+stop_instances(Name) ->
+    or_raise(beamtalk_class_registry:check({remove_class, Name})),
+    beamtalk_actor_lifecycle:stop_all(instances(Name, beamtalk_class:is_kind_of(Name, 'Actor'))).
+
+%% @doc The second half, which waits for nobody. Answers the actors that have started since the first.
+-spec drop_class(atom()) -> [beamtalk_actor:actor()].
+drop_class(Name) ->
     IsActor = beamtalk_class:is_kind_of(Name, 'Actor'),
-    %% Actors stop while they still have their `terminate:', but only if the class is going to go.
-    IsRemovable = not beamtalk_class:is_library(Name) andalso beamtalk_class:subclasses(Name) =:= [],
-    IsActor andalso IsRemovable andalso beamtalk_actor:stop_all(Name),
     or_raise(beamtalk_class_registry:remove_class(Name)),
-    %% Supervisors, and anyone else, could start more until now.
-    IsActor andalso beamtalk_actor:stop_all(Name),
-    beamtalk_object_class:stop(Name),
-    beamtalk_system_events:publish('ClassRemoved', #{className => Name}).
+    beamtalk_class_process:stop(Name),
+    beamtalk_system_events:publish('ClassRemoved', #{className => Name}),
+    instances(Name, IsActor).
+
+instances(Name, true) -> beamtalk_actors:of_class(Name);
+instances(_Name, false) -> [].
 
 define(Manifests) ->
     case beamtalk_class_registry:install(Manifests) of
         {ok, #{classes := Names} = Installed} ->
-            lists:foreach(fun beamtalk_object_class:reshape/1, beamtalk_class:with_descendants(Names)),
+            lists:foreach(fun beamtalk_class_process:reshape/1, beamtalk_class:with_descendants(Names)),
             lists:foreach(fun(Name) -> beamtalk_system_events:publish('ClassLoaded', #{className => Name}) end, Names),
             {ok, Installed};
         {error, _} = Error ->

@@ -2,11 +2,10 @@
 %%
 %% It starts when it is first needed, and again after it has been killed. Methods live in the tables and so outlast it;
 %% its variables start again from their defaults.
--module(beamtalk_object_class).
+-module(beamtalk_class_process).
 -behaviour(gen_server).
 
--export([put_method/4, put_class_method/4]).
--export([pid/1, live_pid/1, reshape/1, stop/1, class_method_code/1]).
+-export([pid/1, live_pid/1, reshape/1, stop/1]).
 -export([start_link/1, init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
 %% How long a load waits for computed defaults. Slower ones finish before the class handles a message.
@@ -14,72 +13,6 @@
 
 %% `is_complete' is false while a declared variable has no value yet.
 -record(state, {class :: beamtalk_class:object(), variables = #{} :: map(), is_complete = false :: boolean()}).
-
-%%% Methods written in Erlang
-
-%% @doc Adds or replaces an instance method. For an instance that is no actor, `State' is the instance itself.
--spec put_method(pid(), atom(), fun(([term()], Self :: term(), State) -> {term(), State}), unicode:chardata()) -> ok.
-put_method(ClassPid, Selector, Fun, Source) ->
-    Name = name_of(ClassPid),
-    check_arity(Name, Selector, Fun, 3, "the arguments as a list, the receiver and its state"),
-    Code = fun([Self | Rest]) ->
-        State = lists:last(Rest),
-        checked(Fun(lists:droplast(Rest), Self, State), State, Name, Selector)
-    end,
-    install(Name, instance, Selector, Code, Source).
-
-%% A fun's mistake fails its message, and leaves an actor whole.
-checked({Result, #{} = New}, #{'$beamtalk_class' := Class}, _Name, _Selector) ->
-    {Result, New#{'$beamtalk_class' => Class}};
-checked({_, New} = Answer, State, _Name, _Selector) when is_map(New); not is_map(State) ->
-    Answer;
-checked(Other, _State, Name, Selector) ->
-    Hint = io_lib:format("Its fun must answer {Result, NewState}, and answered ~0tP.", [Other, 12]),
-    beamtalk_error:raise(type_error, Name, Selector, Hint).
-
-%% @doc Adds or replaces a class method: `fun(Class, Variables, A1, ..., An)', which answers its result or
-%% `{class_var_result, Result, NewVariables}'.
--spec put_class_method(pid(), atom(), function(), unicode:chardata()) -> ok.
-put_class_method(ClassPid, Selector, Fun, Source) ->
-    Name = name_of(ClassPid),
-    {_, Arity} = beamtalk_link:locate(Selector),
-    check_arity(Name, Selector, Fun, Arity + 2, "the class, its variables and the arguments"),
-    install(Name, class, Selector, class_method_code(Fun), Source).
-
-%% @doc Such a fun as the code of a stateful method. Writes by sends to the class stand unless it answers its own.
--spec class_method_code(function()) -> beamtalk_method_table:code().
-class_method_code(Fun) ->
-    fun([Class | Rest]) ->
-        Variables = lists:last(Rest),
-        beamtalk_state:publish(Variables, Class),
-        case apply(Fun, [Class, Variables | lists:droplast(Rest)]) of
-            {class_var_result, Result, NewVariables} when is_map(NewVariables) -> {Result, NewVariables};
-            Result -> {Result, beamtalk_state:published()}
-        end
-    end.
-
-check_arity(Name, Selector, Fun, Arity, Parameters) ->
-    is_function(Fun, Arity) orelse
-        beamtalk_error:raise(
-            arity_mismatch, Name, Selector, io_lib:format("The fun must take ~s: ~b in all.", [Parameters, Arity])
-        ).
-
-install(Name, Side, Selector, Code, Source) ->
-    Blank = beamtalk_definition:blank_method(Name, Side, Selector),
-    Method = Blank#{impl := {stateful, nil}, code => Code, source := unicode:characters_to_binary(Source)},
-    case beamtalk_loader:patch(nil, Method) of
-        ok -> ok;
-        {error, Error} -> beamtalk_error:raise(Error)
-    end.
-
-%% The process may be busy, or be the caller.
-name_of(Pid) ->
-    case process_info(Pid, registered_name) of
-        {registered_name, Key} -> element(1, beamtalk_class:from_key(Key));
-        _ -> beamtalk_error:raise(actor_dead, 'Class', undefined, <<"beamtalk:class_pid/1 gives a class's process.">>)
-    end.
-
-%%% The process
 
 -spec pid(atom()) -> pid().
 pid(Name) ->
@@ -138,6 +71,7 @@ start_link(Name) -> gen_server:start_link({local, key(Name)}, ?MODULE, Name, [{h
 
 -spec init(atom()) -> {ok, #state{}}.
 init(Name) ->
+    beamtalk_role:declare(class),
     %% Whatever a class method links to may end without harm to the class.
     process_flag(trap_exit, true),
     {ok, #state{class = beamtalk_class:object(Name)}}.

@@ -39,7 +39,7 @@ unflushed() ->
 
 %% Newest first. A durable change supersedes every earlier one to its method, and an ephemeral one only its like.
 sort(#{intent := Intent} = Entry, {Wanted, Spent, Later}) ->
-    Key = beamtalk_change_log:key(Entry),
+    Key = beamtalk_method_id:from(Entry),
     Seen = Later#{{Key, Intent} => true},
     IsSuperseded = is_map_key({Key, durable}, Later) orelse is_map_key({Key, Intent}, Later),
     case Entry of
@@ -65,11 +65,11 @@ is_missing(#{kind := 'new-class', class := Class, file := File}) ->
 is_missing(#{kind := 'remove-class', class := Class, file := File, flushable := IsFlushable}) ->
     beamtalk_class:exists(Class) orelse IsFlushable andalso filelib:is_file(File);
 is_missing(#{file := Path, source := Source} = Entry) ->
-    Key = beamtalk_change_log:key(Entry),
+    Key = beamtalk_method_id:from(Entry),
     Saved =
         case beamtalk_saved:file(Path) of
             #{outline := #{}} = File -> element(1, beamtalk_saved:method(File, Key));
-            _ -> beamtalk_live_method:current_source(Key)
+            _ -> beamtalk_held_method:current_source(Key)
         end,
     not beamtalk_method_text:is_same(Saved, Source).
 
@@ -94,6 +94,6 @@ apply_again(#{class := Class, file := File} = Entry) ->
 change_again(#{kind := 'remove-class', class := Class, base := Base}) ->
     beamtalk_class_change:remove(Class, #{base => Base});
 change_again(#{source := Source} = Entry) ->
-    beamtalk_patch:restore(beamtalk_change_log:key(Entry), Source, maps:with([intent, base], Entry)).
+    beamtalk_patch:restore(beamtalk_method_id:from(Entry), Source, maps:with([intent, base], Entry)).
 
 settle(Entries, Status) -> beamtalk_change_queue:run(fun() -> beamtalk_change_log:settle(Entries, Status) end).

@@ -9,7 +9,7 @@
 -define(BOM, 16#EF, 16#BB, 16#BF).
 
 %% @doc A method whose source is `nil' is cut out, and one that the file lacks goes after the class's last member.
--spec rewrite(beamtalk_saved:file(), Class :: map(), [{beamtalk_change_log:key(), binary() | nil}]) -> binary().
+-spec rewrite(beamtalk_saved:file(), Class :: map(), [{beamtalk_method_id:id(), binary() | nil}]) -> binary().
 rewrite(#{text := Text, methods := Methods}, Class, Changes) ->
     Changed = [change(Text, Class, Method, Source) || {Key, Source} <- Changes, #{Key := Method} <- [Methods]],
     Added = [Source || {Key, Source} <- Changes, Source =/= nil, not is_map_key(Key, Methods)],

@@ -5,7 +5,7 @@
 
 -export([versions/3, undo/0, revert/1]).
 
--import(beamtalk_live_method, [current_source/1]).
+-import(beamtalk_held_method, [current_source/1]).
 -import(beamtalk_method_text, [is_same/2]).
 
 %% A version without a time came from a definition.
@@ -24,7 +24,7 @@ versions(Class, Side, Selector) ->
         end
     end).
 
-about(Key, Entries) -> [Entry || Entry <- Entries, beamtalk_change_log:key(Entry) =:= Key].
+about(Key, Entries) -> [Entry || Entry <- Entries, beamtalk_method_id:from(Entry) =:= Key].
 
 versions(Older) -> [version(Each, false) || Each <- Older].
 
@@ -62,7 +62,7 @@ is_undoable(#{kind := 'new-class', class := Class, file := File}) -> beamtalk_sa
 is_undoable(#{kind := 'remove-class', class := Class}) -> not beamtalk_class:exists(Class);
 is_undoable(#{status := replaced}) -> false;
 is_undoable(#{class := Class, source := Source} = Entry) ->
-    beamtalk_class:exists(Class) andalso is_same(Source, current_source(beamtalk_change_log:key(Entry))).
+    beamtalk_class:exists(Class) andalso is_same(Source, current_source(beamtalk_method_id:from(Entry))).
 
 take_back(#{kind := 'new-class', class := Class}) ->
     beamtalk_class_change:remove(Class, #{undoable => false});
@@ -71,13 +71,13 @@ take_back(#{kind := 'remove-class'} = Entry) ->
     beamtalk_change_queue:run(fun() -> beamtalk_change_log:mark_undone(Entry) end),
     define_again(Entry);
 take_back(#{before := Before} = Entry) ->
-    install(beamtalk_change_log:key(Entry), Before, #{undoable => false, intent => earlier_intent(Entry)}).
+    install(beamtalk_method_id:from(Entry), Before, #{undoable => false, intent => earlier_intent(Entry)}).
 
 %% Going back to a version that was only being tried does not make it one to flush.
 earlier_intent(#{seq := Seq, before := Before} = Entry) ->
-    Key = beamtalk_change_log:key(Entry),
+    Key = beamtalk_method_id:from(Entry),
     MadeIt = fun(#{seq := Other, source := Source, earlier_run := IsEarlier} = Each) ->
-        Other < Seq andalso not IsEarlier andalso Source =:= Before andalso beamtalk_change_log:key(Each) =:= Key
+        Other < Seq andalso not IsEarlier andalso Source =:= Before andalso beamtalk_method_id:from(Each) =:= Key
     end,
     case beamtalk_change_queue:run(fun() -> beamtalk_change_log:find_last(MadeIt) end) of
         #{intent := Intent} -> Intent;
@@ -85,7 +85,7 @@ earlier_intent(#{seq := Seq, before := Before} = Entry) ->
     end.
 
 %% @doc What `revert:' does, for the pending changes with this key.
--spec revert(beamtalk_change_log:key()) -> beamtalk_class:object() | nil.
+-spec revert(beamtalk_method_id:id()) -> beamtalk_class:object() | nil.
 revert({Class, _, _} = Key) ->
     case beamtalk_change_queue:run(fun() -> reversal(Key) end) of
         {method, Saved} ->
@@ -112,7 +112,7 @@ reversal({Class, Side, _} = Key) ->
             end
     end.
 
--spec nothing_to_revert(beamtalk_change_log:key()) -> no_return().
+-spec nothing_to_revert(beamtalk_method_id:id()) -> no_return().
 nothing_to_revert({Class, nil, _}) -> impossible(["No change to ", atom_to_binary(Class), " is pending"]);
 nothing_to_revert(Key) -> impossible(["No change to ", beamtalk_change_log:describe(Key), " is pending"]).
 

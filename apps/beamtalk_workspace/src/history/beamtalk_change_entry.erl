@@ -14,7 +14,7 @@ snapshot() ->
 
 %% Entries are visited newest first, with the keys of the active ones seen and the comparisons already made.
 value(#{status := Status, earlier_run := IsEarlier, file := File, kind := Kind} = Entry, {Later, Compared}) ->
-    Key = beamtalk_change_log:key(Entry),
+    Key = beamtalk_method_id:from(Entry),
     IsActive = not IsEarlier andalso Status =/= flushed,
     Comparison =
         case Compared of
@@ -57,9 +57,9 @@ compare(#{side := nil, kind := Kind, class := Class, file := Path, source := Sou
         _ -> Comparison#{disk => beamtalk_saved:digest(Text)}
     end;
 compare(#{file := Path} = Entry) ->
-    Key = beamtalk_change_log:key(Entry),
+    Key = beamtalk_method_id:from(Entry),
     File = beamtalk_saved:file(Path),
-    {Saved, Live} = {beamtalk_saved:baseline(File, Key), beamtalk_live_method:current_source(Key)},
+    {Saved, Live} = {beamtalk_saved:baseline(File, Key), beamtalk_held_method:current_source(Key)},
     Comparison = comparison(beamtalk_method_text:is_same(Saved, Live), Saved, Live),
     case File of
         none -> Comparison#{diff := nil, disk => nil};

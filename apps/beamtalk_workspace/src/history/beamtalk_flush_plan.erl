@@ -50,7 +50,7 @@ edit(Path, Text, [#{class := Name} | _] = Entries) ->
     case beamtalk_saved:parse(Path, Text) of
         #{outline := #{classes := [#{name := Name} = Class]}} = File ->
             Needed = [Entry || Entry <- Entries, is_needed(Entry, File)],
-            Changes = [{beamtalk_change_log:key(Entry), wanted(Entry)} || Entry <- Needed],
+            Changes = [{beamtalk_method_id:from(Entry), wanted(Entry)} || Entry <- Needed],
             New = beamtalk_source_edit:rewrite(File, Class, Changes),
             verify(File, Changes, beamtalk_saved:parse(Path, New)),
             {New, Needed};
@@ -61,7 +61,7 @@ edit(Path, Text, [#{class := Name} | _] = Entries) ->
     end.
 
 is_needed(#{base := Base} = Entry, #{text := Text} = File) ->
-    Key = beamtalk_change_log:key(Entry),
+    Key = beamtalk_method_id:from(Entry),
     {OnDisk, _} = beamtalk_saved:method(File, Key),
     case {beamtalk_method_text:is_same(OnDisk, wanted(Entry)), beamtalk_method_text:is_same(OnDisk, Base)} of
         {true, _} -> false;

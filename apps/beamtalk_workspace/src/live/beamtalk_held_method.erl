@@ -1,5 +1,5 @@
 %% @doc A method as it is in memory, with all that it takes to install it again.
--module(beamtalk_live_method).
+-module(beamtalk_held_method).
 
 -export([find/1, source/1, current_source/1, reinstall/1]).
 -export_type([held/0]).
@@ -8,7 +8,7 @@
 -type held() :: #{source := binary(), origin := atom(), entry := beamtalk_method_table:entry()}.
 
 %% @doc The method that this side of this class defines itself.
--spec find(beamtalk_change_log:key()) -> held() | none.
+-spec find(beamtalk_method_id:id()) -> held() | none.
 find({Class, Side, Selector}) ->
     Key = beamtalk_class:key(Class, Side),
     case beamtalk_method_table:info(Key, Selector) of
@@ -23,7 +23,7 @@ find({Class, Side, Selector}) ->
 source(#{source := Source}) -> Source;
 source(none) -> nil.
 
--spec current_source(beamtalk_change_log:key()) -> binary() | nil.
+-spec current_source(beamtalk_method_id:id()) -> binary() | nil.
 current_source(Key) -> source(find(Key)).
 
 -spec reinstall(held()) -> ok | {error, beamtalk_error:error()}.

@@ -61,7 +61,7 @@ write(Pending, Filter, Confirmed) ->
 
 %% Of the durable entries for one method only the last counts, whether or not the filter takes it.
 choose(Pending, Filter) ->
-    Latest = maps:from_list([{beamtalk_change_log:key(Entry), Entry} || #{intent := durable} = Entry <- Pending]),
+    Latest = maps:from_list([{beamtalk_method_id:from(Entry), Entry} || #{intent := durable} = Entry <- Pending]),
     Wanted = fun(Entry) -> lists:all(fun({Key, Values}) -> has(Key, Entry, Values) end, maps:to_list(Filter)) end,
     lists:sort(fun(#{seq := A}, #{seq := B}) -> A =< B end, lists:filter(Wanted, maps:values(Latest))).
 
@@ -75,8 +75,8 @@ is_still_its_file(#{kind := 'remove-class'}) -> true;
 is_still_its_file(#{class := Class, file := File}) -> beamtalk_saved:path(Class) =:= File.
 
 settle(Pending, Written) ->
-    Keys = maps:from_keys(lists:map(fun beamtalk_change_log:key/1, Written), true),
-    Done = [Entry || #{intent := durable} = Entry <- Pending, is_map_key(beamtalk_change_log:key(Entry), Keys)],
+    Keys = maps:from_keys(lists:map(fun beamtalk_method_id:from/1, Written), true),
+    Done = [Entry || #{intent := durable} = Entry <- Pending, is_map_key(beamtalk_method_id:from(Entry), Keys)],
     beamtalk_change_log:settle(Done, flushed).
 
 is_dirty(Entry) -> not map_get(clean, beamtalk_change_entry:compare(Entry)).

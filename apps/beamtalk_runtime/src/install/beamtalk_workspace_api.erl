@@ -1,0 +1,83 @@
+%% @doc All that the runtime, the library and a build ask of the workspace, which a release may leave out.
+%%
+%% While there is a workspace every change to a class goes through it, so that its log stays true.
+-module(beamtalk_workspace_api).
+
+-export([register/1, is_registered/0, require/0]).
+-export([define/1, put_method/3, unload_class/1]).
+-export([compile/5, remove_method/3, remove_class/1, reload/1, load/1]).
+
+-type side() :: beamtalk_class:side().
+
+-callback define(Manifests :: [map()]) -> ok | {error, beamtalk_error:error()}.
+-callback put_method(module(), Method :: map(), Details :: map()) -> ok.
+-callback unload_class(atom()) -> ok.
+-callback compile(atom(), side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
+-callback remove_method(atom(), side(), Selector :: atom()) -> ok.
+-callback remove_class(atom()) -> ok.
+-callback reload(atom()) -> ok.
+-callback load(file:filename_all()) -> [beamtalk_class:object()].
+
+-spec register(module() | none) -> ok.
+register(Workspace) -> persistent_term:put(?MODULE, Workspace).
+
+-spec is_registered() -> boolean().
+is_registered() -> workspace() =/= none.
+
+%% @doc Raises `workspace_unavailable' if there is none.
+-spec require() -> module().
+require() ->
+    case workspace() of
+        none ->
+            Message = "This system has no compiler and workspace running, so it cannot evaluate, load or patch code",
+            Hint = "Start the beamtalk application",
+            Error = beamtalk_error:new(workspace_unavailable, 'WorkspaceInterface', undefined, Hint),
+            beamtalk_error:raise(beamtalk_error:with_message(Error, Message));
+        Workspace ->
+            Workspace
+    end.
+
+workspace() -> persistent_term:get(?MODULE, none).
+
+%%% Changes that need no compiler, and so no workspace
+
+%% @doc Defines everything in the manifests, or nothing.
+-spec define([map()]) -> ok | {error, beamtalk_error:error()}.
+define(Manifests) ->
+    case workspace() of
+        none -> beamtalk_loader:install_all(Manifests);
+        Workspace -> Workspace:define(Manifests)
+    end.
+
+%% @doc For `beamtalk_object_class'. `Details' are the workspace's own.
+-spec put_method(module(), map(), map()) -> ok.
+put_method(Module, Method, Details) ->
+    case workspace() of
+        none -> beamtalk_loader:patch(Module, Method);
+        Workspace -> Workspace:put_method(Module, Method, Details)
+    end.
+
+%% @doc Removes a class whose file has gone.
+-spec unload_class(atom()) -> ok.
+unload_class(Class) ->
+    case workspace() of
+        none -> beamtalk_loader:remove_class(Class);
+        Workspace -> Workspace:unload_class(Class)
+    end.
+
+%%% Changes that only a workspace makes
+
+-spec compile(atom(), side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
+compile(Class, Side, Selector, Source, Intent) -> (require()):compile(Class, Side, Selector, Source, Intent).
+
+-spec remove_method(atom(), side(), atom()) -> ok.
+remove_method(Class, Side, Selector) -> (require()):remove_method(Class, Side, Selector).
+
+-spec remove_class(atom()) -> ok.
+remove_class(Class) -> (require()):remove_class(Class).
+
+-spec reload(atom()) -> ok.
+reload(Class) -> (require()):reload(Class).
+
+-spec load(file:filename_all()) -> [beamtalk_class:object()].
+load(Path) -> (require()):load(Path).

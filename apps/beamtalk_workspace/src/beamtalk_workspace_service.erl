@@ -1,0 +1,34 @@
+%% @doc The workspace as the applications below it know it.
+-module(beamtalk_workspace_service).
+-behaviour(beamtalk_workspace_api).
+
+-export([define/1, put_method/3, unload_class/1, compile/5, remove_method/3, remove_class/1, reload/1, load/1]).
+
+-spec define([map()]) -> ok | {error, beamtalk_error:error()}.
+define(Manifests) ->
+    case beamtalk_loader:install_all(Manifests) of
+        ok -> beamtalk_class_change:defined_elsewhere([N || #{classes := Own} <- Manifests, #{name := N} <- Own]);
+        Error -> Error
+    end.
+
+-spec put_method(module(), map(), map()) -> ok.
+put_method(Module, Method, _Details) -> beamtalk_loader:patch(Module, Method).
+
+-spec unload_class(atom()) -> ok.
+unload_class(Class) -> beamtalk_class_change:unload(Class).
+
+-spec compile(atom(), beamtalk_class:side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
+compile(Class, Side, Selector, Source, Intent) ->
+    beamtalk_patch:compile({Class, Side, Selector}, Source, #{intent => Intent}).
+
+-spec remove_method(atom(), beamtalk_class:side(), atom()) -> ok.
+remove_method(Class, Side, Selector) -> beamtalk_patch:remove({Class, Side, Selector}, #{}).
+
+-spec remove_class(atom()) -> ok.
+remove_class(Class) -> beamtalk_class_change:remove(Class, #{}).
+
+-spec reload(atom()) -> ok.
+reload(Class) -> beamtalk_source_loader:reload(Class).
+
+-spec load(file:filename_all()) -> [beamtalk_class:object()].
+load(Path) -> map_get(classes, beamtalk_source_loader:load(Path)).
