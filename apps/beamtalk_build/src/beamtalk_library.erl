@@ -31,14 +31,15 @@ build(Root) ->
             name => <<"stdlib">>,
             version => list_to_binary(proplists:get_value(vsn, Keys)),
             description => list_to_binary(proplists:get_value(description, Keys)),
-            dependencies => []
+            dependencies => [],
+            erlang_specs => term_to_binary(erlang_specs(), [deterministic])
         },
         sources => beamtalk_build_files:find(Folder, "**/*.bt"),
         prefix => <<"bt@stdlib">>,
         folder => Folder,
         base => Root,
         ebin => ebin(),
-        cache => filename:join(filename:dirname(ebin()), ".rebar3/beamtalk.cache"),
+        cache => cache("beamtalk.cache"),
         mode => build,
         index => true,
         prune => true,
@@ -46,6 +47,14 @@ build(Root) ->
     },
     [Result] = beamtalk_builder:build([Unit], #{built => [], report => fun report/1}),
     beamtalk_builder:news(Result).
+
+%% Those of all OTP, since a patch may call any of it, and those of the Erlang that the library itself calls.
+erlang_specs() ->
+    Otp = [Folder || Folder <- code:get_path(), lists:prefix(code:lib_dir(), Folder)],
+    Own = [ebin(), filename:dirname(code:which(beamtalk_ffi))],
+    beamtalk_build_specs:collect(beamtalk_build_specs:beams_in(Own ++ Otp), cache("specs.cache")).
+
+cache(Name) -> filename:join([filename:dirname(ebin()), ".rebar3", Name]).
 
 ebin() -> filename:dirname(code:which(beamtalk_packages)).
 

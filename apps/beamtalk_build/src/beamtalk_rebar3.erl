@@ -30,7 +30,7 @@ diagnostics(#{name := Name, uses := Uses, sources := Sources, tests := Tests} = 
     %% A dependency's files are compiled before the hook that builds the library.
     _ = beamtalk_packages:is_built(<<"stdlib">>) orelse beamtalk_library:build(),
     Dependencies = lists:usort(lists:filter(fun beamtalk_packages:is_built/1, Uses)),
-    Package = package(Application, Dependencies),
+    Package = (package(Application, Dependencies))#{erlang_specs => erlang_specs(Application)},
     Units = [unit(<<"bt@", Name/binary>>, Sources, Package, Application)] ++
         [unit(<<"bt_test@", Name/binary>>, Tests, Package, Application) || Tests =/= []],
     [Own | _] = Results = beamtalk_builder:build(Units, #{built => indexes([<<"stdlib">> | Dependencies], #{})}),
@@ -49,6 +49,16 @@ package(#{name := Name, keys := Keys, folder := Folder}, Dependencies) ->
         dependencies => Dependencies,
         root => beamtalk_build_files:text(beamtalk_build_files:absolute(Folder))
     }.
+
+%% Those of every application in the project, its dependencies and its checkouts, since a release may hold any of them
+%% and a patch may call it. rebar3 has compiled their Erlang by now.
+erlang_specs(#{ebin := Ebin}) ->
+    Profile = filename:dirname(filename:dirname(filename:dirname(Ebin))),
+    Folders = [filename:join(Profile, Folder) || Folder <- filelib:wildcard("{checkouts,lib}/*/ebin", Profile)],
+    %% A dependency that is a part of a repository has its beams deeper down.
+    Deeper = [Folder || Folder <- code:get_path(), lists:prefix(Profile, Folder)],
+    Beams = beamtalk_build_specs:beams_in(lists:uniq(Folders ++ Deeper)),
+    term_to_binary(beamtalk_build_specs:collect(Beams, filename:join(Profile, "beamtalk_specs.cache")), [deterministic]).
 
 %% A version may be an instruction to rebar3, such as `git'.
 text(Value) when is_list(Value) -> unicode:characters_to_binary(Value);

@@ -32,6 +32,9 @@ build(Folder, #{native := Native, ebin := Ebin, force := Force} = Place) ->
     Now = maps:merge(maps:with(Modules, Before), maps:from_list(Outcomes)),
     [file:delete(beam_path(Gone, Ebin)) || Gone <- maps:keys(Before) -- Modules],
     Now =:= Before orelse beamtalk_build_cache:write(Cache, Version, Now),
+    Beams = [beam_path(Module, Ebin) || {Module, #{exports := _}} <- maps:to_list(Now)],
+    Specs = beamtalk_build_specs:collect(Beams, filename:join(filename:dirname(Ebin), "specs.cache")),
+    beamtalk_conversion_table:add({native, Ebin}, Specs),
     #{
         modules => Modules,
         exports => maps:map(fun(_Module, Entry) -> maps:get(exports, Entry, unbuilt) end, Now),

@@ -4,7 +4,7 @@
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
 -export(['class signal'/1, 'class signal:'/2, 'class signalKind:class:selector:hint:'/5, signal/1, 'signal:'/2]).
--export([kind/1, message/1, hint/1, selector/1, errorClass/1, stackTrace/1, printString/1]).
+-export([kind/1, reason/1, message/1, hint/1, selector/1, errorClass/1, stackTrace/1, printString/1]).
 
 %% One made by `new' holds no record yet.
 -type exception() :: #{'$beamtalk_class' := atom(), _ => _}.
@@ -45,6 +45,9 @@ signal_kind(_Class) -> signal.
 
 -spec kind(exception()) -> atom().
 kind(Exception) -> (beamtalk_exception:error_of(Exception))#beamtalk_error.kind.
+
+-spec reason(exception()) -> term().
+reason(Exception) -> beamtalk_result:reason(Exception).
 
 -spec message(exception()) -> binary().
 message(Exception) -> (beamtalk_exception:error_of(Exception))#beamtalk_error.message.

@@ -88,6 +88,10 @@ manifests({#{base := Base}, Encoded}) ->
 register(Indexes) -> remember([{Package, manifests(Index)} || {Package, _} = Index <- Indexes]).
 
 remember(Decoded) ->
+    [
+        beamtalk_conversion_table:add({package, Name}, binary_to_term(Specs))
+     || {#{name := Name, erlang_specs := Specs}, _} <- Decoded
+    ],
     Named = [{Name, Package#{files => files(Own)}} || {#{name := Name} = Package, Own} <- Decoded, Name =/= nil],
     persistent_term:put(?MODULE, maps:merge(all(), maps:from_list(Named))).
 

@@ -1,6 +1,6 @@
 %% @doc The boundary with Erlang, shared by `Erlang m f: x' and by the methods of `native:' classes.
 %%
-%% Errors become exceptions that name the send, exits and throws pass, and ok and error tuples become Results.
+%% Errors become exceptions that name the send, exits and throws pass, and values are converted by the function's spec.
 -module(beamtalk_ffi).
 
 -include("beamtalk.hrl").
@@ -24,14 +24,16 @@ call(Module, Function, Args) -> native(Module, Function, Args, 'ErlangModule', F
 %% @doc Calls a function on behalf of `Class>>Selector', which is what its errors name.
 -spec native(module(), atom(), [term()], atom(), atom()) -> term().
 native(Module, Function, Args, Class, Selector) ->
-    try apply_with_retry(Module, Function, Args) of
-        Result -> convert(Module, Result)
+    Plan = beamtalk_conversion_table:find(Module, Function, length(Args)),
+    Passed = beamtalk_conversion:arguments(Plan, Args),
+    try apply(Module, Function, Passed) of
+        Result -> beamtalk_conversion:result(Plan, Passed, Result)
     catch
-        error:Reason:Stack -> fail(Reason, Stack, {Module, Function, Args}, {Class, Selector})
+        error:Reason:Stack -> fail(Reason, Stack, {Module, Function, Passed}, {Class, Selector})
     end.
 
-%% @doc The library's own native methods hold users' elements and run users' blocks, so nothing is converted or tried
-%% again, and only the function's own refusal of its arguments is reported as an error of `Class>>Selector'.
+%% @doc The library's own native methods hold users' elements and run users' blocks, so nothing is converted, and
+%% only the function's own refusal of its arguments is reported as an error of `Class>>Selector'.
 -spec library(module(), atom(), [term()], atom(), atom()) -> term().
 library(Module, Function, Args, Class, Selector) ->
     try
@@ -44,72 +46,32 @@ library(Module, Function, Args, Class, Selector) ->
             end
     end.
 
-%%% Arguments
-
-%% Much of OTP wants a character list where Beamtalk has a binary, and a pid where it has an actor.
-apply_with_retry(Module, Function, Args) ->
-    try
-        apply(Module, Function, Args)
-    catch
-        error:badarg:Stack ->
-            case [adapt(Arg) || Arg <- Args] of
-                Args -> erlang:raise(error, badarg, Stack);
-                Adapted -> retry(Module, Function, Adapted, Stack)
-            end
-    end.
-
-retry(Module, Function, Args, FirstStack) ->
-    try
-        apply(Module, Function, Args)
-    catch
-        error:Reason when not is_map_key('$beamtalk_class', Reason); not is_map(Reason) ->
-            erlang:raise(error, badarg, FirstStack)
-    end.
-
-adapt(Binary) when is_binary(Binary) ->
-    case unicode:characters_to_list(Binary) of
-        Characters when is_list(Characters) -> Characters;
-        _NotText -> Binary
-    end;
-adapt({beamtalk_object, _, _, Pid}) when is_pid(Pid) ->
-    Pid;
-adapt(Other) ->
-    Other.
-
-%%% Results
-
-convert(_Module, ok) -> beamtalk_result:ok(nil);
-convert(_Module, error) -> beamtalk_result:from_tagged_tuple({error, nil});
-convert(Module, {Tag, Value}) when Tag =:= ok; Tag =:= error ->
-    beamtalk_result:from_tagged_tuple({Tag, text(Module, Value)});
-convert(Module, Value) -> text(Module, Value).
-
-text(Module, [First | _] = List) when is_integer(First) ->
-    case io_lib:printable_unicode_list(List) andalso not is_beamtalk(atom_to_binary(Module)) of
-        true -> unicode:characters_to_binary(List);
-        false -> List
-    end;
-text(_Module, Value) ->
-    Value.
-
-is_beamtalk(<<"beamtalk_", _/binary>>) -> true;
-is_beamtalk(<<"bt@", _/binary>>) -> true;
-is_beamtalk(_) -> false.
-
 %%% Failures
 
 -spec fail(term(), beamtalk_exception:stack(), {module(), atom(), [term()]}, {atom(), atom()}) -> no_return().
-fail(Reason, Stack, Call, Place) ->
+fail(Reason, Stack, Call, {Class, Selector} = Place) ->
     Exception =
         case refusal(Reason, Stack, Call) of
-            {Kind, Hint} -> refused(Kind, Hint, #{reason => Reason, module => element(1, Call)}, Place);
+            {Kind, Hint} -> refused(beamtalk_error:new(Kind, Class, Selector, Hint), Reason, Stack, Call);
             none -> beamtalk_exception:from_failure(error, Reason, Stack, Place)
         end,
     erlang:raise(error, Exception, Stack).
 
-refused(Kind, Hint, Details, {Class, Selector}) ->
-    Error = beamtalk_error:new(Kind, Class, Selector, Hint),
-    beamtalk_exception:wrap(Error#beamtalk_error{details = Details}).
+refused(Error, Reason, Stack, {Module, _, _} = Call) ->
+    Worded =
+        case Reason of
+            function_clause -> beamtalk_error:with_message(Error, no_clause(Stack, Call));
+            _ -> Error
+        end,
+    beamtalk_exception:wrap(Worded#beamtalk_error{details = #{reason => Reason, module => Module}}).
+
+%% The function that had no clause may be one that the called function called.
+no_clause([{Module, Function, Args, _} | _], _Call) when is_list(Args) -> no_clause({Module, Function, Args});
+no_clause(_Stack, Call) -> no_clause(Call).
+
+no_clause({Module, Function, Args}) ->
+    Shown = lists:join(", ", lists:map(fun beamtalk_print:excerpt/1, Args)),
+    io_lib:format("No clause of ~ts:~ts/~b matches the arguments (~ts)", [Module, Function, length(Args), Shown]).
 
 %% The reasons that mean the call itself was wrong.
 refusal(Reason, _Stack, Call) when Reason =:= badarg; Reason =:= badarith ->
@@ -127,8 +89,13 @@ refusal(_Reason, _Stack, _Call) ->
 is_innermost({Module, Function, Args}, [{Module, Function, Args, _} | _]) -> true;
 is_innermost(_Call, _Stack) -> false.
 
-erlang_error({Module, Function, _}, Reason) ->
-    io_lib:format("Erlang error in ~ts:~ts: ~ts", [Module, Function, Reason]).
+erlang_error({Module, Function, Args}, Reason) ->
+    HasNoSpec = beamtalk_conversion_table:find(Module, Function, length(Args)) =:= no_spec,
+    [
+        io_lib:format("Erlang error in ~ts:~ts: ~ts", [Module, Function, Reason])
+        | [". It has no -spec, so it got a String as a binary; asCharlist makes a list of characters."
+         || HasNoSpec, lists:any(fun is_binary/1, Args)]
+    ].
 
 missing({Module, Function, Args}) ->
     case erlang:module_loaded(Module) andalso [Arity || {F, Arity} <- Module:module_info(exports), F =:= Function] of
