@@ -44,7 +44,7 @@ step(Direction, Type) ->
     Rivals = [Each || {Rival, _} = Each <- Kept, lists:any(fun({Other, _}) -> may_overlap(Rival, Other) end, Changed)],
     case Rivals ++ Changed of
         [] -> keep;
-        [{{tuple, [{atom, _} | _]}, _}] = Tagged -> choice(Direction, Tagged);
+        [{{tuple, [{atom, _} = Tag | Rest]}, Step}] -> choice(Direction, [{{tuple, [Tag | [any || _ <- Rest]]}, Step}]);
         [{_, Step}] -> Step;
         Options -> choice(Direction, Options)
     end.

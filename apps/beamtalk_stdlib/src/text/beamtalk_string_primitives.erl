@@ -8,7 +8,7 @@
 -export([uppercase/1, lowercase/1, trim/1, trimLeft/1, trimRight/1, isDigit/1, isAlpha/1]).
 -export(['includes:'/2, 'includesSubstring:'/2, 'startsWith:'/2, 'endsWith:'/2, 'indexOf:'/2]).
 -export(['split:'/2, lines/1, words/1, 'replaceAll:with:'/3, 'replaceFirst:with:'/3]).
--export([asInteger/1, asFloat/1, asAtom/1, printString/1, urlEncoded/1, urlDecoded/1]).
+-export([asInteger/1, asFloat/1, asAtom/1, asCharlist/1, printString/1, urlEncoded/1, urlDecoded/1]).
 -export(['matchesRegex:'/2, 'matchesRegex:options:'/3, 'firstMatch:'/2, 'allMatches:'/2]).
 -export(['replaceRegex:with:'/3, 'replaceAllRegex:with:'/3, 'splitRegex:'/2]).
 
@@ -78,6 +78,9 @@ last(Text) -> 'drop:'(Text, size(Text) - 1).
 
 -spec asList(binary()) -> [binary()].
 asList(Text) -> beamtalk_graphemes:to_list(Text).
+
+-spec asCharlist(binary()) -> string().
+asCharlist(Text) -> [C || <<C/utf8>> <= Text].
 
 -spec 'do:'(binary(), fun((binary()) -> term())) -> nil.
 'do:'(Text, Block) ->

@@ -20,11 +20,13 @@ fail(_Self, Class, Reason) -> fail(Class, Reason).
 
 letters(Characters) -> length(Characters).
 
+-spec letters(map(), string()) -> integer().
 letters(_Self, Characters) -> length(Characters).
 
 wound(#{turns := Turns} = Reel, More) -> Reel#{turns := Turns + More}.
 
 %% Always fails with `badarg', and notes what it was given.
+-spec attempts(string() | integer()) -> no_return().
 attempts(Argument) ->
     put(attempts, [Argument | get(attempts)]),
     error(badarg).
