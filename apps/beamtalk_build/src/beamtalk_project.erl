@@ -5,7 +5,7 @@
 -module(beamtalk_project).
 
 -export([find/1, sources/2, build/2, load/1, load/2, load_native/1, with_options/3, compile_options/2]).
--export([package_options/2]).
+-export([compile_options/3, package_options/2, scope_options/3, declared/1]).
 -export_type([options/0, build/0]).
 
 -type diagnostics() :: [beamtalk_build_diagnostic:t()].
@@ -142,7 +142,7 @@ load(Path, Options) ->
 load_built(#{units := Results, news := News}) ->
     Diagnostics = News ++ beamtalk_install:install(Results, all),
     #{package := #{name := Own, names := Names}} = lists:last(Results),
-    Classes = lists:sort([Class || {Class, _Visibility} <- maps:values(Names)]),
+    Classes = lists:sort([Class || {Class, _Visibility} <- maps:values(Names), beamtalk_class:exists(Class)]),
     unless_errors(Diagnostics, fun() -> {ok, #{name => Own, classes => Classes, warnings => Diagnostics}} end).
 
 unless_errors(Diagnostics, Continue) ->
@@ -183,16 +183,31 @@ with_options(File, Options, Use) ->
 
 %% @doc The compiler's options for source that joins a running system, as part of the package around `Path'.
 -spec compile_options(file:filename_all(), binary()) -> #{package := binary() | nil, atom() => term()}.
-compile_options(Path, Source) ->
-    package_options(owner(beamtalk_build_files:absolute(Path), beamtalk_packages:all()), Source).
+compile_options(Path, Source) -> compile_options(Path, Source, declared(Source)).
 
-%% @doc The same for a package by name.
+%% @doc `Declared' are the written names of all that joins with it.
+-spec compile_options(file:filename_all(), binary(), [atom()]) -> #{package := binary() | nil, atom() => term()}.
+compile_options(Path, Source, Declared) ->
+    scope_options(owner(beamtalk_build_files:absolute(Path), beamtalk_packages:all()), Source, Declared).
+
+%% @doc The same for a method of a package.
 -spec package_options(binary() | nil, binary()) -> #{package := binary() | nil, atom() => term()}.
-package_options(Package, Source) ->
-    Installed = beamtalk_packages:all(),
-    Packages = maps:merge(#{Package => #{names => #{}, dependencies => maps:keys(Installed)}}, Installed),
-    Names = beamtalk_class_names:options(beamtalk_class_names:written_in(Source), Package, Packages),
-    Names#{package => Package}.
+package_options(Package, Source) -> scope_options(Package, Source, []).
+
+-spec scope_options(beamtalk_namespace:scope(), binary(), [atom()]) -> #{package := binary() | nil, atom() => term()}.
+scope_options(Scope, Source, Declared) ->
+    Names = beamtalk_namespace:running_options(beamtalk_namespace:written_in(Source), Scope, Declared),
+    Names#{package => case Scope of {prompt, _Home} -> nil; Package -> Package end}.
+
+%% @doc The written names of a source's classes, protocols and aliases.
+-spec declared(binary()) -> [atom()].
+declared(Source) ->
+    case beamtalk_compiler:outline(Source, #{input => repl}) of
+        {ok, #{classes := Classes, protocols := Protocols, aliases := Aliases}} ->
+            [Name || #{name := Name} <- Classes ++ Protocols ++ Aliases];
+        {error, _} ->
+            []
+    end.
 
 owner(Path, Installed) ->
     Around = [

@@ -148,8 +148,7 @@ names_across_packages(Folder) ->
      || {Text, Part} <- [
             {"Object subclass: Bad\n  a => Parser who\n", "ambiguous"},
             {"Object subclass: Bad\n  a => Hidden name\n", "internal"},
-            {"Object subclass: Bad\n  a => yaml@Parser\n", "Unknown package 'yaml'"},
-            {"Object subclass: Set\n", "standard library"}
+            {"Object subclass: Bad\n  a => yaml@Parser\n", "Unknown package 'yaml'"}
         ]
     ].
 

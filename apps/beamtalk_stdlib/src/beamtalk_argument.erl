@@ -71,8 +71,8 @@ describe(class) -> "a class";
 describe({block, 0}) -> "a block without arguments";
 describe({block, 1}) -> "a block of one argument";
 describe({block, Arity}) -> ["a block of ", integer_to_list(Arity), " arguments"];
-describe({instance, Class}) -> ["an instance of ", atom_to_binary(Class)].
+describe({instance, Class}) -> ["an instance of ", beamtalk_class_name:text(Class)].
 
 %% No message is sent: the argument may be an actor, or an object whose `printString' fails.
 found(Value) when is_number(Value); is_atom(Value); is_function(Value) -> beamtalk_print:element(Value);
-found(Value) -> ["an instance of ", atom_to_binary(beamtalk_object:class_name(Value))].
+found(Value) -> ["an instance of ", beamtalk_class_name:text(beamtalk_object:class_name(Value))].

@@ -22,7 +22,7 @@ plain(#{'$beamtalk_class' := Name} = Object) ->
     case beamtalk_class:info(Name) of
         #{package := <<"stdlib">>} -> beamtalk_display:value(Object);
         #{kind := value} -> beamtalk_print:structural(Object);
-        _ -> atom_to_binary(Name)
+        _ -> beamtalk_class_name:text(Name)
     end;
 plain(Value) ->
     case {beamtalk_actor:is_actor(Value), beamtalk_object:class_name(Value)} of

@@ -1,7 +1,7 @@
 %% @doc The first pass of a build: reads each source, names its module and finds what it declares.
 -module(beamtalk_build_sources).
 
--export([scan/2, declared/1]).
+-export([scan/2, facts/3, declared/1]).
 -export_type([source/0, outline/0]).
 
 -type outline() :: #{facts := [beamtalk_build_facts:fact()], words := [binary()], lines := #{atom() => pos_integer()}}.
@@ -10,20 +10,20 @@
 -define(LONGEST_MODULE_NAME, 200).
 
 -spec scan(beamtalk_builder:unit(), beamtalk_build_cache:entries()) -> [source()].
-scan(#{sources := Paths, base := Base, package := #{name := Package}} = Unit, Entries) ->
+scan(#{sources := Paths, base := Base} = Unit, Entries) ->
     Read = fun({Path, Module}) ->
         File = beamtalk_build_files:text(beamtalk_build_files:relative(Path, Base)),
         Text = beamtalk_build_files:read(Path),
         {#{file => File, module => Module, text => Text, hash => erlang:md5(Text)}, maps:get(File, Entries, none)}
     end,
-    Options = #{package => Package, primitives => maps:get(primitives, Unit, false)},
+    Options = options(Unit),
     Outline = fun({Source, Entry}) -> Source#{outline => outline(Source, Entry, Options)} end,
     beamtalk_build_jobs:map(Outline, lists:map(Read, lists:zip(Paths, modules(Unit)))).
 
 outline(#{hash := Hash}, #{hash := Hash, outline := Outline}, _Options) ->
     Outline;
 outline(#{file := File, module := Module, text := Text}, Entry, Options) ->
-    Words = beamtalk_class_names:written_in(Text),
+    Words = beamtalk_namespace:written_in(Text),
     case {beamtalk_compiler:outline(Text, Options#{file => File, module => Module}), Entry} of
         {{ok, #{classes := Classes, protocols := Protocols} = Manifest}, _} ->
             Lines = [{Name, maps:get(line, Defined, 1)} || #{name := Name} = Defined <- Classes ++ Protocols],
@@ -35,11 +35,26 @@ outline(#{file := File, module := Module, text := Text}, Entry, Options) ->
             #{facts => [], words => Words, lines => #{}}
     end.
 
-%% @doc The classes and protocols among some facts.
+%% @doc A source's facts, about run-time names.
+-spec facts(source(), beamtalk_builder:unit(), beamtalk_namespace:packages()) -> [beamtalk_build_facts:fact()].
+facts(#{outline := #{facts := Written, words := Words}} = Source, #{package := #{name := Package}} = Unit, Packages) ->
+    case beamtalk_namespace:options(Words, Package, Packages) of
+        #{class_names := Names} when map_size(Names) =:= 0 ->
+            Written;
+        Naming ->
+            map_get(facts, outline(Source, maps:with([outline], Source), maps:merge(options(Unit), Naming)))
+    end.
+
+options(#{package := #{name := Package}} = Unit) ->
+    #{package => Package, primitives => maps:get(primitives, Unit, false)}.
+
+%% @doc The classes, protocols and aliases among some facts.
 -spec declared([beamtalk_build_facts:fact()]) -> [{atom(), public | internal}].
 declared(Facts) ->
-    [{Name, visibility(Declaration)} || {{Kind, Name}, Declaration} <- Facts, Kind =/= alias].
+    [{Name, visibility(Declaration)} || {{_Kind, Name}, Declaration} <- Facts].
 
+visibility(#{internal := true}) ->
+    internal;
 visibility(Declaration) ->
     case lists:member(internal, maps:get(modifiers, Declaration, [])) of
         true -> internal;

@@ -38,7 +38,7 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
 -spec compiler_options(beamtalk_build_sources:source(), map(), map()) -> map().
 compiler_options(#{file := File, module := Module, text := Text, outline := #{words := Words}}, Unit, Context) ->
     #{package := #{name := Package}} = Unit,
-    Names = beamtalk_class_names:options(Words, Package, maps:get(packages, Context)),
+    Names = beamtalk_namespace:options(Words, Package, maps:get(packages, Context)),
     Native = named_modules(Text, maps:get(native, Context, #{})),
     Names#{
         file => File,

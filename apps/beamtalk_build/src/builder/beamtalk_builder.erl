@@ -77,15 +77,17 @@ each_unit(Units, #{built := Built} = Options, Visit) ->
     Version = beamtalk_build_cache:version(),
     Scanned = [scan(Unit, Version, Options) || Unit <- Units],
     Given = [{Package, lists:flatmap(fun built_facts/1, Manifests)} || {Package, Manifests} <- Built],
-    Packages = packages(Scanned, Given),
-    Shared = Options#{version => Version, packages => Packages, clashes => clashes(Scanned, Given)},
-    Step = fun(#{package := #{name := Name}} = Unit, Earlier) ->
-        Known = Earlier ++ [{Name, facts(Unit, Packages)}],
-        Visible = [Name, <<"stdlib">> | beamtalk_class_names:dependencies(Name, Packages)],
+    Names = names(Scanned),
+    Shared = Options#{version => Version, clashes => clashes(Scanned, Given)},
+    Step = fun(#{package := #{name := Name}, scanned := Sources} = Unit, {Before, Earlier}) ->
+        Packages = with_unit(Unit, Names, Before),
+        Known = Earlier ++ [{Name, lists:append([beamtalk_build_sources:facts(S, Unit, Packages) || S <- Sources])}],
+        Visible = [Name, <<"stdlib">> | beamtalk_namespace:dependencies(Name, Packages)],
         Table = beamtalk_build_facts:table(lists:append([Facts || {P, Facts} <- Known, lists:member(P, Visible)])),
-        try {Visit(Unit, Shared#{facts => Table}), Known} after ets:delete(Table) end
+        try {Visit(Unit, Shared#{facts => Table, packages => Packages}), {Packages, Known}} after ets:delete(Table) end
     end,
-    {Results, _} = lists:mapfoldl(Step, [{Name, Facts} || {#{name := Name}, Facts} <- Given], Scanned),
+    Packages = maps:from_list([{Name, Package} || {#{name := Name} = Package, _} <- Given]),
+    {Results, _} = lists:mapfoldl(Step, {Packages, [{Name, Facts} || {#{name := Name}, Facts} <- Given]}, Scanned),
     Results.
 
 built_facts(Manifest) -> beamtalk_build_facts:of_manifest(binary_to_term(Manifest)).
@@ -98,26 +100,22 @@ scan(#{cache := Cache} = Unit, Version, Options) ->
         end,
     Unit#{entries => Entries, scanned => beamtalk_build_sources:scan(Unit, Entries)}.
 
-%% Every package by name, with the run-time names of its classes.
-packages(Units, Given) ->
-    Declare = fun(#{package := #{name := Name}, scanned := Sources}, Declared) ->
-        Own = beamtalk_build_sources:declared([Fact || #{outline := #{facts := Facts}} <- Sources, Fact <- Facts]),
-        Declared#{Name => Own ++ maps:get(Name, Declared, [])}
+%% The run-time names of what each package declares.
+names(Units) ->
+    Declare = fun(#{package := #{name := Name}} = Unit, All) ->
+        All#{Name => declared(Unit) ++ maps:get(Name, All, [])}
     end,
     #{package := #{name := Root}} = lists:last(Units),
-    Names = beamtalk_class_names:assign(lists:foldl(Declare, #{}, Units), Root),
-    maps:from_list(
-        [{Name, Package} || {#{name := Name} = Package, _} <- Given] ++
-            [{Name, Package#{names => maps:get(Name, Names)}} || #{package := #{name := Name} = Package} <- Units]
-    ).
+    beamtalk_namespace:assign(lists:foldl(Declare, #{}, Units), Root).
 
-facts(#{package := #{name := Package}, scanned := Sources}, Packages) ->
-    [
-        beamtalk_build_facts:renamed(Fact, Rename)
-     || #{outline := #{facts := Facts, words := Words}} <- Sources,
-        Rename <- [beamtalk_class_names:resolve(Words, Package, Packages)],
-        Fact <- Facts
-    ].
+declared(#{scanned := Sources}) ->
+    beamtalk_build_sources:declared([Fact || #{outline := #{facts := Facts}} <- Sources, Fact <- Facts]).
+
+%% A unit sees no name of a later one, so a test's class hides nothing from the sources.
+with_unit(#{package := #{name := Name} = Package} = Unit, Names, Packages) ->
+    Earlier = maps:get(names, maps:get(Name, Packages, #{}), #{}),
+    Own = maps:with([atom_to_binary(Written) || {Written, _} <- declared(Unit)], map_get(Name, Names)),
+    Packages#{Name => Package#{names => maps:merge(Earlier, Own)}}.
 
 %% Errors, by file, for each class that a built package or an earlier file of its own package defines already.
 clashes(Units, Given) ->
@@ -134,11 +132,10 @@ clashes(Units, Given) ->
     First = maps:from_list(lists:reverse(Definitions)),
     maps:from_list([
         {File, beamtalk_build_diagnostic:new(error, Place, ["'", atom_to_binary(Name), "' is already ", Where])}
-     || {{_, Name} = Key, {File, _, _, _} = Place} <- Definitions,
-        Where <- clash(File, maps:get(Key, First), maps:find(Name, Taken))
+     || {{Package, Name} = Key, {File, _, _, _} = Place} <- Definitions,
+        Where <- clash(File, maps:get(Key, First), maps:find(beamtalk_class_name:given(Package, Name), Taken))
     ]).
 
-clash(_File, _First, {ok, <<"stdlib">>}) -> ["a class of the standard library"];
 clash(_File, _First, {ok, Package}) -> [["defined in ", Package]];
 clash(File, {File, _, _, _}, error) -> [];
 clash(_File, {First, _, _, _}, error) -> [["defined in ", First]].

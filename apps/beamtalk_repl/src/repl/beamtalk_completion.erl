@@ -57,11 +57,11 @@ argument(Command, Words, _Word, _Code) when Command =:= help; Command =:= histor
     method(Words);
 argument(Command, [], _Word, _Code) ->
     TakesClass = lists:member(Command, [reload, unload, test, flush, 'flush-destructive', 'remove-class']),
-    [Class || TakesClass, Class <- beamtalk_class:all()];
+    [Class || TakesClass, Class <- beamtalk_vocabulary:class_names()];
 argument(_Command, _Words, _Word, _Code) ->
     [].
 
-method([]) -> beamtalk_class:all();
+method([]) -> beamtalk_vocabulary:class_names();
 method([Class]) -> selectors_named(Class, instance);
 method([Class, <<"class">>]) -> selectors_named(Class, class);
 method(_) -> [].

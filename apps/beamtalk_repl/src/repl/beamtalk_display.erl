@@ -30,7 +30,7 @@ object(Value) ->
     catch
         Class:Reason:Stack ->
             Exception = beamtalk_exception:classify(Class, Reason, Stack),
-            Name = atom_to_binary(beamtalk_object:name_in_errors(Value)),
+            Name = beamtalk_class_name:text(beamtalk_object:name_in_errors(Value)),
             <<Name/binary, " (printString failed: ", (beamtalk_exception:format(Exception))/binary, ")">>
     end.
 

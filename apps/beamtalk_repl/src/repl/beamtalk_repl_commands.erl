@@ -127,7 +127,7 @@ with_class_of_variable([Name | Words], Session) ->
     Variables = maps:merge(beamtalk_vocabulary:globals(), beamtalk_session:variables(Session)),
     case {beamtalk_vocabulary:class(Name), beamtalk_vocabulary:existing(Name)} of
         {error, {ok, Key}} when is_map_key(Key, Variables) ->
-            [atom_to_binary(beamtalk_object:class_name(map_get(Key, Variables))) | Words];
+            [atom_to_binary(beamtalk_namespace:spelling(beamtalk_object:class_name(map_get(Key, Variables)))) | Words];
         _ ->
             [Name | Words]
     end;

@@ -113,10 +113,10 @@ evaluated(Failed, _Engine) ->
     Failed.
 
 shown({method, Class, Side, Selector}, _Method) ->
-    Owner = atom_to_binary(beamtalk_class:key(Class, Side)),
+    Owner = beamtalk_class_name:text(beamtalk_class:key(Class, Side)),
     <<"a CompiledMethod (#", (atom_to_binary(Selector))/binary, " in ", Owner/binary, ")">>;
 shown({protocol, Name}, _Protocol) ->
-    <<"Protocol ", (atom_to_binary(Name))/binary, " defined">>;
+    <<"Protocol ", (beamtalk_class_name:text(Name))/binary, " defined">>;
 shown({alias, Name}, _Alias) ->
     Name;
 shown(_StatementsOrClass, Value) ->
@@ -129,7 +129,7 @@ load(Verb, Given, #{options := Options} = Engine) ->
     run(fun() -> iolist_to_binary(Load()) end, Engine).
 
 loaded(Verb, _Path, false, #{classes := [_ | _] = Classes}) ->
-    [Verb, ": ", lists:join(", ", [atom_to_binary(beamtalk_class:name(Class)) || Class <- Classes])];
+    [Verb, ": ", lists:join(", ", [beamtalk_class_name:text(beamtalk_class:name(Class)) || Class <- Classes])];
 loaded(Verb, Path, _IsFolder, #{files := Count}) ->
     Files = [integer_to_binary(Count), " file", ["s" || Count =/= 1]],
     [Verb, " ", Files, " from ", string:trim(Path, trailing, "/")].

@@ -33,7 +33,7 @@ listing(Items, _Empty) -> lines(Items).
 -spec actors() -> binary().
 actors() ->
     Actors = [
-        [atom_to_binary(beamtalk_object:class_name(Actor)), " (", pid_to_list(Pid), ")"]
+        [beamtalk_class_name:text(beamtalk_object:class_name(Actor)), " (", pid_to_list(Pid), ")"]
      || Actor <- user_actors(), Pid <- [beamtalk_actor:pid(Actor)], is_pid(Pid)
     ],
     listing(Actors, "No actors").

@@ -91,5 +91,5 @@ nearest(Name, Names) ->
 
 did_you_mean(Names) -> [["Did you mean '", Name, "'?"] || Name <- Names].
 
-text(Name) when is_atom(Name) -> atom_to_binary(Name);
+text(Name) when is_atom(Name) -> beamtalk_class_name:text(Name);
 text(Name) -> unicode:characters_to_binary(Name).

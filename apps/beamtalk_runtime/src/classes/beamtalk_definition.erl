@@ -113,7 +113,8 @@ impl(#{impl := {intrinsic, Name}}, _Home) -> {plain, {beamtalk_intrinsics, Name,
 impl(#{impl := {primitive, Name}, class := Class}, _Home) -> {plain, {primitives_module(Class), Name, none}};
 impl(#{impl := {Convention, Function}}, {Module, Hold}) -> {Convention, {Module, Function, Hold}}.
 
-primitives_module(Class) -> list_to_atom("beamtalk_" ++ snake_case(atom_to_list(Class)) ++ "_primitives").
+primitives_module(Class) ->
+    list_to_atom("beamtalk_" ++ snake_case(binary_to_list(beamtalk_class_name:text(Class))) ++ "_primitives").
 
 snake_case([Lower, Upper | Rest]) when Lower >= $a, Lower =< $z, Upper >= $A, Upper =< $Z ->
     [Lower, $_ | snake_case([Upper | Rest])];
@@ -149,7 +150,7 @@ constructor(Class, Selector, Fields) ->
     Keywords = [<<(atom_to_binary(Name))/binary, ":">> || Name <- Names],
     Signature = lists:join(" ", [[Keyword, " ", parameter(Field)] || {Keyword, Field} <- lists:zip(Keywords, Fields)]),
     Doc = <<"An instance with these fields.">>,
-    generated(Class, class, Selector, {constructor, Class, Names}, Signature, atom_to_binary(Class), Doc).
+    generated(Class, class, Selector, {constructor, Class, Names}, Signature, beamtalk_class_name:text(Class), Doc).
 
 generated(Class, Side, Selector, Impl, Signature, ReturnType, Doc) ->
     Method = (blank_method(Class, Side, Selector))#{

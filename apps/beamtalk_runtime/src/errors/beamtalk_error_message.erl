@@ -5,9 +5,9 @@
 
 -spec standard(Kind :: atom(), Class :: atom(), Selector :: atom()) -> binary().
 standard(Kind, Class, undefined) ->
-    iolist_to_binary(about_class(Kind, atom_to_binary(Class)));
+    iolist_to_binary(about_class(Kind, beamtalk_class_name:text(Class)));
 standard(Kind, Class, Selector) ->
-    iolist_to_binary(about_send(Kind, atom_to_binary(Class), [$', atom_to_binary(Selector), $'])).
+    iolist_to_binary(about_send(Kind, beamtalk_class_name:text(Class), [$', atom_to_binary(Selector), $'])).
 
 about_send(does_not_understand, C, S) -> [C, " does not understand ", S];
 about_send(type_error, C, S) -> ["Type error in ", S, " on ", C];

@@ -65,7 +65,7 @@ is_exception(_) -> false.
 error_of(#{error := #beamtalk_error{} = Error}) ->
     Error;
 error_of(#{'$beamtalk_class' := Class}) ->
-    #beamtalk_error{kind = signal, class = Class, message = atom_to_binary(Class)}.
+    #beamtalk_error{kind = signal, class = Class, message = beamtalk_class_name:text(Class)}.
 
 -spec stack(map()) -> stack().
 stack(Exception) -> maps:get(stacktrace, Exception, []).
@@ -97,7 +97,9 @@ caught_at(Exception, Stack) ->
     Exception#{stacktrace => Stack}.
 
 catches(nil, _Name) -> true;
-catches(Filter, Name) when is_atom(Filter) -> beamtalk_class:is_kind_of(Name, Filter);
+catches(Filter, Name) when is_atom(Filter) ->
+    IsNamed = fun(Class) -> Class =:= Filter orelse beamtalk_class_name:shown(Class) =:= Filter end,
+    lists:any(IsNamed, beamtalk_class:ancestry(Name));
 catches({beamtalk_object, _, Filter, class}, Name) -> Filter =:= Name orelse beamtalk_class:is_kind_of(Name, Filter);
 catches(_NoClass, _Name) -> false.
 

@@ -34,7 +34,7 @@ at({Class, Selector}, Error) -> Error#beamtalk_error{class = Class, selector = S
 prefixed(unknown, Message) ->
     Message;
 prefixed({Class, Selector}, Message) ->
-    <<(atom_to_binary(Class))/binary, ">>", (atom_to_binary(Selector))/binary, ": ", Message/binary>>.
+    <<(beamtalk_class_name:text(Class))/binary, ">>", (atom_to_binary(Selector))/binary, ": ", Message/binary>>.
 
 printed(Kind, Reason) ->
     #beamtalk_error{kind = Kind, message = beamtalk_print:term(Reason), details = #{reason => Reason}}.

@@ -69,7 +69,7 @@ missed_passing(Module, Self, Selector, Args, State, From) ->
 %% @doc Works a fact out from the tables.
 -spec fact(fact(), atom()) -> term().
 fact('$class', Name) ->
-    case beamtalk_globals:find(Name) of
+    case beamtalk_globals:find(beamtalk_class_name:shown(Name)) of
         {ok, Value} -> Value;
         error -> beamtalk_class:fetch(Name)
     end;

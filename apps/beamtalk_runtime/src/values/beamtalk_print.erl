@@ -52,11 +52,11 @@ more(Tail, Text) -> <<Text/binary, " | ", (element(Tail))/binary>>.
 structural(Object) -> cut(iolist_to_binary(structural(Object, 0))).
 
 structural(#{'$beamtalk_class' := Class}, Depth) when Depth > ?MAX_DEPTH ->
-    [atom_to_binary(Class), "(...)"];
+    [beamtalk_class_name:text(Class), "(...)"];
 structural(#{'$beamtalk_class' := Class} = Object, Depth) ->
     Fields = lists:sort(maps:to_list(maps:remove('$beamtalk_class', Object))),
     Shown = [[name(Name), ": ", field(Value, Depth)] || {Name, Value} <- lists:sublist(Fields, ?MAX_FIELDS)],
-    [atom_to_binary(Class), $(, lists:join(", ", Shown ++ ["..." || length(Fields) > ?MAX_FIELDS]), $)].
+    [beamtalk_class_name:text(Class), $(, lists:join(", ", Shown ++ ["..." || length(Fields) > ?MAX_FIELDS]), $)].
 
 name(Name) when is_atom(Name) -> atom_to_binary(Name);
 name(Key) -> element(Key).

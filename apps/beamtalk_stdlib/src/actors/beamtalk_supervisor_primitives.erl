@@ -74,7 +74,8 @@ printString({_, Class, _, Pid}) ->
             true -> "DynamicSupervisor";
             false -> "Supervisor"
         end,
-    iolist_to_binary([Kind, "(", atom_to_binary(Class), ", ", string:trim(pid_to_list(Pid), both, "<>"), ")"]).
+    Process = string:trim(pid_to_list(Pid), both, "<>"),
+    iolist_to_binary([Kind, "(", beamtalk_class_name:text(Class), ", ", Process, ")"]).
 
 %% @doc Applies `Fun' to the supervisor's pid, and raises `stale_handle' if it has ended.
 -spec asking(handle(), atom(), fun((pid()) -> Answer)) -> Answer.

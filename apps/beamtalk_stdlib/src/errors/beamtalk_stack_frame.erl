@@ -24,7 +24,7 @@ is_machinery({Module, _, _, Location}) ->
 frame({Module, Function, Arity, Location} = Entry) ->
     {Class, Method} =
         case beamtalk_method:frame(Entry) of
-            {ok, Definer, _Side, Selector} -> {Definer, Selector};
+            {ok, Definer, _Side, Selector} -> {beamtalk_class_name:shown(Definer), Selector};
             error -> {nil, Function}
         end,
     #{

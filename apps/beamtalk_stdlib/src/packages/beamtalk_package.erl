@@ -17,7 +17,8 @@ named(Name) when is_binary(Name) ->
     end.
 
 -spec classes(binary()) -> [atom()].
-classes(Name) when is_binary(Name) -> [Class || Class <- beamtalk_class:all(), packageNameFor(Class) =:= Name].
+classes(Name) when is_binary(Name) ->
+    lists:sort([beamtalk_class_name:shown(Class) || Class <- beamtalk_class:all(), package_of(Class) =:= Name]).
 
 -spec dependencies(binary()) -> [binary()].
 dependencies(Name) when is_binary(Name) ->
@@ -27,7 +28,9 @@ dependencies(Name) when is_binary(Name) ->
     end.
 
 -spec packageNameFor(atom()) -> binary() | nil.
-packageNameFor(Class) when is_atom(Class) ->
+packageNameFor(Written) when is_atom(Written) -> package_of(beamtalk_namespace:find(Written)).
+
+package_of(Class) ->
     case beamtalk_class:info(Class) of
         #{package := Package} -> Package;
         _ -> nil

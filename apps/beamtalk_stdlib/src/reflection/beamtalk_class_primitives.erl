@@ -7,4 +7,4 @@
 class(Class) -> beamtalk_object:class_of(Class).
 
 -spec printString(beamtalk_class:object()) -> binary().
-printString(Class) -> atom_to_binary(beamtalk_class:key(Class)).
+printString(Class) -> beamtalk_class_name:text(beamtalk_class:key(Class)).

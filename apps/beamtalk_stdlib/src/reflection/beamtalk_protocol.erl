@@ -1,27 +1,45 @@
 %% @doc The native methods of Protocol. Conformance is worked out at each question, so it follows every change.
 -module(beamtalk_protocol).
 
--export([allProtocols/0, isProtocol/1, requiredMethods/1, conformingClasses/1, conforms/2]).
+-export([allProtocols/0, isProtocol/1, requiredMethods/1, conformingClasses/1, conforms/2, of_class/1]).
 
 -spec allProtocols() -> [atom()].
-allProtocols() -> beamtalk_class:protocols().
+allProtocols() -> shown(beamtalk_class:protocols()).
 
 -spec isProtocol(term()) -> boolean().
-isProtocol(Name) -> beamtalk_class:protocol(Name) =/= none.
+isProtocol(Name) -> exists(named(Name, nil)).
 
 -spec requiredMethods(term()) -> [atom()].
-requiredMethods(Name) -> lists:map(fun written/1, requirements(Name)).
+requiredMethods(Name) -> lists:map(fun written/1, requirements(named(Name, nil))).
 
 written({instance, Selector}) -> Selector;
 written({class, Selector}) -> binary_to_atom(<<"class ", (atom_to_binary(Selector))/binary>>).
 
 -spec conformingClasses(term()) -> [atom()].
 conformingClasses(Name) ->
-    Requirements = requirements(Name),
-    [Class || isProtocol(Name), Class <- beamtalk_class:all(), satisfies(Class, Requirements)].
+    Protocol = named(Name, nil),
+    Requirements = requirements(Protocol),
+    shown([Class || exists(Protocol), Class <- beamtalk_class:all(), satisfies(Class, Requirements)]).
 
+%% @doc The name means what it does in the class's own package.
 -spec conforms(Class :: atom(), Protocol :: term()) -> boolean().
-conforms(Class, Name) -> isProtocol(Name) andalso satisfies(Class, requirements(Name)).
+conforms(Class, Name) ->
+    Protocol = named(Name, scope(beamtalk_class:info(Class))),
+    exists(Protocol) andalso satisfies(Class, requirements(Protocol)).
+
+-spec of_class(atom()) -> [atom()].
+of_class(Class) ->
+    shown([Protocol || Protocol <- beamtalk_class:protocols(), satisfies(Class, requirements(Protocol))]).
+
+scope(#{package := Package}) when Package =/= <<"stdlib">> -> Package;
+scope(_LibraryOrGone) -> nil.
+
+named(Name, Scope) when is_atom(Name) -> beamtalk_namespace:find(Name, Scope);
+named(Other, _Scope) -> Other.
+
+exists(Protocol) -> beamtalk_class:protocol(Protocol) =/= none.
+
+shown(Names) -> lists:usort(lists:map(fun beamtalk_class_name:shown/1, Names)).
 
 satisfies(Class, Requirements) ->
     Has = fun({Side, Selector}) -> beamtalk_method:find(Class, Side, Selector) =/= none end,

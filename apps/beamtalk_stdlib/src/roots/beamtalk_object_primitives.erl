@@ -8,4 +8,4 @@
     beamtalk_class:is_class(Class) andalso beamtalk_object:is_instance(Receiver, beamtalk_class:key(Class)).
 
 -spec printString(term()) -> binary().
-printString(Receiver) -> atom_to_binary(beamtalk_object:class_name(Receiver)).
+printString(Receiver) -> beamtalk_class_name:text(beamtalk_object:class_name(Receiver)).

@@ -83,4 +83,4 @@ detailed(#{message := Message, hint := Hint, values := Values} = Failure) ->
 
 frame({Class, Selector, Location}) ->
     Place = [io_lib:format(" (~ts:~b)", [File, Line]) || {file, File} <- Location, {line, Line} <- Location],
-    unicode:characters_to_binary(["\n  at ", atom_to_list(Class), ">>", atom_to_list(Selector), Place]).
+    unicode:characters_to_binary(["\n  at ", beamtalk_class_name:text(Class), ">>", atom_to_list(Selector), Place]).

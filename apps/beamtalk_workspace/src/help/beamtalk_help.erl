@@ -42,10 +42,10 @@ behaviour(Name, _Selector) when is_binary(Name) ->
 behaviour(Object, Selector) ->
     beamtalk_class:is_class(Object) orelse
         beamtalk_error:raise_type_error('BeamtalkInterface', Selector, "Give a class, or its name as a Symbol"),
-    {beamtalk_vocabulary:fetch_class(atom_to_binary(beamtalk_class:name(Object))), beamtalk_class:side(Object)}.
+    {beamtalk_behaviour:class_name(Object), beamtalk_class:side(Object)}.
 
 alias_named(Name) when is_atom(Name) ->
-    beamtalk_class:alias(Name);
+    beamtalk_class:alias(beamtalk_namespace:find(Name, beamtalk_vocabulary:scope()));
 alias_named(Text) when is_binary(Text) ->
     case beamtalk_vocabulary:existing(Text) of
         {ok, Name} -> alias_named(Name);
@@ -70,7 +70,7 @@ class_lines({Class, Side}) ->
         own_methods(Class, Side),
         inherited_methods(Class, Side),
         [Line || Side =:= instance, Line <- own_methods(Class, class)],
-        [["Use Beamtalk help: ", text(beamtalk_class:key(Class, Side)), " selector: #name for a method's details."]]
+        [["Use Beamtalk help: ", spelt(Class, Side), " selector: #name for a method's details."]]
     ]).
 
 requirements(#{requirements := Requirements}) ->
@@ -124,14 +124,16 @@ method_lines(Class, Side, #{class := Owner, selector := Selector, signature := S
 -spec not_understood(atom(), beamtalk_class:side(), binary()) -> no_return().
 not_understood(Class, Side, Selector) ->
     Name = hd([Atom || {ok, Atom} <- [beamtalk_vocabulary:existing(Selector)]] ++ [undefined]),
-    Hint = ["Use Beamtalk help: ", text(Class), " to list its methods"],
+    Hint = ["Use Beamtalk help: ", spelt(Class, instance), " to list its methods"],
     Details = #{side => Side, name => Selector},
     Error = beamtalk_error:with_details(beamtalk_error:new(does_not_understand, Class, Name, Hint), Details),
     beamtalk_error:raise(beamtalk_error:with_message(Error, [text(Class), " does not understand '", Selector, "'"])).
 
+spelt(Class, Side) -> [atom_to_binary(beamtalk_namespace:spelling(Class)) | [" class" || Side =:= class]].
+
 is_sealed(#{modifiers := Modifiers}) -> lists:member(sealed, Modifiers).
 
-text(Name) when is_atom(Name) -> atom_to_binary(Name);
+text(Name) when is_atom(Name) -> beamtalk_class_name:text(Name);
 text(Count) -> integer_to_binary(Count).
 
 page(Lines) -> iolist_to_binary(lists:join("\n", Lines)).

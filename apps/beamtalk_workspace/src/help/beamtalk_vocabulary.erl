@@ -1,8 +1,8 @@
 %% @doc The names that the running system knows, for completion, suggestions and commands.
 -module(beamtalk_vocabulary).
 
--export([selectors/2, capitalised_names/0, type_names/0, variables/1, globals/0]).
--export([existing/1, class/1, fetch_class/1]).
+-export([selectors/2, class_names/0, capitalised_names/0, type_names/0, variables/1, globals/0]).
+-export([scope/0, existing/1, class/1, fetch_class/1]).
 
 %% @doc Everything that an instance of the class, or the class itself, understands.
 -spec selectors(atom(), instance | class) -> [atom()].
@@ -15,14 +15,18 @@ selectors(Class, Side) ->
 inherited(Class, Side) ->
     [Selector || Each <- beamtalk_class:ancestry(Class), Selector <- beamtalk_method:selectors(Each, Side)].
 
+%% @doc As they have to be typed.
+-spec class_names() -> [atom()].
+class_names() -> lists:usort(lists:map(fun beamtalk_namespace:spelling/1, beamtalk_class:all())).
+
 %% @doc Classes, and the globals that are written as classes are.
 -spec capitalised_names() -> [atom()].
 capitalised_names() ->
     Globals = [Name || Name <- maps:keys(globals()), <<First, _/binary>> <- [atom_to_binary(Name)], First =< $Z],
-    lists:usort(beamtalk_class:all() ++ Globals).
+    lists:usort(class_names() ++ Globals).
 
 -spec type_names() -> [atom()].
-type_names() -> lists:usort(beamtalk_class:all() ++ beamtalk_class:aliases()).
+type_names() -> lists:usort(class_names() ++ lists:map(fun beamtalk_namespace:spelling/1, beamtalk_class:aliases())).
 
 %% @doc A class's fields and class variables, inherited ones included.
 -spec variables(atom()) -> [atom()].
@@ -34,6 +38,14 @@ variables(Class) ->
 
 -spec globals() -> #{atom() => term()}.
 globals() -> beamtalk_globals:all().
+
+%% @doc Where the names that are typed at the prompt are looked for.
+-spec scope() -> beamtalk_namespace:scope().
+scope() ->
+    case beamtalk_workspace:package() of
+        #{name := Name} -> {prompt, Name};
+        #{} -> nil
+    end.
 
 %% @doc The atom for a typed name. A name that is not an atom yet names nothing, so none is made.
 -spec existing(binary()) -> {ok, atom()} | error.
@@ -47,19 +59,10 @@ existing(Text) ->
 %% @doc The class that `Name' or `package@Name' stands for.
 -spec class(binary()) -> {ok, atom()} | error.
 class(Text) ->
-    case {loaded_class(Text), binary:split(Text, <<"@">>)} of
-        {error, [Package, Name]} -> in_package(loaded_class(Name), Package);
-        {Found, _} -> Found
-    end.
-
-loaded_class(Text) ->
-    case existing(Text) of
+    case beamtalk_namespace:find_text(Text, scope()) of
         {ok, Name} -> only_if(beamtalk_class:exists(Name), Name);
         error -> error
     end.
-
-in_package({ok, Name}, Package) -> only_if(maps:get(package, beamtalk_class:info(Name)) =:= Package, Name);
-in_package(error, _Package) -> error.
 
 only_if(true, Name) -> {ok, Name};
 only_if(false, _Name) -> error.

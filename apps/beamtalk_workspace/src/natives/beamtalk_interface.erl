@@ -11,7 +11,7 @@ findClass(Name) when is_binary(Name) ->
         error:badarg -> nil
     end;
 findClass(Name) ->
-    case beamtalk_class:find(Name) of
+    case beamtalk_namespace:find_class(Name) of
         {ok, Class} -> Class;
         error -> nil
     end.

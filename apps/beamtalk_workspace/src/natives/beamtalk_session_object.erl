@@ -32,7 +32,7 @@ bindings(#{id := Id}) ->
 -spec resolve(object(), term()) -> term().
 resolve(#{id := Id}, Given) ->
     Name = beamtalk_bindings_view:name(Given, {'Session', 'resolve:'}),
-    case {maps:find(Name, variables(Id)), beamtalk_globals:find(Name), beamtalk_class:find(Name)} of
+    case {maps:find(Name, variables(Id)), beamtalk_globals:find(Name), beamtalk_namespace:find_class(Name)} of
         {{ok, Value}, _, _} -> Value;
         {_, {ok, Value}, _} -> Value;
         {_, _, {ok, Class}} -> Class;

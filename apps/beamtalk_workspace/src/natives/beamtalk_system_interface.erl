@@ -16,7 +16,8 @@ classNamed(_, Name) ->
     beamtalk_interface:findClass(beamtalk_argument:check(symbol, Name, {'BeamtalkInterface', 'classNamed:'})).
 
 -spec globals(interface()) -> #{atom() => beamtalk_class:object()}.
-globals(_) -> maps:from_list([{Name, beamtalk_class:object(Name)} || Name <- beamtalk_class:all()]).
+globals(_) ->
+    maps:from_list([{beamtalk_namespace:spelling(Name), beamtalk_class:object(Name)} || Name <- beamtalk_class:all()]).
 
 -spec help(interface(), term()) -> binary().
 help(_, Subject) -> beamtalk_help:class_page(Subject).

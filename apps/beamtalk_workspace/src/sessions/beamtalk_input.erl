@@ -43,18 +43,24 @@ options(Source) ->
 %% A patch is compiled as if it stood in its class, where a flush will put it. Anything else that is typed belongs to
 %% no package, though its class names mean what they do in the workspace's.
 package_options(Text) ->
-    case patched_class(Text) of
-        #{package := Own} when Own =/= nil, Own =/= <<"stdlib">> ->
-            beamtalk_project:package_options(Own, Text);
-        _ ->
-            Package = maps:get(name, beamtalk_workspace:package(), nil),
-            (beamtalk_project:package_options(Package, Text))#{package := nil}
+    Prompt = beamtalk_vocabulary:scope(),
+    case beamtalk_compiler:outline(Text, #{input => repl}) of
+        {ok, #{classes := [], extensions := [#{class := Written}], statements := none}} ->
+            patch_options(Text, Written, Prompt);
+        {ok, #{classes := Classes, protocols := Protocols, aliases := Aliases}} ->
+            beamtalk_project:scope_options(Prompt, Text, [Name || #{name := Name} <- Classes ++ Protocols ++ Aliases]);
+        {error, _} ->
+            beamtalk_project:scope_options(Prompt, Text, [])
     end.
 
-patched_class(Text) ->
-    case binary:match(Text, <<">>">>) =/= nomatch andalso beamtalk_compiler:outline(Text, #{input => repl}) of
-        {ok, #{classes := [], extensions := [#{class := Class}], statements := none}} -> beamtalk_class:info(Class);
-        _ -> none
+patch_options(Text, Written, Prompt) ->
+    Class = beamtalk_namespace:find(Written, Prompt),
+    case beamtalk_class:info(Class) of
+        #{package := Own} when Own =/= nil, Own =/= <<"stdlib">> ->
+            #{class_names := Names} = Options = beamtalk_project:package_options(Own, Text),
+            Options#{class_names := Names#{Written => Class}};
+        _ ->
+            beamtalk_project:scope_options(Prompt, Text, [])
     end.
 
 define(#{classes := [], protocols := [], aliases := []}, _Source) -> ok;
