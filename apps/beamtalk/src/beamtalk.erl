@@ -22,7 +22,10 @@ load(Path) -> attempt(fun() -> map_get(classes, beamtalk_source_loader:load(Path
 -spec class(atom()) -> class().
 class(Name) ->
     check_started(),
-    beamtalk_class:fetch(Name).
+    case beamtalk_namespace:find_class(Name) of
+        {ok, Class} -> Class;
+        error -> beamtalk_class:not_found(Name)
+    end.
 
 -spec class_pid(atom()) -> pid().
 class_pid(Name) -> beamtalk_class_process:live_pid(beamtalk_class:name(class(Name))).

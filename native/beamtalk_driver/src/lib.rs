@@ -103,7 +103,7 @@ impl Job<'_> {
             module: &self.options.module,
             file: &self.options.file,
             lines: &LineIndex::new(self.source),
-            keeps_frames: self.options.package.as_deref() != Some(LIBRARY),
+            is_library: self.options.package.as_deref() == Some(LIBRARY),
             is_draft: program.is_draft,
         };
         beamtalk_core_erlang::emit(&program.methods, &settings)

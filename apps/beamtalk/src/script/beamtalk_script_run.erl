@@ -58,12 +58,25 @@ parsed(Steps, File, Options) ->
         timeout => ?INPUT_TIME_LIMIT_MS
     }),
     Followers = [beamtalk_repl_transcript:follow() || maps:get(show_output, Options, false)],
+    {Names, Places} = {beamtalk_namespace:hiding(), beamtalk_method_table:hiding()},
     try
         result(File, steps(Steps, Engine, Options#{locate => Locate}))
     after
         lists:foreach(fun beamtalk_repl_transcript:stop/1, Followers),
-        beamtalk_repl_engine:stop(Engine)
+        beamtalk_repl_engine:stop(Engine),
+        uncover_library(beamtalk_namespace:hiding() -- Names, beamtalk_method_table:hiding() -- Places)
     end.
+
+%% Scripts share a node, and the next one means the library's classes and methods by these names.
+uncover_library(Names, Places) ->
+    _ = [
+        beamtalk_class_registry:remove_method(Class, Side, Selector)
+     || {Key, Selector} <- Places, {Class, Side} <- [beamtalk_class:from_key(Key)]
+    ],
+    {Classes, Aliases} = lists:partition(fun beamtalk_class:exists/1, Names),
+    lists:foreach(fun beamtalk_class_registry:remove_alias/1, Aliases),
+    Doomed = beamtalk_class:subclasses_first(beamtalk_class:with_descendants(Classes)),
+    lists:foreach(fun beamtalk_workspace_api:unload_class/1, Doomed).
 
 result(File, Verdicts) ->
     {Passed, Failures} = lists:partition(fun(Verdict) -> Verdict =:= ok end, Verdicts),

@@ -34,7 +34,7 @@ frames(Stack) ->
 user_frame({Module, _Function, _Arity, Location} = Frame) ->
     case beamtalk_method:frame(Frame) of
         {ok, Class, Side, Selector} ->
-            Method = [atom_to_binary(beamtalk_class:key(Class, Side)), ">>", atom_to_binary(Selector)],
+            Method = [beamtalk_class_name:text(beamtalk_class:key(Class, Side)), ">>", atom_to_binary(Selector)],
             [iolist_to_binary([Method, place(Location)]) || not is_library(Class, Module)];
         error ->
             []

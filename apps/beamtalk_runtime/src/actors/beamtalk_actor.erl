@@ -14,7 +14,7 @@
 -type kind() :: beamtalk_actor | beamtalk_native_actor.
 -type class() :: {beamtalk_object, Key :: atom(), Name :: atom(), class}.
 %% Where the lookup starts.
--type from() :: default | {above | at, Key :: atom()}.
+-type from() :: default | {above, Key :: atom()} | {at, beamtalk_method_table:start()}.
 
 -define(ACTOR_TIMEOUT, 5000).
 -define(CLASS_TIMEOUT, 60000).
@@ -241,9 +241,10 @@ current() -> beamtalk_actors:current().
 %% @doc How a reference prints. Sends nothing.
 -spec print_string(actor()) -> binary().
 print_string({_, Class, _, {registered, Name}}) ->
-    <<"Actor(", (atom_to_binary(Class))/binary, ", registered, ", (atom_to_binary(Name))/binary, ")">>;
+    <<"Actor(", (beamtalk_class_name:text(Class))/binary, ", registered, ", (atom_to_binary(Name))/binary, ")">>;
 print_string({_, Class, _, Pid}) ->
-    iolist_to_binary(["Actor(", atom_to_binary(Class), ", ", string:trim(pid_to_list(Pid), both, "<>"), ")"]).
+    Process = string:trim(pid_to_list(Pid), both, "<>"),
+    iolist_to_binary(["Actor(", beamtalk_class_name:text(Class), ", ", Process, ")"]).
 
 %%% Starting and ending
 

@@ -6,10 +6,12 @@
 
 -export([create/0]).
 -export([lookup/2, info/2, selectors/1, infos/1, all/0, extensions/0, function_owner/2]).
+-export([can_hide/1, hidden/2, hiding/0]).
 -export([insert/1, update_info/2, delete/1, insert_extensions/1, delete_extensions/1]).
 -export([name_functions/2, forget_functions/1]).
--export_type([place/0, entry/0, impl/0, code/0, info/0]).
+-export_type([start/0, place/0, entry/0, impl/0, code/0, info/0]).
 
+-type start() :: beamtalk_class_table:key() | {hidden, beamtalk_class_table:key()}.
 -type place() :: {beamtalk_class_table:key(), Selector :: atom()}.
 -type entry() :: {place(), impl(), info()}.
 -type impl() ::
@@ -27,6 +29,8 @@
 -define(INFOS, beamtalk_method_infos).
 %% Extensions are also kept here, to show again when a definition that hid them goes.
 -define(EXTENSIONS, beamtalk_extensions).
+%% The library's methods that an extension has taken the place of, by selector. The library goes on using them.
+-define(HIDDEN, beamtalk_hidden_methods).
 -define(FUNCTIONS, beamtalk_method_functions).
 
 -spec create() -> ok.
@@ -34,17 +38,57 @@ create() ->
     ?IMPLS = ets:new(?IMPLS, [named_table, public, {read_concurrency, true}]),
     ?INFOS = ets:new(?INFOS, [named_table, public, ordered_set]),
     ?EXTENSIONS = ets:new(?EXTENSIONS, [named_table, public]),
+    ?HIDDEN = ets:new(?HIDDEN, [named_table, public, {read_concurrency, true}]),
     ?FUNCTIONS = ets:new(?FUNCTIONS, [named_table, public]),
     ok.
 
 %% @doc The method that a lookup finds when it starts at `Key'.
--spec lookup(beamtalk_class_table:key() | nil | none, atom()) -> impl() | none.
+-spec lookup(start() | nil | none, atom()) -> impl() | none.
 lookup(End, _Selector) when End =:= nil; End =:= none ->
     none;
+lookup({hidden, Key}, Selector) ->
+    case hidden_entries(Selector) of
+        #{Key := {_Place, Impl, _Info}} -> Impl;
+        #{} -> lookup(Key, Selector)
+    end;
 lookup(Key, Selector) ->
     case ets:lookup(?IMPLS, {Key, Selector}) of
         [{_, Impl}] -> Impl;
         [] -> lookup(beamtalk_class_table:parent(Key), Selector)
+    end.
+
+%% @doc Where to start instead of at `Key', if a lookup would end at an extension that hides a method of the library.
+-spec hidden(beamtalk_class_table:key() | nil | none, atom()) -> {ok, start()} | none.
+hidden(Key, Selector) -> hidden(Key, Selector, hidden_entries(Selector)).
+
+hidden(Key, _Selector, Entries) when is_map_key(Key, Entries) ->
+    {ok, {hidden, Key}};
+hidden(Key, _Selector, Entries) when Key =:= nil; Key =:= none; map_size(Entries) =:= 0 ->
+    none;
+hidden(Key, Selector, Entries) ->
+    case ets:member(?IMPLS, {Key, Selector}) of
+        true -> none;
+        false -> hidden(beamtalk_class_table:parent(Key), Selector, Entries)
+    end.
+
+%% @doc The places at which a method of the library is hidden.
+-spec hiding() -> [place()].
+hiding() -> [{Key, Selector} || {Selector, Entries} <- ets:tab2list(?HIDDEN), Key <- maps:keys(Entries)].
+
+hidden_entries(Selector) ->
+    case ets:lookup(?HIDDEN, Selector) of
+        [{_, Entries}] -> Entries;
+        [] -> #{}
+    end.
+
+%% @doc Whether the library's own method is here, and every send looks it up.
+-spec can_hide(place()) -> boolean().
+can_hide({Key, Selector}) ->
+    case info(Key, Selector) of
+        #{origin := Origin, inlined := false, class := Class} when Origin =:= defined; Origin =:= generated ->
+            map_get(package, beamtalk_class_table:info(Class)) =:= <<"stdlib">>;
+        _ ->
+            false
     end.
 
 -spec info(beamtalk_class_table:key(), term()) -> info() | none.
@@ -78,6 +122,7 @@ function_owner(Module, Function) ->
 %% @doc Sends see all of the entries or none.
 -spec insert([entry()]) -> ok.
 insert(Entries) ->
+    lists:foreach(fun hide/1, [Place || {Place, _, #{origin := extension}} <- Entries, can_hide(Place)]),
     true = ets:insert(?IMPLS, [{Place, Impl} || {Place, Impl, _} <- Entries]),
     true = ets:insert(?INFOS, [{Place, Info} || {Place, _, Info} <- Entries]),
     ok.
@@ -87,10 +132,23 @@ update_info(Place, Info) ->
     true = ets:insert(?INFOS, {Place, Info}),
     ok.
 
+%% @doc A method that was hidden shows again.
 -spec delete([place()]) -> ok.
-delete(Places) ->
-    _ = [ets:delete(Table, Place) || Place <- Places, Table <- [?IMPLS, ?INFOS]],
-    ok.
+delete(Places) -> lists:foreach(fun delete_one/1, Places).
+
+delete_one({Key, Selector} = Place) ->
+    case maps:take(Key, hidden_entries(Selector)) of
+        {Entry, Others} ->
+            insert([Entry]),
+            ets:insert(?HIDDEN, {Selector, Others});
+        error ->
+            ets:delete(?IMPLS, Place),
+            ets:delete(?INFOS, Place)
+    end.
+
+hide({Key, Selector} = Place) ->
+    Entry = {Place, lookup(Key, Selector), info(Key, Selector)},
+    ets:insert(?HIDDEN, {Selector, (hidden_entries(Selector))#{Key => Entry}}).
 
 -spec insert_extensions([entry()]) -> ok.
 insert_extensions(Entries) ->

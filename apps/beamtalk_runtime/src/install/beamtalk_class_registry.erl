@@ -9,7 +9,7 @@
 -include("beamtalk.hrl").
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
--export([check/1, await_change/0]).
+-export([remove_alias/1, check/1, await_change/0]).
 -export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
@@ -43,6 +43,9 @@ remove_method(Name, Side, Selector) -> change(fun() -> drop_method(Name, Side, S
 
 -spec remove_class(atom()) -> result(ok).
 remove_class(Name) -> change(fun() -> drop_class(Name) end).
+
+-spec remove_alias(atom()) -> result(ok).
+remove_alias(Name) -> change(fun() -> beamtalk_class_table:delete_alias(Name) end).
 
 -spec set_doc(atom(), binary() | nil) -> result(ok).
 set_doc(Name, Doc) -> change(fun() -> beamtalk_class_table:update_info(Name, (existing(Name))#{doc := Doc}) end).
@@ -172,7 +175,7 @@ method_changes(Definitions, Classes) ->
      || {Place, _, #{class := Class}} = Entry <- Added,
         not is_map_key(Class, Defined),
         beamtalk_class:exists(Class),
-        is_open_to_extension(method_at(Place))
+        is_open_to_extension(method_at(Place)) orelse beamtalk_method_table:can_hide(Place)
     ],
     Displaced =
         [Info || Name <- maps:keys(Defined), Info <- methods_of(Name)] ++

@@ -47,7 +47,7 @@ drop_class(Name) ->
     IsActor = beamtalk_class:is_kind_of(Name, 'Actor'),
     or_raise(beamtalk_class_registry:remove_class(Name)),
     beamtalk_class_process:stop(Name),
-    beamtalk_system_events:publish('ClassRemoved', #{className => Name}),
+    announce('ClassRemoved', Name),
     instances(Name, IsActor).
 
 instances(Name, true) -> beamtalk_actors:of_class(Name);
@@ -57,11 +57,13 @@ define(Manifests) ->
     case beamtalk_class_registry:install(Manifests) of
         {ok, #{classes := Names} = Installed} ->
             lists:foreach(fun beamtalk_class_process:reshape/1, beamtalk_class:with_descendants(Names)),
-            lists:foreach(fun(Name) -> beamtalk_system_events:publish('ClassLoaded', #{className => Name}) end, Names),
+            lists:foreach(fun(Name) -> announce('ClassLoaded', Name) end, Names),
             {ok, Installed};
         {error, _} = Error ->
             Error
     end.
+
+announce(Event, Name) -> beamtalk_system_events:publish(Event, #{className => beamtalk_class_name:shown(Name)}).
 
 or_raise({ok, ok}) -> ok;
 or_raise({error, Error}) -> beamtalk_error:raise(Error).

@@ -1,7 +1,7 @@
 %% @doc Sends from Erlang, where the selector is a value. They take the same way as those of compiled code.
 -module(beamtalk_dispatch).
 
--export([send/3, send/4, self_send/5, responds_to/2]).
+-export([send/3, send/4, library_send/3, self_send/5, responds_to/2]).
 
 -spec send(term(), atom(), [term()]) -> term().
 send(Receiver, module_info, []) ->
@@ -22,6 +22,12 @@ send(Receiver, Selector, Args, From) ->
         _ ->
             send(Receiver, Selector, Args)
     end.
+
+%% @doc For library code that relies on what the library's method does, whatever a program's extension would.
+-spec library_send(term(), atom(), [term()]) -> term().
+library_send(Receiver, Selector, Args) ->
+    From = beamtalk_lookup:start(beamtalk_lookup:shape(Receiver, Selector), Selector, {library, default}),
+    send(Receiver, Selector, Args, From).
 
 %% @doc Runs a method of an actor or a class here, on that state.
 -spec self_send(term(), atom(), [term()], State, beamtalk_actor:from()) -> {term(), State} when

@@ -3,12 +3,12 @@
 %% Besides sends, link modules answer facts: questions about a name whose answer lasts until the classes change.
 -module(beamtalk_link).
 
--export([modules/0, module/1, locate/1, miss/2, fact/2]).
--export_type([site/0, fact/0]).
+-export([modules/0, module/1, locate/1, function/2, miss/2, fact/2]).
+-export_type([site/0, from/0, fact/0]).
 
 %% One kind of call that has been seen. A send's state is `passed' along with it or, for a `plain' one, is not.
--type site() ::
-    {Selector :: atom(), plain | passed, beamtalk_actor:from(), beamtalk_object:shape()} | {fact(), Name :: atom()}.
+-type site() :: {Selector :: atom(), plain | passed, from(), beamtalk_object:shape()} | {fact(), Name :: atom()}.
+-type from() :: beamtalk_actor:from() | {library, beamtalk_actor:from()}.
 -type fact() :: '$class' | '$object' | '$ancestry' | '$layout'.
 
 -define(MODULES, {
@@ -39,32 +39,48 @@ arity(0, Last) when Last >= $a, Last =< $z; Last >= $A, Last =< $Z; Last >= $0, 
 arity(0, Last) when Last > 0, Last < 128 -> 1;
 arity(Colons, _Last) -> Colons.
 
+%% @doc The library's sends have functions of their own, in the selector's module.
+-spec function(atom(), from()) -> atom().
+function(Selector, {library, _From}) -> binary_to_atom(<<"$stdlib ", (atom_to_binary(Selector))/binary>>);
+function(Selector, _From) -> Selector.
+
 %% @doc Makes the call the slow way, and counts it towards linking.
 -spec miss(atom(), [term()]) -> term().
 miss('$class', [Name]) ->
     missed_fact(module('$class'), '$class', Name);
 miss(Fact, [Name]) when Fact =:= '$object'; Fact =:= '$ancestry'; Fact =:= '$layout' ->
     missed_fact(beamtalk_link_00, Fact, Name);
-miss(Selector, [Receiver | Rest]) ->
+miss(Function, Arguments) ->
+    case atom_to_binary(Function) of
+        <<"$stdlib ", Selector/binary>> -> missed_send(library, binary_to_atom(Selector), Arguments);
+        _ -> missed_send(program, Function, Arguments)
+    end.
+
+missed_send(Sender, Selector, [Receiver | Rest]) ->
     {Module, Arity} = locate(Selector),
     case lists:split(Arity, Rest) of
-        {Args, []} -> missed_plain(Module, Receiver, Selector, Args, default);
-        {Args, [plain, From]} -> missed_plain(Module, Receiver, Selector, Args, From);
-        {Args, [State]} -> missed_passing(Module, Receiver, Selector, Args, State, default);
-        {Args, [State, From]} -> missed_passing(Module, Receiver, Selector, Args, State, From)
+        {Args, []} -> missed_plain(Module, Receiver, Selector, Args, from(Sender, default));
+        {Args, [plain, From]} -> missed_plain(Module, Receiver, Selector, Args, from(Sender, From));
+        {Args, [State]} -> missed_passing(Module, Receiver, Selector, Args, State, from(Sender, default));
+        {Args, [State, From]} -> missed_passing(Module, Receiver, Selector, Args, State, from(Sender, From))
     end.
+
+from(library, From) -> {library, From};
+from(program, From) -> From.
 
 missed_fact(Module, Fact, Name) ->
     beamtalk_linker:count(Module, {Fact, Name}),
     fact(Fact, Name).
 
 missed_plain(Module, Receiver, Selector, Args, From) ->
-    beamtalk_linker:count(Module, {Selector, plain, From, beamtalk_lookup:shape(Receiver, Selector)}),
-    beamtalk_lookup:send(Receiver, Selector, Args, From).
+    Shape = beamtalk_lookup:shape(Receiver, Selector),
+    beamtalk_linker:count(Module, {Selector, plain, From, Shape}),
+    beamtalk_lookup:send(Receiver, Selector, Args, beamtalk_lookup:start(Shape, Selector, From)).
 
 missed_passing(Module, Self, Selector, Args, State, From) ->
-    beamtalk_linker:count(Module, {Selector, passed, From, beamtalk_object:shape(Self)}),
-    beamtalk_lookup:self_send(Self, Selector, Args, State, From).
+    Shape = beamtalk_object:shape(Self),
+    beamtalk_linker:count(Module, {Selector, passed, From, Shape}),
+    beamtalk_lookup:self_send(Self, Selector, Args, State, beamtalk_lookup:start(Shape, Selector, From)).
 
 %% @doc Works a fact out from the tables.
 -spec fact(fact(), atom()) -> term().

@@ -25,8 +25,10 @@ compile(Module, Sites) ->
     {ok, Module, Beam} = compile:noenv_forms(Forms, [binary, no_line_info, no_spawn_compiler_process, no_auto_import]),
     {Beam, [Hold || {_, Own} <- Clauses, {_, Holds} <- Own, Hold <- Holds]}.
 
-function_of({Fact, _Name}) -> {Fact, 1};
-function_of({Selector, Passing, From, _Shape}) -> {Selector, 1 + length(args(Selector) ++ trailer(Passing, From))}.
+function_of({Fact, _Name}) ->
+    {Fact, 1};
+function_of({Selector, Passing, From, _Shape}) ->
+    {beamtalk_link:function(Selector, From), 1 + length(args(Selector) ++ trailer(Passing, From))}.
 
 %% Sorting brings like patterns together, which lets the compiler read a receiver's class once.
 function(Name, Arity, Clauses) ->
@@ -47,6 +49,7 @@ clauses({Selector, Passing, From, Shape}) ->
     {Pattern, Guard} = test(Shape),
     [{clause([{match, ?AT, Pattern, receiver()} | args(Selector) ++ trailer(Passing, From)], Guard, Body), Holds}].
 
+trailer(Passing, {library, From}) -> trailer(Passing, From);
 trailer(plain, default) -> [];
 trailer(plain, From) -> [atom(plain), term(From)];
 trailer(passed, default) -> [state()];
@@ -54,11 +57,9 @@ trailer(passed, From) -> [state(), term(From)].
 
 %%% What a send does
 
-body(Selector, plain, default, {actor, _}) ->
-    {call(beamtalk_actor, send, [receiver(), atom(Selector), list(args(Selector))]), []};
 body(Selector, Passing, From, {builtin, Class}) when Class =:= 'String'; Class =:= 'Binary' ->
     %% Telling the two apart reads every byte, so it is left out if they share the method.
-    Bodies = [resolve(Selector, Passing, From, {builtin, Either}) || Either <- ['String', 'Binary']],
+    Bodies = [jump(Selector, Passing, From, {builtin, Either}) || Either <- ['String', 'Binary']],
     case Bodies of
         [Same, Same] ->
             Same;
@@ -67,8 +68,12 @@ body(Selector, Passing, From, {builtin, Class}) when Class =:= 'String'; Class =
             {{'case', ?AT, call(beamtalk_object, is_text, [receiver()]), Arms}, TextHolds ++ BytesHolds}
     end;
 body(Selector, Passing, From, Shape) ->
-    resolve(Selector, Passing, From, Shape).
+    jump(Selector, Passing, From, Shape).
 
+jump(Selector, Passing, From, Shape) -> resolve(Selector, Passing, beamtalk_lookup:start(Shape, Selector, From), Shape).
+
+resolve(Selector, plain, default, {actor, _}) ->
+    {call(beamtalk_actor, send, [receiver(), atom(Selector), list(args(Selector))]), []};
 resolve(Selector, Passing, From, {Kind, _} = Shape) ->
     Args = args(Selector),
     Message = [receiver(), atom(Selector), list(Args)],

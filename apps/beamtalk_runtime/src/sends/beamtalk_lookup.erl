@@ -1,7 +1,7 @@
 %% @doc The meaning of a send: finds the method in the tables and runs it. Linked code is a short cut to the same.
 -module(beamtalk_lookup).
 
--export([shape/2, find/3, send/4, self_send/5, lending/4, not_understood/2]).
+-export([shape/2, find/3, start/3, send/4, self_send/5, lending/4, not_understood/2]).
 
 -define(SHORT_BINARY, 256).
 -define(HOOK, 'doesNotUnderstand:args:').
@@ -30,6 +30,22 @@ find({Kind, Key}, Selector, default) ->
         none when Kind =:= builtin -> beamtalk_term_order:method(Selector);
         Impl -> Impl
     end.
+
+%% @doc Where a send starts its lookup. One by the library passes over an extension that hides the library's method.
+-spec start(beamtalk_object:shape(), atom(), from() | {library, from()}) -> from().
+start({_Kind, Key}, Selector, {library, From}) ->
+    First =
+        case From of
+            default -> Key;
+            {at, Own} -> Own;
+            {above, Own} -> beamtalk_class_table:parent(Own)
+        end,
+    case beamtalk_method_table:hidden(First, Selector) of
+        {ok, Hidden} -> {at, Hidden};
+        none -> From
+    end;
+start(_Shape, _Selector, From) ->
+    From.
 
 %% Erlang code or another node may hand over an instance of a class that was never defined here.
 find_for_stranger(Class, Selector) ->

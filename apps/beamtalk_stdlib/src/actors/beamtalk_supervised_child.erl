@@ -29,7 +29,7 @@ spec(Supervisor, Child) ->
     end.
 
 from_spec(Spec) ->
-    #{start := Start} = ChildSpec = beamtalk_dispatch:send(Spec, childSpec, []),
+    #{start := Start} = ChildSpec = beamtalk_dispatch:library_send(Spec, childSpec, []),
     [Object, How, Arguments] = beamtalk_terms:array_elements(Start),
     Class = beamtalk_class:name(Object),
     ChildSpec#{start := {?MODULE, start_link, [Class, How, Arguments]}, modules => [Class]}.

@@ -11,7 +11,7 @@
 milliseconds(Time, Least, _Class, _Selector) when is_integer(Time), Time >= Least ->
     Time;
 milliseconds(#{'$beamtalk_class' := 'Duration'} = Duration, Least, Class, Selector) ->
-    milliseconds(beamtalk_dispatch:send(Duration, asMilliseconds, []), Least, Class, Selector);
+    milliseconds(beamtalk_dispatch:library_send(Duration, asMilliseconds, []), Least, Class, Selector);
 milliseconds(_Other, Least, Class, Selector) ->
     Hint = io_lib:format("The time must be an Integer of milliseconds or a Duration, and at least ~b ms.", [Least]),
     beamtalk_error:raise_type_error(Class, Selector, Hint).

@@ -6,7 +6,7 @@
 -module(beamtalk_namespace).
 
 -export([assign/2, written_in/1, options/3, dependencies/2]).
--export([running_options/3, find/1, find/2, find_text/2, find_class/1, spelling/1]).
+-export([running_options/3, find/1, find/2, find_text/2, find_class/1, spelling/1, hiding/0]).
 -export_type([packages/0, names/0, scope/0]).
 
 -type names() :: #{Written :: binary() => {RunTime :: atom(), public | internal}}.
@@ -120,10 +120,23 @@ spelling(Name) ->
         {_Other, false} -> Name
     end.
 
+%% @doc The run-time names of the programs' classes, protocols and aliases that are written as one of the library's is.
+-spec hiding() -> [atom()].
+hiding() ->
+    Library = library_names(),
+    [
+        Name
+     || Name <- beamtalk_class:all() ++ beamtalk_class:aliases(),
+        Word <- [beamtalk_class_name:text(Name)],
+        #{Word := {Hidden, _Visibility}} <- [Library],
+        Hidden =/= Name
+    ].
+
+library_names() -> maps:get(names, maps:get(?LIBRARY, beamtalk_packages:all(), #{}), #{}).
+
 running(Words, Scope) ->
-    Installed = beamtalk_packages:all(),
-    {Package, Known} = with_scope(Scope, Installed),
-    Library = maps:get(names, maps:get(?LIBRARY, Installed, #{}), #{}),
+    {Package, Known} = with_scope(Scope, beamtalk_packages:all()),
+    Library = library_names(),
     Contested = [binary_to_atom(Name) || Word <- Words, Name <- [unqualified(Word)], is_map_key(Name, Library)],
     Refresh = fun
         (?LIBRARY, Record) -> Record;

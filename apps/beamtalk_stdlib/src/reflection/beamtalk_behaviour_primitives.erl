@@ -16,7 +16,7 @@
 %%% The hierarchy
 
 -spec name(class()) -> atom().
-name(Class) -> key(Class).
+name(Class) -> beamtalk_class_name:shown(key(Class)).
 
 -spec superclass(class()) -> class() | nil.
 superclass(Class) ->
@@ -133,7 +133,7 @@ changed(_Class, {error, Error}) -> beamtalk_error:raise(Error).
 'conformsTo:'(Class, Protocol) -> beamtalk_protocol:conforms(class_name(Class), Protocol).
 
 -spec protocols(class()) -> [atom()].
-protocols(Class) -> [Protocol || Protocol <- beamtalk_class:protocols(), 'conformsTo:'(Class, Protocol)].
+protocols(Class) -> beamtalk_protocol:of_class(class_name(Class)).
 
 -spec sourceFile(class()) -> binary() | nil.
 sourceFile(Class) -> map_get(source_file, info(Class)).

@@ -40,14 +40,19 @@ name(Name) ->
     %% `Till class' is the name of a metaclass.
     re:run(atom_to_binary(Name), "^\\S+$", [{capture, none}, dollar_endonly]) =:= match orelse
         refuse(type_error, "The name of a class is one word."),
-    Name.
+    %% A Symbol stands in no package, so only a class that the program has already can hide one of the library's own.
+    Meant = beamtalk_namespace:find(Name),
+    case beamtalk_class:is_library(Meant) of
+        true -> Name;
+        false -> Meant
+    end.
 
 superclass(nil, _Name) ->
     refuse(no_superclass, "The superclass is nil. Send superclass: before register.");
 superclass(Given, Name) ->
     Class =
         case beamtalk_argument:is(symbol, Given) of
-            true -> beamtalk_class:fetch(Given);
+            true -> beamtalk_class:fetch(beamtalk_namespace:find(Given));
             false -> Given
         end,
     beamtalk_class:is_class(Class) andalso beamtalk_class:side(Class) =:= instance orelse

@@ -7,6 +7,9 @@
 -type kind() ::
     statements | class | {method, Class :: atom(), instance | class, Selector :: atom()} | {protocol | alias, atom()}.
 
+%% Whoever types a class with one of these names means to change the library's, and is told that it cannot be done.
+-define(FOUNDATIONS, ['ProtoObject', 'Object', 'Value', 'Actor', 'Number', 'Integer', 'Float', 'String', 'Boolean']).
+
 %% @doc Raises if the input cannot be compiled or installed. What is left to do, running the statements or naming what
 %% was defined, is handed to `Run', so that the caller can tell a failure of the program from those.
 -spec evaluate(unicode:chardata(), fun((kind(), fun(() -> term())) -> Outcome)) -> Outcome.
@@ -48,7 +51,8 @@ package_options(Text) ->
         {ok, #{classes := [], extensions := [#{class := Written}], statements := none}} ->
             patch_options(Text, Written, Prompt);
         {ok, #{classes := Classes, protocols := Protocols, aliases := Aliases}} ->
-            beamtalk_project:scope_options(Prompt, Text, [Name || #{name := Name} <- Classes ++ Protocols ++ Aliases]);
+            Declared = [Name || #{name := Name} <- Classes ++ Protocols ++ Aliases],
+            beamtalk_project:scope_options(Prompt, Text, Declared -- ?FOUNDATIONS);
         {error, _} ->
             beamtalk_project:scope_options(Prompt, Text, [])
     end.

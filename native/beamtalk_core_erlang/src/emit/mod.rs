@@ -16,8 +16,8 @@ pub struct Settings<'a> {
     pub module: &'a str,
     pub file: &'a str,
     pub lines: &'a LineIndex<'a>,
-    /// Whether a method that ends with a send stays on the stack, for the sake of error reports.
-    pub keeps_frames: bool,
+    /// The library's methods keep no frame for a last call, and its sends pass over extensions that hide its methods.
+    pub is_library: bool,
     /// A draft leaves fields to the runtime, and has no `module_info`.
     pub is_draft: bool,
 }

@@ -34,7 +34,7 @@ impl<'m> Emitter<'m> {
             Op::Send(selector, Route::Own | Route::Passing) => self.method.one_way_sends.contains(selector),
             _ => false,
         };
-        self.settings.keeps_frames && self.in_tail && ends_here
+        !self.settings.is_library && self.in_tail && ends_here
     }
 
     /// Erlang makes a tail call unless something looks at the result.
@@ -101,7 +101,8 @@ impl<'m> Emitter<'m> {
             return self.call("beamtalk_dispatch", "send", args);
         }
         let link = selector.bytes().map(usize::from).sum::<usize>() % LINK_MODULES;
-        self.call(&format!("beamtalk_link_{link:02}"), selector, args)
+        let sender = if self.settings.is_library && selector != "$class" { "$stdlib " } else { "" };
+        self.call(&format!("beamtalk_link_{link:02}"), &format!("{sender}{selector}"), args)
     }
 
     fn apply_block(&mut self, block: Expr, args: Vec<Expr>) -> Expr {
