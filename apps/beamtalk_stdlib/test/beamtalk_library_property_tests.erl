@@ -18,6 +18,7 @@ properties_test_() ->
         fun strings_agree/0,
         fun encodings_reverse/0,
         fun integers_agree/0,
+        fun floats_are_nearest/0,
         fun literals_survive/0
     ],
     Start = fun() -> {ok, _} = application:ensure_all_started(beamtalk) end,
@@ -42,6 +43,7 @@ lists_agree() ->
     Sorted = [Element || {Element, _} <- lists:sort(lists:zip(List, lists:seq(1, length(List))))],
     agrees(List, sort, [], Sorted),
     agrees(List, 'sort:', [fun erlang:'=<'/2], Sorted),
+    agrees(List, 'sort:', [fun erlang:'<'/2], Sorted),
     agrees(List, unique, [], lists:uniq(Sorted)),
     agrees(List, reversed, [], lists:reverse(List)),
     agrees(List, flatten, [], lists:flatten(List)),
@@ -145,7 +147,10 @@ enumerates(Collection, List) ->
     agrees(Collection, 'anySatisfy:', [fun is_atom/1], lists:any(fun is_atom/1, List)),
     agrees(Collection, 'allSatisfy:', [fun is_number/1], lists:all(fun is_number/1, List)),
     agrees(Collection, 'detect:ifNone:', [fun is_list/1, fun() -> 0 end], hd([X || X <- List, is_list(X)] ++ [0])),
-    [agrees(Collection, End, [], lists:End(List)) || List =/= [], End <- [max, min]].
+    case lists:partition(fun is_number/1, List) of
+        {[_ | _], [_ | _]} -> ?assertError(#{'$beamtalk_class' := 'TypeError'}, send(Collection, max, []));
+        _ -> [agrees(Collection, End, [], lists:End(List)) || List =/= [], End <- [max, min]]
+    end.
 
 %%% Text and numbers
 
@@ -193,6 +198,19 @@ integers_agree() ->
     Divisor = lists:max([D || D <- lists:seq(1, abs(Quantum)), N rem D =:= 0, Quantum rem D =:= 0]),
     agrees(N, 'gcd:', [Quantum], Divisor),
     agrees(N, 'lcm:', [Quantum], abs(N * Quantum) div Divisor).
+
+%% The VM reads a decimal correctly, so that is the reference for a quotient by a power of ten.
+floats_are_nearest() ->
+    Digits = rand:uniform(1 bsl rand:uniform(1500)) * pick([-1, 1]),
+    Places = max(0, byte_size(integer_to_binary(Digits)) + rand:uniform(620) - 300),
+    Nearest = binary_to_float(iolist_to_binary([integer_to_list(Digits), ".0e-", integer_to_list(Places)])),
+    ?assert(Nearest == send(Digits, '/', [send(10, '**', [Places])])),
+    Float = (rand:uniform() - 0.5) * math:pow(10, small()),
+    ?assertEqual(Float, binary_to_float(send(Float, printString, []))),
+    Cents = rand:uniform(2000000) - 1000000,
+    agrees(Cents / 100, 'truncateTo:', [0.01], Cents / 100),
+    agrees(Cents / 100, 'roundTo:', [0.1], round(Cents / 10) / 10),
+    ?assertEqual(Cents / 100000, binary_to_float(send(Cents / 100000, printString, []))).
 
 %%% Literals
 

@@ -73,9 +73,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The last of two members with one key wins.
+    /// The last of two members with one key wins. Before OTP 28, many such members can make a malformed map in place
+    /// of a failure, and only its size shows that.
     fn object(self, keys: &[Term<'a>], values: &[Term<'a>]) -> Term<'a> {
-        Term::map_from_term_arrays(self.env, keys, values).unwrap_or_else(|_| {
+        let map = Term::map_from_term_arrays(self.env, keys, values).ok();
+        map.filter(|map| map.map_size().is_ok_and(|size| size == keys.len())).unwrap_or_else(|| {
             let put = |map: Term<'a>, (key, value)| map.map_put(key, value).expect("the fold starts from a map");
             keys.iter().zip(values).fold(Term::map_new(self.env), put)
         })

@@ -21,10 +21,10 @@ matches(_Element, _Item) -> false.
     beamtalk_dispatch:send(Collection, 'detect:ifNone:', [Block, None]).
 
 -spec max(term()) -> term().
-max(Collection) -> lists:max(some_elements(Collection, max)).
+max(Collection) -> beamtalk_order:max(some_elements(Collection, max)).
 
 -spec min(term()) -> term().
-min(Collection) -> lists:min(some_elements(Collection, min)).
+min(Collection) -> beamtalk_order:min(some_elements(Collection, min)).
 
 some_elements(Collection, Selector) ->
     case beamtalk_dispatch:send(Collection, asList, []) of

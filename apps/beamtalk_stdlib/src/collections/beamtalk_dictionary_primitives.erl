@@ -7,6 +7,7 @@
 
 -export(['class new:'/2, size/1, 'at:'/2, 'at:ifAbsent:'/3, 'at:put:'/3, 'removeKey:'/2, 'includesKey:'/2, 'merge:'/2]).
 -export([keys/1, values/1, 'do:'/2, 'keysAndValuesDo:'/2, 'inject:into:'/3, 'collect:'/2, printString/1]).
+-export(['select:'/2, 'reject:'/2, 'withValues:'/2]).
 
 -define(IS_DICTIONARY(Term), is_map(Term), not is_map_key('$beamtalk_class', Term)).
 
@@ -61,6 +62,25 @@ values(Map) -> lists:reverse(maps:fold(fun(_, Value, Values) -> [Value | Values]
 
 -spec 'collect:'(#{K => A}, fun((A) -> B)) -> #{K => B}.
 'collect:'(Map, Block) -> maps:map(fun(_, Value) -> Block(Value) end, Map).
+
+-spec 'withValues:'(#{K => _}, [V]) -> #{K => V}.
+'withValues:'(Map, Values) -> maps:from_list(lists:zip(keys(Map), Values)).
+
+-spec 'select:'(#{K => V}, fun((V) -> boolean())) -> #{K => V}.
+'select:'(Map, Block) -> filter(Map, true, Block, 'select:').
+
+-spec 'reject:'(#{K => V}, fun((V) -> boolean())) -> #{K => V}.
+'reject:'(Map, Block) -> filter(Map, false, Block, 'reject:').
+
+filter(Map, Wanted, Block, Selector) ->
+    Keep = fun(Key, Value, Kept) ->
+        case Block(Value) of
+            Wanted -> [{Key, Value} | Kept];
+            Answer when is_boolean(Answer) -> Kept;
+            Other -> beamtalk_inline:not_boolean(Other, Selector)
+        end
+    end,
+    maps:from_list(maps:fold(Keep, [], Map)).
 
 -spec printString(map()) -> binary().
 printString(Map) ->

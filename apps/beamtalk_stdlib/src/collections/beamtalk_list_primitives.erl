@@ -105,24 +105,36 @@ flatten(List) -> lists:flatten(List).
 %%% Order
 
 -spec sort([T]) -> [T].
-sort(List) -> beamtalk_sorted:stable(List).
+sort(List) -> beamtalk_order:sort(List).
 
 -spec 'sort:'([T], fun((T, T) -> boolean())) -> [T].
-'sort:'(List, Block) -> lists:sort(fun(A, B) -> boolean(Block(A, B), 'sort:') end, List).
+'sort:'(List, Block) -> beamtalk_order:sort(List, fun(A, B) -> boolean(Block(A, B), 'sort:') end).
 
 -spec unique([T]) -> [T].
-unique(List) -> beamtalk_sorted:distinct(sort(List), fun lists:uniq/1).
+unique(List) -> sort(lists:uniq(List)).
 
 %%% Summaries
 
 -spec sum([number()]) -> number().
 sum(List) -> lists:sum(List).
 
--spec join(iolist()) -> binary().
-join(List) -> iolist_to_binary(List).
+-spec join(list()) -> binary().
+join(List) -> iolist_to_binary(strings(List, join)).
 
--spec 'join:'(iolist(), iodata()) -> binary().
-'join:'(List, Separator) -> iolist_to_binary(lists:join(Separator, List)).
+-spec 'join:'(list(), term()) -> binary().
+'join:'(List, Separator) ->
+    iolist_to_binary(lists:join(beamtalk_argument:check(string, Separator, {'List', 'join:'}), strings(List, 'join:'))).
+
+%% The VM would take a small Integer for a byte.
+strings(List, Selector) ->
+    case [Other || Element <- List, not is_binary(Element), Other <- lists:flatten([Element]), not is_binary(Other)] of
+        [] ->
+            List;
+        [Other | _] ->
+            Class = atom_to_binary(beamtalk_object:class_name(Other)),
+            Hint = ["Only Strings are joined: send displayString to each ", Class],
+            beamtalk_error:raise(argument_error, 'List', Selector, Hint)
+    end.
 
 -spec printString(maybe_improper_list()) -> binary().
 printString(List) -> beamtalk_print:elements("#(", List, ")").

@@ -31,10 +31,8 @@ prettyPrint(Value) -> iolist_to_binary(value(Value, #writer{selector = 'prettyPr
 value(nil, _Writer) -> <<"null">>;
 value(Boolean, _Writer) when is_boolean(Boolean) -> atom_to_binary(Boolean);
 value(Number, _Writer) when is_number(Number) -> number(Number);
-value(Text, Writer) when is_binary(Text); is_atom(Text) -> key(Text, Writer);
+value(Text, Writer) when is_binary(Text); is_atom(Text) -> string(name(Text, Writer), Writer);
 value(List, Writer) when length(List) >= 0 -> array(List, Writer);
-value(#{'$beamtalk_class' := 'Array'} = Array, Writer) -> array(beamtalk_terms:array_elements(Array), Writer);
-value(#{'$beamtalk_class' := 'Set', elements := Elements}, Writer) -> array(Elements, Writer);
 value(Map, Writer) when is_map(Map), not is_map_key('$beamtalk_class', Map) -> object(Map, Writer);
 value(Other, Writer) -> instance(Other, beamtalk_dispatch:responds_to(Other, asJson), Writer).
 
@@ -47,9 +45,18 @@ instance(Object, true, #writer{converting = Converting, depth = Depth} = Writer)
         false -> value(beamtalk_dispatch:send(Object, asJson, []), Inner)
     end;
 instance(Object, false, Writer) ->
-    case is_map(Object) andalso beamtalk_object:is_instance(Object, 'Value') of
-        true -> object(maps:remove('$beamtalk_class', Object), Writer);
+    case is_map(Object) andalso form(Object) of
+        elements -> array(beamtalk_dispatch:send(Object, asList, []), Writer);
+        fields -> object(maps:remove('$beamtalk_class', Object), Writer);
         false -> reject([describe(Object), " has no JSON form: define asJson for it"], Writer)
+    end.
+
+%% What an Erlang module keeps in an instance of its class is no one else's to read.
+form(#{'$beamtalk_class' := Class} = Object) ->
+    case {beamtalk_object:is_instance(Object, 'Collection'), beamtalk_layout:of_class(Class)} of
+        {true, _} -> elements;
+        {_, #{native := Module, fields := []}} when Module =/= nil -> false;
+        _ -> beamtalk_object:is_instance(Object, 'Value') andalso fields
     end.
 
 array(Elements, Writer) ->
@@ -58,8 +65,16 @@ array(Elements, Writer) ->
 
 object(Map, Writer) ->
     Inner = indented(Writer),
-    Members = [[key(Key, Writer), colon(Writer), value(Value, Inner)] || {Key, Value} <- lists:sort(maps:to_list(Map))],
-    container(${, Members, $}, Writer).
+    Named = [{name(Key, Writer), Value} || {Key, Value} <- lists:sort(maps:to_list(Map))],
+    case lists:all(fun is_binary/1, maps:keys(Map)) of
+        true -> ok;
+        false -> check_unique(lists:sort([Name || {Name, _} <- Named]), Writer)
+    end,
+    container(${, [[string(Name, Writer), colon(Writer), value(Value, Inner)] || {Name, Value} <- Named], $}, Writer).
+
+check_unique([Name, Name | _], Writer) -> reject(["Two keys are both written ", string(Name, Writer)], Writer);
+check_unique([_ | Names], Writer) -> check_unique(Names, Writer);
+check_unique([], _Writer) -> ok.
 
 container(Open, Items, Close, #writer{newline = none}) ->
     [Open, lists:join($,, Items), Close];
@@ -72,13 +87,22 @@ indented(#writer{newline = Newline} = Writer) -> Writer#writer{newline = [Newlin
 colon(#writer{newline = none}) -> ":";
 colon(_Writer) -> ": ".
 
-key(Text, Writer) when is_binary(Text) -> [$", escape(Text, Text, 0, Writer), $"];
-key(Symbol, Writer) when is_atom(Symbol) -> key(atom_to_binary(Symbol), Writer);
-key(Number, _Writer) when is_number(Number) -> [$", number(Number), $"];
-key(Other, Writer) -> reject([describe(Other), " cannot be a key: use a String, a Symbol or a number"], Writer).
+name(Text, _Writer) when is_binary(Text) ->
+    Text;
+name(Symbol, _Writer) when is_atom(Symbol) ->
+    atom_to_binary(Symbol);
+name(Number, _Writer) when is_number(Number) ->
+    number(Number);
+name(Other, Writer) ->
+    case beamtalk_dispatch:responds_to(Other, asJson) andalso beamtalk_dispatch:send(Other, asJson, []) of
+        Text when is_binary(Text) -> Text;
+        _ -> reject([describe(Other), " cannot be a key: use a String, a Symbol or a number"], Writer)
+    end.
+
+string(Text, Writer) -> [$", escape(Text, Text, 0, Writer), $"].
 
 number(Integer) when is_integer(Integer) -> integer_to_binary(Integer);
-number(Float) -> float_to_binary(Float, [short]).
+number(Float) -> beamtalk_decimal:text(Float).
 
 %% The first `Plain' bytes of `Run' need no escape, and are copied in one piece.
 escape(<<Byte, Rest/binary>>, Run, Plain, Writer) when Byte < $\s; Byte =:= $"; Byte =:= $\\ ->

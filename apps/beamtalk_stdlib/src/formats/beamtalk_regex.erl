@@ -1,24 +1,28 @@
 %% @doc The class Regex, and the methods of String that take a pattern.
+%%
+%% A Regex is only its source and options, since compiled code is valid only on one node and, from OTP 28, equal to no
+%% other. Each process keeps the code of the patterns that it has used lately.
 -module(beamtalk_regex).
 
--export([from/1, from/2, source/1, options/1]).
+-export([from/1, from/2, source/1]).
 -export([matches/2, matches/3, first_match/2, all_matches/2, replace_first/3, replace_all/3, split/2]).
+-export([groups/3]).
 
 -define(OPTIONS, [caseless, multiline, dotall, extended, ungreedy]).
+-define(CHARACTERS, [unicode, ucp]).
+-define(CACHE, '$beamtalk_patterns').
+-define(CACHE_SIZE, 64).
 
--type regex() :: #{'$beamtalk_class' := 'Regex', source := binary(), options := [atom()], compiled := term()}.
+-type regex() :: #{'$beamtalk_class' := 'Regex', source := binary(), options := [atom()]}.
 
 -spec from(term()) -> beamtalk_result:result().
-from(Source) -> result(compile(Source, [], {'Regex', 'from:'})).
+from(Source) -> result(regex(Source, [], {'Regex', 'from:'})).
 
 -spec from(term(), term()) -> beamtalk_result:result().
-from(Source, Options) -> result(compile(Source, Options, {'Regex', 'from:options:'})).
+from(Source, Options) -> result(regex(Source, Options, {'Regex', 'from:options:'})).
 
 -spec source(regex()) -> binary().
 source(#{source := Source}) -> Source.
-
--spec options(regex()) -> [atom()].
-options(#{options := Options}) -> Options.
 
 -spec matches(binary(), term()) -> boolean().
 matches(Text, Pattern) -> run(Text, Pattern, [{capture, none}], 'matchesRegex:') =:= match.
@@ -26,7 +30,7 @@ matches(Text, Pattern) -> run(Text, Pattern, [{capture, none}], 'matchesRegex:')
 -spec matches(binary(), term(), term()) -> boolean().
 matches(Text, Source, Options) ->
     Selector = 'matchesRegex:options:',
-    run(Text, required(compile(Source, Options, {'String', Selector})), [{capture, none}], Selector) =:= match.
+    run(Text, required(regex(Source, Options, {'String', Selector})), [{capture, none}], Selector) =:= match.
 
 -spec first_match(binary(), term()) -> binary() | nil.
 first_match(Text, Pattern) ->
@@ -54,17 +58,26 @@ split(Text, Pattern) ->
     Compiled = searchable(Text, Pattern, [global], 'splitRegex:'),
     [Part || Text =/= <<>>, Part <- re:split(Text, Compiled, [trim, {return, binary}])].
 
+%% @doc For the library's own patterns: the bytes of the first groups, which are empty for one that took no part.
+-spec groups(binary(), binary(), pos_integer()) -> [binary()] | nomatch.
+groups(Bytes, Source, Count) ->
+    {ok, Compiled} = code(Source, []),
+    case re:run(Bytes, Compiled, [{capture, lists:seq(1, Count), binary}]) of
+        {match, Groups} -> Groups;
+        nomatch -> nomatch
+    end.
+
 replace(Text, Pattern, Replacement, Options, Selector) ->
     beamtalk_argument:check(string, Replacement, {'String', Selector}),
     re:replace(Text, searchable(Text, Pattern, Options, Selector), Replacement, [{return, binary} | Options]).
 
 %% `re:replace/4' and `re:split/3' cannot report that they gave up, so the search is tried first.
 searchable(Text, Pattern, Options, Selector) ->
-    Compiled = compiled(Pattern, Selector),
+    Compiled = compiled(Text, Pattern, Selector),
     _ = search(Text, Compiled, [{capture, first, index} | Options], Selector),
     Compiled.
 
-run(Text, Pattern, Options, Selector) -> search(Text, compiled(Pattern, Selector), Options, Selector).
+run(Text, Pattern, Options, Selector) -> search(Text, compiled(Text, Pattern, Selector), Options, Selector).
 
 %% Without `report_errors', a search that gives up would pass for one that found nothing.
 search(Text, Compiled, Options, Selector) ->
@@ -73,19 +86,47 @@ search(Text, Compiled, Options, Selector) ->
         Outcome -> Outcome
     end.
 
-compiled(#{'$beamtalk_class' := 'Regex', compiled := Compiled}, _Selector) -> Compiled;
-compiled(Source, Selector) -> compiled(required(compile(Source, [], {'String', Selector})), Selector).
+compiled(_Text, #{'$beamtalk_class' := 'Regex', source := Source, options := Options}, _Selector) ->
+    {ok, Compiled} = code(Source, ?CHARACTERS ++ Options),
+    Compiled;
+compiled(Text, Source, Selector) ->
+    compiled(Text, required(regex(Source, [], {'String', Selector})), Selector).
 
-compile(Source, Options, Place) ->
+regex(Source, Options, Place) ->
     beamtalk_argument:check(string, Source, Place),
     Chosen = lists:usort([option(Option, Place) || Option <- beamtalk_argument:check(list, Options, Place)]),
-    case re:compile(Source, Chosen) of
-        {ok, Compiled} ->
-            {ok, #{'$beamtalk_class' => 'Regex', source => Source, options => Chosen, compiled => Compiled}};
+    case code(Source, ?CHARACTERS ++ Chosen) of
+        {ok, _} ->
+            {ok, #{'$beamtalk_class' => 'Regex', source => Source, options => Chosen}};
         {error, {Reason, Position}} ->
             Hint = io_lib:format("~ts at position ~b", [Reason, Position]),
             {error, beamtalk_argument:error(regex_error, Place, Hint)}
     end.
+
+code(Source, Options) ->
+    case get(?CACHE) of
+        #{{Source, Options} := Outcome} -> Outcome;
+        #{} = Cache when map_size(Cache) < ?CACHE_SIZE -> compile(Source, Options, Cache);
+        _ -> compile(Source, Options, #{})
+    end.
+
+%% The source is copied, since it may be a part of a much longer text.
+compile(Source, Options, Cache) ->
+    Outcome =
+        try
+            re:compile(without_nul(Source, <<>>), Options)
+        catch
+            error:badarg -> {error, {"a byte that is not UTF-8", 0}}
+        end,
+    put(?CACHE, Cache#{{binary:copy(Source), Options} => Outcome}),
+    Outcome.
+
+%% Before OTP 28, a NUL ends the pattern.
+without_nul(<<0, Rest/binary>>, Done) -> without_nul(Rest, <<Done/binary, "\\x00">>);
+without_nul(<<$\\, 0, Rest/binary>>, Done) -> without_nul(<<0, Rest/binary>>, Done);
+without_nul(<<$\\, Byte, Rest/binary>>, Done) -> without_nul(Rest, <<Done/binary, $\\, Byte>>);
+without_nul(<<Byte, Rest/binary>>, Done) -> without_nul(Rest, <<Done/binary, Byte>>);
+without_nul(<<>>, Done) -> Done.
 
 option(Option, {Class, Selector}) ->
     case lists:member(Option, ?OPTIONS) of

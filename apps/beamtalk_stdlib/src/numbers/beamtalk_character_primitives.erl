@@ -13,7 +13,11 @@ asString(C) -> <<C/utf8>>.
 printString(C) -> <<$$, C/utf8>>.
 
 -spec uppercase(char()) -> char().
-uppercase(C) -> hd(string:uppercase([C])).
+uppercase(C) -> only(string:uppercase([C]), C).
 
 -spec lowercase(char()) -> char().
-lowercase(C) -> hd(string:lowercase([C])).
+lowercase(C) -> only(string:lowercase([C]), C).
+
+%% A character whose other case is several has none of its own.
+only([Other], _C) -> Other;
+only(_Several, C) -> C.

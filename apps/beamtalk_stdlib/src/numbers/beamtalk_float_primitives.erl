@@ -3,8 +3,8 @@
 
 -compile({no_auto_import, [abs/1, floor/1]}).
 
--export(['+'/2, '-'/2, '*'/2, '/'/2, '%'/2, '**'/2, '<'/2, '>'/2, '<='/2, '>='/2]).
--export([abs/1, rounded/1, ceiling/1, floor/1, truncated/1, asString/1]).
+-export(['+'/2, '-'/2, '*'/2, '/'/2, '%'/2, '<'/2, '>'/2, '<='/2, '>='/2]).
+-export([abs/1, rounded/1, ceiling/1, floor/1, truncated/1, 'roundTo:'/2, 'truncateTo:'/2, asString/1]).
 -export([sqrt/1, ln/1, log2/1, log10/1, exp/1, 'raisedTo:'/2]).
 -export([sin/1, cos/1, tan/1, asin/1, acos/1, atan/1, 'atan2:'/2, sinh/1, cosh/1, tanh/1]).
 
@@ -20,13 +20,10 @@
 '*'(A, B) -> A * B.
 
 -spec '/'(float(), number()) -> float().
-'/'(A, B) -> A / B.
+'/'(A, B) -> beamtalk_number:divide(A, B).
 
 -spec '%'(float(), term()) -> no_return().
 '%'(_A, _B) -> error(badarith).
-
--spec '**'(float(), number()) -> integer().
-'**'(Base, Exponent) -> round('raisedTo:'(Base, Exponent)).
 
 %% `erlang:abs/1' keeps the sign of a negative zero.
 -spec abs(float()) -> float().
@@ -36,16 +33,16 @@ abs(X) -> 0.0 - X.
 %%% Order
 
 -spec '<'(float(), term()) -> boolean().
-'<'(A, B) -> A < B.
+'<'(A, B) -> beamtalk_term_order:'<'(A, B).
 
 -spec '>'(float(), term()) -> boolean().
-'>'(A, B) -> A > B.
+'>'(A, B) -> beamtalk_term_order:'>'(A, B).
 
 -spec '<='(float(), term()) -> boolean().
-'<='(A, B) -> A =< B.
+'<='(A, B) -> beamtalk_term_order:'<='(A, B).
 
 -spec '>='(float(), term()) -> boolean().
-'>='(A, B) -> A >= B.
+'>='(A, B) -> beamtalk_term_order:'>='(A, B).
 
 %%% Conversion
 
@@ -61,8 +58,14 @@ floor(X) -> erlang:floor(X).
 -spec truncated(float()) -> integer().
 truncated(X) -> trunc(X).
 
+-spec 'roundTo:'(float(), term()) -> number().
+'roundTo:'(X, Quantum) -> beamtalk_decimal:multiple(nearest, X, Quantum).
+
+-spec 'truncateTo:'(float(), term()) -> number().
+'truncateTo:'(X, Quantum) -> beamtalk_decimal:multiple(toward_zero, X, Quantum).
+
 -spec asString(float()) -> binary().
-asString(X) -> float_to_binary(X, [short]).
+asString(X) -> beamtalk_decimal:text(X).
 
 %%% Functions
 

@@ -4,10 +4,15 @@
 -compile({no_auto_import, [abs/1]}).
 
 -export(['+'/2, '-'/2, '*'/2, '/'/2, '%'/2, '**'/2, 'div:'/2, '<'/2, '>'/2, '<='/2, '>='/2]).
--export(['min:'/2, 'max:'/2, abs/1, isEven/1, isOdd/1, asString/1]).
+-export(['min:'/2, 'max:'/2, abs/1, isEven/1, isOdd/1, 'roundTo:'/2, 'truncateTo:'/2, asFloat/1, asString/1]).
+-export([sqrt/1, ln/1, log2/1, log10/1]).
 -export(['bitAnd:'/2, 'bitOr:'/2, 'bitXor:'/2, 'bitShift:'/2]).
 -export(['timesRepeat:'/2, 'to:do:'/3, 'to:by:do:'/4]).
 -export([isLetter/1, isDigit/1, isUppercase/1, isLowercase/1, isWhitespace/1]).
+
+%% A Float holds nothing smaller than 2 to the minus this, and every Integer below 2 to the other.
+-define(BITS_BELOW_ONE, 1075).
+-define(BITS_ABOVE_ONE, 1023).
 
 %%% Arithmetic
 
@@ -21,7 +26,7 @@
 '*'(A, B) -> A * B.
 
 -spec '/'(integer(), number()) -> float().
-'/'(A, B) -> A / B.
+'/'(A, B) -> beamtalk_number:divide(A, B).
 
 -spec '%'(integer(), integer()) -> integer().
 '%'(A, B) -> A rem B.
@@ -29,15 +34,23 @@
 -spec 'div:'(integer(), integer()) -> integer().
 'div:'(A, B) -> A div B.
 
--spec '**'(integer(), number()) -> integer().
+-spec '**'(integer(), term()) -> number().
 '**'(Base, Exponent) when is_integer(Exponent), Exponent >= 0, erlang:abs(Base) > 1 ->
     %% The result is at least this large, and a shift hits the VM's limit at once where squaring would take minutes.
     _ = 1 bsl Exponent,
     power(Base, Exponent);
 '**'(Base, Exponent) when is_integer(Exponent), Exponent >= 0 ->
     power(Base, Exponent);
+'**'(Base, Exponent) when is_integer(Exponent), erlang:abs(Base) > 1 ->
+    case (beamtalk_number:bit_length(erlang:abs(Base)) - 1) * -Exponent > ?BITS_BELOW_ONE of
+        true -> 0.0;
+        false -> beamtalk_number:divide(1, power(Base, -Exponent))
+    end;
+'**'(Base, Exponent) when is_integer(Exponent) ->
+    1 / power(Base, -Exponent);
 '**'(Base, Exponent) ->
-    beamtalk_float_primitives:'**'(Base * 1.0, Exponent).
+    {Leading, Shift} = leading(Base),
+    beamtalk_float_primitives:'raisedTo:'(Leading, Exponent) * math:pow(2, Shift * Exponent).
 
 power(_Base, 0) ->
     1;
@@ -56,28 +69,71 @@ isEven(N) -> N band 1 =:= 0.
 -spec isOdd(integer()) -> boolean().
 isOdd(N) -> N band 1 =:= 1.
 
+-spec 'roundTo:'(integer(), term()) -> number().
+'roundTo:'(N, Quantum) -> beamtalk_decimal:multiple(nearest, N, Quantum).
+
+-spec 'truncateTo:'(integer(), term()) -> number().
+'truncateTo:'(N, Quantum) -> beamtalk_decimal:multiple(toward_zero, N, Quantum).
+
+-spec asFloat(integer()) -> float().
+asFloat(N) -> beamtalk_number:divide(N, 1).
+
 -spec asString(integer()) -> binary().
 asString(N) -> integer_to_binary(N).
+
+%%% Functions, which have a Float for an answer even where the receiver is too large for one
+
+-spec sqrt(integer()) -> float().
+sqrt(N) ->
+    {Leading, Shift} = leading(N),
+    math:sqrt(Leading) * math:pow(2, Shift div 2).
+
+-spec ln(integer()) -> float().
+ln(N) -> logarithm(fun math:log/1, N).
+
+-spec log2(integer()) -> float().
+log2(N) -> logarithm(fun math:log2/1, N).
+
+-spec log10(integer()) -> float().
+log10(N) when erlang:abs(N) < 1 bsl ?BITS_ABOVE_ONE ->
+    math:log10(asFloat(N));
+log10(N) ->
+    %% Taking out tens keeps the answer for a power of ten exact.
+    Tens = trunc(logarithm(fun math:log10/1, N)),
+    Tens + math:log10(beamtalk_number:divide(N, power(10, Tens))).
+
+logarithm(Log, N) ->
+    {Leading, Shift} = leading(N),
+    Log(Leading) + Shift * Log(2).
+
+%% A Float, and the even power of two by which it is less than the Integer.
+leading(N) when erlang:abs(N) < 1 bsl ?BITS_ABOVE_ONE ->
+    {asFloat(N), 0};
+leading(N) ->
+    Shift = (beamtalk_number:bit_length(erlang:abs(N)) - 1) band -2,
+    {beamtalk_number:divide(N, 1 bsl Shift), Shift}.
 
 %%% Order
 
 -spec '<'(integer(), term()) -> boolean().
-'<'(A, B) -> A < B.
+'<'(A, B) -> beamtalk_term_order:'<'(A, B).
 
 -spec '>'(integer(), term()) -> boolean().
-'>'(A, B) -> A > B.
+'>'(A, B) -> beamtalk_term_order:'>'(A, B).
 
 -spec '<='(integer(), term()) -> boolean().
-'<='(A, B) -> A =< B.
+'<='(A, B) -> beamtalk_term_order:'<='(A, B).
 
 -spec '>='(integer(), term()) -> boolean().
-'>='(A, B) -> A >= B.
+'>='(A, B) -> beamtalk_term_order:'>='(A, B).
 
--spec 'min:'(integer(), T) -> integer() | T.
+-spec 'min:'(integer(), term()) -> number().
+'min:'(A, B) when not is_number(B) -> beamtalk_term_order:incomparable(A, 'min:', B);
 'min:'(A, B) when A < B -> A;
 'min:'(_A, B) -> B.
 
--spec 'max:'(integer(), T) -> integer() | T.
+-spec 'max:'(integer(), term()) -> number().
+'max:'(A, B) when not is_number(B) -> beamtalk_term_order:incomparable(A, 'max:', B);
 'max:'(A, B) when A > B -> A;
 'max:'(_A, B) -> B.
 
@@ -137,8 +193,8 @@ isLowercase(C) -> in_category(C, "Ll").
 
 -spec isWhitespace(integer()) -> boolean().
 isWhitespace(C) when C < 128 -> C =:= $\s orelse (C >= $\t andalso C =< $\r);
-isWhitespace(C) -> in_category(C, "Z").
+isWhitespace(C) -> C =:= 16#85 orelse in_category(C, "Z").
 
 in_category(C, Category) ->
     beamtalk_graphemes:is_scalar(C) andalso
-        re:run(<<C/utf8>>, ["\\p{", Category, "}"], [unicode, {capture, none}]) =:= match.
+        beamtalk_regex:matches(<<C/utf8>>, iolist_to_binary(["\\p{", Category, "}"])).

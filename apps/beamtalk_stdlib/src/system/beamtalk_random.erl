@@ -1,9 +1,11 @@
-%% @doc The class Random. The class side draws on the calling process's generator; an instance holds only its seed.
+%% @doc The class Random. The class side draws on the calling process's generator. An instance keeps the two words of
+%% its own in `atomics', so every copy of it moves on together.
 -module(beamtalk_random).
 
 -export([next/0, nextInteger/1, new/0, seed/1, next/1, nextInteger/2]).
+-export([stored/1, restored/1]).
 
--type random() :: #{'$beamtalk_class' := 'Random', seed := integer()}.
+-type random() :: #{'$beamtalk_class' := 'Random', generator := atomics:atomics_ref()}.
 
 -spec next() -> float().
 next() -> rand:uniform().
@@ -15,14 +17,47 @@ nextInteger(Max) -> rand:uniform(maximum(Max)).
 new() -> seed(rand:uniform(1 bsl 58)).
 
 -spec seed(term()) -> random().
-seed(Seed) -> #{'$beamtalk_class' => 'Random', seed => beamtalk_argument:check(integer, Seed, {'Random', 'seed:'})}.
+seed(Seed) ->
+    beamtalk_argument:check(integer, Seed, {'Random', 'seed:'}),
+    starting_at(words(rand:seed_s(exsss, {Seed, Seed, Seed}))).
+
+starting_at({Older, Newer}) ->
+    Generator = atomics:new(2, []),
+    atomics:put(Generator, 1, Older),
+    atomics:put(Generator, 2, Newer),
+    #{'$beamtalk_class' => 'Random', generator => Generator}.
 
 -spec next(random()) -> float().
-next(Random) -> element(1, rand:uniform_s(state(Random))).
+next(#{generator := Generator}) -> draw(Generator, fun rand:uniform_s/1).
 
 -spec nextInteger(random(), term()) -> pos_integer().
-nextInteger(Random, Max) -> element(1, rand:uniform_s(maximum(Max), state(Random))).
+nextInteger(#{generator := Generator}, Max) -> draw(Generator, fun(State) -> rand:uniform_s(maximum(Max), State) end).
 
-state(#{seed := Seed}) -> rand:seed_s(exsss, {Seed, Seed, Seed}).
+%% A number is made from the newer word, so of two processes that read the same one, only one may use it.
+-dialyzer({[no_improper_lists, no_opaque, no_fail_call, no_return, no_match], [draw/2, words/1]}).
+draw(Generator, Draw) ->
+    Newer = atomics:get(Generator, 2),
+    {Number, State} = Draw(rand:seed_s({exsss, [atomics:get(Generator, 1) | Newer]})),
+    {NextOlder, NextNewer} = words(State),
+    case atomics:compare_exchange(Generator, 2, Newer, NextNewer) of
+        ok ->
+            atomics:put(Generator, 1, NextOlder),
+            Number;
+        _Moved ->
+            draw(Generator, Draw)
+    end.
+
+words(State) ->
+    {exsss, [Older | Newer]} = rand:export_seed_s(State),
+    {Older, Newer}.
 
 maximum(Max) -> beamtalk_argument:check(positive, Max, {'Random', 'nextInteger:'}).
+
+%% @doc For `beamtalk_serialized': the place that it has reached in its sequence.
+-spec stored(random()) -> map().
+stored(#{generator := Generator}) ->
+    #{'$beamtalk_class' => 'Random', words => {atomics:get(Generator, 1), atomics:get(Generator, 2)}}.
+
+-spec restored(map()) -> random().
+restored(#{words := Words}) -> starting_at(Words);
+restored(#{seed := Seed}) -> seed(Seed).

@@ -2,7 +2,7 @@
 -module(beamtalk_binary_primitives).
 
 -export(['class fromBytes:'/2, 'class fromIolist:'/2]).
--export(['class serialize:'/2, 'class deserialize:'/2, 'class deserializeWithUsed:'/2]).
+-export(['class serialize:'/2, 'class deserialize:'/2, 'class deserializeTrusted:'/2, 'class deserializeWithUsed:'/2]).
 -export(['class fromHex:'/2, 'class fromBase64:'/2, 'class fromBase64Url:'/2]).
 -export([byteSize/1, 'at:'/2, 'byteAt:'/2, 'part:size:'/3, '++'/2, 'concat:'/2, toBytes/1, 'do:'/2]).
 -export(['<'/2, '>'/2, '<='/2, '>='/2]).
@@ -19,17 +19,18 @@
     read(fun iolist_to_binary/1, Iolist, 'fromIolist:', "a binary, or a nested List of bytes and binaries").
 
 -spec 'class serialize:'(tuple(), term()) -> binary().
-'class serialize:'(_Class, Value) -> term_to_binary(Value).
+'class serialize:'(_Class, Value) -> beamtalk_serialized:write(Value).
 
 -spec 'class deserialize:'(tuple(), term()) -> term().
-'class deserialize:'(_Class, Bytes) -> deserialize(Bytes, [safe], 'deserialize:').
+'class deserialize:'(_Class, Bytes) -> element(1, deserialize(Bytes, untrusted, 'deserialize:')).
+
+-spec 'class deserializeTrusted:'(tuple(), term()) -> term().
+'class deserializeTrusted:'(_Class, Bytes) -> element(1, deserialize(Bytes, trusted, 'deserializeTrusted:')).
 
 -spec 'class deserializeWithUsed:'(tuple(), term()) -> {term(), pos_integer()}.
-'class deserializeWithUsed:'(_Class, Bytes) -> deserialize(Bytes, [safe, used], 'deserializeWithUsed:').
+'class deserializeWithUsed:'(_Class, Bytes) -> deserialize(Bytes, untrusted, 'deserializeWithUsed:').
 
-deserialize(Bytes, Options, Selector) ->
-    Expected = "the bytes of 'Binary serialize:', with no Symbol that is new to this VM",
-    read(fun(Input) -> binary_to_term(Input, Options) end, Bytes, Selector, Expected).
+deserialize(Bytes, Trust, Selector) -> beamtalk_serialized:read(Bytes, Trust, {'Binary', Selector}).
 
 read(Convert, Input, Selector, Expected) ->
     try
@@ -142,13 +143,13 @@ toBytes(Bytes) -> binary_to_list(Bytes).
 %%% Order
 
 -spec '<'(binary(), term()) -> boolean().
-'<'(A, B) -> A < B.
+'<'(A, B) -> beamtalk_term_order:'<'(A, B).
 
 -spec '>'(binary(), term()) -> boolean().
-'>'(A, B) -> A > B.
+'>'(A, B) -> beamtalk_term_order:'>'(A, B).
 
 -spec '<='(binary(), term()) -> boolean().
-'<='(A, B) -> A =< B.
+'<='(A, B) -> beamtalk_term_order:'<='(A, B).
 
 -spec '>='(binary(), term()) -> boolean().
-'>='(A, B) -> A >= B.
+'>='(A, B) -> beamtalk_term_order:'>='(A, B).

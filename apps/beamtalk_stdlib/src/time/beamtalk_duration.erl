@@ -10,9 +10,6 @@
 -define(HOUR, 3600000).
 -define(DAY, 86400000).
 
-%% The look-aheads demand a number after the P and after the T.
--define(ISO_8601, "^(-?)P(?=.)(?:(\\d+)D)?(?:T(?=.)(?:(\\d+)H)?(?:(\\d+)M)?(?:(\\d+)(?:\\.(\\d{1,3}))?S)?)?\\z").
-
 -type duration() :: #{'$beamtalk_class' := 'Duration', milliseconds := integer()}.
 
 -spec milliseconds(term()) -> duration().
@@ -40,13 +37,12 @@ new(Length) -> #{'$beamtalk_class' => 'Duration', milliseconds => Length}.
 -spec fromString(term()) -> duration().
 fromString(Text) ->
     Place = {'Duration', 'fromString:'},
-    case re:run(beamtalk_argument:check(string, Text, Place), ?ISO_8601, [{capture, lists:seq(1, 6), list}]) of
-        {match, [Sign, Days, Hours, Minutes, Seconds, Fraction]} ->
-            Thousandths = lists:sublist(Fraction ++ "000", 3),
-            Parts = [{Days, ?DAY}, {Hours, ?HOUR}, {Minutes, ?MINUTE}, {Seconds, ?SECOND}, {Thousandths, 1}],
-            new(lists:sum([list_to_integer(Sign ++ [$0 | Digits]) * Unit || {Digits, Unit} <- Parts]));
-        nomatch ->
-            beamtalk_argument:reject(Place, "Expected ISO 8601 in units from days to seconds, such as P1DT2H3M4.5S")
+    case beamtalk_iso_8601:duration(beamtalk_argument:check(string, Text, Place)) of
+        {ok, Length} ->
+            new(Length);
+        error ->
+            Form = " is not ISO 8601 in units from weeks to seconds, such as P1DT2H3M4.5S",
+            beamtalk_argument:reject(Place, [beamtalk_refusal:quoted(Text), Form])
     end.
 
 -spec asMilliseconds(duration()) -> integer().
