@@ -2,7 +2,7 @@
 
 OLDEST_OTP=25
 OLDEST_REBAR3_MINOR=19
-OLDEST_RUST_MINOR=91
+OLDEST_RUST_MINOR=95
 
 fail() {
     echo "beamtalk: $1" >&2
@@ -15,12 +15,12 @@ has() {
 
 # The Y of the first X.Y.Z that the command prints.
 minor_version() {
-    "$@" 2>/dev/null | sed -n '1s/^[^0-9]*[0-9]*\.\([0-9]*\)\..*/\1/p'
+    "$@" </dev/null 2>/dev/null | sed -n '1s/^[^0-9]*[0-9]*\.\([0-9]*\)\..*/\1/p'
 }
 
 require_erlang() {
     has erl || fail "Erlang is not installed. Run scripts/setup, or install OTP $OLDEST_OTP or later."
-    otp=$(erl -noshell -boot no_dot_erlang -eval 'io:put_chars(erlang:system_info(otp_release)), halt().')
+    otp=$(erl -noinput -boot no_dot_erlang -eval 'io:put_chars(erlang:system_info(otp_release)), halt().')
     [ "$otp" -ge $OLDEST_OTP ] 2>/dev/null || fail "Erlang/OTP $otp is too old. Install OTP $OLDEST_OTP or later."
 }
 
@@ -38,10 +38,18 @@ require_cargo() {
     [ "$minor" -ge $OLDEST_RUST_MINOR ] || fail "Rust 1.$minor is too old. Install 1.$OLDEST_RUST_MINOR or later."
 }
 
-# Whether no source has changed since `rebar3 compile` last began.
+# Whether the file holds what `erl -version` printed for the OTP release that is now on the PATH. Beams that were built
+# on one release may not load on another. This starts no VM.
+is_for_this_erlang() {
+    now=$(erl -version 2>&1 </dev/null) && read -r built 2>/dev/null <"$1" || return 1
+    now=${now##* } built=${built##* }
+    [ "${now%%.*}" = "${built%%.*}" ]
+}
+
+# Whether neither Erlang nor any source has changed since `rebar3 compile` last began.
 is_built() {
     stamp=$root/_build/default/beamtalk.stamp
-    [ -f "$stamp" ] && [ -z "$(
+    is_for_this_erlang "$stamp" && [ -z "$(
         find "$root"/apps/*/src "$root"/apps/*/include "$root"/native/*/src "$root/stdlib" "$root/Cargo.lock" \
             "$root/rebar.config" ${BEAMTALK_PREBUILT_NIFS:+"$BEAMTALK_PREBUILT_NIFS"} -newer "$stamp"
     )" ]
@@ -57,5 +65,9 @@ find_libraries() {
         is_built || "$root/scripts/build" >&2 </dev/null
     else
         libraries=$root/lib
+        is_for_this_erlang "$libraries/erlang-version" || {
+            require_erlang
+            fail "this copy was built for another release of Erlang than OTP $otp. Use that release, or a copy for this one."
+        }
     fi
 }

@@ -1,6 +1,6 @@
 # What the installation tests share. For sourcing; it leaves the script in an empty folder outside the checkout.
 set -eu
-root=$(cd "$(dirname "$0")/../.." && pwd)
+root=$(CDPATH='' cd -- "$(dirname "$0")/../.." && pwd)
 scratch=$(mktemp -d)
 started=
 trap 'kill $started 2>/dev/null || true; rm -rf "$scratch"' EXIT

@@ -16,7 +16,8 @@ piped_test_() ->
         fun commands_print_their_answers/0,
         fun commands_refuse_what_is_wrong/0,
         fun commands_save_and_recover_a_package/0,
-        fun eval_ends_with_the_programs_status/0
+        fun eval_ends_with_the_programs_status/0,
+        fun streams_may_be_non_blocking_and_the_home_unknown/0
     ],
     [{timeout, ?TIME_LIMIT_S, Test} || Test <- Tests].
 
@@ -146,12 +147,24 @@ eval_ends_with_the_programs_status() ->
         ?assertMatch({1, <<>>, <<"Error: Integer does not understand 'foo'\n", _/binary>>}, Eval("42 foo", ""))
     end).
 
+%% `dd' leaves the flag on the pipes that it shares with the prompt.
+streams_may_be_non_blocking_and_the_home_unknown() ->
+    Script =
+        "mkfifo in out; { dd iflag=nonblock oflag=nonblock count=0 status=none; exec \"$0\" repl; } <in >out & "
+        "exec 3>in 4<out; read -r _ <&4; read -r _ <&4; "
+        "echo '\"x\" repeat: 300000' >&3; echo '6 * 7' >&3; exec 3>&-; tail -n 2 <&4; wait $!",
+    Command = ["sh", "-c", Script, beamtalk_test_command:launcher()],
+    Homeless = #{env => [{"HOME", false}, {"XDG_DATA_HOME", false}]},
+    in_folder([], fun(Folder) ->
+        ?assertEqual({0, <<"42\nGoodbye!\n">>, <<>>}, beamtalk_test_command:program(Command, Folder, Homeless))
+    end).
+
 session(Input) -> in_folder([], fun(Folder) -> session(Input, Folder) end).
 
 %% The lines of stdout after the greeting, and those of stderr.
 session(Input, Folder) ->
     {Status, Out, Err} = beamtalk_test_command:run(["repl"], Folder, #{input => Input}),
-    ?assertEqual(0, Status),
+    ?assertEqual(min(1, length([Line || "Error" ++ _ = Line <- lines(Err)])), Status),
     ["Beamtalk v" ++ _, "Type :help for available commands, :exit to quit." | Answers] = lines(Out),
     {Answers, lines(Err)}.
 

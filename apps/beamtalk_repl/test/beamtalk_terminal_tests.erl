@@ -21,6 +21,7 @@ terminal_test_() ->
         fun own_prompt/0,
         fun prompt_inside_the_erlang_shell/0,
         fun history_outlasts_the_prompt/0,
+        fun editing_outlasts_the_low_descriptors/0,
         fun colour_can_be_turned_off/0,
         fun terminal_is_left_as_it_was_found/0
     ],
@@ -47,6 +48,13 @@ prompt_inside_the_erlang_shell() ->
         enter(Terminal, "beamtalk:send(beamtalk:send(beamtalk:class('Typed'), spawn, []), next, []).", "1"),
         enter(Terminal, "beamtalk:eval(\":unload Typed\").", "{ok,<<\"Class 'Typed' removed from system\">>}"),
         enter(Terminal, "lists:revers\t[1, 2] ++ [x]).", "[x,2,1]")
+    end).
+
+editing_outlasts_the_low_descriptors() ->
+    at_prompt("ulimit -n 2048; " ++ ?REPL, #{}, fun(Terminal) ->
+        Open = "(File open: \"f\" mode: #write) unwrap",
+        enter(Terminal, ["files := (1 to: 1100) asList collect: [:_i | ", Open, "]. files size"], "1100"),
+        enter(Terminal, ["* 7", ?CTRL_A, "6 "], "42")
     end).
 
 any_prompt(Terminal) ->

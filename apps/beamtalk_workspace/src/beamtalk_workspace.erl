@@ -19,8 +19,7 @@ open() ->
             beamtalk_globals:put('Beamtalk', #{'$beamtalk_class' => 'BeamtalkInterface'}),
             beamtalk_globals:put('Workspace', #{'$beamtalk_class' => 'WorkspaceInterface'}),
             start_transcript(),
-            beamtalk_exception:keep_deep_stacks(),
-            beamtalk_log_settings:start(log_file())
+            beamtalk_exception:keep_deep_stacks()
     end,
     ok.
 
@@ -31,7 +30,7 @@ close() ->
         {ok, Transcript} ->
             beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), resetCurrent, []),
             beamtalk_dispatch:send(Transcript, stop, []),
-            beamtalk_log_settings:stop();
+            beamtalk_log_filter:set(beamtalk_log_filter:level(), []);
         error ->
             ok
     end,
@@ -80,10 +79,3 @@ start_transcript() ->
     Transcript = beamtalk_actor:start('TranscriptStream', #{}),
     beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), 'current:', [Transcript]),
     beamtalk_globals:put('Transcript', Transcript).
-
-log_file() ->
-    Root = package_root(),
-    case Root =/= none andalso beamtalk_paths:make_state_folder(Root) of
-        {ok, Folder} -> filename:join(Folder, <<"workspace.log">>);
-        _NoPackageOrReadOnly -> none
-    end.

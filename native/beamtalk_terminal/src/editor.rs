@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::fs;
 use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, Sender};
@@ -16,7 +17,10 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context, ExternalPrinter};
 
+use crate::descriptors::LowPair;
 use crate::keyboard::{Input, Keyboard, has_unread_bytes};
+use crate::plain::Plain;
+use crate::streams;
 
 const HISTORY_ENTRIES: usize = 2000;
 
@@ -30,20 +34,27 @@ type Complete = Box<dyn Fn(&str) -> Completions + Send>;
 
 pub struct Editor {
     editor: rustyline::Editor<Helper, FileHistory>,
-    history: PathBuf,
+    history: Option<PathBuf>,
+    reserved: Option<LowPair>,
+    /// Reads a line for which rustyline could get no descriptors.
+    plain: Plain,
 }
 
 impl Editor {
     /// The editor and the way to print above its line; `None` unless input and output are a terminal that can edit.
-    pub fn open(history: PathBuf, complete: Complete) -> Option<(Self, Sender<String>)> {
+    pub fn open(history: Option<PathBuf>, complete: Complete) -> Option<(Self, Sender<String>)> {
+        // The printer has a pair of its own, for as long as the editor lasts.
+        drop(LowPair::reserve()?);
         let config = Config::builder().completion_type(CompletionType::List).max_history_size(HISTORY_ENTRIES).ok()?;
         let mut editor = rustyline::Editor::with_config(config.build()).ok()?;
         let mut printer = editor.create_external_printer().ok()?;
         editor.set_helper(Some(Helper { complete, give_up: Cell::new(false), line: RefCell::default() }));
 
         // The prompt works as well when its history cannot be kept.
-        let _ = history.parent().map(fs::create_dir_all);
-        let _ = editor.load_history(&history);
+        if let Some(history) = &history {
+            let _ = history.parent().map(fs::create_dir_all);
+            let _ = editor.load_history(history);
+        }
 
         restore_terminal_at_exit();
         // SAFETY: the default action runs no code of ours. The VM's `+Bi` had turned Ctrl-Z off along with Ctrl-C.
@@ -51,7 +62,7 @@ impl Editor {
 
         let (above_prompt, texts) = mpsc::channel();
         thread::spawn(move || texts.into_iter().try_for_each(|text| printer.print(text)));
-        Some((Self { editor, history }, above_prompt))
+        Some((Self { editor, history, reserved: LowPair::reserve(), plain: Plain::open() }, above_prompt))
     }
 
     fn helper(&self) -> &Helper {
@@ -59,7 +70,14 @@ impl Editor {
     }
 
     fn edit(&mut self, prompt: &str, start: &str) -> Input {
-        match self.editor.readline_with_initial(prompt, (start, "")) {
+        let Some(outcome) = self.read_line(prompt, start) else {
+            if self.helper().give_up.take() {
+                return Input::Nothing;
+            }
+            let _ = streams::write_all(io::stdout().lock(), format!("\r\x1b[K{prompt}").as_bytes());
+            return self.plain.read(prompt);
+        };
+        match outcome {
             Ok(text) => Input::Text(text.into_bytes()),
             Err(ReadlineError::Interrupted) => Input::Interrupted,
             Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
@@ -68,6 +86,14 @@ impl Editor {
             }
             Err(_) => Input::End,
         }
+    }
+
+    /// `None` if there are no low descriptors. rustyline panics if another thread takes them in the moment between.
+    fn read_line(&mut self, prompt: &str, start: &str) -> Option<rustyline::Result<String>> {
+        drop(self.reserved.take().or_else(LowPair::reserve)?);
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.editor.readline_with_initial(prompt, (start, ""))));
+        self.reserved = LowPair::reserve();
+        outcome.ok()
     }
 
     /// Takes back the rows that a finished read of one line has filled.
@@ -103,7 +129,9 @@ impl Keyboard for Editor {
     }
 
     fn remember(&mut self, entry: &str) {
-        let _ = self.editor.add_history_entry(entry).and_then(|_| self.editor.append_history(&self.history));
+        if let (Ok(_), Some(history)) = (self.editor.add_history_entry(entry), &self.history) {
+            let _ = self.editor.append_history(history);
+        }
     }
 }
 

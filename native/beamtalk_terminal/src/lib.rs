@@ -1,11 +1,13 @@
 //! The NIFs of `beamtalk_terminal.erl`. Reading blocks, so it happens on a thread that answers by message.
 
+mod descriptors;
 mod editor;
 mod interrupts;
 mod keyboard;
 mod plain;
+mod streams;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
@@ -63,6 +65,11 @@ fn is_terminal(stream: Stream) -> bool {
 }
 
 #[rustler::nif]
+fn is_interactive() -> bool {
+    io::stdin().is_terminal()
+}
+
+#[rustler::nif]
 fn catch_interrupts(pid: LocalPid) -> Atom {
     interrupts::catch(move || send(pid, |env| interrupt().encode(env)));
     ok()
@@ -75,13 +82,14 @@ fn release_interrupts() -> Atom {
 }
 
 #[rustler::nif(schedule = "DirtyIo")]
-fn open(reader: LocalPid, completer: LocalPid, history: String) -> ResourceArc<Terminal> {
+fn open(reader: LocalPid, completer: LocalPid, history: Option<String>) -> ResourceArc<Terminal> {
     let (offers, offered) = mpsc::channel();
     let ask = move |line: &str| {
         send(completer, |env| (complete(), line).encode(env));
         offered.recv().unwrap_or_default()
     };
-    let (mut keyboard, above_prompt): (Box<dyn Keyboard>, _) = match Editor::open(history.into(), Box::new(ask)) {
+    let editor = Editor::open(history.map(Into::into), Box::new(ask));
+    let (mut keyboard, above_prompt): (Box<dyn Keyboard>, _) = match editor {
         Some((editor, above_prompt)) => (Box::new(editor), Some(above_prompt)),
         None => (Box::new(Plain::open()), None),
     };
@@ -150,8 +158,8 @@ fn offer(terminal: ResourceArc<Terminal>, word: String, names: Vec<String>) -> A
 
 fn write_to(stream: Stream, bytes: &[u8]) -> Atom {
     let written = match stream {
-        Stream::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-        Stream::Stderr => io::stderr().write_all(bytes),
+        Stream::Stdout => streams::write_all(io::stdout().lock(), bytes),
+        Stream::Stderr => streams::write_all(io::stderr().lock(), bytes),
     };
     written.map_or(error(), |()| ok())
 }

@@ -1,38 +1,37 @@
 %% @doc Reads a command line by the table in `beamtalk_cli_commands'.
 -module(beamtalk_cli_arguments).
 
--export([parse/1, wrong_usage/2]).
+-export([parse/1]).
+
+-import(beamtalk_cli_command, [wrong_usage/2]).
 
 -spec parse([string() | tuple()]) ->
     version
-    | {help, beamtalk_cli_commands:command() | none}
-    | {run, fun(), Operands :: [string()], Options :: #{atom() => true | string()}}.
+    | {help, beamtalk_cli_command:description() | none}
+    | {run, module(), Operands :: [string()], beamtalk_cli_command:options()}.
 parse(Arguments) ->
     lists:all(fun is_list/1, Arguments) orelse wrong_usage(none, "an argument is not UTF-8 text"),
     case Arguments of
-        [] -> wrong_usage(none, ["a command is needed: ", lists:join(", ", names())]);
+        [] -> wrong_usage(none, ["a command is needed: ", names()]);
         [Help] when Help =:= "--help"; Help =:= "-h"; Help =:= "help" -> {help, none};
         ["help", Name] -> {help, command(Name)};
         [Version] when Version =:= "--version"; Version =:= "-V" -> version;
         [Name | Rest] -> words(Rest, command(Name), [], #{})
     end.
 
--spec wrong_usage(string() | none, unicode:chardata()) -> no_return().
-wrong_usage(Command, Message) -> throw({wrong_usage, [Command || Command =/= none], Message}).
-
-names() -> [Name || #{name := Name} <- beamtalk_cli_commands:all()].
+names() -> lists:join(", ", beamtalk_cli_commands:names()).
 
 command("workspace") ->
     wrong_usage(none, "workspace: background workspaces are not supported");
 command(Name) ->
-    case [Command || #{name := Own} = Command <- beamtalk_cli_commands:all(), Own =:= Name] of
-        [Command] -> Command;
-        [] -> wrong_usage(none, ["unknown command '", Name, "'. The commands are ", lists:join(", ", names())])
+    case beamtalk_cli_commands:find(Name) of
+        {ok, Command} -> Command;
+        error -> wrong_usage(none, ["unknown command '", Name, "'. The commands are ", names()])
     end.
 
-words(["--" | Rest], Command, Operands, Options) ->
-    finish(Command, Operands ++ Rest, Options);
 words(Rest, #{verbatim_after := Count} = Command, Operands, Options) when length(Operands) =:= Count ->
+    finish(Command, Operands ++ Rest, Options);
+words(["--" | Rest], Command, Operands, Options) ->
     finish(Command, Operands ++ Rest, Options);
 words([], Command, Operands, Options) ->
     finish(Command, Operands, Options);
@@ -59,9 +58,9 @@ option([Spelling | Attached], Rest, #{name := Name, options := Known}) ->
         {[{_, _, Wanted, _}], []} -> wrong_usage(Name, [Spelling, " needs ", Wanted])
     end.
 
-finish(#{name := Name, operands := {Least, Most}, usage := Usage, run := Run}, Operands, Options) ->
+finish(#{name := Name, operands := {Least, Most}, usage := Usage, module := Module}, Operands, Options) ->
     case length(Operands) of
         Count when Count < Least -> wrong_usage(Name, [Name, " needs ", Usage]);
         Count when Count > Most -> wrong_usage(Name, ["unexpected argument '", lists:nth(Most + 1, Operands), "'"]);
-        _ -> {run, Run, Operands, Options}
+        _ -> {run, Module, Operands, Options}
     end.

@@ -5,8 +5,11 @@
 
 -compile({no_auto_import, [error/1]}).
 
+%% @doc If stderr cannot be written, there is nowhere to say so.
 -spec line(unicode:chardata()) -> ok.
-line(Text) -> io:put_chars(standard_error, [Text, $\n]).
+line(Text) ->
+    _ = io:request(standard_error, {put_chars, unicode, [Text, $\n]}),
+    ok.
 
 -spec error(unicode:chardata()) -> ok.
 error(Message) -> line([paint(error, "error"), ": ", Message]).

@@ -1,18 +1,18 @@
-%% @doc Standard input and output for the commands that run a program, in place of OTP's `user' process.
+%% @doc Standard input and output for every command but `repl', in place of OTP's `user' process.
 %%
 %% OTP 25's fails on a character that is split between two reads, and drops an unfinished last line that it was
 %% waiting for. This one also leaves the input alone until it is asked for, and outlives a broken pipe.
 -module(beamtalk_standard_io).
 -behaviour(gen_server).
 
--export([start/0]).
+-export([start/0, drain/0]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
 %% Reading pauses when this much is unread, so that endless input does not fill the memory.
 -define(BUFFER_BYTES, (1 bsl 20)).
 
 -record(io, {
-    output :: port(),
+    output :: port() | {closed, Reason :: term()},
     input = paused :: port() | paused | ended,
     unread = <<>> :: binary(),
     readers = [] :: [{From :: pid(), Tag :: term(), beamtalk_input_buffer:read()}],
@@ -23,13 +23,40 @@
 -spec start() -> gen_server:start_ret().
 start() -> gen_server:start({local, user}, ?MODULE, [], []).
 
+%% @doc Waits until all output is written. That its reader has gone, as `head' does, is no error.
+-spec drain() -> ok | {error, file:posix()}.
+drain() ->
+    case whereis(user) =/= undefined andalso proc_lib:translate_initial_call(whereis(user)) of
+        {?MODULE, init, 1} -> gen_server:call(user, drain, infinity);
+        _OtpsOwn -> ok
+    end.
+
 -spec init([]) -> {ok, #io{}}.
 init([]) ->
     process_flag(trap_exit, true),
     {ok, #io{output = open_port({fd, 1, 1}, [out, binary])}}.
 
--spec handle_call(term(), gen_server:from(), #io{}) -> {reply, {error, request}, #io{}}.
-handle_call(_Request, _From, Io) -> {reply, {error, request}, Io}.
+-spec handle_call(drain, gen_server:from(), #io{}) -> {reply, ok | {error, term()}, #io{}}.
+handle_call(drain, _From, #io{output = Output} = Io) ->
+    case drained(Output) of
+        {closed, epipe} = Closed -> {reply, ok, Io#io{output = Closed}};
+        {closed, Reason} = Closed -> {reply, {error, Reason}, Io#io{output = Closed}};
+        Output -> {reply, ok, Io}
+    end.
+
+%% A port tells of a failed write only by exiting, and of an empty queue not at all.
+drained({closed, _Reason} = Closed) ->
+    Closed;
+drained(Port) ->
+    case erlang:port_info(Port, queue_size) of
+        {queue_size, 0} ->
+            Port;
+        _QueuedOrClosed ->
+            receive
+                {'EXIT', Port, Reason} -> {closed, Reason}
+            after 1 -> drained(Port)
+            end
+    end.
 
 -spec handle_cast(term(), #io{}) -> {noreply, #io{}}.
 handle_cast(_Request, Io) -> {noreply, Io}.
@@ -53,6 +80,8 @@ handle_info({Input, eof}, #io{input = Input} = Io) ->
     {noreply, serve(Io#io{input = ended})};
 handle_info({'EXIT', Input, _Reason}, #io{input = Input} = Io) ->
     {noreply, serve(Io#io{input = ended})};
+handle_info({'EXIT', Output, Reason}, #io{output = Output} = Io) ->
+    {noreply, Io#io{output = {closed, Reason}}};
 handle_info(_Message, Io) ->
     {noreply, Io}.
 
@@ -60,8 +89,7 @@ request({put_chars, Encoding, Module, Function, Args}, Io) ->
     request({put_chars, Encoding, apply(Module, Function, Args)}, Io);
 request({put_chars, Encoding, Characters}, #io{output = Output, options = #{encoding := Own}} = Io) ->
     <<_/binary>> = Bytes = unicode:characters_to_binary(Characters, Encoding, Own),
-    %% Unlike `port_command/2', a message to a port that has closed is no error.
-    Output ! {self(), {command, Bytes}},
+    write(Output, Bytes),
     {reply, ok, Io};
 request({get_line, _Encoding, Prompt}, Io) ->
     prompt(Prompt, line, Io);
@@ -77,6 +105,13 @@ request({requests, Requests}, Io) ->
     lists:foldl(fun(Request, {reply, _, Next}) -> request(Request, Next) end, {reply, ok, Io}, Requests);
 request(_Other, Io) ->
     {reply, {error, enotsup}, Io}.
+
+%% Unlike `port_command/2', a message to a port that has just closed is no error.
+write({closed, _Reason}, _Bytes) ->
+    ok;
+write(Port, Bytes) ->
+    Port ! {self(), {command, Bytes}},
+    ok.
 
 set_option({binary, Flag}, Options) -> Options#{binary := Flag};
 set_option({list, Flag}, Options) -> Options#{binary := not Flag};

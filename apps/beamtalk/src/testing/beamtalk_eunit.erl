@@ -51,8 +51,9 @@ tests(Classes) ->
     [{atom_to_list(Class), class_tests(Class)} || Class <- beamtalk_test_process:classes(Classes)].
 
 class_tests(Class) ->
-    Start = fun() -> beamtalk_test_process:start(Class) end,
-    Tests = fun(Suite) -> [test(Suite, Class, Selector) || Selector <- beamtalk_test_process:tests(Class)] end,
+    Selectors = beamtalk_test_process:tests(Class),
+    Start = fun() -> beamtalk_test_process:start(Class, Selectors) end,
+    Tests = fun(Suite) -> [test(Suite, Class, Selector) || Selector <- Selectors] end,
     {setup, Start, fun beamtalk_test_process:stop/1, Tests}.
 
 test(Suite, Class, Selector) ->

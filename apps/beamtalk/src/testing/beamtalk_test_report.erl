@@ -4,11 +4,11 @@
 -export([run/1]).
 -export_type([options/0]).
 
--define(LOG_LINE_CHARACTERS, 1000).
-
 -type options() :: #{
     classes := [atom()],
     files := non_neg_integer(),
+    %% Wraps the run of the tests, which ends before their failures and totals are printed.
+    around := fun((fun(() -> [beamtalk_test_result:test()])) -> [beamtalk_test_result:test()]),
     jobs => non_neg_integer(),
     quiet => boolean(),
     %% The files that did not compile, with their diagnostics. Each counts as one failed test.
@@ -17,12 +17,12 @@
 }.
 
 -spec run(options()) -> passed | failed.
-run(#{classes := Classes, files := Files} = Options) ->
+run(#{classes := Classes, files := Files, around := Around} = Options) ->
     #{jobs := Jobs, quiet := Quiet, broken := Broken, eunit_modules := Modules} =
         maps:merge(#{jobs => 0, quiet => false, broken => [], eunit_modules => []}, Options),
     beamtalk_exception:keep_deep_stacks(),
     Finished = fun(Name, Tests) -> print_group(Name, Tests, Quiet) end,
-    Tests = with_brief_log(fun() ->
+    Tests = Around(fun() ->
         beamtalk_test_runner:run_classes(beamtalk_test_process:classes(Classes), Jobs, Finished) ++
             lists:append([run_module(Module, Finished) || Module <- Modules])
     end),
@@ -35,15 +35,6 @@ run(#{classes := Classes, files := Files} = Options) ->
         [] -> passed;
         _ -> failed
     end.
-
-%% Tests provoke many log events, so each gets one line. The log ends before the totals, which must stay last.
-with_brief_log(Run) ->
-    Layout = #{single_line => true, template => ["  [", level, "] ", msg, "\n"], chars_limit => ?LOG_LINE_CHARACTERS},
-    _ = logger:set_handler_config(default, formatter, {logger_formatter, Layout}),
-    Tests = Run(),
-    _ = lists:member(default, logger:get_handler_ids()) andalso logger_std_h:filesync(default),
-    _ = logger:remove_handler(default),
-    Tests.
 
 run_module(Module, Finished) ->
     Tests = beamtalk_eunit_listener:run(Module),

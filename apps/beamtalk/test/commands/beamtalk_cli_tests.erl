@@ -40,7 +40,7 @@ options_test() ->
      || Jobs <- [["-j", "2"], ["-j2"], ["--jobs=2"]]
     ],
     ?assertEqual({["-3 abs"], #{}}, Read(["eval", "-3 abs"])),
-    ?assertEqual({["A", "b:", "--", "--help"], #{}}, Read(["run", "A", "b:", "--", "--", "--help"])).
+    ?assertEqual({["A", "b:", "--", "--help"], #{}}, Read(["run", "A", "b:", "--", "--help"])).
 
 every_command_has_help_test() ->
     [
@@ -48,7 +48,7 @@ every_command_has_help_test() ->
             {help, Command} = beamtalk_cli_arguments:parse([Name, "--help"]),
             ?assertNotEqual(nomatch, string:find(beamtalk_cli_commands:help(Command), "Usage: beamtalk " ++ Name))
         end
-     || #{name := Name} = Command <- beamtalk_cli_commands:all()
+     || Name <- beamtalk_cli_commands:names()
     ].
 
 commands_test_() ->
@@ -112,6 +112,10 @@ checking(Root) ->
         beamtalk_runtime_nif:json_parse(Json)
     ),
     says(["check", "--json", "--no-warnings", "src/w.bt"], Root, #{out => "[]\n"}),
+    ?assertEqual({1, Json, <<>>}, says(["check", "--json", "beamtalk.toml"], Root, #{status => 1})),
+    says(["check", "native/n.erl"], Root, #{status => 1, err_has => ["not a Beamtalk source"]}),
+    {1, Missing, <<>>} = says(["check", "--json", "none.bt"], Root, #{status => 1}),
+    ?assertMatch({ok, [#{<<"message">> := <<"Path not found: none.bt">>}]}, beamtalk_runtime_nif:json_parse(Missing)),
     write(Root, [{"beamtalk.toml", "[package"}]),
     says(["check", "--json"], Root, #{status => 1, out_has => ["\"file\":\"beamtalk.toml\""]}).
 
@@ -148,9 +152,9 @@ running(Root) ->
             "    Timer after: 0 do: [System halt: 9]\n"
             "    Timer sleep: 600000\n"}
     ]),
-    Words = ["--help", "two words", "it's \"x\"; é", ""],
+    Words = ["--", "--help", "two words", "it's \"x\"; é", ""],
     Echo = [[Word, $\n] || Word <- Words],
-    says(["run", "Main", "main:", "--" | Words], Root, #{status => 4, out => Echo, lacks => ["logged"]}),
+    says(["run", "Main", "main:" | Words], Root, #{status => 5, out => Echo, err_has => ["logged"]}),
     says(["run", "Main", "fail"], Root, #{status => 1, out => "", err_has => ["out of bounds", "Hint:", "Main.bt:6"]}),
     says(["run", "Main", "patch"], Root, #{status => 9, out => "#(42, nil, b, c)"}),
     says(["run", "Mian", "fail"], Root, #{status => 1, err_has => ["class 'Mian' not found"]}),

@@ -82,11 +82,17 @@ refuse_unsupported(Toml) ->
 
 dependency(Name, Root, Toml) ->
     Keys = [<<"dependencies">>, name([<<"dependencies">>, Name], Name, Toml)],
-    case origin(beamtalk_toml:get(Keys, Toml)) of
+    Given = beamtalk_toml:get(Keys, Toml),
+    case has_nul(Given) orelse origin(Given) of
+        true -> beamtalk_toml:refuse(Keys, Toml, ["Dependency '", Name, "' has a NUL character"]);
         {path, Path} -> {Name, {path, beamtalk_build_files:absolute(filename:absname(Path, Root))}};
         {git, _, _} = Git -> {Name, Git};
         {error, Why} -> beamtalk_toml:refuse(Keys, Toml, ["Dependency '", Name, "' ", Why])
     end.
+
+%% The system would take it for the end of the text.
+has_nul(#{} = Table) -> lists:any(fun has_nul/1, maps:values(Table));
+has_nul(Value) -> is_binary(Value) andalso binary:match(Value, <<0>>) =/= nomatch.
 
 origin(Version) when is_binary(Version) ->
     {error, "names a version, and the package registry is not supported: give a path or a git address"};

@@ -27,7 +27,7 @@ open() ->
 %% From OTP 28, the shell says after five seconds that our prompt is a slow command. It reads the setting again when it
 %% has answered any request.
 silence_hints() ->
-    Hints = application:get_env(stdlib, shell_hints, true),
+    Hints = application:get_env(stdlib, shell_hints),
     ok = application:set_env(stdlib, shell_hints, false),
     Calls = fun(Function) -> erlang:function_exported(shell, Function, 0) andalso apply(shell, Function, []) end,
     _ = is_pid(Calls(whereis)) andalso spawn(fun() -> Calls(get_state) end),
@@ -38,7 +38,10 @@ close(#{reader := Reader, saved := Saved, local := Local, hints := Hints}) ->
     exit(Reader, shutdown),
     _ = [beamtalk_terminal:release_interrupts() || Local],
     _ = [io:setopts([Option]) || Option <- Saved],
-    application:set_env(stdlib, shell_hints, Hints).
+    case Hints of
+        {ok, Before} -> application:set_env(stdlib, shell_hints, Before);
+        undefined -> application:unset_env(stdlib, shell_hints)
+    end.
 
 -spec read(device(), binary()) -> ok.
 read(#{reader := Reader}, Prompt) ->

@@ -1,7 +1,7 @@
 %% @doc The NIFs of the crate `beamtalk_terminal': the line editor, and the Ctrl-C signal, which Erlang cannot catch.
 -module(beamtalk_terminal).
 
--export([is_terminal/1, catch_interrupts/1, release_interrupts/0]).
+-export([is_terminal/1, is_interactive/0, catch_interrupts/1, release_interrupts/0]).
 -export([open/3, read/2, peek/1, echo/3, write/3, remember/2, offer/3]).
 -export_type([terminal/0]).
 -on_load(load/0).
@@ -13,6 +13,10 @@ load() -> erlang:load_nif(filename:join(code:priv_dir(beamtalk_repl), "beamtalk_
 -spec is_terminal(stdout | stderr) -> boolean().
 is_terminal(_Stream) -> erlang:nif_error(not_loaded).
 
+%% @doc Whether the standard input is a terminal.
+-spec is_interactive() -> boolean().
+is_interactive() -> erlang:nif_error(not_loaded).
+
 %% @doc Until `release_interrupts/0', Ctrl-C sends `interrupt' to `Pid' and does nothing else.
 -spec catch_interrupts(pid()) -> ok.
 catch_interrupts(_Pid) -> erlang:nif_error(not_loaded).
@@ -22,7 +26,7 @@ release_interrupts() -> erlang:nif_error(not_loaded).
 
 %% @doc Takes the standard input. What is read goes to `Reader' as `{input, Text | eof | interrupted | none}'. For Tab,
 %% `Completer' gets `{complete, TextBeforeCursor}' and must call `offer/3'.
--spec open(Reader :: pid(), Completer :: pid(), HistoryFile :: binary()) -> terminal().
+-spec open(Reader :: pid(), Completer :: pid(), HistoryFile :: binary() | nil) -> terminal().
 open(_Reader, _Completer, _HistoryFile) -> erlang:nif_error(not_loaded).
 
 -spec read(terminal(), Prompt :: binary()) -> ok.

@@ -14,12 +14,19 @@ open() ->
             {opened, Opened} -> complete(Opened, Console)
         end
     end),
-    History = filename:join(filename:basedir(user_data, "beamtalk"), "history"),
-    Terminal = beamtalk_terminal:open(Console, Completer, unicode:characters_to_binary(History)),
+    Terminal = beamtalk_terminal:open(Console, Completer, history_file()),
     Completer ! {opened, Terminal},
     ok = beamtalk_terminal:catch_interrupts(Console),
     Relay = spawn(fun() -> relay_stderr(Console) end),
     {Terminal, #{completer => Completer, relay => Relay, stderr => name_stderr(Relay)}}.
+
+%% OTP raises if the environment names no home.
+history_file() ->
+    try
+        unicode:characters_to_binary(filename:join(filename:basedir(user_data, "beamtalk"), "history"))
+    catch
+        error:_ -> nil
+    end.
 
 %% The log and `Console error:' write there at any time, and would land in the line that is being edited.
 relay_stderr(Console) ->

@@ -3,16 +3,21 @@
 
 -export([run/1, shell/0, eval/2, serve/2]).
 
--type options() :: #{color => boolean(), node => node()}.
+%% `failed' says that something went wrong before the prompt opened.
+-type options() :: #{color => boolean(), node => node(), failed => boolean()}.
 
 %% @doc Takes over the standard input of a VM that was started with `-noinput +Bi', and answers the exit status.
 %% With `node', the session is on that connected node and only the console is here.
--spec run(options()) -> 0 | 1.
+%%
+%% Someone at a terminal has seen each error. Input from a pipe or a file is a program, whose failure is its status.
+-spec run(options()) -> byte().
 run(Options) ->
     Console = beamtalk_repl_console:open(beamtalk_terminal_device),
     Node = maps:get(node, Options, node()),
-    try
-        erpc:call(Node, ?MODULE, serve, [Console, colored(Options)])
+    try {erpc:call(Node, ?MODULE, serve, [Console, colored(Options)]), beamtalk_terminal:is_interactive()} of
+        {_Status, true} -> 0;
+        {0, false} when map_get(failed, Options) -> 1;
+        {Status, false} -> Status
     catch
         error:{erpc, noconnection} ->
             give_up(Console, "The connection to ~ts is lost", Node);
@@ -52,10 +57,12 @@ eval(Source, Options) ->
 
 status(#{raw := {throw, {beamtalk_program_exit, Status}, _}}) -> Status;
 status(#{result := {error, _}}) -> 1;
+status(#{result := interrupted}) -> 1;
 status(#{}) -> 0.
 
 %% @doc Runs a session on this node until the user leaves. The console may be on another.
--spec serve(beamtalk_repl_console:console(), Colored :: #{stdout | stderr := boolean()}) -> 0.
+%% Answers the status of the last input that failed, or 0.
+-spec serve(beamtalk_repl_console:console(), Colored :: #{stdout | stderr := boolean()}) -> byte().
 serve(Console, Colored) ->
     {ok, _} = application:ensure_all_started(beamtalk_repl),
     Engine = beamtalk_repl_engine:start(#{
@@ -68,7 +75,7 @@ serve(Console, Colored) ->
     try
         beamtalk_repl_console:attach(Console, beamtalk_repl_engine:session(Engine)),
         greet(Console),
-        loop(Engine, #{console => Console, transcript => Transcript, colored => Colored})
+        loop(Engine, #{console => Console, transcript => Transcript, colored => Colored, status => 0})
     after
         beamtalk_repl_transcript:stop(Transcript),
         beamtalk_repl_engine:stop(Engine),
@@ -91,19 +98,22 @@ loop(Engine, #{console := Console} = Front) ->
         interrupted ->
             loop(Engine, Front);
         eof ->
-            leave(Console)
+            leave(Front)
     end.
 
-answer(#{result := exit}, _Engine, #{console := Console}) ->
-    leave(Console);
+answer(#{result := exit}, _Engine, Front) ->
+    leave(Front);
 answer(Reply, Engine, #{console := Console, transcript := Transcript, colored := Colored} = Front) ->
     beamtalk_repl_transcript:catch_up(Transcript),
     [beamtalk_repl_console:print(Console, Stream, Text) || {Stream, Text} <- lines(Reply, Colored)],
-    loop(Engine, Front).
+    case status(Reply) of
+        0 -> loop(Engine, Front);
+        Status -> loop(Engine, Front#{status := Status})
+    end.
 
-leave(Console) ->
+leave(#{console := Console, status := Status}) ->
     beamtalk_repl_console:print(Console, stdout, "Goodbye!"),
-    0.
+    Status.
 
 confirm(Question, Console) ->
     case beamtalk_repl_console:read(Console, Question) of

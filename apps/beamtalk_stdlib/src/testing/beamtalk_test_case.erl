@@ -6,13 +6,13 @@
 -export([fail/2, mismatch/3, should/3, skip/2]).
 
 -spec fail(map(), term()) -> no_return().
-fail(_Test, Text) -> beamtalk_error:raise(error_with(assertion_failed, beamtalk_print:display(Text))).
+fail(Test, Text) -> raise(Test, error_with(assertion_failed, beamtalk_print:display(Text))).
 
 %% @doc A failure that keeps both values, so that a report can tell `1' from `"1"'.
 -spec mismatch(map(), term(), term()) -> no_return().
-mismatch(_Test, Expected, Actual) ->
+mismatch(Test, Expected, Actual) ->
     Error = error_with(assertion_failed, ["Expected ", shown(Expected), ", got ", shown(Actual)]),
-    beamtalk_error:raise(beamtalk_error:with_details(Error, #{expected => Expected, actual => Actual})).
+    raise(Test, beamtalk_error:with_details(Error, #{expected => Expected, actual => Actual})).
 
 %% An actor may be busy or dead, so it is sent nothing.
 shown({beamtalk_object, _, _, _} = Object) -> beamtalk_print:element(Object);
@@ -22,7 +22,10 @@ shown(Value) -> beamtalk_print:display(Value).
 should(Test, Block, Kind) ->
     beamtalk_argument:check({block, 0}, Block, {'TestCase', 'should:raise:'}),
     Expected = atom_to_binary(beamtalk_argument:check(symbol, Kind, {'TestCase', 'should:raise:'})),
+    Mark = beamtalk_test_notes:mark(),
     case raised_by(Block) of
+        {raised, Kind} when Kind =:= assertion_failed; Kind =:= bunit_skip ->
+            beamtalk_test_notes:forgive(Test, Mark);
         {raised, Kind} ->
             nil;
         {raised, Other} ->
@@ -52,6 +55,17 @@ raw_kind(Class, Reason, Stack) ->
     end.
 
 -spec skip(map(), term()) -> no_return().
-skip(_Test, Reason) -> beamtalk_error:raise(error_with(bunit_skip, beamtalk_print:display(Reason))).
+skip(Test, Reason) -> raise(Test, error_with(bunit_skip, beamtalk_print:display(Reason))).
+
+%% It decides the test's outcome even if a handler takes it.
+-spec raise(map(), beamtalk_error:error()) -> no_return().
+raise(Test, Error) ->
+    try
+        beamtalk_error:raise(Error)
+    catch
+        error:Reason:Stack ->
+            beamtalk_test_notes:raised(Test, beamtalk_exception:classify(error, Reason, Stack)),
+            erlang:raise(error, Reason, Stack)
+    end.
 
 error_with(Kind, Message) -> beamtalk_error:with_message(beamtalk_error:new(Kind, 'TestCase'), Message).

@@ -2,13 +2,21 @@
 %% Going a test at a time lets EUnit drive the same life cycle as TestRunner does.
 -module(beamtalk_test_process).
 
--export([classes/1, tests/1, running/0, start/1, run/2, stop/1]).
+-export([classes/1, tests/1, running/0, start/2, run/2, stop/1]).
 -export_type([suite/0, outcome/0]).
 
 -define(RUNNING, '$beamtalk_test_classes').
 
 -opaque suite() :: pid().
 -type outcome() :: passed | {skipped, Reason :: binary()} | {failed, beamtalk_test_failure:failure()}.
+
+-record(run, {
+    class :: atom(),
+    left :: [atom()],
+    notes :: beamtalk_test_notes:notes(),
+    %% The fields with which each test's instance starts, or the outcome of a `setUpOnce' that did not pass.
+    shared = unprepared :: unprepared | {ok, map()} | outcome()
+}).
 
 %% @doc Those of the classes that can be run as tests, in alphabetical order.
 -spec classes([atom()]) -> [atom()].
@@ -17,13 +25,20 @@ classes(Names) ->
         Name
      || Name <- lists:usort(Names),
         beamtalk_class:is_kind_of(Name, 'TestCase'),
-        not lists:member(abstract, maps:get(modifiers, beamtalk_class:info(Name))),
+        not is_abstract(Name),
         tests(Name) =/= []
     ].
 
-%% @doc The class's own methods that are named `test...' and take no argument. The getter of a field is not one.
+is_abstract(Class) -> lists:member(abstract, maps:get(modifiers, beamtalk_class:info(Class))).
+
+%% @doc A class's own tests, and those of its abstract superclasses, which run nowhere else.
 -spec tests(atom()) -> [atom()].
 tests(Class) ->
+    Below = lists:takewhile(fun(Each) -> Each =/= 'TestCase' end, beamtalk_class:ancestry(Class)),
+    lists:usort([Test || Each <- Below, Each =:= Class orelse is_abstract(Each), Test <- own_tests(Each)]).
+
+%% They are named `test...' and take no argument. The getter of a field is not one.
+own_tests(Class) ->
     [
         Selector
      || Selector <- beamtalk_method:selectors(Class, instance),
@@ -40,13 +55,14 @@ running() ->
         Classes -> Classes
     end.
 
--spec start(atom()) -> suite().
-start(Class) ->
+%% @doc The last of the tests is followed by `tearDownOnce', and fails if that does.
+-spec start(atom(), Tests :: [atom()]) -> suite().
+start(Class, Tests) ->
     Owner = self(),
     Running = [Class | running()],
     spawn(fun() ->
         put(?RUNNING, Running),
-        serve(Class, unprepared, Owner)
+        serve(#run{class = Class, left = Tests, notes = beamtalk_test_notes:new()}, Owner)
     end).
 
 %% @doc If a test ends the suite's process, that test and all later ones fail.
@@ -83,54 +99,89 @@ kill_after(Caller, Suite) ->
         {'DOWN', Monitor, process, Caller, _} -> exit(Suite, kill)
     end.
 
-serve(Class, Fixture, Owner) ->
+serve(Run, Owner) ->
     Monitor = monitor(process, Owner),
     receive
         {?MODULE, Caller, Tag, {run, Selector}} ->
             demonitor(Monitor, [flush]),
-            Prepared = prepare(Class, Fixture),
-            Caller ! {Tag, run_test(Class, Selector, Prepared)},
-            serve(Class, Prepared, Owner);
+            {Outcome, Next} = run_next(Selector, prepare(Run#run{left = lists:delete(Selector, Run#run.left)})),
+            Caller ! {Tag, Outcome},
+            serve(Next, Owner);
         {?MODULE, _Caller, _Tag, stop} ->
-            clean_up(Class, Fixture);
+            clean_up(Run);
         {'DOWN', Monitor, process, Owner, _} ->
-            clean_up(Class, Fixture)
+            clean_up(Run)
     end.
 
-prepare(Class, unprepared) -> attempt("setUpOnce failed: ", fun() -> send(instance(Class, nil), setUpOnce) end);
-prepare(_Class, Prepared) -> Prepared.
+prepare(#run{shared = unprepared} = Run) ->
+    case step("setUpOnce failed: ", fun() -> send(instance(#{}, Run), setUpOnce) end, Run) of
+        {passed, Fixture, Assigned} -> Run#run{shared = {ok, Assigned#{suiteFixture => Fixture}}};
+        {Outcome, _, _} -> Run#run{shared = Outcome}
+    end;
+prepare(Run) ->
+    Run.
 
-clean_up(Class, {ok, Fixture}) -> attempt("", fun() -> send(instance(Class, Fixture), tearDownOnce) end);
-clean_up(_Class, _Unprepared) -> ok.
+run_next(Selector, #run{left = []} = Run) ->
+    Outcome = run_test(Selector, Run),
+    {after_hook(Outcome, clean_up(Run)), Run#run{shared = unprepared}};
+run_next(Selector, Run) ->
+    {run_test(Selector, Run), Run}.
 
-run_test(Class, Selector, {ok, Fixture}) ->
-    case attempt("setUp failed: ", fun() -> set_up(instance(Class, Fixture)) end) of
-        {ok, Test} ->
-            Outcome = attempt("", fun() -> send(Test, Selector) end),
-            _ = attempt("", fun() -> send(Test, tearDown) end),
-            passed_if_ok(Outcome);
-        Outcome ->
+clean_up(#run{shared = {ok, Shared}} = Run) ->
+    element(1, step("tearDownOnce failed: ", fun() -> send(instance(Shared, Run), tearDownOnce) end, Run));
+clean_up(#run{}) ->
+    passed.
+
+run_test(Selector, #run{shared = {ok, Shared}} = Run) ->
+    SetUp = fun() ->
+        Blank = instance(Shared, Run),
+        {Blank, send(Blank, setUp)}
+    end,
+    case step("setUp failed: ", SetUp, Run) of
+        {passed, {Blank, Answer}, Prepared} ->
+            Test = set_up(Blank, Answer, Prepared),
+            {Outcome, _, Assigned} = step("", fun() -> send(Test, Selector) end, Run),
+            {Ending, _, _} = step("tearDown failed: ", fun() -> send(maps:merge(Test, Assigned), tearDown) end, Run),
+            after_hook(Outcome, Ending);
+        {Outcome, _, _} ->
             Outcome
     end;
-run_test(_Class, _Selector, Outcome) ->
+run_test(_Selector, #run{shared = Outcome}) ->
     Outcome.
 
-passed_if_ok({ok, _Value}) -> passed;
-passed_if_ok(Outcome) -> Outcome.
+%% What `setUp' or any method that it called has assigned, and over that the changes in the instance that it answered.
+set_up(#{'$beamtalk_class' := Class} = Blank, #{'$beamtalk_class' := Class} = Answer, Assigned) ->
+    Changed = maps:filter(fun(Field, Value) -> maps:find(Field, Blank) =/= {ok, Value} end, Answer),
+    maps:merge(maps:merge(Blank, Assigned), maps:remove(suiteFixture, Changed));
+set_up(Blank, _Answer, Assigned) ->
+    maps:merge(Blank, Assigned).
 
-set_up(#{'$beamtalk_class' := Class, suiteFixture := Fixture} = Blank) ->
-    case send(Blank, setUp) of
-        #{'$beamtalk_class' := Class} = Test -> Test#{suiteFixture => Fixture};
-        _ -> Blank
-    end.
+after_hook({failed, #{message := Message} = Failure}, {failed, #{message := More}}) ->
+    {failed, Failure#{message := <<Message/binary, "\n  ", More/binary>>}};
+after_hook(_PassedOrSkipped, {failed, _} = Failed) ->
+    Failed;
+after_hook(Outcome, _Hook) ->
+    Outcome.
 
-instance(Class, Fixture) -> (beamtalk_object:defaults(Class))#{'$beamtalk_class' => Class, suiteFixture => Fixture}.
+instance(Shared, #run{class = Class, notes = Notes}) ->
+    Fields = maps:merge(beamtalk_object:defaults(Class), Shared),
+    beamtalk_test_notes:attach(Notes, Fields#{'$beamtalk_class' => Class}).
 
 send(Test, Selector) -> beamtalk_dispatch:send(Test, Selector, []).
 
-attempt(Prefix, Step) ->
-    try
-        {ok, Step()}
-    catch
-        Class:Reason:Stack -> beamtalk_test_failure:outcome(Prefix, beamtalk_exception:classify(Class, Reason, Stack))
-    end.
+%% Answers the outcome, the value and the assigned fields. The first failure counts, whether or not it was handled.
+step(Prefix, Step, #run{notes = Notes}) ->
+    {Value, Escaped} =
+        try
+            {Step(), []}
+        catch
+            Class:Reason:Stack -> {nil, [beamtalk_exception:classify(Class, Reason, Stack)]}
+        end,
+    {Assigned, Noted} = beamtalk_test_notes:take(Notes),
+    Outcomes = [beamtalk_test_failure:outcome(Prefix, Exception) || Exception <- with_escaped(Noted, Escaped)],
+    {hd([Failed || {failed, _} = Failed <- Outcomes] ++ Outcomes ++ [passed]), Value, Assigned}.
+
+%% The one that escaped has the frames of every process that it passed through.
+with_escaped(Noted, Escaped) ->
+    Errors = lists:map(fun beamtalk_exception:error_of/1, Escaped),
+    [Each || Each <- Noted, not lists:member(beamtalk_exception:error_of(Each), Errors)] ++ Escaped.

@@ -59,14 +59,15 @@ schedule(Waiting, Jobs, Running, Listener) ->
 %% The link ends the job if the caller is interrupted. The job itself runs none of the user's code.
 start_job(Class) ->
     Caller = self(),
-    Suite = beamtalk_test_process:start(Class),
+    Selectors = beamtalk_test_process:tests(Class),
+    Suite = beamtalk_test_process:start(Class, Selectors),
     spawn_link(fun() ->
-        Tests = drive(Suite, Class, beamtalk_test_process:tests(Class)),
+        Tests = drive(Suite, Class, Selectors),
         unlink(Caller),
         Caller ! {self(), Tests}
     end).
 
-run_tests(Class, Selectors) -> drive(beamtalk_test_process:start(Class), Class, Selectors).
+run_tests(Class, Selectors) -> drive(beamtalk_test_process:start(Class, Selectors), Class, Selectors).
 
 drive(Suite, Class, Selectors) ->
     Tests = [{Class, Selector, beamtalk_test_process:run(Suite, Selector)} || Selector <- Selectors],

@@ -1,21 +1,37 @@
-%% @doc The commands `test' and `test-script'.
+%% @doc The command `test'.
 -module(beamtalk_cli_test).
+-behaviour(beamtalk_cli_command).
 
--export([test/2, test_script/2]).
+-export([describe/0, run/2]).
 
--spec test([string()], map()) -> beamtalk_cli:status().
-test(Operands, Options) ->
+-spec describe() -> beamtalk_cli_command:description().
+describe() ->
+    #{
+        usage => "[PATH]",
+        operands => {0, 1},
+        summary => "Run TestCase classes",
+        details => "PATH is a file or folder, by default the package's test/. Its fixtures/ are compiled with it.",
+        options => [
+            {jobs, ["-j", "--jobs"], "N", "Run at most N classes at once; 0, the default, is one for each core"},
+            beamtalk_cli_command:option(quiet),
+            beamtalk_cli_command:option(no_warnings),
+            beamtalk_cli_command:option(warnings_as_errors)
+        ]
+    }.
+
+-spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
+run(Operands, Options) ->
     Jobs = jobs(maps:get(jobs, Options, "0")),
     {Root, Path} = locate(Operands),
-    HasErlangTests = Operands =:= [] andalso Root =/= none andalso filelib:is_dir(filename:join(Root, "native/test")),
-    filelib:is_file(Path) orelse HasErlangTests orelse beamtalk_cli:fail(["Path not found: ", Path]),
+    HasErlangTests = Root =/= none andalso filelib:is_dir(filename:join(Root, "native/test")),
+    filelib:is_file(Path) orelse HasErlangTests orelse beamtalk_build_diagnostic:stop(["Path not found: ", Path]),
     lists:foreach(fun mention_package/1, beamtalk_test_suite:inner_packages(Path)),
-    beamtalk_cli:start_system(),
+    beamtalk_cli_system:start(),
     Run = fun(Settings) ->
         Reporting = Settings#{report => fun beamtalk_cli_output:progress/1},
         case beamtalk_test_suite:load(Root, Path, Reporting) of
-            {ok, Suite} -> run(Suite, Jobs, Options);
-            {error, Diagnostics} -> beamtalk_cli_build:report(Diagnostics, #{})
+            {ok, Suite} -> run_suite(Suite, Jobs, Options);
+            {error, Diagnostics} -> beamtalk_cli_report:print(Diagnostics, #{})
         end
     end,
     case Root of
@@ -31,12 +47,12 @@ mention_package(Folder) ->
 jobs(Text) ->
     case string:to_integer(Text) of
         {Count, ""} when Count >= 0 -> Count;
-        _ -> beamtalk_cli_arguments:wrong_usage("test", ["-j needs a number from 0 up, not '", Text, "'"])
+        _ -> beamtalk_cli_command:wrong_usage("test", ["-j needs a number from 0 up, not '", Text, "'"])
     end.
 
 %% The package is the one around the path, or else the one around the current folder.
 locate(Operands) ->
-    Paths = lists:map(fun beamtalk_build_files:absolute/1, Operands),
+    Paths = lists:map(fun beamtalk_cli_target:path/1, Operands),
     case {[Root || Place <- Paths ++ ["."], {ok, Root} <- [beamtalk_project:find(Place)]], Paths} of
         {[], []} -> {none, beamtalk_build_files:absolute("test")};
         {[], [Path]} -> {none, Path};
@@ -44,7 +60,7 @@ locate(Operands) ->
         {[Root | _], _} -> {Root, filename:join(Root, "test")}
     end.
 
-run(#{diagnostics := Diagnostics} = Suite, Jobs, Options) ->
+run_suite(#{diagnostics := Diagnostics} = Suite, Jobs, Options) ->
     {Errors, Warnings} = lists:partition(fun beamtalk_build_diagnostic:is_error/1, Diagnostics),
     Failures =
         case Options of
@@ -53,18 +69,8 @@ run(#{diagnostics := Diagnostics} = Suite, Jobs, Options) ->
             #{} -> beamtalk_cli_output:diagnostics(Warnings), Errors
         end,
     Settings = #{jobs => Jobs, quiet => is_map_key(quiet, Options), broken => beamtalk_test_suite:by_file(Failures)},
-    case beamtalk_test_report:run(maps:merge(maps:with([classes, files, eunit_modules], Suite), Settings)) of
+    Whole = maps:merge(maps:with([classes, files, eunit_modules], Suite), Settings),
+    case beamtalk_test_report:run(Whole#{around => fun beamtalk_cli_log:briefly/1}) of
         passed -> 0;
         failed -> 1
     end.
-
--spec test_script([string()], map()) -> beamtalk_cli:status().
-test_script(Paths, Options) ->
-    Warnings =
-        case Options of
-            #{warnings_as_errors := true} -> error;
-            #{no_warnings := true} -> hide;
-            #{} -> show
-        end,
-    beamtalk_cli:start_system(),
-    beamtalk_script_runner:run(Paths, (maps:with([quiet, show_output], Options))#{warnings => Warnings}).

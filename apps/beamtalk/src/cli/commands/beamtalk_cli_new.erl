@@ -1,20 +1,31 @@
 %% @doc The command `new'.
 -module(beamtalk_cli_new).
+-behaviour(beamtalk_cli_command).
 
--export([new/2]).
+-export([describe/0, run/2]).
 
--spec new([string()], map()) -> beamtalk_cli:status().
-new([Name], Options) ->
+-spec describe() -> beamtalk_cli_command:description().
+describe() ->
+    #{
+        usage => "NAME",
+        operands => {1, 1},
+        summary => "Make a package",
+        details => "NAME has 1 to 64 of a-z, 0-9 and _, and starts with a letter.",
+        options => [{app, ["--app"], flag, "Make an application, with a supervisor and a Main class"}]
+    }.
+
+-spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
+run([Name], Options) ->
     case beamtalk_package_manifest:check_name(unicode:characters_to_binary(Name)) of
         ok -> ok;
-        {error, Why} -> beamtalk_cli:fail(Why)
+        {error, Why} -> beamtalk_build_diagnostic:stop(Why)
     end,
     Kind = case Options of #{app := true} -> "application"; #{} -> "library" end,
     Class = class_name(Name),
     case file:make_dir(Name) of
         ok -> ok;
-        {error, eexist} -> beamtalk_cli:fail(["Directory '", Name, "' already exists"]);
-        {error, Reason} -> beamtalk_cli:fail(["Cannot make '", Name, "': ", file:format_error(Reason)])
+        {error, eexist} -> beamtalk_build_diagnostic:stop(["Directory '", Name, "' already exists"]);
+        {error, Reason} -> beamtalk_build_diagnostic:stop(["Cannot make '", Name, "': ", file:format_error(Reason)])
     end,
     Steps = steps(Kind, Class),
     Common = [{".gitignore", "/_build/\n"}, {"README.md", ["# ", Name, "\n\nA Beamtalk ", Kind, ".\n\n", Steps]}],
