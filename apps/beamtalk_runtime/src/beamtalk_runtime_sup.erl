@@ -11,6 +11,7 @@ start_link() -> supervisor:start_link({local, ?MODULE}, ?MODULE, top).
 init(top) ->
     beamtalk_class_table:create(),
     beamtalk_method_table:create(),
+    beamtalk_class_backup:create_table(),
     beamtalk_linker:create_table(),
     StartClasses = {supervisor, start_link, [{local, beamtalk_class_sup}, ?MODULE, classes]},
     Children = [

@@ -2,7 +2,7 @@
 -module(beamtalk_stdlib_app).
 -behaviour(application).
 
--export([start/2, stop/1]).
+-export([start/2, prep_stop/1, stop/1]).
 
 -spec start(application:start_type(), term()) -> {ok, pid()}.
 start(_Type, _Arguments) ->
@@ -10,6 +10,11 @@ start(_Type, _Arguments) ->
     beamtalk_logger:show_by_default(true),
     ok = beamtalk_packages:install_found(),
     {ok, Supervisor}.
+
+-spec prep_stop(State) -> State.
+prep_stop(State) ->
+    beamtalk_shutdown:all_processes(),
+    State.
 
 -spec stop(term()) -> ok.
 stop(_State) -> beamtalk_logger:show_by_default(false).

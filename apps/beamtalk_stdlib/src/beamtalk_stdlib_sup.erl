@@ -12,6 +12,8 @@ init([]) ->
     Children = [
         child(beamtalk_table_owner, worker),
         child(beamtalk_subscriptions, worker),
+        child(beamtalk_deliveries, worker),
+        child(beamtalk_timeout_proxy, worker),
         child(beamtalk_open_file_sup, supervisor)
     ],
     {ok, {#{strategy => one_for_one, intensity => 10, period => 60}, Children}}.

@@ -4,7 +4,7 @@
 -module(beamtalk_actor).
 
 -export([sync_send/3, sync_send/4, cast_send/3, restore_propagated_ctx/1]).
--export([send/3, send/4, call/4, cast/3, delegate/3, perform_locally/3, serve/4, default_timeout/1]).
+-export([send/4, call/4, cast/3, delegate/3, within/3, perform_locally/3, default_timeout/1]).
 -export([field_names/1, field_at/2, field_at_put/3]).
 -export([is_actor/1, pid/1, live_pid/2, current/0, print_string/1]).
 -export([start/2, link_spawned/1]).
@@ -44,52 +44,16 @@ restore_propagated_ctx(Context) -> beamtalk_call:adopt(Context).
 
 %%% Sends
 
--spec send(actor(), atom(), [term()]) -> term().
-send(Actor, Selector, Args) -> route(Actor, Selector, Args, default_timeout(Actor)).
-
+%% @doc A send with a time limit of its own.
 -spec send(actor(), atom(), [term()], Timeout :: term()) -> term().
 send(Actor, Selector, Args, Timeout) when ?IS_TIMEOUT(Timeout) ->
-    route(Actor, Selector, Args, Timeout);
+    case beamtalk_lookup:find(beamtalk_object:shape(Actor), Selector, default) of
+        {in_sender, _} -> beamtalk_dispatch:send(Actor, Selector, Args);
+        _ -> deliver(holder(Actor, Selector), Selector, Args, default, Timeout)
+    end;
 send({beamtalk_object, Class, _, _}, _Selector, _Args, _Timeout) ->
     Hint = <<"The timeout must be #infinity or an Integer of milliseconds, 0 or more.">>,
     beamtalk_error:raise_type_error(Class, 'perform:withArguments:timeout:', Hint).
-
-%% The selectors that need no help from the actor work while it is busy, and after it has ended.
-route(Actor, pid, [], _) -> live_pid(Actor, pid);
-route(Actor, isAlive, [], _) -> beamtalk_actor_lifecycle:is_alive(Actor);
-route(Actor, stop, [], _) -> beamtalk_actor_lifecycle:stop(Actor);
-route(Actor, kill, [], _) -> beamtalk_actor_lifecycle:kill(Actor);
-route(Actor, monitor, [], _) -> beamtalk_actor_lifecycle:monitor(Actor);
-route(Actor, 'onExit:', [Block], _) -> beamtalk_actor_lifecycle:on_exit(Actor, Block);
-route(Actor, class, [], _) -> beamtalk_object:class_of(Actor);
-route(Actor, hash, [], _) -> beamtalk_intrinsics:hash(Actor);
-route(Actor, 'respondsTo:', [Selector], _) -> beamtalk_intrinsics:respondsTo(Actor, Selector);
-route(Actor, yourself, [], _) -> Actor;
-route(_Actor, isNil, [], _) -> false;
-route(_Actor, notNil, [], _) -> true;
-route(Actor, '==', [Other], _) -> Actor == Other;
-route(Actor, '/=', [Other], _) -> Actor /= Other;
-route(Actor, '=:=', [Other], _) -> Actor =:= Other;
-route(Actor, '=/=', [Other], _) -> Actor =/= Other;
-route(Actor, 'perform:withArguments:timeout:', [Selector, Args, Timeout], _) when is_atom(Selector), is_list(Args) ->
-    send(Actor, Selector, Args, Timeout);
-route({_, _, _, {registered, _}} = Actor, Selector, Args, Timeout) ->
-    route_by_name(Actor, Selector, Args, Timeout);
-route(Actor, Selector, Args, Timeout) ->
-    deliver(Actor, Selector, Args, default, Timeout).
-
-route_by_name({_, _, _, {registered, Name}}, registeredName, [], _) ->
-    Name;
-route_by_name(_Actor, isRegistered, [], _) ->
-    true;
-route_by_name(Actor, Selector, Args, Timeout) ->
-    Holder = holder(Actor, Selector),
-    Result = deliver(Holder, Selector, Args, default, Timeout),
-    %% The actor knows itself by its pid, but a reference prints as what it holds.
-    case (Selector =:= printString orelse Selector =:= displayString) andalso Result =:= print_string(Holder) of
-        true -> print_string(Actor);
-        false -> Result
-    end.
 
 %% @doc Runs a method that needs the receiver's state.
 -spec call(actor() | class(), atom(), [term()], from()) -> term().
@@ -104,7 +68,8 @@ deliver(Receiver, Selector, Args, From, Timeout) ->
         Place -> on_the_spot(Place, Receiver, fun() -> beamtalk_state:run(Receiver, Selector, Args, From) end)
     end.
 
-%% Runs a fun where the receiver's state is published.
+%% @doc Runs a fun where the receiver's state is published. `Selector' is the one that an error names.
+-spec within(actor() | class(), atom(), fun(() -> Result)) -> Result.
 within({_, _, beamtalk_native_actor, _} = Actor, _Selector, Fun) ->
     beamtalk_state:borrow(Actor, #{}, Fun);
 within(Reference, Selector, Fun) ->
@@ -134,7 +99,6 @@ on_the_spot({visitor, Pid}, Receiver, Fun) -> beamtalk_call:visit(Pid, fun() -> 
 
 -spec default_timeout(actor() | class()) -> timeout().
 default_timeout({_, _, _, class}) -> ?CLASS_TIMEOUT;
-default_timeout({_, 'TimeoutProxy', _, _}) -> infinity;
 default_timeout(_Actor) -> ?ACTOR_TIMEOUT.
 
 %% A class outlives its process, so a request that came too late for one goes to the next.
@@ -159,23 +123,47 @@ cast({beamtalk_object, _, beamtalk_native_actor, _} = Actor, Selector, Args) ->
         undefined -> ok;
         Pid -> beamtalk_native_actor:cast(setelement(4, Actor, Pid), Selector, Args)
     end;
-cast(_NoActor, _Selector, _Args) ->
-    ok.
+cast(Receiver, Selector, Args) ->
+    case beamtalk_dispatch:responds_to(Receiver, 'forwardCast:args:') of
+        true -> beamtalk_dispatch:send(Receiver, 'forwardCast:args:', [Selector, Args]);
+        false -> report_lost_cast(beamtalk_object:name_in_errors(Receiver), Selector)
+    end.
 
-%% @doc Runs a class method in this process, on a copy of the class's variables.
+report_lost_cast(Class, Selector) ->
+    Error = beamtalk_error:new(type_error, Class, Selector, <<"Only an actor takes a cast. Leave out the !.">>),
+    {current_stacktrace, Stack} = process_info(self(), current_stacktrace),
+    beamtalk_failure_log:report({actor, Class}, "A cast", beamtalk_exception:classify(error, Error, Stack)).
+
+%% @doc Runs a class method in this process, on a copy of the class's variables, and then hands its writes to the class.
 -spec perform_locally(class(), atom(), [term()]) -> term().
 perform_locally({_, _, Name, class} = Class, Selector, Args) ->
-    Variables =
+    Before =
         case beamtalk_class:class_vars(Name) of
             [] -> #{};
             _ -> within(Class, Selector, fun beamtalk_state:published/0)
         end,
-    beamtalk_state:borrow(Class, Variables, fun() -> beamtalk_state:run(Class, Selector, Args, default) end).
+    Run = fun() ->
+        Outcome = beamtalk_call:attempt(fun() -> beamtalk_state:run(Class, Selector, Args, default) end),
+        {Outcome, beamtalk_state:published()}
+    end,
+    {Outcome, After} = beamtalk_state:borrow(Class, Before, Run),
+    case maps:filter(fun(Variable, Value) -> maps:find(Variable, Before) =/= {ok, Value} end, After) of
+        Written when map_size(Written) =:= 0 -> ok;
+        Written -> commit(Class, Selector, maps:with(maps:keys(Written), Before), Written)
+    end,
+    beamtalk_call:result(Outcome).
 
-%% @doc Handles, in a class's process, a request that `call/4' made. Never raises.
--spec serve(term(), gen_server:from(), class(), Variables) -> {Reply :: term(), Variables} when
-    Variables :: beamtalk_state:state().
-serve(Request, _From, Class, Variables) -> beamtalk_message:call(Request, Class, Variables).
+commit({_, _, Name, class} = Class, Selector, Replaced, Written) ->
+    within(Class, Selector, fun() ->
+        Variables = beamtalk_state:published(),
+        case maps:with(maps:keys(Replaced), Variables) of
+            Replaced ->
+                beamtalk_state:update(maps:merge(Variables, Written));
+            _ ->
+                Hint = <<"Another process assigned the same class variable meanwhile. Send the message to the class.">>,
+                beamtalk_error:raise(runtime_error, Name, 'performLocally:withArguments:', Hint)
+        end
+    end).
 
 %%% Fields
 

@@ -2,7 +2,9 @@
 -module(beamtalk_actor_server).
 -behaviour(gen_server).
 
--export([start/5, supervised_by/2]).
+-include("beamtalk_terms.hrl").
+
+-export([start/5, supervised_by/2, class_has_cleanup/1, shut_down/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2, code_change/3]).
 
 -type state() :: beamtalk_state:state().
@@ -10,17 +12,32 @@
 -type preparation() :: fun(() -> term()).
 
 -define(SUPERVISOR, '$beamtalk_supervisor').
+%% How long, in milliseconds, a supervisor waits for a busy actor to learn of it.
+-define(ADOPTION_WAIT, 100).
 
-%% @doc Starts the process and does not wait for it. It is linked to its supervisor, the caller, if it has one.
+%% @doc Starts the process and does not wait for its preparation. It is linked to its supervisor, the caller, if it has one.
 -spec start(Supervisor :: pid() | none, atom(), state(), beamtalk_actor_shape:shape(), preparation() | none) -> pid().
 start(none, Class, Fields, Shape, Preparation) ->
     proc_lib:spawn(?MODULE, init, [{{unlinked, self()}, Class, Fields, Shape, Preparation}]);
 start(Supervisor, Class, Fields, Shape, Preparation) ->
-    proc_lib:spawn_link(?MODULE, init, [{{supervised, Supervisor}, Class, Fields, Shape, Preparation}]).
+    {ok, Pid} = proc_lib:start_link(?MODULE, init, [{{supervised, Supervisor}, Class, Fields, Shape, Preparation}]),
+    Pid.
 
 %% @doc Tells an actor that its supervisor did not start it directly, and so is not its `gen_server' parent.
 -spec supervised_by(pid(), Supervisor :: pid()) -> ok.
-supervised_by(Pid, Supervisor) -> gen_server:cast(Pid, {?SUPERVISOR, Supervisor}).
+supervised_by(Pid, Supervisor) ->
+    _ = beamtalk_call:request(Pid, {?SUPERVISOR, Supervisor}, ?ADOPTION_WAIT),
+    ok.
+
+%% @doc Tells a running actor that its class has been given a `terminate:'.
+-spec class_has_cleanup(pid()) -> ok.
+class_has_cleanup(Pid) -> gen_server:cast(Pid, '$beamtalk_has_cleanup').
+
+%% @doc Runs `terminate:' with `shutdown', and then ends the actor normally, which spares those that are linked to it.
+-spec shut_down(pid(), timeout()) -> ok.
+shut_down(Pid, Timeout) ->
+    _ = beamtalk_call:request(Pid, {'$beamtalk_shut_down'}, Timeout),
+    ok.
 
 -spec init({{unlinked | supervised, pid()}, atom(), state(), beamtalk_actor_shape:shape(), preparation() | none}) ->
     no_return().
@@ -30,12 +47,23 @@ init({Origin, Class, Fields, Shape, Preparation}) ->
     %% This is what observer and crash reports call the process.
     put('$initial_call', {Class, init, 1}),
     put('$ancestors', ancestors(Origin)),
+    case Origin of
+        {supervised, Supervisor} ->
+            submit_to(Supervisor),
+            proc_lib:init_ack({ok, self()});
+        {unlinked, _} ->
+            ok
+    end,
     gen_server:enter_loop(?MODULE, [], prepared(Preparation, Fields#{'$beamtalk_class' => Class})).
 
 %% `enter_loop' takes the first as the parent, whose end ends a server that traps exits. A server that is started
 %% without a link is its own parent. The rest of the line is left out, since actors can spawn each other without end.
 ancestors({unlinked, Spawner}) -> [self(), Spawner];
 ancestors({supervised, Supervisor}) -> [Supervisor].
+
+submit_to(Supervisor) ->
+    put(?SUPERVISOR, Supervisor),
+    beamtalk_actor_exits:guard((beamtalk_actors:current())#beamtalk_object.class).
 
 prepared(none, State) ->
     State;
@@ -55,6 +83,12 @@ handle_call({'$beamtalk_prepare', Preparation, Context}, _From, State) when is_f
 handle_call({'$beamtalk_stop', Context}, _From, State) when is_map(Context) ->
     beamtalk_call:adopt(Context),
     {stop, normal, State};
+handle_call({'$beamtalk_shut_down', Context}, _From, State) when is_map(Context) ->
+    terminate(shutdown, State),
+    beamtalk_actors:resign(),
+    {stop, normal, State};
+handle_call({?SUPERVISOR, Supervisor, Context}, _From, State) when is_pid(Supervisor), is_map(Context) ->
+    {reply, submit_to(Supervisor), State};
 handle_call(Request, _From, State) ->
     Self = beamtalk_actors:current(),
     {Reply, NewState} = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
@@ -63,18 +97,22 @@ handle_call(Request, _From, State) ->
 -spec handle_cast(term(), state()) -> {noreply, state()} | {stop, normal, state()}.
 handle_cast('$beamtalk_stop', State) ->
     {stop, normal, State};
-handle_cast({?SUPERVISOR, Supervisor}, State) ->
-    put(?SUPERVISOR, Supervisor),
+handle_cast('$beamtalk_has_cleanup', State) ->
+    case get(?SUPERVISOR) of
+        undefined -> ok;
+        Supervisor -> submit_to(Supervisor)
+    end,
     {noreply, State};
 handle_cast(Request, State) ->
     Self = beamtalk_actors:current(),
     {noreply, beamtalk_message:cast(Request, Self, beamtalk_actor_shape:update(Self, State))}.
 
 -spec handle_info(term(), state()) -> {noreply, state()} | {stop, term(), state()}.
-handle_info({'EXIT', Pid, Reason} = Message, State) when is_pid(Pid) ->
-    case get(?SUPERVISOR) of
-        Pid -> {stop, Reason, State};
-        _ -> {noreply, receive_raw(Message, State)}
+handle_info({'EXIT', From, Reason} = Message, State) when is_pid(From); is_port(From) ->
+    case From =:= get(?SUPERVISOR) orelse beamtalk_actor_exits:handle(From, Reason) of
+        true -> {stop, Reason, State};
+        deliver -> {noreply, receive_raw(Message, State)};
+        drop -> {noreply, State}
     end;
 handle_info(Message, State) ->
     {noreply, receive_raw(Message, State)}.
@@ -85,7 +123,8 @@ terminate(Reason, State) ->
         {_, Class, _, Pid} = Self ->
             Context = beamtalk_call:context(),
             Request = {send, 'terminate:', [Reason], default, Context},
-            _Ignored = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
+            {Reply, _} = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
+            beamtalk_message:log_failure(Self, 'terminate:', Reply),
             beamtalk_system_events:publish('ActorStopped', #{actorClass => Class, pid => Pid, reason => why(Reason)});
         none ->
             ok

@@ -7,7 +7,7 @@
 -export([changed/1, epoch/0, assume/1, update/2]).
 -export_type([shape/0]).
 
-%% The declared names tell a field that was removed from a key that `spawnWith:' added.
+%% The declared names tell a field that was removed from a key that `fieldAt:put:' added.
 -type shape() :: {Epoch :: non_neg_integer(), Declared :: [atom()]}.
 
 %% As a persistent term, `{Epoch, #{Class => {ChangedInEpoch, #{Field => LastMissingInEpoch}}}}'. In an actor's
@@ -60,8 +60,8 @@ default({_, Class, _, _} = Self, Name) ->
         beamtalk_object:missing_field(Self, Name)
     catch
         Failure:Reason:Stack ->
-            Why = beamtalk_exception:describe(Failure, Reason, Stack),
-            beamtalk_message:warn(Class, "~ts's new field '~ts' is nil; its default failed: ~ts", [Class, Name, Why]),
+            What = io_lib:format("~ts's new field '~ts' is nil, since its default", [Class, Name]),
+            beamtalk_failure_log:report({actor, Class}, What, beamtalk_exception:classify(Failure, Reason, Stack)),
             nil
     end.
 

@@ -24,6 +24,7 @@ start(Class, Given, #{selector := Selector} = Options) ->
     case beamtalk_layout:of_class(Class) of
         #{modifiers := Modifiers, native := Native, names := Names} = Layout ->
             lists:member(abstract, Modifiers) andalso refuse(Class, Selector, <<"The class is abstract.">>),
+            beamtalk_layout:check_keys(Layout, Selector, Given),
             case Native of
                 nil -> announce(Class, launch(Class, Given, {Epoch, Names}, Layout, Options));
                 Module -> beamtalk_native_actor:start(Class, Module, Given, Options)

@@ -46,7 +46,7 @@ become(Actor) ->
     put(?SELF, Actor),
     ok.
 
-%% @doc Takes the mark off a process that failed to start.
+%% @doc Takes the mark off a process that failed to start, or that has had its last message.
 -spec resign() -> ok.
 resign() ->
     erase(?SELF),

@@ -1,9 +1,11 @@
 %% @doc The process of a class. It keeps the class's variables and runs the methods that use them, one at a time.
 %%
-%% It starts when it is first needed, and again after it has been killed. Methods live in the tables and so outlast it;
-%% its variables start again from their defaults.
+%% It starts when it is first needed, and again after it has been killed. Its methods are in the tables, and its
+%% variables have a backup, so both outlast it.
 -module(beamtalk_class_process).
 -behaviour(gen_server).
+
+-include("beamtalk_terms.hrl").
 
 -export([pid/1, live_pid/1, reshape/1, stop/1]).
 -export([start_link/1, init/1, handle_call/3, handle_cast/2, handle_info/2]).
@@ -12,7 +14,14 @@
 -define(LOAD_TIMEOUT, 1000).
 
 %% `is_complete' is false while a declared variable has no value yet.
--record(state, {class :: beamtalk_class:object(), variables = #{} :: map(), is_complete = false :: boolean()}).
+-record(state, {
+    class :: beamtalk_class:object(),
+    variables :: beamtalk_state:state(),
+    backup :: beamtalk_class_backup:backup(),
+    is_complete = false :: boolean()
+}).
+
+-define(BACKUP_IS_DUE, '$beamtalk_backup_is_due').
 
 -spec pid(atom()) -> pid().
 pid(Name) ->
@@ -44,15 +53,27 @@ reshape(Name) ->
     case whereis(key(Name)) of
         undefined ->
             IsDue = lists:any(fun(Variable) -> is_map_key(code, Variable) end, beamtalk_class:class_vars(Name)),
-            _ = IsDue andalso beamtalk_call:request(start(Name), {apply, initialize, fun() -> ok end}, ?LOAD_TIMEOUT),
-            ok;
+            case IsDue orelse beamtalk_class_backup:exists(Name) of
+                true -> start_reshaped(Name);
+                false -> ok
+            end;
         Pid ->
             gen_server:cast(Pid, '$beamtalk_reshape')
     end.
 
+start_reshaped(Name) ->
+    Pid = start(Name),
+    gen_server:cast(Pid, '$beamtalk_reshape'),
+    _ = beamtalk_call:request(Pid, {apply, initialize, fun() -> ok end}, ?LOAD_TIMEOUT),
+    ok.
+
 %% @doc The name is free at once. The process ends after the message that it is handling, which may be the caller's.
 -spec stop(atom()) -> ok.
 stop(Name) ->
+    release_name(Name),
+    beamtalk_class_backup:delete(Name).
+
+release_name(Name) ->
     case whereis(key(Name)) of
         undefined ->
             ok;
@@ -64,7 +85,7 @@ stop(Name) ->
             end
     end.
 
-key(Name) -> element(2, beamtalk_class:object(Name)).
+key(Name) -> (beamtalk_class:object(Name))#beamtalk_object.class.
 
 -spec start_link(atom()) -> gen_server:start_ret().
 start_link(Name) -> gen_server:start_link({local, key(Name)}, ?MODULE, Name, [{hibernate_after, 1000}]).
@@ -74,26 +95,38 @@ init(Name) ->
     beamtalk_role:declare(class),
     %% Whatever a class method links to may end without harm to the class.
     process_flag(trap_exit, true),
-    {ok, #state{class = beamtalk_class:object(Name)}}.
+    {Variables, Backup} = beamtalk_class_backup:restore(Name),
+    {ok, #state{class = beamtalk_class:object(Name), variables = Variables, backup = Backup}}.
 
 -spec handle_call(term(), gen_server:from(), #state{}) -> {reply, term(), #state{}}.
-handle_call(Request, From, State) ->
+handle_call(Request, _From, State) ->
     #state{class = Class, variables = Variables} = Ready = complete(State),
-    {Reply, NewVariables} = beamtalk_actor:serve(Request, From, Class, Variables),
-    {reply, Reply, Ready#state{variables = NewVariables}}.
+    {Reply, NewVariables} = beamtalk_message:call(Request, Class, Variables),
+    {reply, Reply, backed_up(Ready#state{variables = NewVariables})}.
 
 -spec handle_cast(term(), #state{}) -> {noreply, #state{}} | {stop, normal, #state{}}.
 handle_cast('$beamtalk_reshape', #state{class = Class, variables = Variables} = State) ->
     Kept = maps:with([Name || #{name := Name} <- declared(Class)], Variables),
-    {noreply, complete(State#state{variables = Kept, is_complete = false})};
+    {noreply, backed_up(complete(State#state{variables = Kept, is_complete = false}))};
 handle_cast('$beamtalk_stop', State) ->
     {stop, normal, State};
 handle_cast(Request, State) ->
     #state{class = Class, variables = Variables} = Ready = complete(State),
-    {noreply, Ready#state{variables = beamtalk_message:cast(Request, Class, Variables)}}.
+    {noreply, backed_up(Ready#state{variables = beamtalk_message:cast(Request, Class, Variables)})}.
 
 -spec handle_info(term(), #state{}) -> {noreply, #state{}}.
+handle_info(?BACKUP_IS_DUE, State) -> {noreply, with_backup(fun beamtalk_class_backup:flush/2, State)};
 handle_info(_Message, State) -> {noreply, State}.
+
+backed_up(State) ->
+    with_backup(fun(Variables, Backup) -> beamtalk_class_backup:update(Variables, ?BACKUP_IS_DUE, Backup) end, State).
+
+%% Once its class has been removed, the process must leave nothing for a new class of that name.
+with_backup(Step, #state{class = #beamtalk_object{class = Key}, variables = Variables, backup = Backup} = State) ->
+    case whereis(Key) =:= self() of
+        true -> State#state{backup = Step(Variables, Backup)};
+        false -> State
+    end.
 
 %% A default that fails is tried again before each message, and raises in the method that reads it.
 complete(#state{is_complete = true} = State) ->

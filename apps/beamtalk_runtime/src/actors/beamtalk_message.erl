@@ -43,9 +43,10 @@ log_failure(_Self, _Selector, {ok, _}) ->
 log_failure(Self, Selector, {'$beamtalk_raise', Class, Reason, Stack}) ->
     log_failure(Self, Selector, {error, beamtalk_exception:classify(Class, Reason, Stack)});
 log_failure({beamtalk_object, Class, _, _}, Selector, {error, Exception}) ->
-    warn(Class, "~ts>>~ts failed: ~ts", [Class, Selector, beamtalk_exception:format(Exception)]).
+    Method = [beamtalk_class_name:text(Class), ">>", atom_to_binary(Selector)],
+    beamtalk_failure_log:report({actor, Class}, Method, Exception).
 
-%% @doc Logs a fault that has no sender to be raised in.
+%% @doc Logs a message that could not be handled.
 -spec warn(Class :: atom(), io:format(), [term()]) -> ok.
 warn(Class, Format, Values) -> logger:warning(Format, Values, #{domain => [beamtalk, actor], beamtalk_class => Class}).
 

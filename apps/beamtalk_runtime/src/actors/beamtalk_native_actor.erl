@@ -95,7 +95,7 @@ cast({_, Class, _, Pid} = Actor, Selector, Args) ->
         true ->
             beamtalk_actor:cast_send(Pid, Selector, Args);
         false ->
-            Send = fun() -> beamtalk_actor:send(Actor, Selector, Args) end,
+            Send = fun() -> beamtalk_dispatch:send(Actor, Selector, Args) end,
             _ = beamtalk_actor_lifecycle:is_alive(Pid) andalso
                 beamtalk_message:log_failure(Actor, Selector, beamtalk_call:attempt(Send)),
             ok

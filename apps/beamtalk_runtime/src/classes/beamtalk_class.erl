@@ -117,6 +117,8 @@ all_subclasses(Name) -> with_descendants([Name]) -- [Name].
 
 %% @doc These classes and everything below them.
 -spec with_descendants([atom()]) -> [atom()].
+with_descendants([]) ->
+    [];
 with_descendants(Names) ->
     AddChild = fun({Child, Parent}, Children) -> Children#{Parent => [Child | maps:get(Parent, Children, [])]} end,
     Children = lists:foldl(AddChild, #{}, beamtalk_class_table:superclasses()),

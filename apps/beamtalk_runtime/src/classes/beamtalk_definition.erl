@@ -108,9 +108,15 @@ variable(Variable, Class, _Home) ->
 
 place(#{class := Class, side := Side, selector := Selector}) -> {beamtalk_class:key(Class, Side), Selector}.
 
+%% What compiled code would do in place runs in the sender also when it is looked up.
 impl(#{impl := delegate}, _Home) -> delegate;
-impl(#{impl := {intrinsic, Name}}, _Home) -> {plain, {beamtalk_intrinsics, Name, none}};
-impl(#{impl := {primitive, Name}, class := Class}, _Home) -> {plain, {primitives_module(Class), Name, none}};
+impl(#{impl := {intrinsic, Name}}, _Home) -> {in_sender, {beamtalk_intrinsics, Name, none}};
+impl(#{impl := {primitive, Name}, class := Class}, _Home) ->
+    case atom_to_binary(Name) of
+        <<"sender ", _/binary>> -> {in_sender, {primitives_module(Class), Name, none}};
+        _ -> {plain, {primitives_module(Class), Name, none}}
+    end;
+impl(#{impl := {plain, Function}, inlined := true}, {Module, Hold}) -> {in_sender, {Module, Function, Hold}};
 impl(#{impl := {Convention, Function}}, {Module, Hold}) -> {Convention, {Module, Function, Hold}}.
 
 primitives_module(Class) ->

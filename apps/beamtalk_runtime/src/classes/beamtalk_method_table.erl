@@ -14,8 +14,9 @@
 -type start() :: beamtalk_class_table:key() | {hidden, beamtalk_class_table:key()}.
 -type place() :: {beamtalk_class_table:key(), Selector :: atom()}.
 -type entry() :: {place(), impl(), info()}.
+%% A method that is `in_sender' is plain, and runs without a message even when its receiver is an actor.
 -type impl() ::
-    {plain | stateful, code()}
+    {plain | in_sender | stateful, code()}
     | {getter | wither, Field :: atom()}
     | {constructor, Class :: atom(), Fields :: [atom()]}
     | delegate.

@@ -18,7 +18,9 @@ module(Name) -> #{'$beamtalk_class' => 'ErlangModule', module => Name}.
 -spec takes_any_message(term()) -> boolean().
 takes_any_message(Receiver) -> lists:member(beamtalk_object:class_name(Receiver), ['Erlang class', 'ErlangModule']).
 
+%% @doc The runtime may be trapping exits for an actor, and then has to know whether the program wants them too.
 -spec call(module(), atom(), [term()]) -> term().
+call(erlang, process_flag, [trap_exit, Traps]) when is_boolean(Traps) -> beamtalk_actor_exits:trap(Traps);
 call(Module, Function, Args) -> native(Module, Function, Args, 'ErlangModule', Function).
 
 %% @doc Calls a function on behalf of `Class>>Selector', which is what its errors name.

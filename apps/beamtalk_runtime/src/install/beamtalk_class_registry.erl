@@ -106,7 +106,8 @@ define(Manifests) ->
     check_no_cycle(Infos),
     lists:foreach(fun check_actors_stay_actors/1, Infos),
 
-    Reshaped = [Name || #{name := Name} = Info <- Infos, changes_shape(Info)],
+    Reshaped = beamtalk_class:with_descendants([Name || #{name := Name} = Info <- Infos, changes_shape(Info)]),
+    beamtalk_value_shape:changed(beamtalk_value_shape:of_classes(Reshaped)),
     {Entries, Displaced} = method_changes(Definitions, Classes),
     lists:foreach(fun name_functions/1, Manifests),
     %% Unlinking is slow, and sends that stayed linked meanwhile would mix the old definition with the new.
@@ -117,7 +118,7 @@ define(Manifests) ->
     lists:foreach(fun beamtalk_class_table:delete_alias/1, Names),
     beamtalk_class_table:insert_aliases(Aliases),
     beamtalk_linker:names_changed(),
-    _ = Reshaped =/= [] andalso beamtalk_actor_shape:changed(beamtalk_class:with_descendants(Reshaped)),
+    beamtalk_actor_shape:changed(beamtalk_class:with_descendants(Reshaped)),
     #{
         classes => Names,
         replaced => [{C, Side, S} || #{origin := patch, class := C, side := Side, selector := S} <- Displaced]

@@ -4,6 +4,7 @@
 -module(beamtalk_loader).
 
 -include("beamtalk.hrl").
+-include("beamtalk_terms.hrl").
 
 -export([install/2, install_all/1, patch/2, remove_method/3, remove_class/1, stop_instances/1, drop_class/1]).
 
@@ -25,7 +26,9 @@ install_all(Manifests) ->
 
 %% @doc Adds or replaces one method, which is a function of `Module'.
 -spec patch(module(), map()) -> ok.
-patch(Module, Method) -> or_raise(beamtalk_class_registry:patch(Module, Method)).
+patch(Module, #{class := Name, selector := Selector} = Method) ->
+    Patch = fun() -> or_raise(beamtalk_class_registry:patch(Module, Method)) end,
+    watching_cleanup([Name || Selector =:= 'terminate:'], Patch).
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> ok.
 remove_method(Name, Side, Selector) -> or_raise(beamtalk_class_registry:remove_method(Name, Side, Selector)).
@@ -54,7 +57,9 @@ instances(Name, true) -> beamtalk_actors:of_class(Name);
 instances(_Name, false) -> [].
 
 define(Manifests) ->
-    case beamtalk_class_registry:install(Manifests) of
+    Defined = [Name || #{classes := Classes} <- Manifests, #{name := Name} <- Classes],
+    Extended = [Name || #{extensions := Methods} <- Manifests, #{class := Name, selector := 'terminate:'} <- Methods],
+    case watching_cleanup(Defined ++ Extended, fun() -> beamtalk_class_registry:install(Manifests) end) of
         {ok, #{classes := Names} = Installed} ->
             lists:foreach(fun beamtalk_class_process:reshape/1, beamtalk_class:with_descendants(Names)),
             lists:foreach(fun(Name) -> announce('ClassLoaded', Name) end, Names),
@@ -64,6 +69,15 @@ define(Manifests) ->
     end.
 
 announce(Event, Name) -> beamtalk_system_events:publish(Event, #{className => beamtalk_class_name:shown(Name)}).
+
+%% Running actors must prepare for a `terminate:' when their class gets its first. Only then are they searched for.
+watching_cleanup(Names, Change) ->
+    HasCleanup = fun beamtalk_actor_exits:has_cleanup/1,
+    Lacking = [Name || Name <- Names, beamtalk_class:is_kind_of(Name, 'Actor'), not HasCleanup(Name)],
+    Outcome = Change(),
+    Pids = [Pid || Name <- Lacking, HasCleanup(Name), ?ACTOR(_, Pid) <- beamtalk_actors:of_class(Name)],
+    lists:foreach(fun beamtalk_actor_server:class_has_cleanup/1, Pids),
+    Outcome.
 
 or_raise({ok, ok}) -> ok;
 or_raise({error, Error}) -> beamtalk_error:raise(Error).

@@ -11,7 +11,9 @@
 new(Class, Selector, Given) ->
     case beamtalk_layout:of_class(Class) of
         #{obstacle := none, blank := Blank, computed := []} when map_size(Given) =:= 0 -> Blank;
-        #{obstacle := none, blank := Blank, computed := Computed} -> maps:merge(compute(Computed, Given, Blank), Given);
+        #{obstacle := none, blank := Blank, computed := Computed} = Layout ->
+            beamtalk_layout:check_keys(Layout, Selector, Given),
+            maps:merge(compute(Computed, Given, Blank), Given);
         #{obstacle := Hint} -> beamtalk_error:raise(instantiation_error, Class, Selector, Hint);
         none -> beamtalk_class:not_found(Class)
     end.

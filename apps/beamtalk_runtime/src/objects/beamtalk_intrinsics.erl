@@ -17,7 +17,7 @@
 class(Receiver) -> beamtalk_object:class_of(Receiver).
 
 -spec hash(term()) -> non_neg_integer().
-hash(Receiver) -> erlang:phash2(Receiver).
+hash(Receiver) -> erlang:phash2(beamtalk_value_shape:refreshed(Receiver)).
 
 -spec respondsTo(term(), term()) -> boolean().
 respondsTo(Receiver, Selector) ->
@@ -47,7 +47,7 @@ basicNewWith({beamtalk_object, _, Name, _}, _Other) ->
 
 -spec fieldNames(term()) -> [term()].
 fieldNames(Receiver) when is_map(Receiver) ->
-    maps:keys(maps:remove('$beamtalk_class', Receiver));
+    maps:keys(maps:remove('$beamtalk_class', beamtalk_value_shape:current(Receiver)));
 fieldNames(Receiver) ->
     case beamtalk_object:shape(Receiver) of
         {actor, _} -> beamtalk_actor:field_names(Receiver);
@@ -58,19 +58,16 @@ fieldNames(Receiver) ->
 -spec fieldAt(term(), term()) -> term().
 fieldAt(Receiver, '$beamtalk_class') when is_map(Receiver) ->
     nil;
-fieldAt(Receiver, Name) when is_map_key(Name, Receiver) ->
-    map_get(Name, Receiver);
+fieldAt(Receiver, Name) when is_map(Receiver) ->
+    maps:get(Name, beamtalk_value_shape:current(Receiver), nil);
 fieldAt(Receiver, Name) ->
     case beamtalk_object:shape(Receiver) of
         {Kind, _} when Kind =:= actor; Kind =:= class, element(4, Receiver) =:= class ->
             beamtalk_actor:field_at(Receiver, Name);
-        {builtin, Class} when Class =/= 'Dictionary' ->
+        {builtin, Class} ->
             beamtalk_error:raise(immutable_value, Class, 'fieldAt:', <<"Instances of this class have no fields.">>);
-        {_, Class} ->
-            case [Field || #{name := Own} = Field <- beamtalk_class:fields(Class), Own =:= Name] of
-                [Field] -> beamtalk_object:default(Field);
-                [] -> nil
-            end
+        _ ->
+            nil
     end.
 
 -spec fieldAtPut(term(), term(), Value) -> Value.

@@ -1,7 +1,9 @@
 %% @doc What it takes to make an instance of a class, gathered from its ancestry. A busy class's is kept in linked code.
 -module(beamtalk_layout).
 
--export([of_class/1, fields/1, work_out/1]).
+-include("beamtalk_terms.hrl").
+
+-export([of_class/1, fields/1, work_out/1, check_keys/3]).
 -export_type([layout/0]).
 
 -type layout() :: #{
@@ -12,6 +14,10 @@
     blank := beamtalk_instance:tagged(),
     computed := [beamtalk_class_table:variable()],
     names := [atom()],
+    %% An open class takes keys that name no field: Erlang code reads them, or the class has no way to declare any.
+    is_open := boolean(),
+    %% Whether an instance is its declared fields and nothing else.
+    is_record := boolean(),
     %% For an actor: the fields that must be set once it has started, and the classes whose `initialize' runs, in order.
     required := [beamtalk_class_table:variable()],
     initializers := [atom()],
@@ -36,11 +42,33 @@ fields(Class) ->
         none -> []
     end.
 
+%% @doc Raises unless the class can take each of the keys. `Selector' is the one that the error names.
+-spec check_keys(layout(), atom(), map()) -> ok.
+check_keys(#{is_open := true}, _Selector, _Given) ->
+    ok;
+check_keys(#{blank := #{?TAG := Class} = Blank, names := Names}, Selector, Given) ->
+    case [Key || Key <- maps:keys(Given), not is_map_key(Key, Blank)] of
+        [] ->
+            ok;
+        [Key | _] ->
+            Hint = [no_field(Key), its_fields([[$#, atom_to_binary(Name)] || Name <- Names])],
+            beamtalk_error:raise(instantiation_error, Class, Selector, Hint)
+    end.
+
+no_field(Key) when is_atom(Key) -> ["It has no field #", atom_to_binary(Key), ". "];
+no_field(Key) when is_binary(Key) -> io_lib:format("The key ~0tp is no Symbol. ", [unicode:characters_to_list(Key)]);
+no_field(Key) -> ["The key ", beamtalk_print:excerpt(Key), " is no Symbol. "].
+
+its_fields([]) -> "It declares none.";
+its_fields(Names) -> ["Its fields are ", lists:join(", ", Names), "."].
+
 -spec work_out(atom()) -> layout() | none.
 work_out(Class) ->
     case beamtalk_class:info(Class) of
-        #{modifiers := Modifiers, native := Native} ->
+        #{modifiers := Modifiers, native := Native, kind := Kind, package := Package} ->
             Fields = [maps:without([doc, code], Field) || Field <- beamtalk_class:fields(Class)],
+            Ancestry = beamtalk_class:ancestry(Class),
+            IsOpen = (Kind =:= object andalso Fields =:= []) orelse lists:any(fun is_native/1, Ancestry),
             #{
                 modifiers => Modifiers,
                 native => Native,
@@ -48,12 +76,20 @@ work_out(Class) ->
                 blank => maps:from_list([{'$beamtalk_class', Class} | lists:map(fun constant/1, Fields)]),
                 computed => [Field || #{default := {function, _}} = Field <- Fields],
                 names => [Name || #{name := Name} <- Fields],
+                is_open => IsOpen,
+                is_record => Kind =:= value andalso not IsOpen andalso Package =/= ?LIBRARY,
                 required => [Field || #{required := true} = Field <- Fields],
-                initializers => initializers(lists:reverse(beamtalk_class:ancestry(Class))),
+                initializers => initializers(lists:reverse(Ancestry)),
                 obstacle => obstacle(Class, Modifiers, Native =/= nil andalso Fields =:= [])
             };
         none ->
             none
+    end.
+
+is_native(Class) ->
+    case beamtalk_class:info(Class) of
+        #{native := Native} -> Native =/= nil;
+        none -> false
     end.
 
 constant(#{name := Name, default := {value, Value}}) -> {Name, Value};

@@ -72,12 +72,14 @@ body(Selector, Passing, From, Shape) ->
 
 jump(Selector, Passing, From, Shape) -> resolve(Selector, Passing, beamtalk_lookup:start(Shape, Selector, From), Shape).
 
-resolve(Selector, plain, default, {actor, _}) ->
-    {call(beamtalk_actor, send, [receiver(), atom(Selector), list(args(Selector))]), []};
 resolve(Selector, Passing, From, {Kind, _} = Shape) ->
     Args = args(Selector),
     Message = [receiver(), atom(Selector), list(Args)],
     case {Passing, beamtalk_lookup:find(Shape, Selector, From)} of
+        {plain, {in_sender, {Module, Function, Hold}}} ->
+            {call(Module, Function, [receiver() | Args]), [Hold]};
+        {plain, _} when Kind =:= actor, From =:= default ->
+            {call(beamtalk_actor, call, Message ++ [term(From)]), []};
         {plain, {plain, {Module, Function, Hold}}} ->
             {call(Module, Function, [receiver() | Args]), [Hold]};
         {passed, {stateful, {Module, Function, Hold}}} ->
@@ -86,7 +88,7 @@ resolve(Selector, Passing, From, {Kind, _} = Shape) ->
             {call(beamtalk_actor, call, Message ++ [term(From)]), []};
         {plain, Impl} ->
             {generated(Impl, Args, call(beamtalk_lookup, send, Message ++ [term(From)])), []};
-        {passed, {plain, {Module, Function, Hold}}} ->
+        {passed, {Convention, {Module, Function, Hold}}} when Convention =:= plain; Convention =:= in_sender ->
             Method = [atom(Module), atom(Function), list([receiver() | Args])],
             {call(beamtalk_lookup, lending, [state() | Method]), [Hold]};
         {passed, _} ->

@@ -20,15 +20,33 @@ shape(Receiver, _Selector) ->
     beamtalk_object:shape(Receiver).
 
 -spec find(beamtalk_object:shape(), atom(), from()) -> beamtalk_method_table:impl() | none.
-find(_Shape, Selector, {at, Key}) ->
+find(Shape, Selector, From) ->
+    case {search(Shape, Selector, From), Shape, From} of
+        {{constructor, _, Fields}, _, {at, Key}} -> constructor(Key, Fields);
+        {{constructor, _, Fields}, {_, Key}, _} -> constructor(Key, Fields);
+        {Impl, _, _} -> Impl
+    end.
+
+%% An inherited constructor makes the class that it was sent to.
+constructor(Key, Fields) -> {constructor, element(1, beamtalk_class:from_key(Key)), Fields}.
+
+search(_Shape, Selector, {at, Key}) ->
     beamtalk_method_table:lookup(Key, Selector);
-find(_Shape, Selector, {above, Key}) ->
+search(_Shape, Selector, {above, Key}) ->
     beamtalk_method_table:lookup(beamtalk_class_table:parent(Key), Selector);
-find({Kind, Key}, Selector, default) ->
+search({Kind, Key}, Selector, default) ->
     case beamtalk_method_table:lookup(Key, Selector) of
-        none when Kind =:= tagged -> find_for_stranger(Key, Selector);
+        none when Kind =:= tagged -> search_for_stranger(Key, 'Value', Selector);
+        none when Kind =:= actor -> search_for_stranger(Key, 'Actor', Selector);
         none when Kind =:= builtin -> beamtalk_term_order:method(Selector);
         Impl -> Impl
+    end.
+
+%% Erlang code or another node may hand over an instance of a class that was never defined here.
+search_for_stranger(Class, Root, Selector) ->
+    case beamtalk_class_table:parent(Class) of
+        none -> beamtalk_method_table:lookup(Root, Selector);
+        _ -> none
     end.
 
 %% @doc Where a send starts its lookup. One by the library passes over an extension that hides the library's method.
@@ -47,13 +65,6 @@ start({_Kind, Key}, Selector, {library, From}) ->
 start(_Shape, _Selector, From) ->
     From.
 
-%% Erlang code or another node may hand over an instance of a class that was never defined here.
-find_for_stranger(Class, Selector) ->
-    case beamtalk_class_table:parent(Class) of
-        none -> beamtalk_method_table:lookup('Value', Selector);
-        _ -> none
-    end.
-
 %% A miss in a class counts only once the class is known to be there: it may have been removed, and even be back.
 reach(Receiver, {Kind, _} = Shape, Selector, From) ->
     case find(Shape, Selector, From) of
@@ -67,18 +78,15 @@ reach(Receiver, {Kind, _} = Shape, Selector, From) ->
 %% @doc A send by code that has no state at hand.
 -spec send(term(), atom(), [term()], from()) -> term().
 send(Receiver, Selector, Args, From) ->
-    case shape(Receiver, Selector) of
-        {actor, _} when From =:= default ->
-            beamtalk_actor:send(Receiver, Selector, Args);
-        {Kind, _} = Shape ->
-            case reach(Receiver, Shape, Selector, From) of
-                none when Selector =:= ?HOOK -> not_understood(Receiver, hd(Args));
-                none -> send(Receiver, ?HOOK, [Selector, Args], default);
-                {stateful, _} when Kind =:= actor; Kind =:= class ->
-                    beamtalk_actor:call(Receiver, Selector, Args, From);
-                {stateful, Code} -> element(1, call(Code, [Receiver | Args ++ [Receiver]]));
-                Impl -> run(Impl, Receiver, Selector, Args)
-            end
+    {Kind, _} = Shape = shape(Receiver, Selector),
+    case reach(Receiver, Shape, Selector, From) of
+        {in_sender, Code} -> call(Code, [Receiver | Args]);
+        _ when Kind =:= actor, From =:= default -> beamtalk_actor:call(Receiver, Selector, Args, From);
+        none when Selector =:= ?HOOK -> not_understood(Receiver, hd(Args));
+        none -> send(Receiver, ?HOOK, [Selector, Args], default);
+        {stateful, _} when Kind =:= actor; Kind =:= class -> beamtalk_actor:call(Receiver, Selector, Args, From);
+        {stateful, Code} -> element(1, call(Code, [Receiver | Args ++ [Receiver]]));
+        Impl -> run(Impl, Receiver, Selector, Args)
     end.
 
 %% @doc A send to `self' or `super' by a method that passes its state along.
@@ -112,6 +120,7 @@ not_understood(Receiver, Selector) ->
     beamtalk_error:raise(beamtalk_error:does_not_understand(beamtalk_object:class_name(Receiver), Selector)).
 
 run({plain, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);
+run({in_sender, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);
 run({getter, Field}, Receiver, _Selector, []) -> beamtalk_object:field(Receiver, Field);
 run({wither, Field}, Receiver, _Selector, [Value]) -> Receiver#{Field => Value};
 run({constructor, Class, Fields}, _Receiver, Selector, Args) ->

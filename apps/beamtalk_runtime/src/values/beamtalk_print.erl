@@ -54,7 +54,7 @@ structural(Object) -> cut(iolist_to_binary(structural(Object, 0))).
 structural(#{'$beamtalk_class' := Class}, Depth) when Depth > ?MAX_DEPTH ->
     [beamtalk_class_name:text(Class), "(...)"];
 structural(#{'$beamtalk_class' := Class} = Object, Depth) ->
-    Fields = lists:sort(maps:to_list(maps:remove('$beamtalk_class', Object))),
+    Fields = lists:sort(maps:to_list(maps:remove('$beamtalk_class', beamtalk_value_shape:current(Object)))),
     Shown = [[name(Name), ": ", field(Value, Depth)] || {Name, Value} <- lists:sublist(Fields, ?MAX_FIELDS)],
     [beamtalk_class_name:text(Class), $(, lists:join(", ", Shown ++ ["..." || length(Fields) > ?MAX_FIELDS]), $)].
 

@@ -34,6 +34,8 @@ otp_test_() ->
         fun erlang_calls_and_casts/0,
         fun malformed_calls_get_an_error/0,
         fun stray_messages_are_logged/0,
+        fun failures_without_a_sender_are_logged_with_frames/0,
+        fun application_runs_terminate_as_it_stops/0,
         fun crash_report_names_the_class/0,
         fun links_and_monitors_see_the_reason/0,
         fun trapping_actor_outlives_its_spawner/0,
@@ -91,7 +93,46 @@ stray_messages_are_logged() ->
         [gen_server:cast(Pid, Cast) || Cast <- Casts],
         ?assertMatch(#{beads := 0}, sys:get_state(Pid))
     end),
-    ?assertEqual(length(Messages ++ Casts), length([Text || {warning, <<"Abacus", _/binary>> = Text} <- Logged])).
+    Levels = [Level || {Level, <<"Abacus", _/binary>>} <- Logged],
+    ?assertEqual(lists:duplicate(5, warning) ++ [error, error, error], Levels).
+
+failures_without_a_sender_are_logged_with_frames() ->
+    eval("Abacus subclass: Cracked\n  terminate: _reason => #(self split: 0)"),
+    eval("Abacus >> tick => Timer after: 0 do: [#(self split: 0)]"),
+    eval("Abacus >> listenTo: news => news when: Announcement do: [#(self split: 0)]"),
+    Failures = [
+        {"Abacus>>split: failed", "a := Abacus spawn. a split: 0! a stop"},
+        {"Cracked>>terminate: failed", "Cracked spawn stop"},
+        {"A timer's block failed", "Abacus spawn tick"},
+        {"A handler for ActorSpawned failed", "n := Announcer new. Abacus spawn listenTo: n. n announce: ActorSpawned new"}
+    ],
+    [
+        begin
+            [{error, Text}] = logged(fun() -> eval(Source), eventually(fun has_logged/0) end),
+            ?assertMatch({match, _}, re:run(Text, ["^", Start, ".*\n  at Abacus>>share: \\(.*:12\\)"], [dotall]))
+        end
+     || {Start, Source} <- Failures
+    ],
+    ?assertMatch([{error, <<"A cast failed: Type error in 'abs' on Integer", _/binary>>}], logged(fun() -> eval("3 abs!") end)).
+
+has_logged() ->
+    {messages, Messages} = process_info(self(), messages),
+    lists:keymember(?MODULE, 1, Messages).
+
+application_runs_terminate_as_it_stops() ->
+    eval("Abacus subclass: Tidy\n  terminate: reason => Erlang erlang send: self.beads with: reason"),
+    Tidy = beamtalk:class('Tidy'),
+    Test = self(),
+    Leader = spawn_link(fun() -> receive done -> ok end end),
+    Stranger = beamtalk:send(Tidy, 'spawnWith:', [#{beads => Test}]),
+    spawn_link(fun() ->
+        group_leader(Leader, self()),
+        [link(beamtalk_actor:pid(beamtalk:send(Tidy, 'spawnWith:', [#{beads => Test}]))) || _ <- [1, 2]],
+        Test ! {stopped, beamtalk_package_app:stop(none)}
+    end),
+    receive {stopped, ok} -> Leader ! done end,
+    ?assertEqual([shutdown, shutdown, none], [receive shutdown -> shutdown after 0 -> none end || _ <- [1, 2, 3]]),
+    ?assertEqual(ok, beamtalk:send(Stranger, kill, [])).
 
 crash_report_names_the_class() ->
     {_, Pid} = abacus(),

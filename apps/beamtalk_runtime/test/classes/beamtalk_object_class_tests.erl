@@ -9,7 +9,7 @@ class_test_() ->
     [
         {atom_to_list(element(2, erlang:fun_info(Test, name))), {timeout, 60, fun() -> with_classes(Test) end}}
      || Test <- [
-            fun killed_class_keeps_its_methods_and_patches/0,
+            fun killed_class_keeps_its_methods_and_variables/0,
             fun send_that_follows_a_kill_reaches_the_next_process/0,
             fun erlang_method_works_on_an_actor_s_state/0,
             fun erlang_method_with_a_wrong_answer_leaves_the_actor_whole/0,
@@ -31,7 +31,7 @@ with_classes(Test) ->
     ],
     beamtalk_test_workspace:with_package(Files, Test).
 
-killed_class_keeps_its_methods_and_patches() ->
+killed_class_keeps_its_methods_and_variables() ->
     eval("Gate class >> openTwice => self open. self open"),
     {Class, Actor} = {beamtalk:class('Gate'), eval("Gate spawn")},
     ok = logger:set_module_level(supervisor, none),
@@ -40,7 +40,7 @@ killed_class_keeps_its_methods_and_patches() ->
             Killed = beamtalk:class_pid('Gate'),
             exit(Killed, kill),
             ?assertNotEqual(Killed, beamtalk:class_pid('Gate')),
-            ?assertEqual({2, Round}, {beamtalk:send(Class, openTwice, []), beamtalk:send(Actor, pass, [])})
+            ?assertEqual({2 * Round, Round}, {beamtalk:send(Class, openTwice, []), beamtalk:send(Actor, pass, [])})
         end
      || Round <- lists:seq(1, 30)
     ],
@@ -54,7 +54,7 @@ send_that_follows_a_kill_reaches_the_next_process() ->
     Opened = [exit(beamtalk:class_pid('Gate'), kill) andalso beamtalk:send(Class, open, []) || _ <- lists:seq(1, 100)],
     _ = supervisor:count_children(beamtalk_class_sup),
     ok = logger:unset_module_level(supervisor),
-    ?assertEqual([1], lists:usort(Opened)).
+    ?assertEqual(lists:seq(1, 100), Opened).
 
 erlang_method_works_on_an_actor_s_state() ->
     eval("gate := Gate spawn. gate pass"),

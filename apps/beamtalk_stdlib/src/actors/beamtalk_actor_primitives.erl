@@ -2,11 +2,13 @@
 -module(beamtalk_actor_primitives).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export(['class spawn'/1, 'class spawnWith:'/2, 'class spawnAs:'/2, 'class spawnWith:as:'/3]).
 -export(['class named:'/2, 'class allRegistered'/1, 'class new'/1, 'class new:'/2]).
--export([pid/1, isAlive/1, stop/1, kill/1, monitor/1, 'onExit:'/2]).
--export(['registerAs:'/2, unregister/1, registeredName/1, 'withTimeout:'/2, delegate/1, printString/1]).
+-export(['sender pid'/1, 'sender isAlive'/1, 'sender stop'/1, 'sender kill'/1, 'sender monitor'/1, 'sender onExit:'/2]).
+-export(['sender registeredName'/1, 'sender isRegistered'/1, 'sender withTimeout:'/2, 'sender printString'/1]).
+-export(['registerAs:'/2, unregister/1, delegate/1]).
 
 -type actor() :: beamtalk_actor:actor().
 -type class() :: beamtalk_class:object().
@@ -37,23 +39,23 @@
 -spec 'class new:'(class(), term()) -> no_return().
 'class new:'(Class, _) -> beamtalk_actor_start:refuse(beamtalk_class:name(Class), 'new:', <<"Use spawnWith: instead">>).
 
--spec pid(actor()) -> pid().
-pid(Actor) -> beamtalk_actor:live_pid(Actor, pid).
+-spec 'sender pid'(actor()) -> pid().
+'sender pid'(Actor) -> beamtalk_actor:live_pid(Actor, pid).
 
--spec isAlive(actor()) -> boolean().
-isAlive(Actor) -> beamtalk_actor_lifecycle:is_alive(Actor).
+-spec 'sender isAlive'(actor()) -> boolean().
+'sender isAlive'(Actor) -> beamtalk_actor_lifecycle:is_alive(Actor).
 
--spec stop(actor()) -> ok.
-stop(Actor) -> beamtalk_actor_lifecycle:stop(Actor).
+-spec 'sender stop'(actor()) -> ok.
+'sender stop'(Actor) -> beamtalk_actor_lifecycle:stop(Actor).
 
--spec kill(actor()) -> ok.
-kill(Actor) -> beamtalk_actor_lifecycle:kill(Actor).
+-spec 'sender kill'(actor()) -> ok.
+'sender kill'(Actor) -> beamtalk_actor_lifecycle:kill(Actor).
 
--spec monitor(actor()) -> reference().
-monitor(Actor) -> beamtalk_actor_lifecycle:monitor(Actor).
+-spec 'sender monitor'(actor()) -> reference().
+'sender monitor'(Actor) -> beamtalk_actor_lifecycle:monitor(Actor).
 
--spec 'onExit:'(actor(), term()) -> ok.
-'onExit:'(Actor, Block) -> beamtalk_actor_lifecycle:on_exit(Actor, Block).
+-spec 'sender onExit:'(actor(), term()) -> ok.
+'sender onExit:'(Actor, Block) -> beamtalk_actor_lifecycle:on_exit(Actor, Block).
 
 -spec 'registerAs:'(actor(), term()) -> result().
 'registerAs:'(Actor, Name) ->
@@ -63,29 +65,35 @@ monitor(Actor) -> beamtalk_actor_lifecycle:monitor(Actor).
     end.
 
 -spec unregister(actor()) -> ok.
-unregister(Actor) -> beamtalk_actor_names:unregister(pid(Actor)).
+unregister(Actor) -> beamtalk_actor_names:unregister(beamtalk_actor:live_pid(Actor, unregister)).
 
--spec registeredName(actor()) -> atom().
-registeredName(Actor) -> beamtalk_actor_names:name(pid(Actor)).
+%% @doc A name reference answers the name that it holds, even while no process has it.
+-spec 'sender registeredName'(actor()) -> atom().
+'sender registeredName'(#beamtalk_object{address = #registered{name = Name}}) ->
+    Name;
+'sender registeredName'(#beamtalk_object{address = Pid} = Actor) ->
+    beamtalk_actor:within(Actor, registeredName, fun() -> beamtalk_actor_names:name(Pid) end).
 
--spec 'withTimeout:'(actor(), term()) -> actor().
-'withTimeout:'({_, Class, _, _} = Actor, Time) ->
-    Timeout =
-        case Time of
-            infinity -> infinity;
-            _ -> beamtalk_time_argument:milliseconds(Time, 0, Class, 'withTimeout:')
-        end,
-    beamtalk_actor:start('TimeoutProxy', #{target => Actor, timeoutMs => Timeout}).
+-spec 'sender isRegistered'(actor()) -> boolean().
+'sender isRegistered'(Actor) -> 'sender registeredName'(Actor) =/= nil.
+
+-spec 'sender withTimeout:'(actor(), term()) -> beamtalk_timeout_proxy:proxy().
+'sender withTimeout:'(#beamtalk_object{class = Class} = Actor, Time) ->
+    beamtalk_timeout_proxy:new(Actor, Time, {Class, 'withTimeout:'}).
 
 -spec delegate(actor()) -> no_return().
-delegate({_, Class, _, _}) ->
+delegate(#beamtalk_object{class = Class}) ->
     Message = <<"delegate called on a non-native Actor">>,
     beamtalk_error:raise(#beamtalk_error{kind = signal, class = Class, selector = delegate, message = Message}).
 
 %% @doc The state that `sys:get_state/1' answers is tagged with the actor's class too.
--spec printString(actor() | beamtalk_state:state()) -> binary().
-printString(#{} = State) -> beamtalk_print:structural(State);
-printString(Actor) -> beamtalk_actor:print_string(Actor).
+-spec 'sender printString'(actor() | beamtalk_state:state()) -> binary().
+'sender printString'(#{} = State) -> beamtalk_print:structural(State);
+'sender printString'(#beamtalk_object{class = Class} = Actor) ->
+    case beamtalk_actor_lifecycle:is_alive(beamtalk_actor:live_pid(Actor, printString)) of
+        true -> beamtalk_actor:print_string(Actor);
+        false -> beamtalk_reply:dead(Class, printString)
+    end.
 
 start(Class, Fields, Options) -> beamtalk_actor_start:start(beamtalk_class:name(Class), Fields, Options).
 

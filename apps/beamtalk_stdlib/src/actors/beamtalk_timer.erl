@@ -7,6 +7,8 @@
 
 -type timer() :: #{'$beamtalk_class' := 'Timer', pid := pid(), owner := pid() | nil, status := atomics:atomics_ref()}.
 
+-record(job, {period :: non_neg_integer(), block :: fun(), owner :: pid() | nil, status :: atomics:atomics_ref()}).
+
 -define(WAITING, 0).
 -define(RUNNING, 1).
 -define(DONE, 2).
@@ -51,38 +53,52 @@ start(Mode, Time, Least, Block, Selector) ->
             _ -> self()
         end,
     Status = atomics:new(1, []),
+    Due = now_ms() + Milliseconds,
     Pid = proc_lib:spawn(fun() ->
-        _ = is_pid(Owner) andalso monitor(process, Owner, [{tag, ?MODULE}]),
-        run(Mode, fun() -> waited(Milliseconds) andalso is_wanted(Owner) end, Block, Status)
+        watch(Owner),
+        run(Mode, Due, #job{period = Milliseconds, block = Block, owner = Owner, status = Status})
     end),
     beamtalk_actor_lifecycle:link_to_creator(Pid),
     #{'$beamtalk_class' => 'Timer', pid => Pid, owner => Owner, status => Status}.
 
-run(once, Wait, Block, Status) ->
-    Wait() andalso moved(Status, ?WAITING, ?DONE) andalso evaluate(Block);
-run(every, Wait, Block, Status) ->
-    Wait() andalso moved(Status, ?WAITING, ?RUNNING) andalso evaluate(Block) andalso
-        moved(Status, ?RUNNING, ?WAITING) andalso run(every, Wait, Block, Status).
+watch(nil) ->
+    ok;
+watch(Owner) ->
+    _ = monitor(process, Owner, [{tag, ?MODULE}]),
+    ok.
 
-waited(Milliseconds) ->
-    _ = beamtalk_time_argument:alarm(Milliseconds, {?MODULE, fire}),
+run(once, Due, #job{block = Block, status = Status} = Job) ->
+    case waited(Due, Job) andalso moved(Status, ?WAITING, ?DONE) of
+        true -> evaluate(Block);
+        false -> ok
+    end;
+run(every, Due, #job{block = Block, status = Status} = Job) ->
+    case waited(Due, Job) andalso moved(Status, ?WAITING, ?RUNNING) of
+        true ->
+            evaluate(Block),
+            repeat(moved(Status, ?RUNNING, ?WAITING), Due, Job);
+        false ->
+            ok
+    end.
+
+%% Of the turns that came while the block ran, only the last is taken, so that a slow block builds up no backlog.
+repeat(true, Due, #job{period = Period} = Job) -> run(every, Due + Period * max(1, (now_ms() - Due) div Period), Job);
+repeat(false, _Due, _Job) -> ok.
+
+waited(Due, #job{owner = Owner}) ->
+    _ = beamtalk_time_argument:alarm(max(0, Due - now_ms()), {?MODULE, fire}),
     receive
-        {?MODULE, fire} -> true;
+        {?MODULE, fire} -> is_wanted(Owner);
         {?MODULE, cancel} -> false;
         {?MODULE, _Monitor, process, _Owner, _Reason} -> false
     end.
 
+%% Rounding down would let a timer fire up to a millisecond early.
+now_ms() -> ceil(erlang:monotonic_time(microsecond) / 1000).
+
 moved(Status, From, To) -> atomics:compare_exchange(Status, 1, From, To) =:= ok.
 
-evaluate(Block) ->
-    try
-        Block()
-    catch
-        Class:Reason:Stack ->
-            Why = beamtalk_exception:describe(Class, Reason, Stack),
-            logger:info("A timer's block failed: ~ts", [Why], #{domain => [beamtalk, stdlib]})
-    end,
-    true.
+evaluate(Block) -> beamtalk_failure_log:attempt({stdlib, 'Timer'}, "A timer's block", Block).
 
 ends_soon(Pid) ->
     Monitor = monitor(process, Pid),

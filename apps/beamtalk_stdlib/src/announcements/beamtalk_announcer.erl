@@ -1,25 +1,26 @@
-%% @doc The classes Announcer, SystemAnnouncer and Subscription: subscribing, and delivering each event in a process
-%% of its own.
+%% @doc The classes Announcer, SystemAnnouncer and Subscription: subscribing, and finding an event's handlers.
 -module(beamtalk_announcer).
 -behaviour(beamtalk_system_events).
+
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export([identify/1, current/0]).
 -export([subscribe/4, forward/4, announce/2, announceAndWait/3, unsubscribe/2, subscriptions/1, subscribersOf/2]).
 -export([unsubscribe/1, isActive/1]).
 -export([system_event/2]).
 
--type announcer() :: #{'$beamtalk_class' := atom(), id := beamtalk_subscriptions:announcer()}.
--type subscription() :: #{'$beamtalk_class' := 'Subscription', key := beamtalk_subscriptions:key()}.
+-type announcer() :: #{?TAG := atom(), id := beamtalk_subscriptions:announcer()}.
+-type subscription() :: #{?TAG := 'Subscription', key := beamtalk_subscriptions:key()}.
 
 %% The most that `receive' allows, in milliseconds: about 50 days.
 -define(LONGEST_WAIT, 16#ffffffff).
 
 %% @doc A new announcer of the given class.
 -spec identify(tuple()) -> announcer().
-identify(Class) -> #{'$beamtalk_class' => beamtalk_class:name(Class), id => make_ref()}.
+identify(Class) -> #{?TAG => beamtalk_class:name(Class), id => make_ref()}.
 
 -spec current() -> announcer().
-current() -> #{'$beamtalk_class' => 'SystemAnnouncer', id => system}.
+current() -> #{?TAG => 'SystemAnnouncer', id => system}.
 
 -spec subscribe(announcer(), term(), do | doOnce, term()) -> subscription().
 subscribe(Announcer, Class, Kind, Block) when is_function(Block, 0) ->
@@ -35,56 +36,31 @@ forward(Announcer, Class, Selector, Receiver) ->
     add(Announcer, Class, {send, fun(Event) -> beamtalk_dispatch:send(Receiver, Selector, [Event]) end}, Place).
 
 add(#{id := Id}, Class, Handler, Place) ->
-    #{'$beamtalk_class' => 'Subscription', key => beamtalk_subscriptions:add(Id, class_name(Class, Place), Handler)}.
+    #{?TAG => 'Subscription', key => beamtalk_subscriptions:add(Id, class_name(Class, Place), Handler)}.
 
 -spec announce(announcer(), term()) -> nil.
 announce(#{id := Id}, Event) ->
-    start_all(claim(Id, beamtalk_object:class_name(Event)), Event),
+    beamtalk_deliveries:post(claim(Id, beamtalk_object:class_name(Event)), Event),
     nil.
 
 -spec system_event(atom(), #{atom() => term()}) -> ok.
-system_event(EventClass, Fields) -> start_all(claim(system, EventClass), Fields#{'$beamtalk_class' => EventClass}).
-
-start_all(Handlers, Event) -> lists:foreach(fun(Handler) -> spawn(fun() -> deliver(Handler, Event) end) end, Handlers).
+system_event(EventClass, Fields) ->
+    beamtalk_deliveries:post(claim(system, EventClass), Fields#{?TAG => EventClass}).
 
 -spec announceAndWait(announcer(), term(), term()) -> nil.
 announceAndWait(#{id := Id}, Event, Timeout) ->
     Limit = beamtalk_argument:check(non_negative, Timeout, {'Announcer', 'announceAndWait:timeout:'}),
-    Deadline = erlang:monotonic_time(millisecond) + min(Limit, ?LONGEST_WAIT),
-    Handlers = claim(Id, beamtalk_object:class_name(Event)),
-    Deliveries = [spawn_monitor(fun() -> deliver(Handler, Event) end) || Handler <- Handlers],
-    lists:foreach(fun(Delivery) -> await(Delivery, Deadline) end, Deliveries),
+    beamtalk_deliveries:post_and_wait(claim(Id, beamtalk_object:class_name(Event)), Event, min(Limit, ?LONGEST_WAIT)),
     nil.
-
-await({Pid, Monitor}, Deadline) ->
-    receive
-        {'DOWN', Monitor, process, Pid, _} -> ok
-    after max(0, Deadline - erlang:monotonic_time(millisecond)) ->
-        exit(Pid, kill),
-        receive
-            {'DOWN', Monitor, process, Pid, _} -> ok
-        end
-    end.
 
 %% The handlers to run for one event. A subscription for a single event goes to whoever manages to end it.
 claim(Id, EventClass) ->
     [
-        Handler
+        {{Id, Subscriber}, Handler}
      || Class <- beamtalk_class:ancestry(EventClass),
-        {Key, _, {Kind, Handler}} <- beamtalk_subscriptions:to_class(Id, Class),
+        {Key, Subscriber, {Kind, Handler}} <- beamtalk_subscriptions:to_class(Id, Class),
         Kind =/= doOnce orelse beamtalk_subscriptions:remove(Key)
     ].
-
-deliver(Handler, Event) ->
-    try
-        Handler(Event)
-    catch
-        Class:Reason:Stack ->
-            Problem = beamtalk_exception:format(beamtalk_exception:classify(Class, Reason, Stack)),
-            logger:warning("A handler for ~ts failed: ~ts", [beamtalk_object:class_name(Event), Problem], #{
-                domain => [beamtalk, stdlib]
-            })
-    end.
 
 %% @doc Ends the subscriptions that a process made.
 -spec unsubscribe(announcer(), term()) -> nil.
@@ -93,8 +69,7 @@ unsubscribe(#{id := Id}, Subscriber) ->
     _ = [beamtalk_subscriptions:remove(Key) || {Key, Owner, _} <- beamtalk_subscriptions:all(Id), Owner =:= Pid],
     nil.
 
-process_of({beamtalk_object, _, _, {registered, Name}}) -> whereis(Name);
-process_of({beamtalk_object, _, _, Pid}) -> Pid;
+process_of(Actor) when ?IS_ACTOR(Actor) -> beamtalk_actor:pid(Actor);
 process_of(Other) -> Other.
 
 -spec subscriptions(announcer()) -> [map()].
@@ -107,7 +82,7 @@ subscribersOf(#{id := Id} = Announcer, Class) ->
 snapshots(Announcer, Subscriptions) ->
     [
         #{
-            '$beamtalk_class' => 'SubscriptionNode',
+            ?TAG => 'SubscriptionNode',
             announcementClass => beamtalk_class:object(Class),
             announcer => Announcer,
             subscriber => Subscriber,

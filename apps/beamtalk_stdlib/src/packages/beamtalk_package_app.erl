@@ -33,7 +33,9 @@ start_root(Application, {ok, _Library}) ->
     {ok, Pid, Application}.
 
 -spec stop(atom()) -> ok.
-stop(Application) -> application:unset_env(Application, root_supervisor).
+stop(Application) ->
+    beamtalk_shutdown:own_processes(),
+    application:unset_env(Application, root_supervisor).
 
 -spec init([]) -> {ok, {supervisor:sup_flags(), []}}.
 init([]) -> {ok, {#{}, []}}.

@@ -12,7 +12,7 @@
     message := binary(),
     hint := binary() | undefined,
     values := {Expected :: binary(), Actual :: binary()} | none,
-    frames := [{Class :: atom(), Selector :: atom(), Location :: [{file, string()} | {line, pos_integer()}]}]
+    frames := [beamtalk_stack:frame()]
 }.
 
 %% @doc A failure that has no place in Beamtalk source.
@@ -55,21 +55,7 @@ printed(Value) ->
         _:_ -> beamtalk_print:excerpt(Value)
     end.
 
-frames(Stack) ->
-    Frames = [
-        {beamtalk_class:key(Class, Side), Selector, Location}
-     || {_, _, _, Location} = Frame <- Stack,
-        {ok, Class, Side, Selector} <- [beamtalk_method:frame(Frame)],
-        not is_library(Class, Side, Selector)
-    ],
-    %% A block and the method around it are often on one line.
-    lists:sublist(lists:uniq(Frames), ?MAX_FRAMES).
-
-is_library(Class, Side, Selector) ->
-    case {beamtalk_class:info(Class), beamtalk_method:info(Class, Side, Selector)} of
-        {#{package := <<"stdlib">>}, #{origin := Origin}} -> Origin =:= defined orelse Origin =:= generated;
-        _ -> false
-    end.
+frames(Stack) -> lists:sublist(lists:uniq(beamtalk_stack:methods(Stack)), ?MAX_FRAMES).
 
 %% @doc The message, and a line for each of the user's innermost methods.
 -spec brief(failure()) -> binary().
@@ -81,6 +67,4 @@ detailed(#{message := Message, hint := Hint, values := Values} = Failure) ->
     Compared = [["\n  expected: ", Expected, "\n  got:      ", Actual] || {Expected, Actual} <- [Values]],
     brief(Failure#{message := iolist_to_binary([Message, [["\n  Hint: ", Hint] || Hint =/= undefined], Compared])}).
 
-frame({Class, Selector, Location}) ->
-    Place = [io_lib:format(" (~ts:~b)", [File, Line]) || {file, File} <- Location, {line, Line} <- Location],
-    unicode:characters_to_binary(["\n  at ", beamtalk_class_name:text(Class), ">>", atom_to_list(Selector), Place]).
+frame(Frame) -> ["\n  at ", beamtalk_stack:format(Frame)].
