@@ -1,7 +1,7 @@
 %% @doc Reduces a function's spec to what `beamtalk_conversion' has to do at a call, which for most is nothing.
 -module(beamtalk_conversion_plan).
 
--export([of_specs/1]).
+-export([of_specs/1, for_text/0]).
 -export_type([plans/0, plan/0, clause/0, step/0]).
 
 %% How deep a value is looked into to tell the alternatives of a union apart.
@@ -22,6 +22,12 @@
 
 -spec of_specs(beamtalk_erlang_specs:specs()) -> plans().
 of_specs(Specs) -> maps:map(fun(_Function, Clauses) -> plan(Clauses) end, Specs).
+
+%% @doc For a function that is known only to answer text, bare or in an `ok' tuple.
+-spec for_text() -> plan().
+for_text() ->
+    Ok = {{tuple, [{atom, ok}, any]}, {tuple, [keep, to_string]}},
+    {keep, {choice, agreed, [{{text, deep}, to_string}, Ok]}, [ok, error]}.
 
 plan(Clauses) ->
     Planned = [{Parameters, Result, clause(Parameters, Result)} || {Parameters, Result} <- Clauses],

@@ -1,9 +1,10 @@
 %% @doc The class File: whole files, directories, and opening a FileHandle.
 -module(beamtalk_file).
 
+-include_lib("beamtalk_runtime/include/beamtalk.hrl").
 -include_lib("kernel/include/file.hrl").
 
--export([isFile/1, isDirectory/1, lastModified/1, absolutePath/1, cwd/0, tempDirectory/0]).
+-export([exists/1, isFile/1, isDirectory/1, lastModified/1, absolutePath/1, cwd/0, tempDirectory/0]).
 -export([readAll/1, readBinary/1, writeAll/2, writeBinary/2, appendBinary/2]).
 -export([lines/1, open/2, open/3, openHandles/0]).
 -export([mkdir/1, mkdirAll/1, listDirectory/1, delete/1, deleteAll/1, rename/2]).
@@ -11,6 +12,9 @@
 -define(NEEDS_FILE, #{enoent => file_not_found}).
 
 -type result() :: beamtalk_result:result().
+
+-spec exists(term()) -> boolean().
+exists(Path) -> is_binary(Path) andalso element(1, file:read_file_info(Path, [raw])) =:= ok.
 
 -spec isFile(term()) -> boolean().
 isFile(Path) -> is_binary(Path) andalso filelib:is_regular(Path).
@@ -50,12 +54,15 @@ tempDirectory() ->
 %%% Whole files
 
 -spec readAll(term()) -> result().
-readAll(Path) -> read(Path, 'readAll:').
+readAll(Path) ->
+    attempt('readAll:', Path, ?NEEDS_FILE, fun() ->
+        then(beamtalk_open_file:read_whole(Path), fun(Bytes) ->
+            beamtalk_text_input:decode(Bytes, Path, 1, {'File', 'readAll:'})
+        end)
+    end).
 
 -spec readBinary(term()) -> result().
-readBinary(Path) -> read(Path, 'readBinary:').
-
-read(Path, Selector) -> attempt(Selector, Path, ?NEEDS_FILE, fun() -> file:read_file(Path) end).
+readBinary(Path) -> attempt('readBinary:', Path, ?NEEDS_FILE, fun() -> beamtalk_open_file:read_whole(Path) end).
 
 -spec writeAll(term(), term()) -> result().
 writeAll(Path, Contents) -> write(Path, Contents, write, 'writeAll:contents:').
@@ -79,8 +86,8 @@ write(Path, Contents, Mode, Selector) ->
 lines(Path) ->
     attempt('lines:', Path, ?NEEDS_FILE, fun() ->
         then(beamtalk_open_file:open(#{path => Path, mode => lines, owner => nil, listed => false}), fun(File) ->
-            Handle = (beamtalk_file_handle:new(File))#{token => beamtalk_runtime_nif:notify_when_collected(File, 0)},
-            Next = beamtalk_file_handle:line_generator(Handle, {'File', 'lines:'}),
+            Handle = beamtalk_file_handle:new(File, nil),
+            Next = beamtalk_file_handle:line_generator(Handle, Path, {'File', 'lines:'}),
             Close = fun() -> beamtalk_file_handle:close(Handle) end,
             {ok, beamtalk_stream:new(Next, <<"File.lines('", Path/binary, "')">>, Close)}
         end)
@@ -111,11 +118,11 @@ openHandles() ->
      || #{path := Path, mode := Mode, owner := Owner} <- beamtalk_open_file:listed()
     ]).
 
-open_handle(#{path := Path, mode := Mode} = Options, Selector) ->
+open_handle(#{path := Path, mode := Mode, owner := Owner} = Options, Selector) ->
     check(symbol, Mode, Selector),
     attempt(Selector, Path, ?NEEDS_FILE, fun() ->
         then(prepare(Path, Mode), fun() ->
-            then(beamtalk_open_file:open(Options), fun(File) -> {ok, beamtalk_file_handle:new(File)} end)
+            then(beamtalk_open_file:open(Options), fun(File) -> {ok, beamtalk_file_handle:new(File, Owner)} end)
         end)
     end).
 
@@ -178,6 +185,7 @@ attempt(Selector, Path, Kinds, Operation) ->
     case Operation() of
         ok -> beamtalk_result:ok(nil);
         {ok, Value} -> beamtalk_result:ok(Value);
+        {error, #beamtalk_error{} = Error} -> beamtalk_result:failure(Error);
         {error, Reason} -> beamtalk_result:failure(failure(Reason, Selector, Path, Kinds))
     end.
 

@@ -1,15 +1,19 @@
 %% @doc The class FileHandle.
 -module(beamtalk_file_handle).
 
--export([new/1, line_generator/2]).
+-export([new/2, line_generator/3]).
 -export([read/2, readAll/1, lines/1, write/2, writeLine/2, position/1, seek/2, flush/1, sync/1, close/1, isOpen/1]).
 -export_type([handle/0]).
 
 -type handle() :: #{'$beamtalk_class' := 'FileHandle', file := pid(), token => reference()}.
 -type result() :: beamtalk_result:result().
 
--spec new(pid()) -> handle().
-new(File) -> #{'$beamtalk_class' => 'FileHandle', file => File}.
+%% @doc A file that no process owns is closed when its last handle has been collected.
+-spec new(File :: pid(), Owner :: pid() | nil) -> handle().
+new(File, nil) ->
+    #{'$beamtalk_class' => 'FileHandle', file => File, token => beamtalk_runtime_nif:notify_when_collected(File, 0)};
+new(File, _Owner) ->
+    #{'$beamtalk_class' => 'FileHandle', file => File}.
 
 -spec read(handle(), term()) -> result().
 read(Handle, Count) -> request(Handle, {read, check(non_negative, Count, 'read:')}, 'read:').
@@ -21,21 +25,31 @@ readAll(Handle) -> request(Handle, {read, all}, readAll).
 lines(#{file := File} = Handle) ->
     Place = {'FileHandle', lines},
     case beamtalk_open_file:request(File, {check, read}) of
-        ok -> beamtalk_stream:new(line_generator(Handle, Place), <<"FileHandle.lines">>);
+        ok -> beamtalk_stream:new(line_generator(Handle, <<"the Stream">>, Place), <<"FileHandle.lines">>);
         {error, Reason} -> beamtalk_error:raise(failure(Reason, Place))
     end.
 
 %% @doc A Stream's generator of the lines from the position on. OTP has already made a CR LF into a LF.
--spec line_generator(handle(), beamtalk_argument:place()) -> fun(() -> done | {binary(), fun()}).
-line_generator(#{file := File}, Place) ->
-    fun Next() ->
-        case beamtalk_open_file:request(File, read_line) of
-            {ok, Line} -> {hd(binary:split(Line, <<"\n">>)), Next};
-            eof -> done;
-            {error, closed} -> done;
-            {error, Reason} -> beamtalk_error:raise(failure(Reason, Place))
-        end
+-spec line_generator(handle(), Name :: binary(), beamtalk_argument:place()) -> beamtalk_stream:generator().
+line_generator(Handle, Name, Place) ->
+    beamtalk_text_input:lines(fun(Number) -> read_line(Handle, Name, Number, Place) end, Place).
+
+read_line(#{file := File}, Name, Number, Place) ->
+    case beamtalk_open_file:request(File, read_line) of
+        {ok, Bytes} -> line(beamtalk_text_input:decode(Bytes, Name, Number, Place));
+        eof -> done;
+        {error, closed} -> beamtalk_error:raise(closed_stream(Place));
+        {error, Reason} -> beamtalk_error:raise(failure(Reason, Place))
     end.
+
+%% Nothing is left of a file that holds only a byte order mark.
+line({ok, <<>>}) -> done;
+line({ok, Text}) -> hd(binary:split(Text, <<"\n">>));
+line({error, Error}) -> beamtalk_error:raise(Error).
+
+closed_stream(Place) ->
+    Error = misuse(<<"The file of this Stream of lines is closed">>, Place),
+    beamtalk_error:with_hint(Error, "Take its asList while the file is open, to use the lines later or again.").
 
 -spec write(handle(), term()) -> result().
 write(Handle, Data) -> request(Handle, {write, check(string, Data, 'write:')}, 'write:').

@@ -3,7 +3,7 @@
 -module(beamtalk_open_file).
 -behaviour(gen_server).
 
--export([open/1, request/2, listed/0, start_link/1]).
+-export([open/1, request/2, read_whole/1, listed/0, start_link/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 -export_type([mode/0, options/0, request/0]).
 
@@ -35,6 +35,14 @@ open(Options) ->
 
 -spec request(pid(), request()) -> reply().
 request(Pid, Request) -> call(Pid, Request).
+
+%% @doc Reads in the caller. `file:read_file/1' would hold up the VM's one file server for as long as it takes.
+-spec read_whole(binary()) -> {ok, binary()} | {error, term()}.
+read_whole(Path) ->
+    case file:open(Path, [raw, binary, read]) of
+        {ok, File} -> try read(File, all, []) after file:close(File) end;
+        {error, _} = Error -> Error
+    end.
 
 %% @doc The open files that a program has to close itself.
 -spec listed() -> [options()].

@@ -9,7 +9,7 @@
 
 -record(child, {
     program :: port(),
-    stdin :: port(),
+    stdin :: port() | closed,
     stderr :: port(),
     %% The output streams that are still open, each with its unfinished line.
     outputs :: #{port() => {stream(), iodata()}},
@@ -21,11 +21,6 @@
 -type stream() :: stdout | stderr.
 -type event() :: {line, stream(), binary()} | {exit, integer()}.
 
-%% Each `open' of a named pipe waits for the other side. The program opens stderr last, so the folder can go then.
--define(STDERR,
-    "dir=$(mktemp -d) && mkfifo \"$dir/in\" \"$dir/err\" && printf '%s\\n' \"$dir\" && "
-    "{ rm -r \"$dir\"; exec cat 2>/dev/null; } <\"$dir/err\""
-).
 %% The second `cat' swallows what is written after the program has stopped reading.
 -define(STDIN, "cat >\"$1/in\" 2>/dev/null; exec cat >/dev/null").
 -define(PROGRAM, "exec <\"$1/in\" 2>\"$1/err\"; shift; echo; exec \"$@\"").
@@ -33,7 +28,7 @@
 
 -spec start(beamtalk_command:command()) -> {ok, child()} | {error, cannot_make_pipes | cannot_start}.
 start(Command) ->
-    Stderr = beamtalk_shell:open(?STDERR, [], ?OUTPUT),
+    Stderr = beamtalk_shell:open_pipes(?OUTPUT),
     case first_line(Stderr) of
         {ok, Pipes} -> start(Command, Pipes, Stderr);
         error -> {error, cannot_make_pipes}
@@ -44,7 +39,7 @@ start(#{program := Program, args := Args, env := Env, dir := Dir}, Pipes, Stderr
     {Plain, Odd} = lists:partition(fun is_plain/1, maps:to_list(Env)),
     Variables = [{binary_to_list(Name), beamtalk_os_text:to_os(Value)} || {Name, Value} <- Plain],
     Options = [{env, Variables}, {cd, Dir}, exit_status | ?OUTPUT],
-    Port = beamtalk_shell:open(?PROGRAM, [Pipes | setting(Odd)] ++ [Program | Args], Options),
+    Port = beamtalk_shell:open_program(?PROGRAM, [Pipes | setting(Odd)] ++ [Program | Args], Options),
     case first_line(Port) of
         {ok, <<>>} ->
             Outputs = #{Port => {stdout, []}, Stderr => {stderr, []}},
@@ -104,9 +99,13 @@ request({'writeLine:', [Text]}, Class, Child) when not is_binary(Text) ->
     {{error, beamtalk_argument:mismatch(string, Text, {Class, 'writeLine:'})}, Child};
 request({'writeLine:', _}, Class, Child) when Child#child.guard =:= closed; Child#child.status =/= nil ->
     {{error, beamtalk_error:new(port_closed, Class, 'writeLine:', "The program has ended, or has been closed")}, Child};
+request({'writeLine:', _}, Class, #child{stdin = closed} = Child) ->
+    {{error, beamtalk_error:new(port_closed, Class, 'writeLine:', "The program's input has been closed")}, Child};
 request({'writeLine:', [Text]}, _Class, #child{stdin = Stdin} = Child) ->
     port_command(Stdin, [Text, $\n]),
     {{ok, nil}, Child};
+request({closeInput, []}, _Class, Child) ->
+    {{ok, nil}, close_input(Child)};
 request({exitCode, []}, _Class, Child) ->
     {{ok, Child#child.status}, Child};
 request({close, []}, _Class, Child) ->
@@ -122,9 +121,16 @@ close(#child{guard = Guard} = Child) ->
     beamtalk_shell:kill(Guard),
     close_ports(Child).
 
-close_ports(#child{stdin = Stdin, program = Program, stderr = Stderr} = Child) ->
-    lists:foreach(fun erlang:port_close/1, [Stdin, Program, Stderr]),
-    Child#child{guard = closed, outputs = #{}}.
+close_ports(#child{program = Program, stderr = Stderr} = Child) ->
+    lists:foreach(fun erlang:port_close/1, [Program, Stderr]),
+    (close_input(Child))#child{guard = closed, outputs = #{}}.
+
+%% A port that is closed first writes what it still holds.
+close_input(#child{stdin = closed} = Child) ->
+    Child;
+close_input(#child{stdin = Stdin} = Child) ->
+    port_close(Stdin),
+    Child#child{stdin = closed}.
 
 %% @doc Whether a stream has given its last line, and the exit code is as it will stay.
 -spec has_ended(stream(), child()) -> boolean().

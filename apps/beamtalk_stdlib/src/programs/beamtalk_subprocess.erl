@@ -2,7 +2,7 @@
 -module(beamtalk_subprocess).
 -behaviour(gen_server).
 
--export([open/2, start_link/1]).
+-export([open/2, read/3, start_link/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 
 -record(reader, {from :: gen_server:from(), context :: map(), timer :: reference() | none}).
@@ -26,6 +26,10 @@ open(Request, Selector) ->
     catch
         error:Reason:Stack -> beamtalk_result:error(beamtalk_exception:classify(error, Reason, Stack))
     end.
+
+%% @doc A read with a limit of its own, which may be longer than that of a call to an actor.
+-spec read(pid(), atom(), term()) -> binary() | nil.
+read(Pid, Selector, Milliseconds) -> beamtalk_actor:sync_send(Pid, Selector, [Milliseconds], infinity).
 
 -spec start_link(map()) -> gen_server:start_ret().
 start_link(#{command := Command}) -> gen_server:start_link(?MODULE, Command, []);
@@ -51,9 +55,9 @@ handle_call({Selector, Args, Context}, From, State) when is_map_key(Selector, ?R
             {reply, {error, Error}, State}
     end;
 handle_call({lines, [], _Context}, _From, State) ->
-    {reply, {ok, stream(readLine, <<"Subprocess.lines">>)}, State};
+    {reply, {ok, stream(readLine, lines)}, State};
 handle_call({stderrLines, [], _Context}, _From, State) ->
-    {reply, {ok, stream(readStderrLine, <<"Subprocess.stderrLines">>)}, State};
+    {reply, {ok, stream(readStderrLine, stderrLines)}, State};
 handle_call({Selector, Args, _Context}, _From, #state{child = Child} = State) ->
     {Reply, NewChild} = beamtalk_child_process:request({Selector, Args}, 'Subprocess', Child),
     {reply, Reply, serve(State#state{child = NewChild})};
@@ -122,12 +126,13 @@ answer(Stream, Line, #state{readers = Readers} = State) ->
     gen_server:reply(From, {ok, Line}),
     State#state{readers = Rest}.
 
-stream(Selector, Description) ->
+stream(Reader, Selector) ->
     Pid = self(),
-    Generator = fun Next() ->
-        case beamtalk_actor:sync_send(Pid, Selector, [], infinity) of
+    Read = fun(_Number) ->
+        case beamtalk_actor:sync_send(Pid, Reader, [], infinity) of
             nil -> done;
-            Line -> {Line, Next}
+            Line -> Line
         end
     end,
-    beamtalk_stream:new(Generator, Description).
+    Lines = beamtalk_text_input:lines(Read, {'Subprocess', Selector}),
+    beamtalk_stream:new(Lines, <<"Subprocess.", (atom_to_binary(Selector))/binary>>).

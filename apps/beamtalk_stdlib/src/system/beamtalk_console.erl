@@ -27,7 +27,7 @@ readLine() ->
     end.
 
 without_ending(Line) ->
-    case binary:split(Line, <<"\n">>) of
+    case binary:split(beamtalk_text_input:without_mark(Line), <<"\n">>) of
         [Text, _] when binary_part(Text, byte_size(Text), -1) =:= <<"\r">> -> binary:part(Text, 0, byte_size(Text) - 1);
         [Text | _] -> Text
     end.
