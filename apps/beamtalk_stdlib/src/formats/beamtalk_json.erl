@@ -17,7 +17,8 @@
 
 -spec parse(term()) -> beamtalk_result:result().
 parse(Text) ->
-    case beamtalk_runtime_nif:json_parse(beamtalk_argument:check(string, Text, {'Json', 'parse:'})) of
+    beamtalk_argument:check(string, Text, {'Json', 'parse:'}),
+    case beamtalk_runtime_nif:json_parse(beamtalk_text_input:without_mark(Text)) of
         {ok, Value} -> beamtalk_result:ok(Value);
         {error, Problem} -> beamtalk_result:failure(beamtalk_error:new(parse_error, 'Json', 'parse:', Problem))
     end.

@@ -29,7 +29,8 @@ open(Request, Selector) ->
 
 %% @doc A read with a limit of its own, which may be longer than that of a call to an actor.
 -spec read(pid(), atom(), term()) -> binary() | nil.
-read(Pid, Selector, Milliseconds) -> beamtalk_actor:sync_send(Pid, Selector, [Milliseconds], infinity).
+read(Pid, Selector, Milliseconds) ->
+    beamtalk_actor:sync_send(Pid, 'read:within:', [Selector, Milliseconds], infinity).
 
 -spec start_link(map()) -> gen_server:start_ret().
 start_link(#{command := Command}) -> gen_server:start_link(?MODULE, Command, []);
@@ -45,6 +46,8 @@ init(Command) ->
 -spec handle_call(term(), gen_server:from(), #state{}) -> {reply, term(), #state{}} | {noreply, #state{}}.
 handle_call({Selector, Args}, From, State) ->
     handle_call({Selector, Args, #{}}, From, State);
+handle_call({'read:within:', [Selector, Milliseconds], Context}, From, State) ->
+    handle_call({Selector, [Milliseconds], Context}, From, State);
 handle_call({Selector, Args, Context}, From, State) when is_map_key(Selector, ?READS) ->
     Stream = maps:get(Selector, ?READS),
     case refusal(Stream, Selector, Args, State) of
