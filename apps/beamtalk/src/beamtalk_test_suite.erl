@@ -17,7 +17,7 @@
     {ok, t()} | {error, [beamtalk_build_diagnostic:t()]}.
 load(Root, Path, Options) ->
     {Tests, Fixtures} = files(Root, Path),
-    Sources = [File || Root =/= none, File <- beamtalk_project:sources(Root, ["src"])],
+    Sources = [File || Root =/= none, File <- beamtalk_build_files:sources(Root, ["src"])],
     Extra = (Fixtures ++ Tests) -- Sources,
     case beamtalk_project:build(Root, Options#{extra => Extra, native_tests => not filelib:is_regular(Path)}) of
         {ok, #{units := Results, native_tests := Modules, diagnostics := Diagnostics}} ->
@@ -61,15 +61,16 @@ files(Root, Path) ->
     Found =
         case filelib:is_regular(Path) of
             true -> [Path];
-            false -> beamtalk_build_files:find(Path, "**/*.bt") -- beamtalk_project:sources(Path, inner_packages(Path))
+            false -> beamtalk_build_files:find(Path, "**/*.bt") --
+                beamtalk_build_files:sources(Path, inner_packages(Path))
         end,
     Tests = [File || File <- Found, served_by(File, Path) =:= none],
     Serves = fun(Folder) -> lists:any(fun(Test) -> beamtalk_build_files:is_under(Test, Folder) end, Tests) end,
     Inside = [File || File <- Found, {ok, Folder} <- [served_by(File, Path)], Folder =:= Path orelse Serves(Folder)],
-    Beside = beamtalk_project:sources(filename:dirname(Path), ["fixtures"]),
+    Beside = beamtalk_build_files:sources(filename:dirname(Path), ["fixtures"]),
     Home = case Root of none -> "."; _ -> Root end,
     IsOwn = Root =/= none orelse beamtalk_build_files:is_under(Path, beamtalk_build_files:absolute("test")),
-    Shared = [File || IsOwn, File <- beamtalk_project:sources(Home, ["test/fixtures"])],
+    Shared = [File || IsOwn, File <- beamtalk_build_files:sources(Home, ["test/fixtures"])],
     {Tests, lists:usort(Inside ++ Beside ++ Shared) -- Tests}.
 
 served_by(File, Path) ->
@@ -82,7 +83,7 @@ served_by(File, Path) ->
 %% @doc The packages below a folder of tests. Their files are not its tests.
 -spec inner_packages(string()) -> [string()].
 inner_packages(Path) ->
-    [filename:dirname(Manifest) || Manifest <- beamtalk_build_files:find(Path, "*/**/beamtalk.toml")].
+    [filename:dirname(Manifest) || Manifest <- beamtalk_build_files:find(Path, "**/beamtalk.toml")] -- [Path].
 
 %% @doc The text of the diagnostics of each file.
 -spec by_file([beamtalk_build_diagnostic:t()]) -> [{File :: binary(), Text :: binary()}].

@@ -1,7 +1,10 @@
 %% @doc Paths and files for the build. A path is a string in the VM's file name encoding.
 -module(beamtalk_build_files).
 
--export([path/1, text/1, absolute/1, relative/2, is_under/2, find/2, read/1, write/2, with_temporary/1]).
+-include_lib("kernel/include/file.hrl").
+
+-export([path/1, text/1, absolute/1, relative/2, is_under/2, find/2, sources/2]).
+-export([read/1, write/2, with_temporary/1]).
 
 %% @doc The path that a UTF-8 binary names.
 -spec path(file:filename_all()) -> string().
@@ -33,26 +36,81 @@ steps(Path, Base) -> filename:join([".." || _ <- Base] ++ Path).
 -spec is_under(string(), string()) -> boolean().
 is_under(Path, Folder) -> lists:prefix(filename:split(Folder), filename:split(Path)).
 
-%% @doc The files under a folder that match a wildcard, sorted, without hidden ones such as editors leave.
+%% @doc The files that match, sorted, without hidden ones such as editors leave. The pattern is a name with at most one
+%% `*', after `**/' for the folders below too. Links are followed, but into no folder twice and never upwards.
 -spec find(string(), string()) -> [string()].
-find(Folder, Wildcard) ->
-    _ = [refuse_misnamed(Each, Wildcard) || Each <- [Folder | shown(Folder, filename:dirname(Wildcard))]],
-    [Path || Path <- shown(Folder, Wildcard), not filelib:is_dir(Path)].
+find(Folder, "**/" ++ Pattern) ->
+    Above = maps:from_keys([identity(Parent) || Parent <- parents(absolute(Folder))], true),
+    lists:sort(walk([Folder], [], Pattern, maps:remove(identity(Folder), Above)));
+find(Folder, Pattern) ->
+    lists:sort([Path || {file, Path} <- entries(Folder, Pattern)]).
 
-shown(Folder, Wildcard) ->
-    IsShown = fun(File) -> lists:all(fun(Part) -> hd(Part) =/= $. end, filename:split(File)) end,
-    [filename:join(Folder, File) || File <- filelib:wildcard(Wildcard, Folder), IsShown(File)].
+%% Links come last, so that a file is found by its real name if it has one here.
+walk([], [], _Pattern, _Seen) ->
+    [];
+walk([], Links, Pattern, Seen) ->
+    walk(lists:sort(Links), [], Pattern, Seen);
+walk([Folder | Folders], Links, Pattern, Seen) ->
+    case identity(Folder) of
+        Identity when is_map_key(Identity, Seen) ->
+            walk(Folders, Links, Pattern, Seen);
+        Identity ->
+            Entries = entries(Folder, Pattern),
+            Below = [Path || {folder, Path} <- Entries] ++ Folders,
+            Linked = [Path || {link, Path} <- Entries] ++ Links,
+            [Path || {file, Path} <- Entries] ++ walk(Below, Linked, Pattern, Seen#{Identity => true})
+    end.
 
-%% A wildcard passes over a name that is not UTF-8, which would leave a source out unnoticed.
-refuse_misnamed(Folder, Wildcard) ->
-    Extension = text(filename:extension(Wildcard)),
-    [
-        beamtalk_build_diagnostic:stop(["The name of ", text(Folder), "/", binary_to_list(Name), " is not UTF-8"])
-     || {ok, Names} <- [file:list_dir_all(Folder)],
-        <<First, _/binary>> = Name <- Names,
-        First =/= $.,
-        filename:extension(Name) =:= Extension orelse filelib:is_dir(filename:join(Folder, Name))
-    ].
+parents(Path) ->
+    case filename:dirname(Path) of
+        Path -> [];
+        Parent -> [Parent | parents(Parent)]
+    end.
+
+identity(Folder) ->
+    case file:read_file_info(Folder, [raw, {time, posix}]) of
+        {ok, #file_info{major_device = Device, inode = Inode}} -> {Device, Inode};
+        {error, _} -> Folder
+    end.
+
+entries(Folder, Pattern) ->
+    case file:list_dir_all(Folder) of
+        {ok, Names} -> [Entry || Name <- Names, not is_hidden(Name), Entry <- entry(Folder, Name, Pattern)];
+        {error, Missing} when Missing =:= enoent; Missing =:= enotdir -> [];
+        {error, Reason} -> refuse("read", Folder, Reason)
+    end.
+
+is_hidden(Name) -> hd(characters(Name)) =:= $..
+
+%% A name that is not in the VM's encoding comes as a binary.
+characters(Name) when is_binary(Name) -> binary_to_list(Name);
+characters(Name) -> Name.
+
+entry(Folder, Name, Pattern) ->
+    Path = filename:join(Folder, Name),
+    Kind = kind(Path),
+    case Kind =/= file orelse matches(characters(Name), string:split(Pattern, "*")) of
+        false ->
+            [];
+        true when is_binary(Name) ->
+            beamtalk_build_diagnostic:stop(["The name of ", text(Folder), "/", characters(Name), " is not UTF-8"]);
+        true ->
+            [{Kind, Path}]
+    end.
+
+kind(Path) ->
+    case file:read_link_info(Path, [raw, {time, posix}]) of
+        {ok, #file_info{type = directory}} -> folder;
+        {ok, #file_info{type = symlink}} -> case filelib:is_dir(Path) of true -> link; false -> file end;
+        _ -> file
+    end.
+
+matches(Name, [Whole]) -> Name =:= Whole;
+matches(Name, [Start, End]) -> lists:prefix(Start, Name) andalso lists:suffix(End, lists:nthtail(length(Start), Name)).
+
+%% @doc The Beamtalk files in some of a package's folders.
+-spec sources(file:filename_all(), [file:filename_all()]) -> [string()].
+sources(Root, Folders) -> lists:append([find(absolute(filename:join(Root, Folder)), "**/*.bt") || Folder <- Folders]).
 
 %% @doc Stops the build if the file cannot be read.
 -spec read(string()) -> binary().

@@ -4,7 +4,7 @@
 %% dependency to `_build/deps/NAME/ebin'.
 -module(beamtalk_project).
 
--export([find/1, sources/2, build/2, load/1, load/2, load_native/1, with_options/3, compile_options/2]).
+-export([find/1, build/2, load/1, load/2, load_native/1, with_options/3, compile_options/2]).
 -export([compile_options/3, package_options/2, scope_options/3, declared/1]).
 -export_type([options/0, build/0]).
 
@@ -40,12 +40,6 @@ find(Path) ->
         {false, Folder} -> none;
         {false, Parent} -> find(Parent)
     end.
-
-%% @doc The Beamtalk files in some of a package's folders.
--spec sources(file:filename_all(), [file:filename_all()]) -> [string()].
-sources(Root, Folders) ->
-    Find = fun(Folder) -> beamtalk_build_files:find(beamtalk_build_files:absolute(Folder), "**/*.bt") end,
-    lists:append([Find(filename:join(Root, Folder)) || Folder <- Folders]).
 
 %% @doc Builds a package and its dependencies, or with `none' only the extra files, and puts them on the code path.
 %% Faults in source files are diagnostics of the build; an error means that nothing could be built.
@@ -133,7 +127,7 @@ load(Root) -> load(Root, #{}).
 -spec load(file:filename_all(), #{tests => boolean(), report => fun()}) -> {ok, loaded()} | {error, diagnostics()}.
 load(Path, Options) ->
     Root = beamtalk_build_files:absolute(Path),
-    Tests = [File || maps:get(tests, Options, false), File <- sources(Root, ["test"])],
+    Tests = [File || maps:get(tests, Options, false), File <- beamtalk_build_files:sources(Root, ["test"])],
     case build(Root, (maps:with([report], Options))#{extra => Tests}) of
         {ok, #{news := News} = Build} -> unless_errors(News, fun() -> load_built(Build) end);
         {error, _} = Error -> Error

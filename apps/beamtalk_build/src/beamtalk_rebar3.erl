@@ -67,7 +67,7 @@ text(_Other) -> <<>>.
 unit(Prefix, [First | _] = Folders, Package, #{folder := Folder, ebin := Ebin}) ->
     #{
         package => Package,
-        sources => beamtalk_project:sources(Folder, Folders),
+        sources => beamtalk_build_files:sources(Folder, Folders),
         prefix => Prefix,
         folder => beamtalk_build_files:absolute(First),
         base => beamtalk_build_files:absolute("."),

@@ -50,11 +50,21 @@ describe(App) ->
 
 %% rebar3 also presents each folder of tests as an application, whose beams go elsewhere than `ebin'.
 uses_beamtalk(#{name := Name, sources := Sources, tests := Tests, ebin := Ebin}) ->
-    HasSources = lists:any(fun(Folder) -> filelib:wildcard("**/*.bt", Folder) =/= [] end, Sources ++ Tests),
+    HasSources = lists:any(fun has_sources/1, Sources ++ Tests),
     case {filename:basename(Ebin), Name} of
         {"ebin", _} -> HasSources orelse filelib:is_regular(filename:join(Ebin, <<"bt@", Name/binary, ".beam">>));
         {_, <<"extra_", _/binary>>} when HasSources -> rebar_api:abort("Put .bt tests in an application's test/", []);
         {_, _} -> false
+    end.
+
+%% An application that is compiled before Beamtalk does not depend on it. A fault in a folder is the build's to report.
+has_sources(Folder) ->
+    case code:ensure_loaded(beamtalk_build_files) of
+        {module, _} ->
+            beamtalk_build_diagnostic:catching(fun() -> beamtalk_build_files:find(Folder, "**/*.bt") end) =/= [];
+        {error, _} ->
+            filelib:wildcard("*.bt", Folder) =/= [] andalso
+                rebar_api:abort("~ts has .bt files: add beamtalk to its deps", [Folder])
     end.
 
 build(#{name := Name} = Description) ->

@@ -77,7 +77,7 @@ impl Cursor<'_> {
             return None;
         }
         self.parentheses();
-        self.attempt(|rest| rest.word(&["extending:"], Some(Kind::Extending)) && rest.take(Kind::Upper));
+        self.attempt(|rest| rest.word(&["extending:"], Some(Kind::Extending)) && rest.class_reference());
         Some(self.opens(ItemKind::Protocol))
     }
 
@@ -218,7 +218,7 @@ impl Cursor<'_> {
     }
 
     fn type_operand(&mut self) -> bool {
-        if !self.take_if(Kind::is_word) {
+        if !(self.class_reference() || self.take_if(Kind::is_word)) {
             return self.take(Kind::Symbol) || self.parentheses();
         }
         self.attempt(|rest| rest.on_same_line() && (rest.parentheses() || rest.word(&["class"], Some(Kind::Lower))));

@@ -10,18 +10,23 @@
 run(Paths, Options) ->
     case [Path || Path <- Paths, not filelib:is_file(Path)] of
         [] ->
-            report(run_all(lists:flatmap(fun scripts/1, Paths), Options));
+            case beamtalk_build_diagnostic:catching(fun() -> lists:flatmap(fun scripts/1, Paths) end) of
+                {error, [#{message := Message}]} -> refuse(Message);
+                Files -> report(run_all(Files, Options))
+            end;
         [Missing | _] ->
-            io:format(standard_error, "Error: Path not found: ~ts~n", [Missing]),
-            1
+            refuse(["Path not found: ", Missing])
     end.
+
+refuse(Message) ->
+    io:format(standard_error, "Error: ~ts~n", [Message]),
+    1.
 
 %% @doc The file itself, or the scripts under a folder, sorted.
 -spec scripts(file:filename_all()) -> [file:filename_all()].
 scripts(Path) ->
-    Folder = unicode:characters_to_list(Path),
     case filelib:is_dir(Path) of
-        true -> [filename:join(Path, File) || File <- filelib:wildcard("**/*.btscript", Folder)];
+        true -> beamtalk_build_files:find(beamtalk_build_files:path(Path), "**/*.btscript");
         false -> [Path]
     end.
 

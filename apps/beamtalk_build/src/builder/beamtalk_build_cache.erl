@@ -14,10 +14,10 @@ version() ->
     Compiler = filename:dirname(filename:dirname(code:which(beamtalk_compiler))),
     Nifs = [
         {Size, Time}
-     || Nif <- beamtalk_build_files:find(Compiler, "priv/*.so"),
+     || Nif <- beamtalk_build_files:find(Compiler ++ "/priv", "*.so"),
         {ok, #file_info{size = Size, mtime = Time}} <- [file:read_file_info(Nif, [{time, posix}])]
     ],
-    Beams = [beamtalk_build_files:read(Beam) || Beam <- beamtalk_build_files:find(Compiler, "ebin/*.beam")],
+    Beams = [beamtalk_build_files:read(Beam) || Beam <- beamtalk_build_files:find(Compiler ++ "/ebin", "*.beam")],
     Builder = [M:module_info(md5) || M <- [beamtalk_build_facts, beamtalk_build_sources, beamtalk_build_unit]],
     erlang:md5([term_to_binary(Nifs), Beams, Builder, erlang:system_info(otp_release)]).
 

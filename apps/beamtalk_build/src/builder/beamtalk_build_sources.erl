@@ -75,13 +75,10 @@ modules(#{sources := Paths, folder := Folder, prefix := Prefix}) ->
     lists:zipwith(Module, Names, Relative).
 
 module_name(Prefix, File) ->
-    Name = <<Prefix/binary, "@", (list_to_binary(snake_case(binary_to_list(filename:rootname(File)))))/binary>>,
+    Snake = beamtalk_class_name:snake_case(filename:rootname(File)),
+    Name = <<Prefix/binary, "@", <<<<(in_module_name(Byte))>> || <<Byte>> <= Snake>>/binary>>,
     binary:part(Name, 0, min(byte_size(Name), ?LONGEST_MODULE_NAME)).
 
-snake_case([Lower, Upper | Rest]) when Lower >= $a, Lower =< $z, Upper >= $A, Upper =< $Z ->
-    [Lower, $_ | snake_case([Upper | Rest])];
-snake_case([Upper | Rest]) when Upper >= $A, Upper =< $Z -> [Upper - $A + $a | snake_case(Rest)];
-snake_case([Kept | Rest]) when Kept >= $a, Kept =< $z; Kept >= $0, Kept =< $9 -> [Kept | snake_case(Rest)];
-snake_case([$/ | Rest]) -> [$@ | snake_case(Rest)];
-snake_case([_Other | Rest]) -> [$_ | snake_case(Rest)];
-snake_case([]) -> [].
+in_module_name(Kept) when Kept >= $a, Kept =< $z; Kept >= $0, Kept =< $9 -> Kept;
+in_module_name($/) -> $@;
+in_module_name(_Other) -> $_.

@@ -66,7 +66,7 @@ unit(#{name := Name, root := Folder, levels := Levels} = Manifest, Root, Out, Op
     Output = output(Manifest, Root, Out),
     #{
         package => package(Manifest),
-        sources => beamtalk_project:sources(Folder, ["src"]) -- Apart,
+        sources => beamtalk_build_files:sources(Folder, ["src"]) -- Apart,
         prefix => <<"bt@", Name/binary>>,
         folder => filename:join(Folder, "src"),
         base => Root,

@@ -4,7 +4,7 @@
 %% A class with no right to its plain name is called `package@Name'. So neither side ever renames a class of the other.
 -module(beamtalk_class_name).
 
--export([given/2, qualified/2, qualifier/1, is_the_librarys/1, shown/1, text/1]).
+-export([given/2, qualified/2, qualifier/1, is_the_librarys/1, shown/1, text/1, snake_case/1]).
 
 %% Never add to these: some program may have the name already.
 -define(THE_LIBRARYS, [
@@ -66,3 +66,13 @@ after_package(_Plain) -> none.
 %% @doc The same as a Symbol.
 -spec shown(atom()) -> atom().
 shown(Key) -> binary_to_atom(text(Key)).
+
+%% @doc How a name such as `PriceList' is written in that of a file or a module: `price_list'.
+-spec snake_case(binary()) -> binary().
+snake_case(Name) -> list_to_binary(lowered(binary_to_list(Name))).
+
+lowered([Lower, Upper | Rest]) when Lower >= $a, Lower =< $z, Upper >= $A, Upper =< $Z ->
+    [Lower, $_ | lowered([Upper | Rest])];
+lowered([Upper | Rest]) when Upper >= $A, Upper =< $Z -> [Upper - $A + $a | lowered(Rest)];
+lowered([Other | Rest]) -> [Other | lowered(Rest)];
+lowered([]) -> [].

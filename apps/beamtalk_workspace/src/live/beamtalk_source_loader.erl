@@ -130,7 +130,7 @@ load_package(Root) ->
             beamtalk_warnings:report(Warnings),
             _ = beamtalk_workspace:root() =:= none andalso beamtalk_workspace:set_root(Root),
             beamtalk_class_change:defined_elsewhere(Classes),
-            {Classes, length(beamtalk_project:sources(Root, ["src"]))};
+            {Classes, length(beamtalk_build_files:sources(Root, ["src"]))};
         {error, Diagnostics} ->
             beamtalk_workspace_error:raise_diagnostics(compile_error, Diagnostics)
     end.

@@ -19,7 +19,7 @@ sync() -> sync([<<"src">>]).
 -spec sync([binary()]) -> report().
 sync(Folders) ->
     Root = root(),
-    Files = lists:map(fun beamtalk_build_files:text/1, beamtalk_project:sources(Root, Folders)),
+    Files = lists:map(fun beamtalk_build_files:text/1, beamtalk_build_files:sources(Root, Folders)),
     Before = beamtalk_loaded_files:hashes(),
     Changed = [File || File <- Files, is_changed(File, Before)],
     Deleted = [File || File <- maps:keys(Before), is_deleted(File, [filename:join(Root, Each) || Each <- Folders])],

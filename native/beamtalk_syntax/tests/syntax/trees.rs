@@ -44,6 +44,7 @@ fn words() {
         ("self. x", "self. x"),
         ("class := type", "(class := type)"),
         ("json@Parser new", "(json@Parser new)"),
+        ("x :: p@A(q@B) := 1", "(x :: p@A(q@B) := 1)"),
     ]);
 }
 
