@@ -1,7 +1,7 @@
 %% @doc Builds and loads a package: a folder with a `beamtalk.toml'.
 %%
 %% Its beams and `.app' file go to `_build/dev/ebin', those of its tests to `_build/test/ebin', and those of a
-%% dependency to `_build/deps/NAME/ebin'.
+%% dependency to `_build/deps/NAME/ebin'. `_build/lib' has each as an OTP application, by links.
 -module(beamtalk_project).
 
 -export([find/1, build/2, load/1, load/2, load_native/1, with_options/3, compile_options/2]).
@@ -24,6 +24,7 @@
 }.
 -type build() :: #{
     units := [beamtalk_builder:result()],
+    native := [module()],
     native_tests := [module()],
     diagnostics := diagnostics(),
     %% The diagnostics without the warnings of unchanged files.
@@ -61,6 +62,7 @@ build(Root, Options) ->
         end,
         {ok, #{
             units => Results,
+            native => lists:append(maps:values(Modules)),
             native_tests => maps:get(tests, Modules, []),
             diagnostics => Gather(diagnostics, fun(#{diagnostics := All}) -> All end),
             news => Gather(news, fun beamtalk_builder:news/1)
@@ -71,10 +73,9 @@ builder_options(Options, Exports) ->
     (maps:with([force, report], Options))#{built => [beamtalk_packages:read_index(<<"stdlib">>)], native => Exports}.
 
 finish(#{ebin := Ebin} = Unit, #{package := #{name := Name} = Package, modules := Modules}, Native) ->
-    _ = code:add_patha(Ebin),
     case Unit of
         #{index := true} -> write_application(Package, Modules ++ maps:get(Name, Native), Ebin);
-        #{} -> ok
+        #{} -> code:add_patha(Ebin)
     end.
 
 write_application(#{name := Name, dependencies := Dependencies} = Package, Modules, Ebin) ->
@@ -123,17 +124,25 @@ manifest_diagnostics(Manifests, Results) ->
 -spec load(file:filename_all()) -> {ok, loaded()} | {error, diagnostics()}.
 load(Root) -> load(Root, #{}).
 
-%% @doc Builds a package and installs it in a system that may run for long.
--spec load(file:filename_all(), #{tests => boolean(), report => fun()}) -> {ok, loaded()} | {error, diagnostics()}.
+%% @doc Builds a package and installs it in a system that may run for long. Its code is loaded, and the code path left
+%% as it was unless the VM is ours to `extend'.
+-spec load(file:filename_all(), #{tests => boolean(), report => fun(), code_path => extend}) ->
+    {ok, loaded()} | {error, diagnostics()}.
+load(Path, #{code_path := extend} = Options) ->
+    beamtalk_build_diagnostic:catching(fun() -> build_and_load(beamtalk_build_files:absolute(Path), Options) end);
 load(Path, Options) ->
     Root = beamtalk_build_files:absolute(Path),
+    beamtalk_package_code:borrow_path(Root, fun() -> load(Root, Options#{code_path => extend}) end).
+
+build_and_load(Root, Options) ->
     Tests = [File || maps:get(tests, Options, false), File <- beamtalk_build_files:sources(Root, ["test"])],
     case build(Root, (maps:with([report], Options))#{extra => Tests}) of
         {ok, #{news := News} = Build} -> unless_errors(News, fun() -> load_built(Build) end);
         {error, _} = Error -> Error
     end.
 
-load_built(#{units := Results, news := News}) ->
+load_built(#{units := Results, native := Modules, news := News}) ->
+    beamtalk_package_code:load(Modules),
     Diagnostics = News ++ beamtalk_install:install(Results, all),
     #{package := #{name := Own, names := Names}} = lists:last(Results),
     Classes = lists:sort([Class || {Class, _Visibility} <- maps:values(Names), beamtalk_class:exists(Class)]),
@@ -148,22 +157,13 @@ unless_errors(Diagnostics, Continue) ->
 %% @doc Compiles the package's changed Erlang modules, and loads those that differ from the running ones.
 -spec load_native(file:filename_all()) -> ok | {error, diagnostics()}.
 load_native(Path) ->
-    beamtalk_build_diagnostic:catching(fun() ->
-        {Folder, Place} = beamtalk_project_plan:native(beamtalk_build_files:absolute(Path)),
+    Root = beamtalk_build_files:absolute(Path),
+    Load = fun() ->
+        {Folder, Place} = beamtalk_project_plan:native(Root),
         #{modules := Modules, diagnostics := Diagnostics} = beamtalk_native_build:build(Folder, Place),
-        Modified = [Module || Module <- Modules, code:module_status(Module) =:= modified],
-        unless_errors(Diagnostics, fun() -> lists:foreach(fun reload/1, Modified) end)
-    end).
-
-reload(Module) ->
-    case code:soft_purge(Module) andalso code:load_file(Module) of
-        {module, Module} ->
-            ok;
-        false ->
-            beamtalk_build_diagnostic:stop(io_lib:format("A process still runs an older version of ~tw", [Module]));
-        {error, Reason} ->
-            beamtalk_build_diagnostic:stop(io_lib:format("Cannot load ~tw: ~tw", [Module, Reason]))
-    end.
+        unless_errors(Diagnostics, fun() -> beamtalk_package_code:load(Modules) end)
+    end,
+    beamtalk_build_diagnostic:catching(fun() -> beamtalk_package_code:borrow_path(Root, Load) end).
 
 %% @doc Calls `Use' with a file's text and every option that a build would compile it with. Nothing is compiled.
 -spec with_options(string(), options(), fun((binary(), map()) -> Result)) -> Result | {error, diagnostics()}.

@@ -4,7 +4,14 @@
 -export([build/2, modules/1]).
 -export_type([place/0, result/0]).
 
--type place() :: #{native := string(), base := string(), ebin := string(), force := boolean()}.
+-type place() :: #{
+    native := string(),
+    base := string(),
+    ebin := string(),
+    force := boolean(),
+    %% See `beamtalk_package_code:expose/3'.
+    application => string()
+}.
 -type result() :: #{
     modules := [module()],
     exports := #{module() => [{atom(), arity()}] | unbuilt},
@@ -20,13 +27,12 @@ build(Folder, #{native := Native, ebin := Ebin, force := Force} = Place) ->
     Cache = filename:join(filename:dirname(Ebin), "native.cache"),
     Version = erlang:md5([erlang:system_info(otp_release), ?MODULE:module_info(md5)]),
     Before = beamtalk_build_cache:read(Cache, Version),
-    Sources = [
-        {module(Path), Path, erlang:md5([beamtalk_build_files:read(Path) | Headers])}
-     || Path <- beamtalk_build_files:find(Folder, "*.erl")
-    ],
+    Found = [{Path, clash(Path, Place)} || Path <- beamtalk_build_files:find(Folder, "*.erl")],
+    Clashes = [Clash || {_, [Clash]} <- Found],
+    Sources = [{module(Path), Path, erlang:md5([beamtalk_build_files:read(Path) | Headers])} || {Path, []} <- Found],
     Modules = [Module || {Module, _, _} <- Sources],
     _ = filelib:ensure_path(Ebin),
-    _ = code:add_patha(Ebin),
+    add_to_path(Place),
     Stale = [Source || Source <- Sources, Force orelse not is_current(Source, Before, Ebin)],
     Outcomes = beamtalk_build_jobs:map(fun(Source) -> compile(Source, Place) end, Stale),
     Now = maps:merge(maps:with(Modules, Before), maps:from_list(Outcomes)),
@@ -38,9 +44,23 @@ build(Folder, #{native := Native, ebin := Ebin, force := Force} = Place) ->
     #{
         modules => Modules,
         exports => maps:map(fun(_Module, Entry) -> maps:get(exports, Entry, unbuilt) end, Now),
-        diagnostics => diagnostics(lists:sort(maps:to_list(Now))),
-        news => diagnostics(Outcomes)
+        diagnostics => Clashes ++ diagnostics(lists:sort(maps:to_list(Now))),
+        news => Clashes ++ diagnostics(Outcomes)
     }.
+
+add_to_path(#{application := Application, ebin := Ebin, native := Native}) ->
+    beamtalk_package_code:expose(Application, Ebin, filename:join(filename:dirname(Native), "priv"));
+add_to_path(#{ebin := Ebin}) ->
+    _ = code:add_patha(Ebin),
+    ok.
+
+clash(Path, #{ebin := Ebin, base := Base}) ->
+    Module = module(Path),
+    Format = "There is already a module ~tw, in ~ts. A VM has one module of a name, so rename this one",
+    [
+        beamtalk_build_diagnostic:new(error, place(Path, none, Base), io_lib:format(Format, [Module, Where]))
+     || {ok, Where} <- [beamtalk_package_code:rival(Module, Path, beam_path(Module, Ebin))]
+    ].
 
 diagnostics(Entries) -> [Diagnostic || {_, #{diagnostics := Own}} <- Entries, Diagnostic <- Own].
 

@@ -33,8 +33,9 @@ plan(Root, Manifests, Out, Options) ->
     Units = [unit(Manifest, Root, Out, Options) || Manifest <- Manifests],
     Extra = [extra_unit(package(Own), Levels, Root, Out, Options) || maps:get(extra, Options, []) =/= []],
     Native = [
-        {Name, filename:join(Folder, "native"), place(Folder, Root, output(Manifest, Root, Out), Options)}
-     || #{name := Name, root := Folder} = Manifest <- Manifests
+        {Name, filename:join(Folder, "native"), Place#{application => application(Name, Out)}}
+     || #{name := Name, root := Folder} = Manifest <- Manifests,
+        Place <- [place(Folder, Root, output(Manifest, Root, Out), Options)]
     ],
     NativeTests = [
         {tests, filename:join(Root, "native/test"), place(Root, Root, filename:join(Out, "test"), Options)}
@@ -53,6 +54,8 @@ place(Folder, Root, Output, Options) ->
         ebin => filename:join(Output, "ebin"),
         force => maps:get(force, Options, false)
     }.
+
+application(Name, Out) -> filename:join([Out, "lib", binary_to_list(Name)]).
 
 output(#{root := Root}, Root, Out) -> filename:join(Out, "dev");
 output(#{name := Name}, _Root, Out) -> filename:join([Out, "deps", binary_to_list(Name)]).

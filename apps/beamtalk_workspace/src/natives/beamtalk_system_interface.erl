@@ -53,7 +53,7 @@ logFormat(_, Format) ->
 loggerInfo(Self) ->
     File =
         case beamtalk_log_settings:file() of
-            none -> "none (events go to standard error)";
+            none -> "none";
             Path -> Path
         end,
     Targets = beamtalk_print:elements("#(", activeDebugTargets(Self), ")"),
