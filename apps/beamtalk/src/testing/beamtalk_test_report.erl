@@ -44,11 +44,12 @@ run_module(Module, Finished) ->
 print_group(Name, Tests, Quiet) ->
     case beamtalk_test_result:count(failed, Tests) of
         0 when Quiet -> ok;
-        0 -> io:format("  ~ts: ~ts ✓~n", [Name, beamtalk_test_result:tally(Tests)]);
-        _ -> io:format("  ~ts: ~ts ✗~n", [Name, beamtalk_test_result:tally(Tests)])
+        0 -> io:format("  ~ts: ~ts ✓~n", [beamtalk_class_name:text(Name), beamtalk_test_result:tally(Tests)]);
+        _ -> io:format("  ~ts: ~ts ✗~n", [beamtalk_class_name:text(Name), beamtalk_test_result:tally(Tests)])
     end.
 
 broken_file({File, Diagnostics}) -> [File, ": does not compile\n", string:trim(Diagnostics, trailing)].
 
 failure({Class, Selector, {failed, Failure}}) ->
-    io_lib:format("~ts ~ts: ~ts", [Class, Selector, beamtalk_test_failure:detailed(Failure)]).
+    Name = beamtalk_class_name:text(Class),
+    io_lib:format("~ts ~ts: ~ts", [Name, Selector, beamtalk_test_failure:detailed(Failure)]).

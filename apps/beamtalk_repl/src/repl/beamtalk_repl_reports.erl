@@ -50,8 +50,9 @@ sync(#{summary := Summary, classes := Classes, errors := Errors}) ->
 history(Class, Side, Selector) ->
     case beamtalk_history:versions(Class, Side, Selector) of
         [] ->
-            Error = beamtalk_error:new(selector_not_found, beamtalk_class:key(Class, Side), Selector),
-            Message = io_lib:format("~ts does not define #~ts", [beamtalk_class:key(Class, Side), Selector]),
+            Owner = beamtalk_class:key(Class, Side),
+            Error = beamtalk_error:new(selector_not_found, Owner, Selector),
+            Message = io_lib:format("~ts does not define #~ts", [beamtalk_class_name:text(Owner), Selector]),
             beamtalk_error:raise(beamtalk_error:with_message(Error, Message));
         Versions ->
             lines([version(Number, Version) || {Number, Version} <- lists:enumerate(Versions)])

@@ -120,16 +120,8 @@ impl(#{impl := {plain, Function}, inlined := true}, {Module, Hold}) -> {in_sende
 impl(#{impl := {Convention, Function}}, {Module, Hold}) -> {Convention, {Module, Function, Hold}}.
 
 primitives_module(Class) ->
-    list_to_atom("beamtalk_" ++ snake_case(binary_to_list(beamtalk_class_name:text(Class))) ++ "_primitives").
-
-snake_case([Lower, Upper | Rest]) when Lower >= $a, Lower =< $z, Upper >= $A, Upper =< $Z ->
-    [Lower, $_ | snake_case([Upper | Rest])];
-snake_case([Upper | Rest]) when Upper >= $A, Upper =< $Z ->
-    [Upper - $A + $a | snake_case(Rest)];
-snake_case([Other | Rest]) ->
-    [Other | snake_case(Rest)];
-snake_case([]) ->
-    [].
+    Name = beamtalk_class_name:snake_case(beamtalk_class_name:text(Class)),
+    binary_to_atom(<<"beamtalk_", Name/binary, "_primitives">>).
 
 %%% What a Value class gets for its fields
 

@@ -263,7 +263,7 @@ selector_not_found(Name, {Key, Selector}) ->
         "Use includesSelector: or whichClassIncludesSelector: to check first, "
         "or removeSelector:ifAbsent: to supply a fallback."
     >>,
-    Message = io_lib:format("~ts does not define #~ts locally", [Key, Selector]),
+    Message = io_lib:format("~ts does not define #~ts locally", [beamtalk_class_name:text(Key), Selector]),
     beamtalk_error:with_message(beamtalk_error:new(selector_not_found, Name, Selector, Hint), Message).
 
 existing(Name) ->

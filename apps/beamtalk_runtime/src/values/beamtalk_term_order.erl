@@ -33,4 +33,4 @@ incomparable(Receiver, Selector, Argument) ->
     beamtalk_error:raise_type_error(beamtalk_object:class_name(Receiver), Selector, Hint).
 
 operand(Simple) when is_number(Simple); is_atom(Simple) -> beamtalk_print:element(Simple);
-operand(Other) -> ["an instance of ", atom_to_binary(beamtalk_object:class_name(Other))].
+operand(Other) -> ["an instance of ", beamtalk_class_name:text(beamtalk_object:class_name(Other))].

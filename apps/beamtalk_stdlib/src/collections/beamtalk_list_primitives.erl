@@ -131,7 +131,7 @@ strings(List, Selector) ->
         [] ->
             List;
         [Other | _] ->
-            Class = atom_to_binary(beamtalk_object:class_name(Other)),
+            Class = beamtalk_class_name:text(beamtalk_object:class_name(Other)),
             Hint = ["Only Strings are joined: send displayString to each ", Class],
             beamtalk_error:raise(argument_error, 'List', Selector, Hint)
     end.

@@ -12,7 +12,7 @@
 %%% Raising
 
 -spec 'class signal'(tuple()) -> no_return().
-'class signal'(Class) -> 'class signal:'(Class, beamtalk_class:name(Class)).
+'class signal'(Class) -> 'class signal:'(Class, beamtalk_class_name:text(beamtalk_class:name(Class))).
 
 -spec 'class signal:'(tuple(), term()) -> no_return().
 'class signal:'(Class, Message) -> signal_new(beamtalk_class:name(Class), Message).
@@ -27,7 +27,7 @@
 
 -spec signal(exception()) -> no_return().
 signal(#{error := #beamtalk_error{}} = Exception) -> beamtalk_exception:raise(Exception);
-signal(#{'$beamtalk_class' := Class}) -> signal_new(Class, Class).
+signal(#{'$beamtalk_class' := Class}) -> signal_new(Class, beamtalk_class_name:text(Class)).
 
 -spec 'signal:'(exception(), term()) -> no_return().
 'signal:'(#{'$beamtalk_class' := Class}, Message) -> signal_new(Class, Message).
@@ -59,7 +59,7 @@ hint(Exception) -> to_nil((beamtalk_exception:error_of(Exception))#beamtalk_erro
 selector(Exception) -> to_nil((beamtalk_exception:error_of(Exception))#beamtalk_error.selector).
 
 -spec errorClass(exception()) -> atom().
-errorClass(Exception) -> (beamtalk_exception:error_of(Exception))#beamtalk_error.class.
+errorClass(Exception) -> beamtalk_class_name:shown((beamtalk_exception:error_of(Exception))#beamtalk_error.class).
 
 -spec stackTrace(exception()) -> [beamtalk_stack_frame:frame()].
 stackTrace(Exception) -> beamtalk_stack_frame:from_stack(beamtalk_exception:stack(Exception)).

@@ -126,7 +126,7 @@ escaped($\r) -> "\\r";
 escaped($\t) -> "\\t";
 escaped(Control) -> io_lib:format("\\u~4.16.0B", [Control]).
 
-describe(Object) -> ["An instance of ", atom_to_binary(beamtalk_object:class_name(Object))].
+describe(Object) -> ["An instance of ", beamtalk_class_name:text(beamtalk_object:class_name(Object))].
 
 -spec reject(unicode:chardata(), #writer{}) -> no_return().
 reject(Hint, #writer{selector = Selector}) -> beamtalk_error:raise_type_error('Json', Selector, Hint).

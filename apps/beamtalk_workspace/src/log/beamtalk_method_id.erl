@@ -12,4 +12,4 @@ from(#{class := Class, side := Side, selector := Selector}) -> {Class, Side, Sel
 
 -spec describe(id()) -> binary().
 describe({Class, Side, Selector}) ->
-    <<(atom_to_binary(beamtalk_class:key(Class, Side)))/binary, ">>", (atom_to_binary(Selector))/binary>>.
+    <<(beamtalk_class_name:text(beamtalk_class:key(Class, Side)))/binary, ">>", (atom_to_binary(Selector))/binary>>.

@@ -34,7 +34,7 @@ run([Class, Selector | Words], _Options) ->
     beamtalk_cli_output:line("Building..."),
     case beamtalk_cli_system:load(Root) of
         {ok, _Name} ->
-            Receiver = class(Class, Root),
+            Receiver = class(Class),
             beamtalk_cli_output:line(["Running ", Class, ">>", Selector, "..."]),
             send(Receiver, list_to_atom(Selector), Arguments);
         failed ->
@@ -54,10 +54,8 @@ arguments(Selector, Words) ->
             beamtalk_cli_command:wrong_usage("run", ["'", Selector, "' is not a unary selector or one keyword"])
     end.
 
-class(Written, Root) ->
-    Name = list_to_atom(lists:sublist(Written, 255)),
-    #{class_names := Names} = beamtalk_project:compile_options(Root, atom_to_binary(Name)),
-    case beamtalk_class:find(maps:get(Name, Names, Name)) of
+class(Written) ->
+    case beamtalk_namespace:find_class(list_to_atom(lists:sublist(Written, 255))) of
         {ok, Class} -> Class;
         error -> beamtalk_build_diagnostic:stop(["class '", Written, "' not found"])
     end.
