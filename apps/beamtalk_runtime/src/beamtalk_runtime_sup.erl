@@ -12,7 +12,7 @@ init(top) ->
     beamtalk_class_table:create(),
     beamtalk_method_table:create(),
     beamtalk_class_backup:create_table(),
-    beamtalk_linker:create_table(),
+    beamtalk_link_counts:create_table(),
     StartClasses = {supervisor, start_link, [{local, beamtalk_class_sup}, ?MODULE, classes]},
     Children = [
         worker(beamtalk_code),

@@ -42,7 +42,7 @@ ok_unless_failed({#{result := {ok, _}}, Engine}) -> beamtalk_repl_engine:perform
 ok_unless_failed(Failed) -> Failed.
 
 actors(<<"<", _/binary>> = Pid) ->
-    [Actor || Actor <- beamtalk_actors:all(), beamtalk_print:term(beamtalk_actor:pid(Actor)) =:= Pid];
+    [Actor || Actor <- beamtalk_actors:all(), beamtalk_term_text:whole(beamtalk_actor:pid(Actor)) =:= Pid];
 actors(Class) ->
     Name = beamtalk_vocabulary:fetch_class(Class),
     [Actor || Actor <- beamtalk_actors:all(), beamtalk_object:class_name(Actor) =:= Name].

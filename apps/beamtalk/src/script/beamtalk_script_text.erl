@@ -27,7 +27,7 @@ plain(#{'$beamtalk_class' := Name} = Object) ->
 plain(Value) ->
     case {beamtalk_actor:is_actor(Value), beamtalk_object:class_name(Value)} of
         {true, _} -> beamtalk_actor:print_string(Value);
-        {_, 'Tuple'} -> beamtalk_print:term(Value);
+        {_, 'Tuple'} -> beamtalk_term_text:whole(Value);
         _ -> beamtalk_display:value(Value)
     end.
 

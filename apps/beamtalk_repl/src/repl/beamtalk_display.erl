@@ -13,7 +13,7 @@ value(Symbol) when is_atom(Symbol) ->
 value(Binary) when is_binary(Binary) ->
     case unicode:characters_to_binary(Binary) of
         Binary -> Binary;
-        _NotText -> beamtalk_print:term(Binary)
+        _NotText -> beamtalk_term_text:whole(Binary)
     end;
 value(List) when length(List) >= 0 ->
     iolist_to_binary(["#(", lists:join(", ", [value(Element) || Element <- List]), ")"]);
@@ -43,4 +43,4 @@ actor(Actor) ->
 
 %% Nothing makes a user's `printString' answer a String.
 text(Printed) when is_binary(Printed) -> value(Printed);
-text(Other) -> beamtalk_print:term(Other).
+text(Other) -> beamtalk_term_text:whole(Other).

@@ -3,6 +3,8 @@
 %% `sync_send', `cast_send' and `restore_propagated_ctx' are for the authors of native modules.
 -module(beamtalk_actor).
 
+-include("beamtalk_terms.hrl").
+
 -export([sync_send/3, sync_send/4, cast_send/3, restore_propagated_ctx/1]).
 -export([send/4, call/4, cast/3, delegate/3, within/3, perform_locally/3, default_timeout/1]).
 -export([field_names/1, field_at/2, field_at_put/3]).
@@ -10,9 +12,8 @@
 -export([start/2, link_spawned/1]).
 -export_type([actor/0, from/0]).
 
--type actor() :: {beamtalk_object, Class :: atom(), kind(), pid() | {registered, atom()}}.
--type kind() :: beamtalk_actor | beamtalk_native_actor.
--type class() :: {beamtalk_object, Key :: atom(), Name :: atom(), class}.
+-type actor() :: #beamtalk_object{detail :: beamtalk_actor | beamtalk_native_actor, address :: pid() | #registered{}}.
+-type class() :: #beamtalk_object{address :: class}.
 %% Where the lookup starts.
 -type from() :: default | {above, Key :: atom()} | {at, beamtalk_method_table:start()}.
 
@@ -29,7 +30,7 @@ sync_send(Actor, Selector, Args) -> sync_send(Actor, Selector, Args, ?ACTOR_TIME
 sync_send(Pid, Selector, Args, Timeout) when is_pid(Pid) ->
     case beamtalk_actors:at(Pid) of
         {ok, Actor} -> send(Actor, Selector, Args, Timeout);
-        error -> request({beamtalk_object, 'Actor', beamtalk_actor, Pid}, Pid, Selector, {Selector, Args}, Timeout)
+        error -> request(?ACTOR('Actor', Pid), Pid, Selector, {Selector, Args}, Timeout)
     end;
 sync_send(Actor, Selector, Args, Timeout) ->
     send(Actor, Selector, Args, Timeout).
@@ -51,7 +52,7 @@ send(Actor, Selector, Args, Timeout) when ?IS_TIMEOUT(Timeout) ->
         {in_sender, _} -> beamtalk_dispatch:send(Actor, Selector, Args);
         _ -> deliver(holder(Actor, Selector), Selector, Args, default, Timeout)
     end;
-send({beamtalk_object, Class, _, _}, _Selector, _Args, _Timeout) ->
+send(#beamtalk_object{class = Class}, _Selector, _Args, _Timeout) ->
     Hint = <<"The timeout must be #infinity or an Integer of milliseconds, 0 or more.">>,
     beamtalk_error:raise_type_error(Class, 'perform:withArguments:timeout:', Hint).
 
@@ -60,7 +61,7 @@ send({beamtalk_object, Class, _, _}, _Selector, _Args, _Timeout) ->
 call(Receiver, Selector, Args, From) ->
     deliver(holder(Receiver, Selector), Selector, Args, From, default_timeout(Receiver)).
 
-deliver({_, _, beamtalk_native_actor, _} = Actor, Selector, Args, From, Timeout) ->
+deliver(?NATIVE_ACTOR(_, _) = Actor, Selector, Args, From, Timeout) ->
     beamtalk_native_actor:run(Actor, Selector, Args, From, Timeout);
 deliver(Receiver, Selector, Args, From, Timeout) ->
     case locate(Receiver) of
@@ -70,7 +71,7 @@ deliver(Receiver, Selector, Args, From, Timeout) ->
 
 %% @doc Runs a fun where the receiver's state is published. `Selector' is the one that an error names.
 -spec within(actor() | class(), atom(), fun(() -> Result)) -> Result.
-within({_, _, beamtalk_native_actor, _} = Actor, _Selector, Fun) ->
+within(?NATIVE_ACTOR(_, _) = Actor, _Selector, Fun) ->
     beamtalk_state:borrow(Actor, #{}, Fun);
 within(Reference, Selector, Fun) ->
     Receiver = holder(Reference, Selector),
@@ -91,18 +92,18 @@ locate(Receiver) ->
             end
     end.
 
-process({_, _, Name, class}) -> beamtalk_class_process:pid(Name);
-process({_, _, _, Pid}) -> Pid.
+process(?CLASS_OBJECT(Name)) -> beamtalk_class_process:pid(Name);
+process(#beamtalk_object{address = Pid}) -> Pid.
 
 on_the_spot(here, Receiver, Fun) -> beamtalk_state:with_owner(Receiver, Fun);
 on_the_spot({visitor, Pid}, Receiver, Fun) -> beamtalk_call:visit(Pid, fun() -> on_the_spot(here, Receiver, Fun) end).
 
 -spec default_timeout(actor() | class()) -> timeout().
-default_timeout({_, _, _, class}) -> ?CLASS_TIMEOUT;
+default_timeout(?CLASS_OBJECT(_)) -> ?CLASS_TIMEOUT;
 default_timeout(_Actor) -> ?ACTOR_TIMEOUT.
 
 %% A class outlives its process, so a request that came too late for one goes to the next.
-request({_, Class, _, Address} = Receiver, Pid, Selector, Request, Timeout) ->
+request(#beamtalk_object{class = Class, address = Address} = Receiver, Pid, Selector, Request, Timeout) ->
     case beamtalk_call:request(Pid, Request, Timeout) of
         absent when Address =:= class -> request(Receiver, process(Receiver), Selector, Request, Timeout);
         Outcome -> beamtalk_reply:value(Outcome, Class, Selector, Timeout)
@@ -113,15 +114,15 @@ request({_, Class, _, Address} = Receiver, Pid, Selector, Request, Timeout) ->
 delegate(Actor, Selector, Args) -> beamtalk_native_actor:delegate(holder(Actor, Selector), Selector, Args).
 
 -spec cast(term(), atom(), [term()]) -> ok.
-cast({beamtalk_object, _, beamtalk_actor, _} = Actor, Selector, Args) ->
+cast(?ACTOR(_, _) = Actor, Selector, Args) ->
     case pid(Actor) of
         undefined -> ok;
         Pid -> cast_send(Pid, Selector, Args)
     end;
-cast({beamtalk_object, _, beamtalk_native_actor, _} = Actor, Selector, Args) ->
+cast(?NATIVE_ACTOR(_, _) = Actor, Selector, Args) ->
     case pid(Actor) of
         undefined -> ok;
-        Pid -> beamtalk_native_actor:cast(setelement(4, Actor, Pid), Selector, Args)
+        Pid -> beamtalk_native_actor:cast(Actor#beamtalk_object{address = Pid}, Selector, Args)
     end;
 cast(Receiver, Selector, Args) ->
     case beamtalk_dispatch:responds_to(Receiver, 'forwardCast:args:') of
@@ -136,7 +137,7 @@ report_lost_cast(Class, Selector) ->
 
 %% @doc Runs a class method in this process, on a copy of the class's variables, and then hands its writes to the class.
 -spec perform_locally(class(), atom(), [term()]) -> term().
-perform_locally({_, _, Name, class} = Class, Selector, Args) ->
+perform_locally(?CLASS_OBJECT(Name) = Class, Selector, Args) ->
     Before =
         case beamtalk_class:class_vars(Name) of
             [] -> #{};
@@ -153,7 +154,7 @@ perform_locally({_, _, Name, class} = Class, Selector, Args) ->
     end,
     beamtalk_call:result(Outcome).
 
-commit({_, _, Name, class} = Class, Selector, Replaced, Written) ->
+commit(?CLASS_OBJECT(Name) = Class, Selector, Replaced, Written) ->
     within(Class, Selector, fun() ->
         Variables = beamtalk_state:published(),
         case maps:with(maps:keys(Replaced), Variables) of
@@ -169,16 +170,16 @@ commit({_, _, Name, class} = Class, Selector, Replaced, Written) ->
 
 -spec field_names(actor()) -> [term()].
 field_names(Actor) ->
-    within(Actor, fieldNames, fun() -> maps:keys(maps:remove('$beamtalk_class', beamtalk_state:published())) end).
+    within(Actor, fieldNames, fun() -> maps:keys(maps:remove(?TAG, beamtalk_state:published())) end).
 
 -spec field_at(actor(), term()) -> term().
-field_at(_Actor, '$beamtalk_class') -> nil;
+field_at(_Actor, ?TAG) -> nil;
 field_at(Actor, Name) -> within(Actor, 'fieldAt:', fun() -> maps:get(Name, beamtalk_state:published(), nil) end).
 
 -spec field_at_put(actor(), term(), Value) -> Value.
-field_at_put({_, Class, beamtalk_native_actor, _}, _Name, _Value) ->
+field_at_put(?NATIVE_ACTOR(Class, _), _Name, _Value) ->
     beamtalk_error:raise(immutable_value, Class, 'fieldAt:put:', <<"A native actor has no fields.">>);
-field_at_put({_, Class, _, _}, Name, _Value) when not is_atom(Name); Name =:= '$beamtalk_class' ->
+field_at_put(#beamtalk_object{class = Class}, Name, _Value) when not is_atom(Name); Name =:= ?TAG ->
     beamtalk_error:raise_type_error(Class, 'fieldAt:put:', <<"The name of a field is a Symbol.">>);
 field_at_put(Actor, Name, Value) ->
     within(Actor, 'fieldAt:put:', fun() -> beamtalk_state:update((beamtalk_state:published())#{Name => Value}) end),
@@ -187,25 +188,24 @@ field_at_put(Actor, Name, Value) ->
 %%% References
 
 -spec is_actor(term()) -> boolean().
-is_actor({beamtalk_object, _, Kind, _}) -> Kind =:= beamtalk_actor orelse Kind =:= beamtalk_native_actor;
-is_actor(_) -> false.
+is_actor(Term) -> ?IS_ACTOR(Term).
 
 %% @doc The process of a reference, or `undefined' while its name is vacant.
 -spec pid(actor()) -> pid() | undefined.
-pid({_, _, _, {registered, Name}}) ->
+pid(#beamtalk_object{address = #registered{name = Name}}) ->
     case whereis(Name) of
         Pid when is_pid(Pid) -> Pid;
         _ -> undefined
     end;
-pid({_, _, _, Pid}) ->
+pid(#beamtalk_object{address = Pid}) ->
     Pid.
 
 %% @doc The same for a send of `Selector', which fails if the name is vacant.
 -spec live_pid(actor(), atom()) -> pid().
-live_pid({_, Class, _, Address} = Actor, Selector) ->
+live_pid(#beamtalk_object{class = Class, address = Address} = Actor, Selector) ->
     case pid(Actor) of
         undefined ->
-            {registered, Name} = Address,
+            #registered{name = Name} = Address,
             Hint = io_lib:format("No process is registered as '~ts'.", [Name]),
             beamtalk_error:raise(no_such_process, Class, Selector, Hint);
         Pid ->
@@ -213,11 +213,11 @@ live_pid({_, Class, _, Address} = Actor, Selector) ->
     end.
 
 %% The pid reference for a name reference. The name's holder may be of another class than it was at the lookup.
-holder({_, _, _, {registered, _}} = Actor, Selector) ->
+holder(#beamtalk_object{address = #registered{}} = Actor, Selector) ->
     Pid = live_pid(Actor, Selector),
     case current() of
-        {_, _, _, Pid} = Self -> Self;
-        _ -> setelement(4, Actor, Pid)
+        #beamtalk_object{address = Pid} = Self -> Self;
+        _ -> Actor#beamtalk_object{address = Pid}
     end;
 holder(Receiver, _Selector) ->
     Receiver.
@@ -228,9 +228,9 @@ current() -> beamtalk_actors:current().
 
 %% @doc How a reference prints. Sends nothing.
 -spec print_string(actor()) -> binary().
-print_string({_, Class, _, {registered, Name}}) ->
+print_string(#beamtalk_object{class = Class, address = #registered{name = Name}}) ->
     <<"Actor(", (beamtalk_class_name:text(Class))/binary, ", registered, ", (atom_to_binary(Name))/binary, ")">>;
-print_string({_, Class, _, Pid}) ->
+print_string(#beamtalk_object{class = Class, address = Pid}) ->
     Process = string:trim(pid_to_list(Pid), both, "<>"),
     iolist_to_binary(["Actor(", beamtalk_class_name:text(Class), ", ", Process, ")"]).
 
@@ -242,7 +242,7 @@ start(Class, Fields) -> beamtalk_actor_start:start(Class, Fields, #{selector => 
 
 %% @doc Links an actor to the process that spawned it. Answers its argument, whatever that is.
 -spec link_spawned(Spawned) -> Spawned.
-link_spawned({beamtalk_object, _, _, Pid} = Actor) when is_pid(Pid) ->
+link_spawned(#beamtalk_object{address = Pid} = Actor) when is_pid(Pid) ->
     beamtalk_actor_lifecycle:link_to_creator(Pid),
     Actor;
 link_spawned(Other) ->

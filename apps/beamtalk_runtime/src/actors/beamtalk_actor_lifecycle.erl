@@ -1,6 +1,8 @@
 %% @doc Ending an actor and watching for its end. None of it needs the actor to be idle, or even alive.
 -module(beamtalk_actor_lifecycle).
 
+-include("beamtalk_terms.hrl").
+
 -export([is_alive/1, stop/1, kill/1, stop_or_kill/1, stop_all/1, monitor/1, on_exit/2, link_to_creator/1]).
 
 -type actor() :: beamtalk_actor:actor().
@@ -10,12 +12,12 @@
 -spec is_alive(actor() | pid()) -> boolean().
 is_alive(Pid) when node(Pid) =:= node() -> is_process_alive(Pid);
 is_alive(Pid) when is_pid(Pid) -> rpc:call(node(Pid), erlang, is_process_alive, [Pid]) =:= true;
-is_alive({_, _, _, {registered, _}} = Actor) -> beamtalk_actor:pid(Actor) =/= undefined;
-is_alive({_, _, _, Pid}) -> is_alive(Pid).
+is_alive(#beamtalk_object{address = #registered{}} = Actor) -> beamtalk_actor:pid(Actor) =/= undefined;
+is_alive(#beamtalk_object{address = Pid}) -> is_alive(Pid).
 
 %% @doc Ends the actor once it has handled what is already queued.
 -spec stop(actor()) -> ok.
-stop({_, Class, Kind, _} = Actor) ->
+stop(#beamtalk_object{class = Class, detail = Kind} = Actor) ->
     case ask_to_stop(Kind, beamtalk_actor:live_pid(Actor, stop), ?STOP_TIMEOUT) of
         ok ->
             ok;
@@ -31,10 +33,10 @@ stop_or_kill(Actor) -> stop_or_kill(Actor, ?STOP_TIMEOUT).
 -spec stop_all([actor()]) -> ok.
 stop_all(Actors) ->
     Deadline = erlang:monotonic_time(millisecond) + ?STOP_TIMEOUT,
-    lists:foreach(fun({_, _, Kind, Pid}) -> tell_to_stop(Kind, Pid) end, Actors),
+    lists:foreach(fun(#beamtalk_object{detail = Kind, address = Pid}) -> tell_to_stop(Kind, Pid) end, Actors),
     lists:foreach(fun(Actor) -> stop_or_kill(Actor, max(Deadline - erlang:monotonic_time(millisecond), 0)) end, Actors).
 
-stop_or_kill({_, _, Kind, Pid}, Timeout) ->
+stop_or_kill(#beamtalk_object{detail = Kind, address = Pid}, Timeout) ->
     case ask_to_stop(Kind, Pid, Timeout) of
         ok -> ok;
         timeout -> kill_process(Pid)
@@ -76,7 +78,7 @@ monitor(Actor) -> erlang:monitor(process, beamtalk_actor:live_pid(Actor, monitor
 on_exit(Actor, Block) when is_function(Block, 1) ->
     Pid = beamtalk_actor:live_pid(Actor, 'onExit:'),
     proc_lib:start(erlang, apply, [fun watch/3, [Actor, Pid, Block]]);
-on_exit({_, Class, _, _}, _Other) ->
+on_exit(#beamtalk_object{class = Class}, _Other) ->
     beamtalk_error:raise_type_error(Class, 'onExit:', <<"The argument must be a block with one parameter.">>).
 
 watch(Actor, Pid, Block) ->

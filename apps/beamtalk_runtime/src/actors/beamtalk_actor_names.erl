@@ -1,6 +1,8 @@
 %% @doc Actors' names, which are those of the VM's local registry.
 -module(beamtalk_actor_names).
 
+-include("beamtalk_terms.hrl").
+
 -export([check_free/3, register/3, unregister/1, name/1, lookup/2, all/0]).
 
 -compile({no_auto_import, [unregister/1]}).
@@ -16,7 +18,7 @@ check_free(Class, Selector, Name) ->
     end.
 
 -spec register(actor(), Selector :: atom(), Name :: term()) -> ok | {error, beamtalk_error:error()}.
-register({_, Class, _, Pid}, Selector, Name) ->
+register(#beamtalk_object{class = Class, address = Pid}, Selector, Name) ->
     Outcome =
         case objection(Name) of
             none -> claim(Pid, Name);
@@ -62,7 +64,7 @@ lookup(Class, Name) when not is_atom(Name); Name =:= nil; is_boolean(Name) ->
     {error, refusal(no_symbol, Class, 'named:', Name)};
 lookup(Class, Name) ->
     case holder(Name) of
-        {ok, {_, Actual, _, _} = Actor} ->
+        {ok, #beamtalk_object{class = Actual} = Actor} ->
             case beamtalk_class:is_kind_of(Actual, Class) of
                 true -> {ok, Actor};
                 false -> {error, refusal({other_class, Actual}, Class, 'named:', Name)}
@@ -78,7 +80,7 @@ all() -> [Actor || Name <- registered(), {ok, Actor} <- [holder(Name)]].
 holder(Name) ->
     Holder = whereis(Name),
     case is_pid(Holder) andalso beamtalk_actors:at(Holder) of
-        {ok, Actor} -> {ok, setelement(4, Actor, {registered, Name})};
+        {ok, Actor} -> {ok, Actor#beamtalk_object{address = #registered{name = Name}}};
         _ when Holder =:= undefined -> vacant;
         _ -> no_actor
     end.

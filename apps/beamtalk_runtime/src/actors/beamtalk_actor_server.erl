@@ -42,7 +42,7 @@ shut_down(Pid, Timeout) ->
 -spec init({{unlinked | supervised, pid()}, atom(), state(), beamtalk_actor_shape:shape(), preparation() | none}) ->
     no_return().
 init({Origin, Class, Fields, Shape, Preparation}) ->
-    beamtalk_actors:become({beamtalk_object, Class, beamtalk_actor, self()}),
+    beamtalk_actors:become(?ACTOR(Class, self())),
     beamtalk_actor_shape:assume(Shape),
     %% This is what observer and crash reports call the process.
     put('$initial_call', {Class, init, 1}),
@@ -54,7 +54,7 @@ init({Origin, Class, Fields, Shape, Preparation}) ->
         {unlinked, _} ->
             ok
     end,
-    gen_server:enter_loop(?MODULE, [], prepared(Preparation, Fields#{'$beamtalk_class' => Class})).
+    gen_server:enter_loop(?MODULE, [], prepared(Preparation, Fields#{?TAG => Class})).
 
 %% `enter_loop' takes the first as the parent, whose end ends a server that traps exits. A server that is started
 %% without a link is its own parent. The rest of the line is left out, since actors can spawn each other without end.
@@ -120,7 +120,7 @@ handle_info(Message, State) ->
 -spec terminate(term(), state()) -> ok.
 terminate(Reason, State) ->
     case beamtalk_actors:current() of
-        {_, Class, _, Pid} = Self ->
+        #beamtalk_object{class = Class, address = Pid} = Self ->
             Context = beamtalk_call:context(),
             Request = {send, 'terminate:', [Reason], default, Context},
             {Reply, _} = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
@@ -146,7 +146,7 @@ prepare(Preparation, Context, State) ->
     end.
 
 receive_raw(Message, State) ->
-    {_, Class, _, _} = Self = beamtalk_actors:current(),
+    #beamtalk_object{class = Class} = Self = beamtalk_actors:current(),
     case beamtalk_class:is_kind_of(Class, 'Server') of
         true ->
             beamtalk_message:notify(Self, 'handleInfo:', [Message], beamtalk_actor_shape:update(Self, State));

@@ -4,6 +4,8 @@
 %% neither finds nor waits for any of them.
 -module(beamtalk_actor_shape).
 
+-include("beamtalk_terms.hrl").
+
 -export([changed/1, epoch/0, assume/1, update/2]).
 -export_type([shape/0]).
 
@@ -47,7 +49,7 @@ update(Self, State) ->
         {History, Shape} -> migrate(Self, State, Shape, History)
     end.
 
-migrate({_, Class, _, _} = Self, State, {OldEpoch, OldNames}, {Epoch, Changes}) ->
+migrate(#beamtalk_object{class = Class} = Self, State, {OldEpoch, OldNames}, {Epoch, Changes}) ->
     {_, Missing} = maps:get(Class, Changes, {0, #{}}),
     Names = declared(Class),
     assume({Epoch, Names}),
@@ -55,7 +57,7 @@ migrate({_, Class, _, _} = Self, State, {OldEpoch, OldNames}, {Epoch, Changes}) 
     Kept = maps:without(Gone, State),
     maps:merge(Kept, maps:from_list([{Name, default(Self, Name)} || Name <- Names, not is_map_key(Name, Kept)])).
 
-default({_, Class, _, _} = Self, Name) ->
+default(#beamtalk_object{class = Class} = Self, Name) ->
     try
         beamtalk_object:missing_field(Self, Name)
     catch

@@ -1,6 +1,8 @@
 %% @doc Finds live actors. Each carries its own reference in its process dictionary, so there is no registry to keep.
 -module(beamtalk_actors).
 
+-include("beamtalk_terms.hrl").
+
 -export([all/0, of_class/1, at/1, current/0]).
 -export([become/1, resign/0]).
 
@@ -12,7 +14,7 @@ all() -> [Actor || Pid <- lists:sort(processes()), {ok, Actor} <- [at(Pid)]].
 
 %% @doc The actors of a class and of its subclasses.
 -spec of_class(atom()) -> [beamtalk_actor:actor()].
-of_class(Name) -> [Actor || {_, Class, _, _} = Actor <- all(), beamtalk_class:is_kind_of(Class, Name)].
+of_class(Name) -> [Actor || #beamtalk_object{class = Class} = Actor <- all(), beamtalk_class:is_kind_of(Class, Name)].
 
 %% @doc The actor that a process is. It need not be idle.
 -spec at(pid()) -> {ok, beamtalk_actor:actor()} | error.

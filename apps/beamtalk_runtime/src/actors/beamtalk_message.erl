@@ -1,10 +1,12 @@
 %% @doc Handles one message on the fields of an actor or the variables of a class, all or nothing.
 -module(beamtalk_message).
 
+-include("beamtalk_terms.hrl").
+
 -export([call/3, cast/3, notify/4, failure/5, log_failure/3, warn/3]).
 
 -type state() :: beamtalk_state:state().
--type receiver() :: {beamtalk_object, atom(), atom(), term()}.
+-type receiver() :: #beamtalk_object{}.
 
 %% @doc The reply to a `gen_server' request, and the new state. Never raises.
 -spec call(term(), receiver(), state()) -> {Reply :: term(), state()}.
@@ -16,7 +18,7 @@ call({Selector, Args}, Self, State) ->
     call({Selector, Args, #{}}, Self, State);
 call({Selector, Args, Context}, Self, State) when is_atom(Selector), length(Args) >= 0, is_map(Context) ->
     in_chain(Context, Self, Selector, Args, default, State);
-call(_Request, {beamtalk_object, Class, _, _}, State) ->
+call(_Request, #beamtalk_object{class = Class}, State) ->
     Hint = <<"A call is {Selector, Args}: an atom and a list.">>,
     {{error, beamtalk_exception:wrap(beamtalk_error:new(dispatch_error, Class, undefined, Hint))}, State}.
 
@@ -26,7 +28,7 @@ cast({cast, Selector, Args, Context}, Self, State) when is_atom(Selector), lengt
     notify(Self, Selector, Args, State);
 cast({cast, Selector, Args}, Self, State) when is_atom(Selector), length(Args) >= 0 ->
     notify(Self, Selector, Args, State);
-cast(Request, {beamtalk_object, Class, _, _}, State) ->
+cast(Request, #beamtalk_object{class = Class}, State) ->
     warn(Class, "~ts dropped a cast that is not {cast, Selector, Args}: ~0tP", [Class, Request, 20]),
     State.
 
@@ -42,7 +44,7 @@ log_failure(_Self, _Selector, {ok, _}) ->
     ok;
 log_failure(Self, Selector, {'$beamtalk_raise', Class, Reason, Stack}) ->
     log_failure(Self, Selector, {error, beamtalk_exception:classify(Class, Reason, Stack)});
-log_failure({beamtalk_object, Class, _, _}, Selector, {error, Exception}) ->
+log_failure(#beamtalk_object{class = Class}, Selector, {error, Exception}) ->
     Method = [beamtalk_class_name:text(Class), ">>", atom_to_binary(Selector)],
     beamtalk_failure_log:report({actor, Class}, Method, Exception).
 
@@ -79,7 +81,7 @@ work(_Self, _Selector, Fun, _From, _State) ->
 -spec failure(receiver(), atom(), error | exit | throw, term(), beamtalk_exception:stack()) -> Reply :: term().
 failure(_Self, _Selector, throw, {'$beamtalk_return', _, _} = Return, _Stack) ->
     {'$beamtalk_raise', throw, Return, []};
-failure({beamtalk_object, Name, _, Pid}, Selector, Class, Reason, Stack) when is_pid(Pid) ->
+failure(#beamtalk_object{class = Name, address = Pid}, Selector, Class, Reason, Stack) when is_pid(Pid) ->
     {error, beamtalk_exception:classify(Class, Reason, Stack, {Name, innermost(Name, Stack, Selector)})};
 failure(_ClassObject, _Selector, Class, Reason, Stack) ->
     {'$beamtalk_raise', Class, Reason, Stack}.

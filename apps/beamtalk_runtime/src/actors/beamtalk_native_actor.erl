@@ -3,6 +3,8 @@
 %% Only `self delegate' methods reach that process. The actor has no fields, so its other methods run in the sender.
 -module(beamtalk_native_actor).
 
+-include("beamtalk_terms.hrl").
+
 -export([reference/2, start/4, run/5, delegate/3, cast/3]).
 
 -type actor() :: beamtalk_actor:actor().
@@ -12,7 +14,7 @@
 
 %% @doc The reference that Beamtalk code holds for a native actor's process.
 -spec reference(Class :: atom(), pid()) -> actor().
-reference(Class, Pid) -> {beamtalk_object, Class, ?MODULE, Pid}.
+reference(Class, Pid) -> ?NATIVE_ACTOR(Class, Pid).
 
 -spec start(Class :: atom(), module(), Config :: map(), beamtalk_actor_start:options()) -> actor().
 start(Class, Module, Config, #{selector := Selector} = Options) ->
@@ -26,7 +28,7 @@ start(Class, Module, Config, #{selector := Selector} = Options) ->
         {ok, Pid} when is_pid(Pid) ->
             introduce(reference(Class, Pid), Options);
         Refusal ->
-            Hint = io_lib:format("~ts:start_link/1 answered ~ts", [Module, beamtalk_print:term(Refusal)]),
+            Hint = io_lib:format("~ts:start_link/1 answered ~ts", [Module, beamtalk_term_text:whole(Refusal)]),
             beamtalk_actor_start:refuse(Class, Selector, Hint)
     catch
         Failure:Reason:Stack ->
@@ -35,7 +37,7 @@ start(Class, Module, Config, #{selector := Selector} = Options) ->
     end.
 
 %% `sys' runs the fun inside the process, which is the only place where its dictionary can be written.
-introduce({_, _, _, Pid} = Actor, Options) ->
+introduce(#beamtalk_object{address = Pid} = Actor, Options) ->
     try
         sys:replace_state(Pid, fun(State) ->
             beamtalk_actors:become(Actor),
@@ -58,7 +60,7 @@ take_name(Actor, #{}) ->
     Actor.
 
 -spec run(actor(), atom(), [term()], beamtalk_actor:from(), timeout()) -> term().
-run({_, Class, _, _} = Actor, Selector, Args, From, Timeout) ->
+run(#beamtalk_object{class = Class} = Actor, Selector, Args, From, Timeout) ->
     case From =:= default andalso is_delegated(Class, Selector) of
         true ->
             delegate(Actor, Selector, Args, Timeout);
@@ -82,23 +84,24 @@ delegate(Actor, Selector, Args) ->
         #{} -> delegate(Actor, Selector, Args, beamtalk_actor:default_timeout(Actor))
     end.
 
-delegate({_, Class, ?MODULE, Pid}, Selector, Args, Timeout) ->
+delegate(?NATIVE_ACTOR(Class, Pid), Selector, Args, Timeout) ->
     beamtalk_reply:value(beamtalk_call:request(Pid, {Selector, Args}, Timeout), Class, Selector, Timeout);
-delegate({_, Class, _, _}, Selector, _Args, _Timeout) ->
+delegate(#beamtalk_object{class = Class}, Selector, _Args, _Timeout) ->
     Hint = <<"The method is `self delegate`, but native: is not inherited, so this class has no Erlang process.">>,
     beamtalk_error:raise(dispatch_error, Class, Selector, Hint).
 
 %% @doc A method with a body runs before the sender goes on, since only that keeps the order of what it sends.
 -spec cast(actor(), atom(), [term()]) -> ok.
-cast({_, Class, _, Pid} = Actor, Selector, Args) ->
+cast(#beamtalk_object{class = Class, address = Pid} = Actor, Selector, Args) ->
     case is_delegated(Class, Selector) of
         true ->
             beamtalk_actor:cast_send(Pid, Selector, Args);
         false ->
             Send = fun() -> beamtalk_dispatch:send(Actor, Selector, Args) end,
-            _ = beamtalk_actor_lifecycle:is_alive(Pid) andalso
-                beamtalk_message:log_failure(Actor, Selector, beamtalk_call:attempt(Send)),
-            ok
+            case beamtalk_actor_lifecycle:is_alive(Pid) of
+                true -> beamtalk_message:log_failure(Actor, Selector, beamtalk_call:attempt(Send));
+                false -> ok
+            end
     end.
 
 is_delegated(Class, Selector) ->

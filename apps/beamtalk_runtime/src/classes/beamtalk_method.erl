@@ -1,6 +1,8 @@
 %% @doc Questions about methods, for reflection and tools. None of them asks a process.
 -module(beamtalk_method).
 
+-include("beamtalk_terms.hrl").
+
 -export([info/3, find/3, selectors/2, all/0, object/1, frame/1]).
 
 %% @doc The method that this side of this class defines itself.
@@ -27,9 +29,9 @@ selectors(Name, Side) -> beamtalk_method_table:selectors(beamtalk_class:key(Name
 all() -> beamtalk_method_table:all().
 
 %% @doc The CompiledMethod: a snapshot, which later changes leave alone.
--spec object(beamtalk_method_table:info()) -> #{'$beamtalk_class' := 'CompiledMethod', atom() => term()}.
+-spec object(beamtalk_method_table:info()) -> #{?TAG := 'CompiledMethod', atom() => term()}.
 object(Info) ->
-    (maps:with([class, side, selector, source, doc, sends], Info))#{'$beamtalk_class' => 'CompiledMethod'}.
+    (maps:with([class, side, selector, source, doc, sends], Info))#{?TAG => 'CompiledMethod'}.
 
 %% @doc The method that an entry of an Erlang stack trace belongs to. Blocks and loops count as their method.
 -spec frame(tuple()) -> {ok, Class :: atom(), beamtalk_class:side(), Selector :: atom()} | error.

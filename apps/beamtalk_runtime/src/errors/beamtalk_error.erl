@@ -66,7 +66,7 @@ raise_user_error(Class, Message) ->
 -spec message_from(term()) -> binary().
 message_from(Text) when is_binary(Text) -> Text;
 message_from(Symbol) when is_atom(Symbol) -> atom_to_binary(Symbol);
-message_from(Term) -> beamtalk_print:term(Term).
+message_from(Term) -> beamtalk_term_text:whole(Term).
 
 %% @doc The message, then the hint on a line of its own.
 -spec format(error()) -> binary().
@@ -76,17 +76,8 @@ format(#beamtalk_error{message = Message} = Error) ->
         Hint -> <<Message/binary, "\nHint: ", Hint/binary>>
     end.
 
-%% @doc The hint to show. Advice on spelling would mislead someone who sent an instance a message meant for its class.
 -spec hint(error()) -> binary() | undefined.
-hint(#beamtalk_error{kind = does_not_understand, selector = Selector, hint = ?SPELLING_HINT}) ->
-    case beamtalk_method:find('Class', instance, Selector) of
-        #{class := Owner} when Owner =:= 'Class'; Owner =:= 'Behaviour' ->
-            <<"'", (atom_to_binary(Selector))/binary, "' is a class-side message: send 'class' first">>;
-        _ ->
-            ?SPELLING_HINT
-    end;
-hint(#beamtalk_error{hint = Hint}) ->
-    Hint.
+hint(#beamtalk_error{hint = Hint}) -> Hint.
 
 text(Binary) when is_binary(Binary) -> Binary;
 text(Characters) -> <<_/binary>> = unicode:characters_to_binary(Characters).

@@ -5,6 +5,7 @@
 -module(beamtalk_exception).
 
 -include("beamtalk.hrl").
+-include("beamtalk_terms.hrl").
 
 -export([new/2, wrap/1, from_reason/1, from_failure/4, classify/3, classify/4, match/2]).
 -export([is_exception/1, error_of/1, stack/1, format/1, describe/3, raise/1, keep_deep_stacks/0]).
@@ -12,12 +13,12 @@
 
 -define(DEEPEST_STACK, 64).
 
--type exception() :: #{'$beamtalk_class' := atom(), error := beamtalk_error:error(), stacktrace => stack()}.
+-type exception() :: #{?TAG := atom(), error := beamtalk_error:error(), stacktrace => stack()}.
 -type stack() :: [tuple()].
 -type failure() :: error | exit | throw.
 
 -spec new(Class :: atom(), beamtalk_error:error()) -> exception().
-new(Class, Error) -> #{'$beamtalk_class' => Class, error => Error}.
+new(Class, Error) -> #{?TAG => Class, error => Error}.
 
 %% @doc The exception for a record: of the record's class if that is an exception class, else by the record's kind.
 %% One that was written without a message gets the standard one.
@@ -25,7 +26,7 @@ new(Class, Error) -> #{'$beamtalk_class' => Class, error => Error}.
 wrap(#beamtalk_error{message = undefined, selector = Selector} = Error) ->
     wrap(beamtalk_error:with_selector(Error, Selector));
 wrap(#beamtalk_error{kind = Kind, class = Class} = Error) ->
-    case beamtalk_class:is_kind_of(Class, 'Exception') of
+    case beamtalk_hierarchy:is_kind_of(Class, 'Exception') of
         true -> new(Class, Error);
         false -> new(class_for(Kind), Error)
     end.
@@ -36,7 +37,7 @@ from_reason(Reason) -> from_failure(error, Reason, [], unknown).
 
 %% @doc The exception for a failure that is still on its way to a handler. An exception stays as it is.
 -spec from_failure(failure(), term(), stack(), beamtalk_raw_error:place()) -> exception().
-from_failure(_Class, #{'$beamtalk_class' := _, error := #beamtalk_error{}} = Exception, _Stack, _Place) -> Exception;
+from_failure(_Class, #{?TAG := _, error := #beamtalk_error{}} = Exception, _Stack, _Place) -> Exception;
 from_failure(_Class, #beamtalk_error{} = Error, _Stack, _Place) -> wrap(Error);
 from_failure(Class, Reason, Stack, Place) -> wrap(beamtalk_raw_error:describe(Class, Reason, Stack, Place)).
 
@@ -53,24 +54,24 @@ classify(Class, Reason, Stack, Place) -> caught_at(from_failure(Class, Reason, S
 match({throw, {'$beamtalk_return', _, _}, _}, _Filter) ->
     false;
 match({Class, Reason, Stack}, Filter) ->
-    #{'$beamtalk_class' := Name} = Exception = from_failure(Class, Reason, Stack, unknown),
+    #{?TAG := Name} = Exception = from_failure(Class, Reason, Stack, unknown),
     catches(Filter, Name) andalso caught_at(Exception, Stack).
 
 -spec is_exception(term()) -> boolean().
-is_exception(#{'$beamtalk_class' := Class}) when is_atom(Class) -> beamtalk_class:is_kind_of(Class, 'Exception');
+is_exception(#{?TAG := Class}) when is_atom(Class) -> beamtalk_hierarchy:is_kind_of(Class, 'Exception');
 is_exception(_) -> false.
 
 %% @doc An exception made by `new' has no record, and reads as the one that `signal' would raise.
--spec error_of(#{'$beamtalk_class' := atom(), _ => _}) -> beamtalk_error:error().
+-spec error_of(#{?TAG := atom(), _ => _}) -> beamtalk_error:error().
 error_of(#{error := #beamtalk_error{} = Error}) ->
     Error;
-error_of(#{'$beamtalk_class' := Class}) ->
+error_of(#{?TAG := Class}) ->
     #beamtalk_error{kind = signal, class = Class, message = beamtalk_class_name:text(Class)}.
 
 -spec stack(map()) -> stack().
 stack(Exception) -> maps:get(stacktrace, Exception, []).
 
--spec format(#{'$beamtalk_class' := atom(), _ => _}) -> binary().
+-spec format(#{?TAG := atom(), _ => _}) -> binary().
 format(Exception) -> beamtalk_error:format(error_of(Exception)).
 
 %% @doc The message and hint of anything caught.
@@ -100,7 +101,7 @@ catches(nil, _Name) -> true;
 catches(Filter, Name) when is_atom(Filter) ->
     IsNamed = fun(Class) -> Class =:= Filter orelse beamtalk_class_name:shown(Class) =:= Filter end,
     lists:any(IsNamed, beamtalk_class:ancestry(Name));
-catches({beamtalk_object, _, Filter, class}, Name) -> Filter =:= Name orelse beamtalk_class:is_kind_of(Name, Filter);
+catches(?CLASS_OBJECT(Filter), Name) -> beamtalk_hierarchy:is_kind_of(Name, Filter);
 catches(_NoClass, _Name) -> false.
 
 class_for(type_error) -> 'TypeError';
@@ -117,6 +118,6 @@ runtime_kinds() ->
     [
         does_not_understand, arity_mismatch, immutable_value, index_out_of_bounds, empty_collection, empty_queue,
         not_found, key_error, argument_error, runtime_error, internal_error, resource_error, process_not_found,
-        timeout_error, actor_dead, dispatch_error, callback_failed, future_not_awaited, class_not_found,
-        no_superclass, class_already_exists, selector_not_found
+        timeout_error, actor_dead, dispatch_error, class_not_found,
+        no_superclass, selector_not_found
     ].

@@ -37,7 +37,7 @@ prefixed({Class, Selector}, Message) ->
     <<(beamtalk_class_name:text(Class))/binary, ">>", (atom_to_binary(Selector))/binary, ": ", Message/binary>>.
 
 printed(Kind, Reason) ->
-    #beamtalk_error{kind = Kind, message = beamtalk_print:term(Reason), details = #{reason => Reason}}.
+    #beamtalk_error{kind = Kind, message = beamtalk_term_text:whole(Reason), details = #{reason => Reason}}.
 
 details({badkey, Key}) -> #{key => Key};
 details({badmap, Value}) -> #{value => Value};
@@ -49,7 +49,7 @@ well_known(badarith) ->
 well_known({badmap, _}) ->
     {type_error, <<"expected a Dictionary but got a non-map value">>, <<"Only a Dictionary has keys.">>};
 well_known({badkey, Key}) ->
-    {key_error, <<"key not found: ", (beamtalk_print:term(Key))/binary>>,
+    {key_error, <<"key not found: ", (beamtalk_term_text:whole(Key))/binary>>,
         <<"Use 'at:ifAbsent:' or 'includesKey:' when a key may be missing.">>};
 well_known(badarg) ->
     {argument_error, <<"invalid argument">>, <<"Check the class and the range of each argument.">>};
@@ -58,9 +58,9 @@ well_known(function_clause) ->
 well_known(if_clause) ->
     internal(if_clause, <<"No branch of a condition applied.">>);
 well_known({badmatch, Value}) ->
-    internal(badmatch, <<"The pattern does not fit ", (beamtalk_print:excerpt(Value))/binary>>);
+    internal(badmatch, <<"The pattern does not fit ", (beamtalk_term_text:excerpt(Value))/binary>>);
 well_known({Tag, Value}) when Tag =:= case_clause; Tag =:= try_clause ->
-    internal(Tag, <<"No pattern fits ", (beamtalk_print:excerpt(Value))/binary>>);
+    internal(Tag, <<"No pattern fits ", (beamtalk_term_text:excerpt(Value))/binary>>);
 well_known(system_limit) ->
     {resource_error, <<"a system limit was reached">>,
         <<"The VM limits the length of a Symbol, the size of an Integer and the number of processes.">>};

@@ -7,6 +7,7 @@
 -behaviour(gen_server).
 
 -include("beamtalk.hrl").
+-include("beamtalk_terms.hrl").
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
 -export([remove_alias/1, check/1, await_change/0]).
@@ -31,11 +32,11 @@ patch(Module, Method) -> change(fun() -> put_method(Module, Method) end).
 
 %% @doc Puts back a method that was once in the table.
 -spec restore(beamtalk_method_table:entry()) -> result(ok).
-restore({{_, Selector}, _, #{class := Name}} = Entry) ->
+restore({{_, Selector}, _, #{class := Name, side := Side}} = Entry) ->
     change(fun() ->
         _ = existing(Name),
         beamtalk_method_table:insert([Entry]),
-        beamtalk_linker:selector_changed(Selector)
+        method_changed(Side, Selector)
     end).
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> result(ok).
@@ -81,7 +82,8 @@ handle_continue(unlink, nil) ->
     beamtalk_linker:names_changed(),
     {noreply, nil}.
 
--spec handle_call({change, fun(() -> Value)}, gen_server:from(), nil) -> {reply, result(Value), nil}.
+-spec handle_call({change, fun(() -> Value)} | await_change, gen_server:from(), nil) -> {reply, result(Value) | ok, nil}.
+handle_call(await_change, _From, nil) -> {reply, ok, nil};
 handle_call({change, Fun}, _From, nil) -> {reply, attempt(Fun), nil}.
 
 attempt(Fun) ->
@@ -128,7 +130,7 @@ last_of_each_name(Classes) ->
     Last = maps:from_list([{Name, Class} || #{info := #{name := Name}} = Class <- Classes]),
     [Class || #{info := #{name := Name}} = Class <- Classes, Class =:= map_get(Name, Last)].
 
-check_not_library(#{package := <<"stdlib">>}) ->
+check_not_library(#{package := ?LIBRARY}) ->
     ok;
 check_not_library(#{name := Name}) ->
     beamtalk_class:is_library(Name) andalso throw(beamtalk_error:new(stdlib_shadowing, Name)).
@@ -239,8 +241,9 @@ drop_class(Name) ->
     beamtalk_method_table:delete_extensions(Places),
     beamtalk_linker:names_changed().
 
-%% A class's layout depends on whether it defines `new'.
+%% A class's layout depends on which classes define `new' and `initialize'.
 method_changed(class, new) -> beamtalk_linker:names_changed();
+method_changed(instance, initialize) -> beamtalk_linker:names_changed();
 method_changed(_Side, Selector) -> beamtalk_linker:selector_changed(Selector).
 
 %% Compiled code does not look these up, so a change would reach some sends and not others.

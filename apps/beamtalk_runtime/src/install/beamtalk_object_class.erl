@@ -1,6 +1,8 @@
 %% @doc The two doors by which a method enters a running class: from Erlang, and from `>>' and `compile:source:'.
 -module(beamtalk_object_class).
 
+-include("beamtalk_terms.hrl").
+
 -export([put_method/4, put_class_method/4, class_method_code/1]).
 -export_type([compiled/0]).
 
@@ -44,8 +46,8 @@ code(Name, class, Selector, Fun) ->
     class_method_code(Fun).
 
 %% A fun's mistake fails its message, and leaves an actor whole.
-checked({Result, #{} = New}, #{'$beamtalk_class' := Class}, _Name, _Selector) ->
-    {Result, New#{'$beamtalk_class' => Class}};
+checked({Result, #{} = New}, #{?TAG := Class}, _Name, _Selector) ->
+    {Result, New#{?TAG => Class}};
 checked({_, New} = Answer, State, _Name, _Selector) when is_map(New); not is_map(State) ->
     Answer;
 checked(Other, _State, Name, Selector) ->

@@ -1,15 +1,17 @@
 %% @doc Which link module serves a selector, and what happens to a call that its module has no code for.
 %%
-%% Besides sends, link modules answer facts: questions about a name whose answer lasts until the classes change.
+%% Besides sends, one of them answers `$class': what a capitalised name stands for.
 -module(beamtalk_link).
 
--export([modules/0, module/1, locate/1, function/2, miss/2, fact/2]).
--export_type([site/0, from/0, fact/0]).
+-export([modules/0, module/1, locate/1, function/2, miss/2, resolve/1]).
+-export_type([site/0, from/0]).
 
 %% One kind of call that has been seen. A send's state is `passed' along with it or, for a `plain' one, is not.
--type site() :: {Selector :: atom(), plain | passed, from(), beamtalk_object:shape()} | {fact(), Name :: atom()}.
+-type site() ::
+    {Selector :: atom(), plain | passed, from(), beamtalk_object:shape()}
+    | {'$class', Name :: atom()}
+    | {Fact :: atom(), Name :: atom(), WorkOut :: fun((atom()) -> term())}.
 -type from() :: beamtalk_actor:from() | {library, beamtalk_actor:from()}.
--type fact() :: '$class' | '$object' | '$ancestry' | '$layout'.
 
 -define(MODULES, {
     beamtalk_link_00, beamtalk_link_01, beamtalk_link_02, beamtalk_link_03, beamtalk_link_04, beamtalk_link_05,
@@ -24,7 +26,6 @@
 modules() -> tuple_to_list(?MODULES).
 
 -spec module(atom()) -> module().
-module('$layout') -> beamtalk_link_00;
 module(Selector) -> element(1, locate(Selector)).
 
 %% @doc The selector's link module, and how many arguments it takes.
@@ -47,9 +48,12 @@ function(Selector, _From) -> Selector.
 %% @doc Makes the call the slow way, and counts it towards linking.
 -spec miss(atom(), [term()]) -> term().
 miss('$class', [Name]) ->
-    missed_fact(module('$class'), '$class', Name);
-miss(Fact, [Name]) when Fact =:= '$object'; Fact =:= '$ancestry'; Fact =:= '$layout' ->
-    missed_fact(beamtalk_link_00, Fact, Name);
+    beamtalk_link_counts:count(module('$class'), {'$class', Name}),
+    resolve(Name);
+miss('$object', [Name]) ->
+    {beamtalk_object, beamtalk_class_table:class_key(Name), Name, class};
+miss('$ancestry', [Key]) ->
+    beamtalk_hierarchy:ancestry(Key);
 miss(Function, Arguments) ->
     case atom_to_binary(Function) of
         <<"$stdlib ", Selector/binary>> -> missed_send(library, binary_to_atom(Selector), Arguments);
@@ -68,33 +72,20 @@ missed_send(Sender, Selector, [Receiver | Rest]) ->
 from(library, From) -> {library, From};
 from(program, From) -> From.
 
-missed_fact(Module, Fact, Name) ->
-    beamtalk_linker:count(Module, {Fact, Name}),
-    fact(Fact, Name).
-
 missed_plain(Module, Receiver, Selector, Args, From) ->
     Shape = beamtalk_lookup:shape(Receiver, Selector),
-    beamtalk_linker:count(Module, {Selector, plain, From, Shape}),
+    beamtalk_link_counts:count(Module, {Selector, plain, From, Shape}),
     beamtalk_lookup:send(Receiver, Selector, Args, beamtalk_lookup:start(Shape, Selector, From)).
 
 missed_passing(Module, Self, Selector, Args, State, From) ->
     Shape = beamtalk_object:shape(Self),
-    beamtalk_linker:count(Module, {Selector, passed, From, Shape}),
+    beamtalk_link_counts:count(Module, {Selector, passed, From, Shape}),
     beamtalk_lookup:self_send(Self, Selector, Args, State, beamtalk_lookup:start(Shape, Selector, From)).
 
-%% @doc Works a fact out from the tables.
--spec fact(fact(), atom()) -> term().
-fact('$class', Name) ->
-    case beamtalk_globals:find(beamtalk_class_name:shown(Name)) of
+%% @doc The global or the class of that name.
+-spec resolve(atom()) -> term().
+resolve(Name) ->
+    case beamtalk_global_table:find(beamtalk_class_name:shown(Name)) of
         {ok, Value} -> Value;
         error -> beamtalk_class:fetch(Name)
-    end;
-fact('$object', Name) ->
-    {beamtalk_object, beamtalk_class_table:class_key(Name), Name, class};
-fact('$ancestry', Key) ->
-    case beamtalk_class:superclass(Key) of
-        nil -> [Key];
-        Parent -> [Key | fact('$ancestry', Parent)]
-    end;
-fact('$layout', Name) ->
-    beamtalk_layout:work_out(Name).
+    end.

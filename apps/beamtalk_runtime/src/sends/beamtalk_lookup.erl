@@ -117,7 +117,15 @@ not_understood(Receiver, '>>') ->
 not_understood(Receiver, Selector) ->
     beamtalk_class:is_class(Receiver) andalso not beamtalk_class:exists(beamtalk_class:name(Receiver)) andalso
         beamtalk_class:not_found(beamtalk_class:name(Receiver)),
-    beamtalk_error:raise(beamtalk_error:does_not_understand(beamtalk_object:class_name(Receiver), Selector)).
+    Error = beamtalk_error:does_not_understand(beamtalk_object:class_name(Receiver), Selector),
+    %% Advice on spelling would mislead someone who sent an instance a message meant for its class.
+    case beamtalk_method:find('Class', instance, Selector) of
+        #{class := Owner} when Owner =:= 'Class'; Owner =:= 'Behaviour' ->
+            Hint = ["'", atom_to_binary(Selector), "' is a class-side message: send 'class' first"],
+            beamtalk_error:raise(beamtalk_error:with_hint(Error, Hint));
+        _ ->
+            beamtalk_error:raise(Error)
+    end.
 
 run({plain, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);
 run({in_sender, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);

@@ -6,6 +6,7 @@
 -module(beamtalk_state).
 
 -include("beamtalk.hrl").
+-include("beamtalk_terms.hrl").
 
 -export([read/3, write/3, send/3, send/4, snapshot/3, after_raise/3]).
 -export([enter/2, leave/0, owner/0, publish/2, published/0, update/1, run/4]).
@@ -227,7 +228,7 @@ refuse_elsewhere(Self, Name) ->
     refuse(Self, Name, <<"in another process">>, <<"Send a message to self, and assign in that method.">>).
 
 -spec refuse(owner(), atom(), binary(), binary()) -> no_return().
-refuse({beamtalk_object, Class, _, _} = Self, Name, Where, Hint) ->
+refuse(#beamtalk_object{class = Class} = Self, Name, Where, Hint) ->
     What =
         case beamtalk_actor:is_actor(Self) of
             true -> "field";

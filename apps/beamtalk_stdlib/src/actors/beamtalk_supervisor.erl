@@ -4,6 +4,8 @@
 -module(beamtalk_supervisor).
 -behaviour(supervisor).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([child_spec/1, start_link/1]).
 -export([supervise/1, start_nested/1, current/1, stop_if_running/1, handle/2, explain/1]).
 -export([init/1]).
@@ -11,7 +13,7 @@
 
 -define(STOP_TIMEOUT, 5000).
 
--type handle() :: {beamtalk_supervisor, Class :: atom(), beamtalk_supervisor, pid()}.
+-type handle() :: #beamtalk_supervisor{}.
 -type plan() :: {supervisor:sup_flags(), [supervisor:child_spec()]}.
 
 -spec child_spec(Class :: atom()) -> supervisor:child_spec().
@@ -45,7 +47,7 @@ supervise(Class) ->
     Started =
         case current(Class) of
             nil -> start(Class, fun beamtalk_actor_start:detached/1);
-            {_, _, _, Running} -> {error, {already_started, Running}}
+            #beamtalk_supervisor{pid = Running} -> {error, {already_started, Running}}
         end,
     case Started of
         {ok, Pid} ->
@@ -74,7 +76,7 @@ stop_if_running(Class) ->
     end.
 
 -spec handle(Class :: atom(), pid()) -> handle().
-handle(Class, Pid) -> {beamtalk_supervisor, Class, ?MODULE, Pid}.
+handle(Class, Pid) -> #beamtalk_supervisor{class = Class, pid = Pid}.
 
 -spec init({atom(), plan()}) -> {ok, plan()}.
 init({_Class, Plan}) -> {ok, Plan}.
@@ -107,7 +109,7 @@ strategy(_Class, oneForAll) -> one_for_all;
 strategy(_Class, restForOne) -> rest_for_one;
 strategy(Class, _) -> beamtalk_error:raise_type_error(Class, strategy, "Use #oneForOne, #oneForAll or #restForOne.").
 
-initialize({_, Class, _, _} = Handle) -> beamtalk_dispatch:send(beamtalk_class:object(Class), 'initialize:', [Handle]).
+initialize(#beamtalk_supervisor{class = Class} = Handle) -> beamtalk_dispatch:send(beamtalk_class:object(Class), 'initialize:', [Handle]).
 
 %% Names that start with `beamtalk_' are reserved, so no actor can have it.
 name(Class) -> binary_to_atom(<<"beamtalk_supervisor ", (atom_to_binary(Class))/binary>>).
@@ -133,4 +135,4 @@ explain({start_spec, {duplicate_child_name, Id}}) ->
 explain({already_started, _}) ->
     "It is already running.";
 explain(Reason) ->
-    beamtalk_print:term(Reason).
+    beamtalk_term_text:whole(Reason).

@@ -2,6 +2,8 @@
 %% Elements that tie keep their order.
 -module(beamtalk_order).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([sort/1, sort/2, max/1, min/1]).
 
 -type comparator() :: fun((term(), term()) -> boolean()).
@@ -55,7 +57,7 @@ comparable([First | Rest] = List, Selector) ->
 %% The strict order of the first element that has one. `Without' is the last class that was found to have none.
 own_order([#{'$beamtalk_class' := Class} = Object | Rest], Without) when Class =/= Without ->
     own_order(Object, Rest, Class);
-own_order([{beamtalk_object, Class, _, _} = Object | Rest], Without) when Class =/= Without ->
+own_order([#beamtalk_object{class = Class} = Object | Rest], Without) when Class =/= Without ->
     own_order(Object, Rest, Class);
 own_order([_ | Rest], Without) ->
     own_order(Rest, Without);

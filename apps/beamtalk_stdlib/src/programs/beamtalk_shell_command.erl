@@ -35,7 +35,7 @@ run(Command, Timeout, Echo) ->
     Outcome =
         receive
             {Alias, Answer} -> Answer;
-            {'DOWN', Monitor, process, _, Reason} -> {error, io_error, beamtalk_print:excerpt(Reason)}
+            {'DOWN', Monitor, process, _, Reason} -> {error, io_error, beamtalk_term_text:excerpt(Reason)}
         end,
     demonitor(Monitor, [flush]),
     unalias(Alias),

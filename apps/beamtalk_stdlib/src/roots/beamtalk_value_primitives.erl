@@ -5,4 +5,4 @@
 
 -spec printString(term()) -> binary().
 printString(#{'$beamtalk_class' := _} = Value) -> beamtalk_print:structural(Value);
-printString(Builtin) -> beamtalk_print:term(Builtin).
+printString(Builtin) -> beamtalk_term_text:whole(Builtin).

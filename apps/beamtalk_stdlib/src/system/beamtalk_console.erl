@@ -43,4 +43,4 @@ write(Device, Text, Selector) ->
 
 %% `arguments' is the answer for a device name that is no longer registered.
 failed(Reason, _Selector) when Reason =:= terminated; Reason =:= arguments; Reason =:= epipe; Reason =:= ebadf -> nil;
-failed(Reason, Selector) -> beamtalk_error:raise(io_error, 'Console', Selector, beamtalk_print:excerpt(Reason)).
+failed(Reason, Selector) -> beamtalk_error:raise(io_error, 'Console', Selector, beamtalk_term_text:excerpt(Reason)).

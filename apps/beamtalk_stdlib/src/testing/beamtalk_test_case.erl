@@ -2,6 +2,7 @@
 -module(beamtalk_test_case).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export([fail/2, mismatch/3, should/3, skip/2]).
 
@@ -15,7 +16,7 @@ mismatch(Test, Expected, Actual) ->
     raise(Test, beamtalk_error:with_details(Error, #{expected => Expected, actual => Actual})).
 
 %% An actor may be busy or dead, so it is sent nothing.
-shown({beamtalk_object, _, _, _} = Object) -> beamtalk_print:element(Object);
+shown(#beamtalk_object{} = Object) -> beamtalk_print:element(Object);
 shown(Value) -> beamtalk_print:display(Value).
 
 -spec should(map(), term(), term()) -> nil.

@@ -39,7 +39,7 @@ process_ended(noproc) ->
     new(<<"Not run, because the process of this class's tests had ended">>, undefined);
 process_ended(Reason) ->
     new(
-        <<"The process of this class's tests ended: ", (beamtalk_print:excerpt(Reason))/binary>>,
+        <<"The process of this class's tests ended: ", (beamtalk_term_text:excerpt(Reason))/binary>>,
         <<"An actor made by spawn is linked to it. Before killing one, send Erlang erlang unlink: actor pid">>
     ).
 
@@ -52,7 +52,7 @@ printed(Value) ->
     try
         beamtalk_print:element(Value)
     catch
-        _:_ -> beamtalk_print:excerpt(Value)
+        _:_ -> beamtalk_term_text:excerpt(Value)
     end.
 
 frames(Stack) -> lists:sublist(lists:uniq(beamtalk_stack:methods(Stack)), ?MAX_FRAMES).

@@ -26,5 +26,5 @@ text(Symbol) when is_atom(Symbol) ->
 text(Term) ->
     case is_binary(Term) andalso unicode:characters_to_binary(Term) =:= Term of
         true -> Term;
-        false -> beamtalk_print:excerpt(Term)
+        false -> beamtalk_term_text:excerpt(Term)
     end.

@@ -1,6 +1,8 @@
 %% @doc The printed forms of nested values: of a collection's elements, and of a value object's fields.
 -module(beamtalk_print).
 
+-include("beamtalk_terms.hrl").
+
 -export([string/1, display/1, element/1, elements/3, structural/1, term/1, excerpt/1]).
 
 -define(MAX_DEPTH, 5).
@@ -20,7 +22,7 @@ display(Value) -> beamtalk_dispatch:send(Value, displayString, []).
 element(Block) when is_function(Block) ->
     {arity, Arity} = erlang:fun_info(Block, arity),
     <<"Block/", (integer_to_binary(Arity))/binary>>;
-element({beamtalk_object, _, _, _} = Object) ->
+element(#beamtalk_object{} = Object) ->
     case beamtalk_class:is_class(Object) of
         true -> string(Object);
         false -> beamtalk_actor:print_string(Object)
@@ -48,13 +50,13 @@ more([Next | Rest], Text) -> more(Rest, <<Text/binary, ", ", (element(Next))/bin
 more(Tail, Text) -> <<Text/binary, " | ", (element(Tail))/binary>>.
 
 %% @doc `Name(field: value, ...)', with the fields in alphabetical order.
--spec structural(#{'$beamtalk_class' := atom(), _ => _}) -> binary().
+-spec structural(#{?TAG := atom(), _ => _}) -> binary().
 structural(Object) -> cut(iolist_to_binary(structural(Object, 0))).
 
-structural(#{'$beamtalk_class' := Class}, Depth) when Depth > ?MAX_DEPTH ->
+structural(#{?TAG := Class}, Depth) when Depth > ?MAX_DEPTH ->
     [beamtalk_class_name:text(Class), "(...)"];
-structural(#{'$beamtalk_class' := Class} = Object, Depth) ->
-    Fields = lists:sort(maps:to_list(maps:remove('$beamtalk_class', beamtalk_value_shape:current(Object)))),
+structural(#{?TAG := Class} = Object, Depth) ->
+    Fields = lists:sort(maps:to_list(maps:remove(?TAG, beamtalk_value_shape:current(Object)))),
     Shown = [[name(Name), ": ", field(Value, Depth)] || {Name, Value} <- lists:sublist(Fields, ?MAX_FIELDS)],
     [beamtalk_class_name:text(Class), $(, lists:join(", ", Shown ++ ["..." || length(Fields) > ?MAX_FIELDS]), $)].
 
@@ -62,7 +64,7 @@ name(Name) when is_atom(Name) -> atom_to_binary(Name);
 name(Key) -> element(Key).
 
 %% Opening a nested object here, where a send would do the same, is what lets the depth be counted.
-field(#{'$beamtalk_class' := Class} = Object, Depth) ->
+field(#{?TAG := Class} = Object, Depth) ->
     case beamtalk_method:find(Class, instance, printString) of
         #{class := 'Value'} -> structural(Object, Depth + 1);
         _ -> element(Object)

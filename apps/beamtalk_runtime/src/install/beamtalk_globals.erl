@@ -1,22 +1,15 @@
-%% @doc The workspace's globals. Compiled code reads them here; without a workspace there are none.
+%% @doc The workspace's globals. Compiled code reads them here.
 -module(beamtalk_globals).
 
 -compile({no_auto_import, [put/2]}).
 
 -export([create_table/0, find/1, read/1, names/0, all/0, put/2, delete/1]).
 
-%% @doc The calling process owns the table.
 -spec create_table() -> ok.
-create_table() ->
-    ?MODULE = ets:new(?MODULE, [named_table, public, {read_concurrency, true}]),
-    ok.
+create_table() -> beamtalk_global_table:create().
 
 -spec find(atom()) -> {ok, term()} | error.
-find(Name) ->
-    case ets:whereis(?MODULE) =/= undefined andalso ets:lookup(?MODULE, Name) of
-        [{_, Value}] -> {ok, Value};
-        _ -> error
-    end.
+find(Name) -> beamtalk_global_table:find(Name).
 
 %% @doc Raises if the name has been unbound since the code was compiled.
 -spec read(atom()) -> term().
@@ -30,25 +23,19 @@ read(Name) ->
     end.
 
 -spec names() -> [atom()].
-names() -> select('$1').
+names() -> beamtalk_global_table:names().
 
 -spec all() -> #{atom() => term()}.
-all() -> maps:from_list(select('$_')).
-
-select(Result) ->
-    case ets:whereis(?MODULE) of
-        undefined -> [];
-        Table -> ets:select(Table, [{{'$1', '_'}, [], [Result]}])
-    end.
+all() -> beamtalk_global_table:all().
 
 -spec put(atom(), term()) -> ok.
 put(Name, Value) ->
-    ets:insert(?MODULE, {Name, Value}),
+    beamtalk_global_table:insert(Name, Value),
     changed(Name).
 
 -spec delete(atom()) -> ok.
 delete(Name) ->
-    ets:delete(?MODULE, Name),
+    beamtalk_global_table:delete(Name),
     changed(Name).
 
 %% A capitalised name is looked up as a class is, and linked code has the answer built in.

@@ -4,20 +4,17 @@
 -module(beamtalk_linker).
 -behaviour(gen_server).
 
--export([create_table/0, start_link/0, count/2, selector_changed/1, names_changed/0, is_linked/1]).
+-export([start_link/0, selector_changed/1, names_changed/0, is_linked/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
-%% About as many slow sends as one compilation costs.
--define(HOT, 1000).
-%% A site with this many is linked along with a hot one.
--define(WARM, 10).
 %% For this many milliseconds after a patch its module stays unlinked, since patches tend to come in runs.
 -define(SETTLE, 100).
--define(SITES, beamtalk_link_sites).
+-define(FACTS, beamtalk_fact_cache).
 
 -record(link, {sites :: [beamtalk_link:site()], holds :: [beamtalk_code:hold()]}).
 -record(state, {
     unlinked :: binary(),
+    no_facts :: binary(),
     links = #{} :: #{module() => #link{}},
     patched_at = #{} :: #{module() => integer()},
     queue = [] :: [module()],
@@ -25,28 +22,12 @@
     job = none :: none | {pid(), module(), fresh | stale}
 }).
 
--spec create_table() -> ok.
-create_table() ->
-    ?SITES = ets:new(?SITES, [named_table, public, {write_concurrency, true}]),
-    ok.
-
 -spec start_link() -> gen_server:start_ret().
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{hibernate_after, 200}]).
 
-%% @doc Notes one call that took the slow way.
--spec count(module(), beamtalk_link:site()) -> ok.
-count(Module, Site) ->
-    case ets:update_counter(?SITES, Site, {3, 1}, {Site, Module, 0}) rem ?HOT of
-        0 -> gen_server:cast(?MODULE, {hot, Module, Site});
-        _ -> ok
-    end.
-
 %% @doc Call these after changing the tables. When they answer, every send sees the change.
 -spec selector_changed(atom()) -> ok.
-selector_changed(Selector) ->
-    %% An actor class's layout lists the classes that define `initialize'.
-    _ = Selector =:= initialize andalso selector_changed('$layout'),
-    beamtalk_service:call(?MODULE, {selector_changed, Selector}).
+selector_changed(Selector) -> beamtalk_service:call(?MODULE, {selector_changed, Selector}).
 
 -spec names_changed() -> ok.
 names_changed() -> beamtalk_service:call(?MODULE, names_changed).
@@ -57,8 +38,13 @@ is_linked(Selector) -> gen_server:call(?MODULE, {is_linked, Selector}, infinity)
 
 -spec init([]) -> {ok, #state{}}.
 init([]) ->
-    {_, Stored, _} = code:get_object_code(beamtalk_link_00),
-    {ok, unlink_modules(beamtalk_link:modules(), #state{unlinked = uncompressed(Stored)})}.
+    {ok, unlink_modules(modules(), #state{unlinked = stored(beamtalk_link_00), no_facts = stored(?FACTS)})}.
+
+modules() -> [?FACTS | beamtalk_link:modules()].
+
+stored(Module) ->
+    {_, Beam, _} = code:get_object_code(Module),
+    uncompressed(Beam).
 
 uncompressed(<<"FOR1", _/binary>> = Beam) -> Beam;
 uncompressed(Compressed) -> zlib:gunzip(Compressed).
@@ -69,8 +55,8 @@ handle_call({selector_changed, Selector}, _From, #state{patched_at = PatchedAt} 
     Noted = spoil_job([Module], State#state{patched_at = PatchedAt#{Module => now_ms()}}),
     {reply, ok, unlink_modules([Module || has_selector(Selector, State)], Noted)};
 handle_call(names_changed, _From, #state{links = Links} = State) ->
-    true = ets:delete_all_objects(?SITES),
-    {reply, ok, unlink_modules(maps:keys(Links), spoil_job(beamtalk_link:modules(), State#state{queue = []}))};
+    beamtalk_link_counts:reset(),
+    {reply, ok, unlink_modules(maps:keys(Links), spoil_job(modules(), State#state{queue = []}))};
 handle_call({is_linked, Selector}, _From, State) ->
     {reply, has_selector(Selector, State), State}.
 
@@ -103,7 +89,7 @@ next(State) ->
 
 -spec prepare(module()) -> no_return().
 prepare(Module) ->
-    Sites = ets:select(?SITES, [{{'$1', Module, '$2'}, [{'>=', '$2', ?WARM}], ['$1']}]),
+    Sites = beamtalk_link_counts:warm(Module),
     {Beam, Holds} = beamtalk_link_code:compile(Module, Sites),
     {ok, Prepared} = code:prepare_loading([{Module, "", Beam}]),
     purge(Module),
@@ -133,13 +119,15 @@ sites(Module, #state{links = Links}) ->
 
 %%% Replacing code
 
-%% The names all have one length, so a module with another name is the same bytes but for those.
 unlink_modules([], State) ->
     State;
-unlink_modules(Modules, #state{unlinked = Beam} = State) ->
-    Renamed = fun(Module) -> binary:replace(Beam, <<"beamtalk_link_00">>, atom_to_binary(Module), [global]) end,
-    {ok, Prepared} = code:prepare_loading([{Module, "", Renamed(Module)} || Module <- Modules]),
+unlink_modules(Modules, State) ->
+    {ok, Prepared} = code:prepare_loading([{Module, "", unlinked(Module, State)} || Module <- Modules]),
     replace(Prepared, Modules, #{}, State).
+
+%% The link modules' names all have one length, so one with another name is the same bytes but for those.
+unlinked(?FACTS, #state{no_facts = Beam}) -> Beam;
+unlinked(Module, #state{unlinked = Beam}) -> binary:replace(Beam, <<"beamtalk_link_00">>, atom_to_binary(Module), [global]).
 
 replace(Prepared, Modules, NewLinks, #state{links = Links} = State) ->
     lists:foreach(fun purge/1, Modules),

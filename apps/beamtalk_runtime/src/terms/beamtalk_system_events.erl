@@ -8,7 +8,10 @@
 %% @doc Announces an instance of `EventClass' on the system announcer, without waiting for its handlers.
 -spec publish(atom(), #{atom() => term()}) -> ok.
 publish(EventClass, Fields) ->
-    _ = logger:allow(debug, ?MODULE) andalso log(EventClass, Fields),
+    case logger:allow(debug, ?MODULE) of
+        true -> log(EventClass, Fields);
+        false -> ok
+    end,
     case persistent_term:get(?MODULE, none) of
         none -> ok;
         Listener -> Listener:system_event(EventClass, Fields)

@@ -4,6 +4,8 @@
 %% A class with no right to its plain name is called `package@Name'. So neither side ever renames a class of the other.
 -module(beamtalk_class_name).
 
+-include("beamtalk_terms.hrl").
+
 -export([given/2, qualified/2, qualifier/1, is_the_librarys/1, shown/1, text/1, snake_case/1]).
 
 %% Never add to these: some program may have the name already.
@@ -26,7 +28,7 @@
 %% @doc The run-time name of a class, a protocol or an alias that this package declares.
 -spec given(binary() | nil, Written :: atom()) -> atom().
 given(Package, Name) ->
-    case (Package =:= <<"stdlib">>) =:= is_the_librarys(Name) of
+    case (Package =:= ?LIBRARY) =:= is_the_librarys(Name) of
         true -> Name;
         false -> qualified(Package, Name)
     end.

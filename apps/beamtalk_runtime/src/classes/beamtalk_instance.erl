@@ -1,10 +1,12 @@
 %% @doc Makes instances of Value and Object classes.
 -module(beamtalk_instance).
 
+-include("beamtalk_terms.hrl").
+
 -export([new/3]).
 -export_type([tagged/0]).
 
--type tagged() :: #{'$beamtalk_class' := atom(), term() => term()}.
+-type tagged() :: #{?TAG := atom(), term() => term()}.
 
 %% @doc An instance with `Given' in place of the defaults. `Selector' is the one that an error names.
 -spec new(atom(), atom(), map()) -> tagged().

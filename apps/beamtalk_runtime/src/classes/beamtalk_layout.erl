@@ -32,7 +32,7 @@
 ]).
 
 -spec of_class(atom()) -> layout() | none.
-of_class(Class) -> beamtalk_link_00:'$layout'(Class).
+of_class(Class) -> beamtalk_fact_cache:find(layout, Class, fun ?MODULE:work_out/1).
 
 %% @doc As `beamtalk_class:fields/1', but without their docs and code.
 -spec fields(atom()) -> [beamtalk_class_table:variable()].
@@ -57,7 +57,7 @@ check_keys(#{blank := #{?TAG := Class} = Blank, names := Names}, Selector, Given
 
 no_field(Key) when is_atom(Key) -> ["It has no field #", atom_to_binary(Key), ". "];
 no_field(Key) when is_binary(Key) -> io_lib:format("The key ~0tp is no Symbol. ", [unicode:characters_to_list(Key)]);
-no_field(Key) -> ["The key ", beamtalk_print:excerpt(Key), " is no Symbol. "].
+no_field(Key) -> ["The key ", beamtalk_term_text:excerpt(Key), " is no Symbol. "].
 
 its_fields([]) -> "It declares none.";
 its_fields(Names) -> ["Its fields are ", lists:join(", ", Names), "."].
@@ -73,7 +73,7 @@ work_out(Class) ->
                 modifiers => Modifiers,
                 native => Native,
                 fields => Fields,
-                blank => maps:from_list([{'$beamtalk_class', Class} | lists:map(fun constant/1, Fields)]),
+                blank => maps:from_list([{?TAG, Class} | lists:map(fun constant/1, Fields)]),
                 computed => [Field || #{default := {function, _}} = Field <- Fields],
                 names => [Name || #{name := Name} <- Fields],
                 is_open => IsOpen,

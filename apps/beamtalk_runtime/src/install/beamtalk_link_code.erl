@@ -3,6 +3,8 @@
 %% Its calls are tail calls, so no process stays in the module and a purge of it never has long to wait.
 -module(beamtalk_link_code).
 
+-include("beamtalk_terms.hrl").
+
 -export([compile/2]).
 
 -define(AT, erl_anno:new(0)).
@@ -11,22 +13,37 @@
 
 %% @doc Also answers what keeps the modules that the code jumps to from being reused.
 -spec compile(module(), [beamtalk_link:site()]) -> {binary(), [beamtalk_code:hold()]}.
+compile(beamtalk_fact_cache, Facts) ->
+    Parameters = [var(1), var(2), var(3)],
+    Known = lists:usort([
+        clause([atom(Fact), term(Name), var(3)], [], answer(WorkOut, Name, {call, ?AT, var(3), [term(Name)]}))
+     || {Fact, Name, WorkOut} <- Facts
+    ]),
+    Otherwise = clause(Parameters, [], call(beamtalk_link_counts, missed_fact, Parameters)),
+    {beam(beamtalk_fact_cache, [{function, ?AT, find, 3, Known ++ [Otherwise]}]), []};
 compile(Module, Sites) ->
     Clauses = [{function_of(Site), clauses(Site)} || Site <- Sites],
     Groups = maps:groups_from_list(fun({Function, _}) -> Function end, fun({_, Own}) -> Own end, Clauses),
     Functions = [function(Name, Arity, lists:append(Own)) || {{Name, Arity}, Own} <- maps:to_list(Groups)],
     Handler = clause([var(0), var(1)], [], call(beamtalk_link, miss, [var(0), var(1)])),
-    Forms = [
-        {attribute, ?AT, module, Module},
-        {attribute, ?AT, export, [{'$handle_undefined_function', 2} | maps:keys(Groups)]},
-        {function, ?AT, '$handle_undefined_function', 2, [Handler]}
-        | Functions
-    ],
-    {ok, Module, Beam} = compile:noenv_forms(Forms, [binary, no_line_info, no_spawn_compiler_process, no_auto_import]),
+    Beam = beam(Module, [{function, ?AT, '$handle_undefined_function', 2, [Handler]} | Functions]),
     {Beam, [Hold || {_, Own} <- Clauses, {_, Holds} <- Own, Hold <- Holds]}.
 
-function_of({Fact, _Name}) ->
-    {Fact, 1};
+beam(Module, Functions) ->
+    Exports = [{Name, Arity} || {function, _, Name, Arity, _} <- Functions],
+    Forms = [{attribute, ?AT, module, Module}, {attribute, ?AT, export, Exports} | Functions],
+    {ok, Module, Beam} = compile:noenv_forms(Forms, [binary, no_line_info, no_spawn_compiler_process, no_auto_import]),
+    Beam.
+
+answer(WorkOut, Name, Otherwise) ->
+    try
+        literal(WorkOut(Name))
+    catch
+        error:_ -> Otherwise
+    end.
+
+function_of({'$class', _Name}) ->
+    {'$class', 1};
 function_of({Selector, Passing, From, _Shape}) ->
     {beamtalk_link:function(Selector, From), 1 + length(args(Selector) ++ trailer(Passing, From))}.
 
@@ -36,13 +53,8 @@ function(Name, Arity, Clauses) ->
     Otherwise = clause(Parameters, [], call(beamtalk_link, miss, [atom(Name), list(Parameters)])),
     {function, ?AT, Name, Arity, lists:usort([Clause || {Clause, _Holds} <- Clauses]) ++ [Otherwise]}.
 
-clauses({Fact, Name}) ->
-    Answer =
-        try
-            literal(beamtalk_link:fact(Fact, Name))
-        catch
-            error:_ -> call(beamtalk_link, fact, [atom(Fact), term(Name)])
-        end,
+clauses({'$class', Name}) ->
+    Answer = answer(fun beamtalk_link:resolve/1, Name, call(beamtalk_link, resolve, [term(Name)])),
     [{clause([term(Name)], [], Answer), []}];
 clauses({Selector, Passing, From, Shape}) ->
     {Body, Holds} = body(Selector, Passing, From, Shape),
@@ -120,7 +132,7 @@ generated(_Impl, _Args, Otherwise) ->
 %%% Tests of the receiver. Each fits only terms for which `beamtalk_object:shape/1' gives that shape.
 
 test({tagged, Class}) ->
-    {{map, ?AT, [{map_field_exact, ?AT, atom('$beamtalk_class'), atom(Class)}]}, []};
+    {{map, ?AT, [{map_field_exact, ?AT, atom(?TAG), atom(Class)}]}, []};
 test({class, 'Metaclass'}) ->
     {tuple([atom(beamtalk_object), atom('Metaclass'), any(), atom(metaclass)]), []};
 test({class, Key}) ->
@@ -140,7 +152,7 @@ test({builtin, 'False'}) ->
 test({builtin, 'Symbol'}) ->
     {any(), [is(is_atom) | [differs(receiver(), atom(Atom)) || Atom <- [nil, true, false]]]};
 test({builtin, 'Dictionary'}) ->
-    {any(), [is(is_map), {op, ?AT, 'not', call(erlang, is_map_key, [atom('$beamtalk_class'), receiver()])}]};
+    {any(), [is(is_map), {op, ?AT, 'not', call(erlang, is_map_key, [atom(?TAG), receiver()])}]};
 test({builtin, 'Tuple'}) ->
     Tag = call(erlang, element, [term(1), receiver()]),
     HasNoTag = {op, ?AT, 'and', differs(Tag, atom(beamtalk_object)), differs(Tag, atom(beamtalk_supervisor))},
