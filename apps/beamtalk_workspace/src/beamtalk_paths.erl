@@ -1,7 +1,8 @@
 %% @doc File names as the workspace keeps them: absolute binaries without `.' or `..'.
 -module(beamtalk_paths).
 
--export([text/1, absolute/1, real/1, is_inside/2, relative/2, is_package/1, state_folder/1, make_state_folder/1]).
+-export([text/1, absolute/1, real/1, is_same/2, is_inside/2, relative/2]).
+-export([is_package/1, state_folder/1, make_state_folder/1]).
 
 -define(MAX_LINKS, 40).
 
@@ -36,6 +37,10 @@ follow(Folder, [Name | Rest], Links) ->
         {ok, Target} when Links > 0 -> follow(Folder, filename:split(text(Target)) ++ Rest, Links - 1);
         _ -> follow(Path, Rest, Links)
     end.
+
+%% @doc Whether two paths lead to one place. `nil' leads nowhere.
+-spec is_same(binary() | nil, binary() | nil) -> boolean().
+is_same(A, B) -> A =/= nil andalso B =/= nil andalso real(A) =:= real(B).
 
 %% @doc Whether `Path' lies under `Folder', as written or by way of a link.
 -spec is_inside(binary(), binary() | none) -> boolean().

@@ -6,13 +6,14 @@
 
 -spec define([map()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
-    case beamtalk_loader:install_all(Manifests) of
-        ok -> beamtalk_class_change:defined_elsewhere([N || #{classes := Own} <- Manifests, #{name := N} <- Own]);
-        Error -> Error
+    try
+        beamtalk_commit:commit([{define, Manifest, loaded} || Manifest <- Manifests])
+    catch
+        error:#{error := Error} -> {error, Error}
     end.
 
--spec put_method(module(), map(), map()) -> ok.
-put_method(Module, Method, _Details) -> beamtalk_loader:patch(Module, Method).
+-spec put_method(module(), map(), beamtalk_commit:details()) -> ok.
+put_method(Module, Method, Details) -> beamtalk_commit:commit([{put_method, Module, Method, Details}]).
 
 -spec unload_class(atom()) -> ok.
 unload_class(Class) -> beamtalk_class_change:unload(Class).
@@ -25,7 +26,7 @@ compile(Class, Side, Selector, Source, Intent) ->
 remove_method(Class, Side, Selector) -> beamtalk_patch:remove({Class, Side, Selector}, #{}).
 
 -spec remove_class(atom()) -> ok.
-remove_class(Class) -> beamtalk_class_change:remove(Class, #{}).
+remove_class(Class) -> beamtalk_class_change:remove(Class).
 
 -spec reload(atom()) -> ok.
 reload(Class) -> beamtalk_source_loader:reload(Class).

@@ -11,9 +11,12 @@ start_link() -> supervisor:start_link({local, ?MODULE}, ?MODULE, top).
 init(top) ->
     beamtalk_globals:create_table(),
     beamtalk_change_log:create_tables(),
+    beamtalk_change_queue:create_table(),
+    beamtalk_originals:create_table(),
     beamtalk_loaded_files:create_table(),
+    beamtalk_commit:listen([beamtalk_flush]),
     Workers = [worker(beamtalk_change_queue), worker(beamtalk_optimiser)],
-    {ok, {#{intensity => 10}, Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
+    {ok, {#{intensity => 1000}, Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
 init(group) ->
     {ok, {#{}, []}}.
 

@@ -181,9 +181,7 @@ destructive_flush(<<>>) -> "Workspace flushIncludingDestructive";
 destructive_flush(Filter) -> ["Workspace flush: (", Filter, ") confirmDestructive: true"].
 
 discard_unflushed() ->
-    Pending = beamtalk_recovery:pending(),
-    ok = beamtalk_recovery:discard(),
-    beamtalk_repl_reports:discarded(Pending).
+    beamtalk_repl_reports:discarded(beamtalk_recovery:discard()).
 
 remove_method(Class, Side, Selector) ->
     send(behaviour(Class, Side), 'removeSelector:', [Selector]).

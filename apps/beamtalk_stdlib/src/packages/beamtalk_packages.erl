@@ -60,7 +60,7 @@ install(Indexes) ->
     [forget_if_rebuilt(Module) || #{module := Module} <- Manifests],
     %% Once loaded, the code is safe from a later build, which replaces or deletes beams.
     _ = code:ensure_modules_loaded([Module || #{module := Module, path := _} <- Manifests]),
-    case beamtalk_loader:install_all(Manifests) of
+    case beamtalk_workspace_api:define(Manifests) of
         ok -> remember(Decoded);
         {error, _} = Error -> Error
     end.

@@ -14,7 +14,7 @@ snapshot() ->
 
 %% Entries are visited newest first, with the keys of the active ones seen and the comparisons already made.
 value(#{status := Status, earlier_run := IsEarlier, file := File, kind := Kind} = Entry, {Later, Compared}) ->
-    Key = beamtalk_method_id:from(Entry),
+    Key = beamtalk_change_log:subject(Entry),
     IsActive = not IsEarlier andalso Status =/= flushed,
     Comparison =
         case Compared of
@@ -47,7 +47,7 @@ compare(#{side := nil, kind := Kind, class := Class, file := Path, source := Sou
             _ -> nil
         end,
     Comparison =
-        case {Kind, beamtalk_class:exists(Class)} of
+        case {Kind, beamtalk_class:exists(Class) andalso beamtalk_saved:path(Class) =:= Path} of
             {'new-class', true} -> comparison(Text =:= Source, Text, Source);
             {'remove-class', true} -> comparison(true, nil, nil);
             {_, false} -> comparison(Path =/= nil andalso Text =:= nil, Text, nil)

@@ -1,7 +1,8 @@
 %% @doc Writes pending changes to their files: all that are chosen or, if any file is in conflict, none.
 -module(beamtalk_flush).
+-behaviour(beamtalk_commit).
 
--export([flush/2, after_change/1, autoflush/0, set_autoflush/1]).
+-export([flush/2, committed/1, autoflush/0, set_autoflush/1]).
 -export_type([filter/0]).
 
 %% An entry must have one of the listed values for each key.
@@ -22,46 +23,74 @@ autoflush() -> beamtalk_change_log:setting(autoflush, false).
 -spec set_autoflush(boolean()) -> ok.
 set_autoflush(IsOn) -> beamtalk_change_log:set(autoflush, IsOn).
 
-%% @doc Called in the change queue with each new entry. A flush that fails here does not fail the change.
--spec after_change(beamtalk_change_log:entry()) -> ok.
-after_change(#{intent := durable, flushable := true, class := Class, side := Side, selector := Selector} = Entry) ->
-    Warn = fun(Why) -> beamtalk_warnings:warn([beamtalk_change_log:describe(Entry), " was not flushed: ", Why]) end,
-    Filter = #{side => [Side], selector => [Selector]},
-    try autoflush() andalso write(beamtalk_change_log:pending(Class), Filter, false) of
-        #{conflicts := [#{detail := Detail}]} -> Warn(Detail);
-        _ -> ok
-    catch
-        error:#{error := Error} -> Warn(beamtalk_error:format(Error))
-    end;
-after_change(_Entry) ->
-    ok.
+%% @doc The autoflush. A flush that fails here does not fail the change.
+-spec committed(beamtalk_commit:event()) -> ok.
+committed(#{methods := Methods, defined := Classes}) ->
+    case autoflush() of
+        true -> lists:foreach(fun flush_latest/1, [{Class, nil, nil} || Class <- Classes] ++ Methods);
+        false -> ok
+    end.
+
+flush_latest({Class, Side, Selector} = Id) ->
+    Pending = beamtalk_change_log:pending(Class),
+    case lists:reverse([Entry || Entry <- Pending, beamtalk_method_id:from(Entry) =:= Id]) of
+        [#{intent := durable, flushable := true} = Entry | _] ->
+            Warn = fun(Why) -> beamtalk_warnings:warn([beamtalk_change_log:describe(Entry), " was not flushed: ", Why]) end,
+            try write(Pending, #{side => [Side], selector => [Selector]}, false) of
+                #{conflicts := [#{detail := Detail}]} -> Warn(Detail);
+                _ -> ok
+            catch
+                error:#{error := Error} -> Warn(beamtalk_error:format(Error))
+            end;
+        _ ->
+            ok
+    end.
 
 write(Pending, Filter, Confirmed) ->
-    Chosen = [Entry || #{flushable := true} = Entry <- choose(Pending, Filter), is_still_its_file(Entry)],
+    Chosen = [Entry || #{flushable := true} = Entry <- choose(Pending, Filter)],
     IsUnconfirmed = fun(#{kind := Kind}) -> Kind =:= 'remove-class' andalso not Confirmed end,
-    {Skipped, Entries} = lists:partition(IsUnconfirmed, Chosen),
+    {Skipped, Allowed} = lists:partition(IsUnconfirmed, Chosen),
+    Entries = without_half_moves(Allowed, choose(Pending, #{kind => ['remove-class']}) -- Allowed),
     ByFile = maps:groups_from_list(fun(#{file := File}) -> File end, Entries),
     Plans = [beamtalk_flush_plan:for_file(File, Own) || {File, Own} <- lists:sort(maps:to_list(ByFile))],
     Writes = [Write || {write, Write, _} <- Plans],
-    case [Conflict || {conflict, Conflict} <- Plans] of
+    case [Conflict || {conflict, Conflict, _} <- Plans] of
         [] ->
             case beamtalk_file_writer:write_all(Writes) of
                 ok ->
-                    settle(Pending, Entries),
-                    beamtalk_loaded_files:flushed(Writes),
+                    Changed = [Entry || {write, _, Written} <- Plans, Entry <- Written],
+                    beamtalk_change_queue:complete([fun() -> fun() -> note(Writes, Changed, Pending, Entries) end end]),
                     Files = [File || {File, _, _} <- Writes],
                     Files =/= [] andalso beamtalk_system_events:publish('FlushCompleted', #{files => Files}),
-                    result([Entry || {write, _, Written} <- Plans, Entry <- Written], Files, Skipped, []);
+                    result(Changed, Files, Skipped, []);
                 {changed, Files} ->
                     result([], [], Skipped, [beamtalk_flush_plan:edited(File, map_get(File, ByFile)) || File <- Files])
             end;
         Conflicts ->
+            %% The user now knows of these edits, so patching again replaces them.
+            Edits = lists:append([Own || {conflict, _, Own} <- Plans]),
+            lists:foreach(fun({Id, Text}) -> beamtalk_originals:note_seen(Id, Text) end, Edits),
             result([], [], Skipped, Conflicts)
     end.
 
+%% A class in two files would not build.
+without_half_moves(Entries, RemovalsLeft) ->
+    Moves = [
+        {Class, Old}
+     || #{class := Class, file := Old, flushable := true} <- RemovalsLeft,
+        lists:any(fun(#{class := Own, kind := Kind}) -> {Own, Kind} =:= {Class, 'new-class'} end, Entries),
+        filelib:is_file(Old)
+    ],
+    Warn = fun({Class, Old}) ->
+        Why = [" was not flushed, since ", Old, " still defines it. Workspace flushIncludingDestructive moves it"],
+        beamtalk_warnings:warn([atom_to_binary(Class), Why])
+    end,
+    lists:foreach(Warn, Moves),
+    [Entry || #{class := Class} = Entry <- Entries, not lists:keymember(Class, 1, Moves)].
+
 %% Of the durable entries for one method only the last counts, whether or not the filter takes it.
 choose(Pending, Filter) ->
-    Latest = maps:from_list([{beamtalk_method_id:from(Entry), Entry} || #{intent := durable} = Entry <- Pending]),
+    Latest = maps:from_list([{beamtalk_change_log:subject(Entry), Entry} || #{intent := durable} = Entry <- Pending]),
     Wanted = fun(Entry) -> lists:all(fun({Key, Values}) -> has(Key, Entry, Values) end, maps:to_list(Filter)) end,
     lists:sort(fun(#{seq := A}, #{seq := B}) -> A =< B end, lists:filter(Wanted, maps:values(Latest))).
 
@@ -70,13 +99,16 @@ has(file, #{file := File}, Files) when is_binary(File) ->
 has(Key, Entry, Values) ->
     lists:member(map_get(Key, Entry), Values).
 
-%% A ClassBuilder can redefine a class without the workspace taking part.
-is_still_its_file(#{kind := 'remove-class'}) -> true;
-is_still_its_file(#{class := Class, file := File}) -> beamtalk_saved:path(Class) =:= File.
+note(Writes, Changed, Pending, Entries) ->
+    beamtalk_loaded_files:flushed(Writes),
+    Methods = [Entry || #{side := Side} = Entry <- Changed, Side =/= nil],
+    See = fun(Entry) -> beamtalk_originals:note_seen(beamtalk_method_id:from(Entry), beamtalk_flush_plan:text(Entry)) end,
+    lists:foreach(See, Methods),
+    settle(Pending, Entries).
 
 settle(Pending, Written) ->
-    Keys = maps:from_keys(lists:map(fun beamtalk_method_id:from/1, Written), true),
-    Done = [Entry || #{intent := durable} = Entry <- Pending, is_map_key(beamtalk_method_id:from(Entry), Keys)],
+    Keys = maps:from_keys(lists:map(fun beamtalk_change_log:subject/1, Written), true),
+    Done = [Entry || #{intent := durable} = Entry <- Pending, is_map_key(beamtalk_change_log:subject(Entry), Keys)],
     beamtalk_change_log:settle(Done, flushed).
 
 is_dirty(Entry) -> not map_get(clean, beamtalk_change_entry:compare(Entry)).

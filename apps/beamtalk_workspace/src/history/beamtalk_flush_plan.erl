@@ -1,21 +1,24 @@
 %% @doc Works out what a flush would do to one file, or why it must not touch it. Writes nothing.
 -module(beamtalk_flush_plan).
 
--export([for_file/2, edited/2]).
+-export([for_file/2, edited/2, text/1]).
 
 -type entry() :: beamtalk_change_log:entry().
 -type conflict() :: #{file := binary(), seqs := [non_neg_integer()], reason := binary(), detail := binary()}.
 
-%% @doc `Entries' has at most one for each method. A plan lists those that make a difference to the file.
+%% @doc `Entries' has at most one for each method. A plan lists those that make a difference to the file. A conflict
+%% comes with the edits on disk that it tells of.
 -spec for_file(binary(), [entry(), ...]) ->
-    {write, beamtalk_file_writer:write(), [entry()]} | unchanged | {conflict, conflict()}.
+    {write, beamtalk_file_writer:write(), [entry()]}
+    | unchanged
+    | {conflict, conflict(), [{beamtalk_method_id:id(), binary() | nil}]}.
 for_file(Path, Entries) ->
     {Whole, Methods} = lists:partition(fun(#{side := Side}) -> Side =:= nil end, Entries),
     try plan(Path, file:read_file(Path), Whole, Methods) of
         {Same, Same, _} -> unchanged;
         {Old, New, Written} -> {write, {Path, Old, New}, Written}
     catch
-        throw:{conflict, Reason, Detail} -> {conflict, conflict(Path, Entries, Reason, Detail)}
+        throw:{conflict, Reason, Detail, Edits} -> {conflict, conflict(Path, Entries, Reason, Detail), Edits}
     end.
 
 %% @doc The conflict of a file that changed while the flush was under way.
@@ -26,13 +29,16 @@ plan(_Path, {error, enoent}, [#{kind := 'remove-class'} | _], _Methods) ->
     {absent, absent, []};
 plan(_Path, {ok, Text}, [#{kind := 'remove-class', base := Digest} = Entry | _], _Methods) ->
     beamtalk_saved:digest(Text) =:= Digest orelse
-        refuse(external_edit, "The file has changed since its class was removed."),
+        refuse(external_edit, "The file has changed since its class was loaded. Load it and remove the class again."),
     {Text, absent, [Entry]};
 plan(Path, {error, enoent}, [#{kind := 'new-class', source := Source} = Entry | _], Methods) ->
     {New, Written} = edit(Path, Source, Methods),
     {absent, New, [Entry | Written]};
-plan(_Path, _Exists, [#{kind := 'new-class'} | _], _Methods) ->
-    refuse(target_exists, "A file has been made at the path of the new class.");
+plan(Path, Read, [#{kind := 'new-class', source := Source} | _], Methods) ->
+    %% A flush may have been killed after it wrote the file.
+    {New, _} = edit(Path, Source, Methods),
+    Read =:= {ok, New} orelse refuse(target_exists, "A file has been made at the path of the new class."),
+    {New, New, []};
 plan(Path, Read, [], Methods) ->
     case {Read, beamtalk_change_log:unwritten(Path)} of
         {_, {ok, _}} ->
@@ -50,31 +56,53 @@ edit(Path, Text, [#{class := Name} | _] = Entries) ->
     case beamtalk_saved:parse(Path, Text) of
         #{outline := #{classes := [#{name := Name} = Class]}} = File ->
             Needed = [Entry || Entry <- Entries, is_needed(Entry, File)],
-            Changes = [{beamtalk_method_id:from(Entry), wanted(Entry)} || Entry <- Needed],
+            check_not_edited(Needed, File),
+            Changes = [{beamtalk_method_id:from(Entry), text(Entry)} || Entry <- Needed],
             New = beamtalk_source_edit:rewrite(File, Class, Changes),
             verify(File, Changes, beamtalk_saved:parse(Path, New)),
+            check_compiles(Path, Text, New),
             {New, Needed};
         #{outline := broken} ->
-            refuse_edited(Entries, Text, "The file has been edited and does not parse.");
+            refuse_edited(Entries, Text, "The file has been edited and does not parse.", []);
         _ ->
-            refuse_edited(Entries, Text, ["The file no longer defines ", atom_to_binary(Name), "."])
+            refuse_edited(Entries, Text, ["The file no longer defines ", atom_to_binary(Name), "."], [])
     end.
 
-is_needed(#{base := Base} = Entry, #{text := Text} = File) ->
-    Key = beamtalk_method_id:from(Entry),
-    {OnDisk, _} = beamtalk_saved:method(File, Key),
-    case {beamtalk_method_text:is_same(OnDisk, wanted(Entry)), beamtalk_method_text:is_same(OnDisk, Base)} of
-        {true, _} -> false;
-        {false, true} -> true;
-        {false, false} when map_get(clean, Entry) -> false;
-        {false, false} ->
-            Detail = [beamtalk_change_log:describe(Key), " has been edited on disk since it was changed."],
-            refuse_edited([Entry], Text, Detail)
+%% A change that ends where it began leaves the disk its own way.
+is_needed(#{base := Base} = Entry, File) ->
+    Wanted = text(Entry),
+    not beamtalk_method_text:is_same(Wanted, on_disk(Entry, File)) andalso not beamtalk_method_text:is_same(Wanted, Base).
+
+on_disk(Entry, File) -> element(1, beamtalk_saved:method(File, beamtalk_method_id:from(Entry))).
+
+check_not_edited(Entries, #{text := Text} = File) ->
+    case [Entry || #{base := Base} = Entry <- Entries, not beamtalk_method_text:is_same(Base, on_disk(Entry, File))] of
+        [] ->
+            ok;
+        Edited ->
+            Edits = [{beamtalk_method_id:from(Entry), on_disk(Entry, File)} || Entry <- Edited],
+            Detail = [[beamtalk_method_id:describe(Id), " has been edited on disk. "] || {Id, _} <- Edits],
+            refuse_edited(Edited, Text, [Detail, "Patch again to keep your version, or reload to keep the file's."], Edits)
     end.
 
-%% A generated method has no text: it comes back when the written one is cut out.
-wanted(#{source := <<>>}) -> nil;
-wanted(#{source := Source}) -> Source.
+%% @doc What the file is to have for an entry's method. A generated method comes back when the written one is cut out.
+-spec text(entry()) -> binary() | nil.
+text(#{source := <<>>}) -> nil;
+text(#{source := Source}) -> Source.
+
+%% A method may use what an edit elsewhere in the file has taken away. Errors that the file has anyway are its author's.
+check_compiles(_Path, Same, Same) ->
+    ok;
+check_compiles(Path, Old, New) ->
+    Errors = errors(Path, New),
+    case Errors =/= [] andalso Errors -- errors(Path, Old) of
+        [Message | _] -> refuse(external_edit, ["With the changes, the file would not compile: ", Message]);
+        _ -> ok
+    end.
+
+errors(Path, Text) ->
+    Options = (beamtalk_project:compile_options(Path, Text))#{file => Path},
+    [Message || #{severity := error, message := Message} <- beamtalk_live_compiler:check(Text, Options)].
 
 %% The new text is read back, so a layout that the edit does not fit gives a conflict and never a damaged file.
 verify(#{outline := Before, methods := Old}, Changes, #{outline := After, methods := New}) ->
@@ -90,15 +118,15 @@ shape(#{classes := Classes, extensions := Extensions, aliases := Aliases}) ->
     Fields = [Name || #{fields := Own, class_vars := Shared} <- Classes, #{name := Name} <- Own ++ Shared],
     {Fields, [Source || #{source := Source} <- Extensions], length(Aliases)}.
 
--spec refuse_edited([entry()], binary(), unicode:chardata()) -> no_return().
-refuse_edited(Entries, Text, Detail) ->
+-spec refuse_edited([entry()], binary(), unicode:chardata(), list()) -> no_return().
+refuse_edited(Entries, Text, Detail, Edits) ->
     case [Entry || #{base_end := End} = Entry <- Entries, End > byte_size(Text)] of
-        [] -> refuse(external_edit, Detail);
-        _ -> refuse(span_out_of_range, Detail)
+        [] -> throw({conflict, external_edit, Detail, Edits});
+        _ -> throw({conflict, span_out_of_range, Detail, Edits})
     end.
 
 -spec refuse(atom(), unicode:chardata()) -> no_return().
-refuse(Reason, Detail) -> throw({conflict, Reason, Detail}).
+refuse(Reason, Detail) -> throw({conflict, Reason, Detail, []}).
 
 conflict(Path, Entries, Reason, Detail) ->
     #{

@@ -1,99 +1,131 @@
-%% @doc Offers the changes that an earlier run logged and did not flush, and applies them again.
+%% @doc Offers the changes that an earlier run logged and did not flush, and applies them again in one transaction.
 -module(beamtalk_recovery).
 
 -export([pending/0, replay/0, discard/0]).
 
+-type entry() :: beamtalk_change_log:entry().
+
 -spec pending() -> [binary()].
-pending() -> lists:map(fun beamtalk_change_log:describe/1, unflushed()).
+pending() -> beamtalk_change_queue:run(fun() -> describe(unflushed()) end).
+
+%% @doc Answers what it has discarded.
+-spec discard() -> [binary()].
+discard() ->
+    beamtalk_change_queue:run(fun() ->
+        Entries = unflushed(),
+        beamtalk_change_log:settle(Entries, discarded),
+        describe(Entries)
+    end).
+
+describe(Entries) -> lists:map(fun beamtalk_change_log:describe/1, Entries).
 
 %% @doc A change that cannot be applied stays on offer.
 -spec replay() -> #{applied := [binary()], failed := [{binary(), beamtalk_exception:exception()}]}.
 replay() ->
-    Outcomes = [{beamtalk_change_log:describe(Entry), attempt(Entry)} || Entry <- classes_first(unflushed())],
-    #{
-        applied => [Change || {Change, ok} <- Outcomes],
-        failed => [{Change, Exception} || {Change, {error, Exception}} <- Outcomes]
-    }.
+    Removals = [Entry || #{kind := 'remove-class'} = Entry <- beamtalk_change_queue:run(fun unflushed/0)],
+    beamtalk_replay:stop_actors([Class || #{class := Class, file := File} <- Removals, beamtalk_replay:removes(Class, File)]),
+    beamtalk_change_queue:run(fun() ->
+        {Applied, Failed} = apply_all(in_order(unflushed()), []),
+        #{
+            applied => describe(Applied),
+            failed => [{beamtalk_change_log:describe(Entry), Exception} || {Entry, Exception} <- Failed]
+        }
+    end).
 
-%% A class may have been typed again after its subclass was.
-classes_first(Entries) ->
-    Defines = fun(#{kind := Kind}) -> Kind =:= definition orelse Kind =:= 'new-class' end,
-    {Classes, Others} = lists:partition(Defines, Entries),
+%% One change may have to wait for a later one, as a removal does for a subclass to be given another superclass.
+apply_all(Entries, Earlier) ->
+    {Outcomes, _} = lists:mapfoldl(fun attempt/2, #{}, Entries),
+    Failed = [{Entry, Exception} || {Entry, {error, Exception}} <- Outcomes],
+    case [Entry || {Entry, ok} <- Outcomes] of
+        [] -> {Earlier, Failed};
+        Applied -> apply_all([Entry || {Entry, _} <- Failed], Earlier ++ Applied)
+    end.
+
+%% A change that came after one that fails stays on offer with it, since that one would later take its place.
+attempt(#{class := Class} = Entry, Blocked) ->
+    Subject = beamtalk_change_log:subject(Entry),
+    case Blocked of
+        #{Class := Error} -> {{Entry, Error}, Blocked};
+        #{Subject := Error} -> {{Entry, Error}, Blocked};
+        #{} ->
+            try beamtalk_replay:again(Entry, #{}) of
+                ok -> {{Entry, beamtalk_change_log:settle([Entry], replayed)}, Blocked}
+            catch
+                error:#{error := _} = Exception ->
+                    Error = {error, Exception},
+                    {{Entry, Error}, Blocked#{case defines(Entry) of true -> Class; false -> Subject end => Error}}
+            end
+    end.
+
+%% A class is removed before it is made elsewhere, and may have been typed again after its subclass was.
+in_order(Entries) ->
+    {Removals, Rest} = lists:partition(fun(#{kind := Kind}) -> Kind =:= 'remove-class' end, Entries),
+    {Classes, Methods} = lists:partition(fun defines/1, Rest),
     Outlines = [
         Outline#{entry => Entry}
      || #{source := Source} = Entry <- Classes, {ok, Outline} <- [beamtalk_compiler:outline(Source, #{})]
     ],
     Sorted = [Entry || #{entry := Entry} <- beamtalk_install:superclasses_first(Outlines)],
-    Sorted ++ (Classes -- Sorted) ++ Others.
+    Removals ++ Sorted ++ (Classes -- Sorted) ++ Methods.
 
--spec discard() -> ok.
-discard() -> settle(unflushed(), discarded).
+defines(#{kind := Kind}) -> Kind =:= definition orelse Kind =:= 'new-class'.
+
+%%% What there is to recover
 
 %% Entries with nothing left to recover are settled here, so that their run's file can go in the end.
+-spec unflushed() -> [entry()].
 unflushed() ->
-    beamtalk_change_queue:run(fun() ->
-        {Wanted, Spent, _} = lists:foldr(fun sort/2, {[], [], #{}}, beamtalk_change_log:entries()),
-        beamtalk_change_log:settle(Spent, replaced),
-        Wanted
-    end).
+    Entries = beamtalk_change_log:entries(),
+    {Standing, _} = lists:foldr(fun keep_if_last/2, {[], #{}}, Entries),
+    {Wanted, _} = lists:foldl(fun keep_if_missing/2, {#{}, #{}}, lists:filter(fun is_left_over/1, Standing)),
+    IsWanted = fun(#{seq := Seq}) -> is_map_key(Seq, Wanted) end,
+    {Kept, Spent} = lists:partition(IsWanted, lists:filter(fun is_left_over/1, Entries)),
+    beamtalk_change_log:settle(Spent, replaced),
+    Kept.
 
-%% Newest first. A durable change supersedes every earlier one to its method, and an ephemeral one only its like.
-sort(#{intent := Intent} = Entry, {Wanted, Spent, Later}) ->
-    Key = beamtalk_method_id:from(Entry),
-    Seen = Later#{{Key, Intent} => true},
-    IsSuperseded = is_map_key({Key, durable}, Later) orelse is_map_key({Key, Intent}, Later),
-    case Entry of
-        #{earlier_run := true, status := pending} ->
-            case not IsSuperseded andalso is_missing(Entry) of
-                true -> {[Entry | Wanted], Spent, Seen};
-                false -> {Wanted, [Entry | Spent], Seen}
-            end;
-        #{} ->
-            {Wanted, Spent, Seen}
+is_left_over(#{earlier_run := IsEarlier, status := Status}) -> IsEarlier andalso Status =:= pending.
+
+%% Newest first. A durable change supersedes every earlier one to its subject, and an ephemeral one only its like. A
+%% removal that stands supersedes all that was done to its class.
+keep_if_last(#{intent := Intent, class := Class, kind := Kind, status := Status} = Entry, {Kept, Later}) ->
+    Subject = beamtalk_change_log:subject(Entry),
+    Rivals = [{Subject, durable}, {Subject, Intent} | [{removed, Class} || Kind =/= 'remove-class']],
+    IsLast = not lists:any(fun(Rival) -> is_map_key(Rival, Later) end, Rivals),
+    Marks =
+        [{Subject, Intent} || Status =/= discarded] ++ [{removed, Class} || Kind =:= 'remove-class', Status =/= replaced],
+    {[Entry || IsLast] ++ Kept, maps:merge(Later, maps:from_keys(Marks, true))}.
+
+%% Oldest first. What memory and disk hold now says nothing of a class or a method that an earlier entry will change.
+keep_if_missing(#{class := Class, seq := Seq} = Entry, {Wanted, Changing}) ->
+    Subject = beamtalk_change_log:subject(Entry),
+    IsAffected = map_get(side, Entry) =/= nil andalso (is_map_key(Class, Changing) orelse is_map_key(Subject, Changing)),
+    case {IsAffected orelse is_missing(Entry), defines(Entry)} of
+        {false, _} -> {Wanted, Changing};
+        {true, true} -> {Wanted#{Seq => true}, Changing#{Class => true}};
+        {true, false} -> {Wanted#{Seq => true}, Changing#{Subject => true}}
     end.
 
 %% A crash can come between writing a file and recording that it was written.
 is_missing(#{clean := true}) ->
     false;
+is_missing(#{flushable := true, side := Side, source := Same, base := Same}) when Side =/= nil ->
+    false;
 is_missing(#{kind := definition, class := Class}) ->
-    not beamtalk_change_log:has_definition(Class);
+    beamtalk_change_log:definition(Class) =:= nil;
 is_missing(#{kind := 'new-class', class := Class, file := File}) ->
     case beamtalk_saved:file(File) of
         #{outline := #{classes := [#{name := Class}]}} -> false;
         _ -> true
     end;
 is_missing(#{kind := 'remove-class', class := Class, file := File, flushable := IsFlushable}) ->
-    beamtalk_class:exists(Class) orelse IsFlushable andalso filelib:is_file(File);
-is_missing(#{file := Path, source := Source} = Entry) ->
-    Key = beamtalk_method_id:from(Entry),
-    Saved =
-        case beamtalk_saved:file(Path) of
-            #{outline := #{}} = File -> element(1, beamtalk_saved:method(File, Key));
-            _ -> beamtalk_held_method:current_source(Key)
-        end,
-    not beamtalk_method_text:is_same(Saved, Source).
-
-attempt(Entry) ->
-    try
-        apply_again(Entry),
-        settle([Entry], replayed)
-    catch
-        error:#{error := _} = Exception -> {error, Exception}
+    beamtalk_replay:removes(Class, File) orelse IsFlushable andalso filelib:is_file(File);
+is_missing(#{class := Class, file := Path, source := Source} = Entry) ->
+    Id = beamtalk_method_id:from(Entry),
+    case {beamtalk_saved:file(Path), beamtalk_class:exists(Class)} of
+        {#{outline := #{}} = File, _} when Source =/= nil; map_get(flushable, Entry) ->
+            not beamtalk_method_text:is_same(element(1, beamtalk_saved:method(File, Id)), Source);
+        {_, true} ->
+            not beamtalk_method_text:is_same(beamtalk_held_method:current_source(Id), Source);
+        {_, false} ->
+            true
     end.
-
-apply_again(#{kind := definition, source := Source}) ->
-    beamtalk_input:define(Source);
-apply_again(#{kind := 'new-class', source := Source, file := File}) ->
-    _ = beamtalk_class_change:add(Source, File, #{}),
-    ok;
-apply_again(#{class := Class, file := File} = Entry) ->
-    _ = File =/= nil andalso not beamtalk_class:exists(Class) andalso beamtalk_source_loader:load_file(File, File),
-    change_again(Entry).
-
-%% The change keeps its base, so a flush still finds an edit that was made to the file in between.
-change_again(#{kind := 'remove-class', class := Class, base := Base}) ->
-    beamtalk_class_change:remove(Class, #{base => Base});
-change_again(#{source := Source} = Entry) ->
-    beamtalk_patch:restore(beamtalk_method_id:from(Entry), Source, maps:with([intent, base], Entry)).
-
-settle(Entries, Status) -> beamtalk_change_queue:run(fun() -> beamtalk_change_log:settle(Entries, Status) end).

@@ -26,9 +26,9 @@ source(none) -> nil.
 -spec current_source(beamtalk_method_id:id()) -> binary() | nil.
 current_source(Key) -> source(find(Key)).
 
--spec reinstall(held()) -> ok | {error, beamtalk_error:error()}.
+-spec reinstall(held()) -> ok.
 reinstall(#{entry := Entry}) ->
     case beamtalk_class_registry:restore(Entry) of
         {ok, ok} -> ok;
-        {error, Error} -> {error, Error}
+        {error, Error} -> beamtalk_error:raise(Error)
     end.

@@ -1,7 +1,7 @@
 %% @doc Compiles against the running system, into a module from the pool. Inputs, patches and files all come here.
 -module(beamtalk_live_compiler).
 
--export([with_code/3, emit/3, text/1]).
+-export([with_code/3, check/2, emit/3, text/1]).
 
 %% @doc Compiles and loads `Source', and calls `Use' with its manifest. After that the module lasts only as long as an
 %% installed method or a block needs it. Raises `compile_error' or `undefined_variable'.
@@ -45,6 +45,10 @@ load(Forms, #{module := Module, file := File} = Manifest, Finish) ->
         {error, Diagnostic} ->
             beamtalk_workspace_error:raise_diagnostics(compile_error, [Diagnostic])
     end.
+
+%% @doc The errors and warnings that compiling would give.
+-spec check(binary(), map()) -> [beamtalk_compiler:diagnostic()].
+check(Text, Options) -> beamtalk_compiler:check(Text, options(bt@live, Options)).
 
 -spec emit(core | ir, unicode:chardata(), map()) -> binary().
 emit(Form, Source, Options) ->

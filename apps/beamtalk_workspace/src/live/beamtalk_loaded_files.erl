@@ -9,15 +9,15 @@ create_table() ->
     ?MODULE = ets:new(?MODULE, [named_table, public]),
     ok.
 
--spec note(Path :: binary(), Text :: binary()) -> ok.
-note(Path, Text) -> put_hash(Path, hash(Text)).
+-spec note(Path :: binary(), Hash :: binary()) -> ok.
+note(Path, Hash) -> put_hash(Path, Hash).
 
 %% @doc A file that held only what was loaded, and then what was flushed, has nothing new for a sync.
 -spec flushed([beamtalk_file_writer:write()]) -> ok.
 flushed(Writes) ->
     Hashes = hashes(),
     IsKnown = fun(Path, Old) -> Old =:= absent orelse maps:find(Path, Hashes) =:= {ok, hash(Old)} end,
-    _ = [note(Path, New) || {Path, Old, New} <- Writes, New =/= absent, IsKnown(Path, Old)],
+    _ = [note(Path, hash(New)) || {Path, Old, New} <- Writes, New =/= absent, IsKnown(Path, Old)],
     ok.
 
 -spec forget(binary()) -> ok.

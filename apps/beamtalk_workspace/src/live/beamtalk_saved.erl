@@ -4,7 +4,7 @@
 %% bytes differ from last time, which keeps a patch's cost apart from its class's size.
 -module(beamtalk_saved).
 
--export([path/1, file/1, parse/2, method/2, baseline/2, is_flushable/2, digest/1]).
+-export([path/1, file/1, parse/2, method/2, base/3, baseline/2, is_flushable/2, digest/1]).
 -export_type([file/0]).
 
 %% `outline' is `broken' if the text does not parse.
@@ -61,18 +61,37 @@ parse(Path, Text) ->
 
 %% @doc A method's text in the file, and the byte at which it ends. With no file to go by, it is the text as loaded.
 -spec method(file() | none, beamtalk_method_id:id()) -> {binary() | nil, non_neg_integer()}.
-method(#{outline := #{}, methods := Methods}, Key) ->
+method(#{outline := #{}, methods := Methods}, Id) ->
     case Methods of
-        #{Key := #{source := Source, span := {_, End}}} -> {Source, End};
+        #{Id := #{source := Source, span := {_, End}}} -> {Source, End};
         #{} -> {nil, 0}
     end;
-method(_NoneOrBroken, Key) ->
-    {beamtalk_held_method:source(beamtalk_originals:find(Key)), 0}.
+method(_NoneOrBroken, Id) ->
+    {beamtalk_held_method:source(beamtalk_originals:find(Id)), 0}.
+
+%% @doc The same, as the text that a change is meant to replace. An edit on disk counts only if this run has seen it, or
+%% it is one of `Versions'. Any other is left for a flush to find.
+-spec base(file() | none, beamtalk_method_id:id(), Versions :: [binary() | nil]) -> {binary() | nil, non_neg_integer()}.
+base(File, Id, Versions) ->
+    {OnDisk, End} = method(File, Id),
+    IsOnDisk = fun(Version) -> beamtalk_method_text:is_same(OnDisk, Version) end,
+    case {beamtalk_originals:seen(Id), File} of
+        {unknown, _} ->
+            {OnDisk, End};
+        {Seen, #{outline := #{}}} ->
+            Loaded = beamtalk_held_method:source(beamtalk_originals:find(Id)),
+            case lists:any(IsOnDisk, [Seen, Loaded | Versions]) of
+                true -> {OnDisk, End};
+                false -> {Seen, 0}
+            end;
+        {Seen, _NoneOrBroken} ->
+            {Seen, 0}
+    end.
 
 %% @doc The text of the method that loading would give. A generated method or an extension is not in the class's file.
 -spec baseline(file() | none, beamtalk_method_id:id()) -> binary() | nil.
-baseline(File, Key) ->
-    case {method(File, Key), beamtalk_originals:find(Key)} of
+baseline(File, Id) ->
+    case {method(File, Id), beamtalk_originals:find(Id)} of
         {{nil, _}, #{origin := Origin, source := Source}} when Origin =:= generated; Origin =:= extension -> Source;
         {{Source, _}, _} -> Source
     end.

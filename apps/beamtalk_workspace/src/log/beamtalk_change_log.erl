@@ -2,18 +2,19 @@
 -module(beamtalk_change_log).
 
 -export([create_tables/0, follow_root/0]).
--export([note_definition/2, forget_definition/2, has_definition/1]).
--export([append/1, settle/2, mark_undone/1, clear/0]).
--export([entries/0, pending/0, pending/1, find_last/1, unwritten/1, describe/1]).
--export([setting/2, set/2]).
+-export([definition/1, forget_definition/2]).
+-export([draft/1, append/1, settle/2, mark_undone/1, clear/0]).
+-export([entries/0, pending/0, pending/1, find_last/1, unwritten/1, subject/1, describe/1]).
+-export([setting/2, set/2, unset/1]).
 -export_type([entry/0, status/0]).
 
 %% Why an entry is no longer waiting to be flushed, if it is not.
 -type status() :: pending | flushed | replaced | replayed | discarded | cleared.
 
 %% `source' is the text of the method or the new class, `before' that of the method it took the place of in memory.
-%% `base' is what was on disk: the method's text, which ended at byte `base_end', or the digest of a removed class's
-%% file. Each is nil where there is none. A `clean' change took memory back to what is saved.
+%% `base' is what this run knew to be on disk: the method's text, which ended at byte `base_end', or the digest of a
+%% removed class's file. Each is nil where there is none.
+%% A `clean' change took memory back to what is saved.
 -type entry() :: #{
     seq := non_neg_integer(),
     kind := instance | class | 'remove-method' | 'new-class' | 'remove-class' | definition,
@@ -45,7 +46,7 @@
 create_tables() ->
     ?ENTRIES = ets:new(?ENTRIES, [named_table, public, ordered_set]),
     ?INDEX = ets:new(?INDEX, [named_table, public, ordered_set]),
-    beamtalk_originals:create_table().
+    beamtalk_journal:create_table().
 
 %% @doc When the workspace has a new package folder, reads that package's journal and goes on in it.
 -spec follow_root() -> ok.
@@ -64,38 +65,60 @@ open_journal(none) ->
     set(journal, none);
 open_journal(Root) ->
     Unknown = #{before => nil, base_end => 0, undoable => false, earlier_run => true},
-    lists:foreach(fun(Entry) -> store(maps:merge(Unknown, Entry#{seq => next_seq()})) end, beamtalk_journal:read(Root)),
+    Entries = beamtalk_journal:read(Root),
+    lists:foreach(fun(Entry) -> store(maps:merge(Unknown, Entry#{seq => next_seq()})) end, Entries),
     set(journal, beamtalk_journal:new(Root)).
 
-%% @doc Adds a change that has just been made. It is in the journal when this returns.
--spec append(#{kind := atom(), class := atom(), author := human | agent, _ => _}) -> entry().
-append(Change) ->
-    Entry = written(Change#{seq => next_seq()}),
-    store(Entry),
-    ets:insert(?INDEX, [{Key, map_get(seq, Entry)} || Key <- index_keys(Entry)]),
-    Entry.
-
-written(Change) ->
+%% @doc The entry for a change that is about to be made.
+-spec draft(#{kind := atom(), class := atom(), author := human | agent, _ => _}) -> entry().
+draft(#{kind := Kind} = Change) ->
     Defaults = #{
         side => nil, selector => nil, intent => durable, source => nil, before => nil, file => nil, base => nil,
         base_end => 0, flushable => false, clean => false, undoable => true, status => pending, earlier_run => false
     },
-    Made = maps:merge(Defaults, Change#{time => os:system_time(second)}),
-    Made#{written_to => beamtalk_journal:write(setting(journal, none), Made)}.
+    Seq = case Kind of definition -> 0; _ -> next_seq() end,
+    Place = beamtalk_journal:place(setting(journal, none)),
+    maps:merge(Defaults, Change#{seq => Seq, time => os:system_time(second), written_to => Place}).
 
-%% @doc A class that was typed in is no entry of this run's log. It goes to the journal alone, for recovery.
--spec note_definition(atom(), Source :: binary()) -> ok.
-note_definition(Class, Source) ->
-    #{written_to := Place} = written(#{kind => definition, class => Class, source => Source, author => human}),
-    true = ets:insert(?INDEX, {{definition, Class}, Place}),
+%% @doc Adds a change that has just been made. It is in the journal when this returns. Adding it again does no harm.
+%% A class that was typed in is no entry of this run's log. It goes to the journal alone, for recovery.
+-spec append(entry()) -> ok.
+append(#{kind := definition, class := Class, source := Source} = Draft) ->
+    true = ets:insert(?INDEX, {{definition, Class}, write(Draft), Source}),
+    ok;
+append(#{undoes := Undone} = Draft) ->
+    append(maps:remove(undoes, Draft)),
+    mark_undone(Undone);
+append(#{seq := Seq} = Draft) ->
+    store(Draft#{written_to := write(Draft)}),
+    true = ets:insert(?INDEX, [{Key, Seq} || Key <- index_keys(Draft)]),
     ok.
+
+%% A disk that refuses the entry costs a warning, and not the change.
+write(#{written_to := none}) ->
+    none;
+write(#{written_to := {File, _} = Place} = Entry) ->
+    case beamtalk_journal:write(setting(journal, none), Entry) of
+        ok ->
+            Place;
+        {error, Reason} ->
+            Why = file:format_error(Reason),
+            beamtalk_warnings:warn([describe(Entry), " is in memory only: cannot write ", File, ": ", Why]),
+            none
+    end.
+
+%% @doc The text of a class, if this run has it from the prompt.
+-spec definition(atom()) -> binary() | nil.
+definition(Class) ->
+    case ets:lookup(?INDEX, {definition, Class}) of
+        [{_, _Place, Source}] -> Source;
+        [] -> nil
+    end.
 
 -spec forget_definition(atom(), status()) -> ok.
 forget_definition(Class, Status) ->
-    beamtalk_journal:settle([Place || {_, {_, _} = Place} <- ets:take(?INDEX, {definition, Class})], Status).
-
--spec has_definition(atom()) -> boolean().
-has_definition(Class) -> ets:member(?INDEX, {definition, Class}).
+    beamtalk_journal:settle([Place || {_, {_, _} = Place, _} <- ets:lookup(?INDEX, {definition, Class})], Status),
+    unset({definition, Class}).
 
 index_keys(#{earlier_run := true}) ->
     [];
@@ -112,9 +135,9 @@ store(#{seq := Seq} = Entry) -> ets:insert(?ENTRIES, {Seq, Entry}).
 -spec settle([entry()], status()) -> ok.
 settle(Entries, Status) ->
     beamtalk_journal:settle([Place || #{written_to := {_, _} = Place} <- Entries], Status),
-    Settle = fun(Entry) ->
+    Settle = fun(#{seq := Seq} = Entry) ->
         store(Entry#{status := Status}),
-        [ets:delete(?INDEX, Key) || Key <- index_keys(Entry)]
+        [ets:delete_object(?INDEX, {Key, Seq}) || Key <- index_keys(Entry)]
     end,
     lists:foreach(Settle, Entries).
 
@@ -128,7 +151,7 @@ mark_undone(#{seq := Seq}) ->
 -spec clear() -> ok.
 clear() ->
     settle(entries(), cleared),
-    _ = [forget_definition(Class, cleared) || [Class] <- ets:match(?INDEX, {{definition, '$1'}, '_'})],
+    beamtalk_journal:settle([Place || [{_, _} = Place] <- ets:match(?INDEX, {{definition, '_'}, '$1', '_'})], cleared),
     true = ets:delete_all_objects(?ENTRIES),
     ok.
 
@@ -159,31 +182,38 @@ find_back(Test, Seq) ->
     end.
 
 %% @doc The source of the new class that a flush will write to this file.
--spec unwritten(binary()) -> {ok, binary()} | none.
+-spec unwritten(binary() | nil) -> {ok, binary()} | none.
 unwritten(File) ->
     case ets:lookup(?INDEX, {unwritten, File}) of
         [{_, Seq}] -> {ok, map_get(source, ets:lookup_element(?ENTRIES, Seq, 2))};
         [] -> none
     end.
 
--spec describe(entry() | beamtalk_method_id:id()) -> binary().
+%% @doc What an entry is about: a method, or a class in one file. A later entry with the same subject shadows it.
+-spec subject(entry()) -> beamtalk_method_id:id() | {Class :: atom(), File :: binary() | nil}.
+subject(#{side := nil, class := Class, file := File}) -> {Class, File};
+subject(Entry) -> beamtalk_method_id:from(Entry).
+
+-spec describe(entry()) -> binary().
 describe(#{kind := Kind, class := Class, side := nil}) ->
     <<(atom_to_binary(Class))/binary, " (", (atom_to_binary(Kind))/binary, ")">>;
-describe(#{kind := 'remove-method'} = Entry) ->
-    <<(describe(beamtalk_method_id:from(Entry)))/binary, " (remove-method)">>;
-describe(#{} = Entry) ->
-    describe(beamtalk_method_id:from(Entry));
-describe({Class, Side, Selector}) ->
-    <<(atom_to_binary(beamtalk_class:key(Class, Side)))/binary, ">>", (atom_to_binary(Selector))/binary>>.
+describe(#{kind := Kind} = Entry) ->
+    Method = beamtalk_method_id:describe(beamtalk_method_id:from(Entry)),
+    iolist_to_binary([Method | [" (remove-method)" || Kind =:= 'remove-method']]).
 
--spec setting(atom(), term()) -> term().
+-spec setting(term(), term()) -> term().
 setting(Name, Default) ->
     case ets:lookup(?INDEX, Name) of
         [{_, Value}] -> Value;
         [] -> Default
     end.
 
--spec set(atom(), term()) -> ok.
+-spec set(term(), term()) -> ok.
 set(Name, Value) ->
     true = ets:insert(?INDEX, {Name, Value}),
+    ok.
+
+-spec unset(term()) -> ok.
+unset(Name) ->
+    true = ets:delete(?INDEX, Name),
     ok.

@@ -1,10 +1,11 @@
 %% @doc The change log on disk. docs/live-programming.md gives the format.
 %%
-%% Each run appends to a file of its own, so two VMs can share a package. A record is one line of JSON, written by one
-%% call and led by a line break: a line that a crash has cut short does not parse, and spoils no other.
+%% Each run appends to a file of its own and holds a lock on it, so two VMs can share a package. A record is one line of
+%% JSON, written by one call and led by a line break: a line that a crash has cut short does not parse, and spoils no
+%% other.
 -module(beamtalk_journal).
 
--export([new/1, write/2, close/0, settle/2, read/1]).
+-export([create_table/0, new/1, place/1, write/2, close/0, settle/2, read/1]).
 -export_type([journal/0]).
 
 -opaque journal() :: {Root :: binary(), File :: binary()}.
@@ -22,6 +23,12 @@
     status => [flushed, replaced, replayed, discarded, cleared]
 }).
 
+%% @doc The calling process owns the table, which keeps the lock.
+-spec create_table() -> ok.
+create_table() ->
+    ?MODULE = ets:new(?MODULE, [named_table, public]),
+    ok.
+
 %% @doc Names this run's file, which is made with its first record.
 -spec new(Root :: binary()) -> journal().
 new(Root) ->
@@ -30,23 +37,15 @@ new(Root) ->
 
 folder(Root) -> filename:join(beamtalk_paths:state_folder(Root), <<"changes">>).
 
-%% @doc Answers where the entry is written. A disk that refuses it costs a warning, and not the change.
--spec write(journal() | none, map()) -> {binary(), non_neg_integer()} | none.
-write(none, _Entry) ->
-    none;
-write({Root, File}, #{file := Path} = Entry) ->
-    Id = erlang:unique_integer([positive, monotonic]),
+%% @doc Where to write the next entry.
+-spec place(journal() | none) -> {File :: binary(), Id :: non_neg_integer()} | none.
+place(none) -> none;
+place({_Root, File}) -> {File, erlang:unique_integer([positive, monotonic])}.
+
+-spec write(journal(), #{written_to := {binary(), non_neg_integer()}, _ => _}) -> ok | {error, term()}.
+write({Root, _}, #{file := Path, written_to := {File, Id}} = Entry) ->
     Fields = maps:with([kind, class, side, selector, intent, author, time, source, base, flushable, clean], Entry),
-    Line = line(Fields#{id => Id, file => relative(Path, Root)}),
-    case append(File, Line, Root) of
-        ok ->
-            {File, Id};
-        {error, Reason} ->
-            Change = beamtalk_change_log:describe(Entry),
-            Why = file:format_error(Reason),
-            beamtalk_warnings:warn([Change, " is in memory only: cannot write ", File, ": ", Why]),
-            none
-    end.
+    append(File, line(Fields#{id => Id, file => relative(Path, Root)}), Root).
 
 %% The file stays open for a run of changes.
 append(File, Line, Root) ->
@@ -65,35 +64,58 @@ append(File, Line, Root) ->
     end.
 
 open(File, Root) ->
-    case file:open(File, [append, raw]) of
-        {error, enoent} ->
-            _ = beamtalk_paths:make_state_folder(Root),
-            _ = file:make_dir(folder(Root)),
-            file:open(File, [append, raw]);
-        Result ->
-            Result
+    case filelib:is_regular(File) orelse create(File, Root) of
+        {error, _} = Error -> Error;
+        _ -> file:open(File, [append, raw])
     end.
 
-%% @doc Closes the file that this process has been writing. The next record makes it again if it has been deleted.
+create(File, Root) ->
+    case beamtalk_paths:make_state_folder(Root) of
+        {ok, _} ->
+            case filelib:ensure_dir(File) of
+                ok -> lock(file:write_file(File, <<>>, [append, raw]), File);
+                Error -> Error
+            end;
+        Error ->
+            Error
+    end.
+
+lock(ok, File) -> ets:insert(?MODULE, {lock, beamtalk_runtime_nif:lock_file(File)});
+lock(Error, _File) -> Error.
+
+%% @doc Closes the file that this process has been writing, and has it synced in the background. The next record makes
+%% it again if it has been deleted.
 -spec close() -> ok.
 close() ->
-    _ = [file:close(Device) || {_, Device} <- [erase(?MODULE)]],
-    ok.
+    case erase(?MODULE) of
+        {File, Device} ->
+            _ = file:close(Device),
+            _ = spawn(fun() -> lists:foreach(fun beamtalk_file_writer:sync/1, [File, filename:dirname(File)]) end),
+            ok;
+        undefined ->
+            ok
+    end.
 
 %% @doc Records the end of entries in the files that hold them. If that fails, the next run offers them once more.
 -spec settle([{binary(), non_neg_integer()}], beamtalk_change_log:status()) -> ok.
 settle(Places, Status) ->
-    Write = fun(File, Ids) -> file:write_file(File, line(#{ids => Ids, status => Status}), [append, raw]) end,
+    Write = fun(File, Ids) ->
+        case filelib:is_regular(File) of
+            true -> file:write_file(File, line(#{ids => Ids, status => Status}), [append, raw]);
+            false -> ok
+        end
+    end,
     maps:foreach(Write, maps:groups_from_list(fun({File, _}) -> File end, fun({_, Id}) -> Id end, Places)).
 
 line(Fields) -> [$\n, beamtalk_json:generate(Fields#{format => ?FORMAT})].
 
-%% @doc The entries of every run so far, oldest first. Deletes the files of old runs that have nothing pending.
+%% @doc The entries of every run that has ended, oldest first. Deletes the files of old runs that have nothing pending.
 -spec read(Root :: binary()) -> [map()].
 read(Root) ->
     Folder = folder(Root),
     Names = lists:reverse(lists:sort(filelib:wildcard("*.jsonl", unicode:characters_to_list(Folder)))),
-    Runs = [read_run(filename:join(Folder, Name), Age > ?RUNS_KEPT, Root) || {Age, Name} <- lists:enumerate(Names)],
+    Ended = [File || Name <- Names, File <- [filename:join(Folder, Name)], not beamtalk_runtime_nif:is_file_locked(File)],
+    Runs = [read_run(File, Age > ?RUNS_KEPT, Root) || {Age, File} <- lists:enumerate(Ended)],
     lists:sort(fun(#{time := A}, #{time := B}) -> A =< B end, lists:append(lists:reverse(Runs))).
 
 read_run(File, IsOld, Root) ->
@@ -114,7 +136,10 @@ skip(File, Why) ->
     [].
 
 keep_or_delete(File, Entries, IsOld) ->
-    case IsOld andalso [Entry || #{status := pending} = Entry <- Entries] =:= [] of
+    Pending = [Entry || #{status := pending} = Entry <- Entries],
+    Pid = lists:last(binary:split(filename:basename(File, ".jsonl"), <<"-">>)),
+    beamtalk_file_writer:delete_drafts(lists:usort([Path || #{file := Path} <- Pending, Path =/= nil]), Pid),
+    case IsOld andalso Pending =:= [] of
         true ->
             _ = file:delete(File),
             [];
@@ -129,7 +154,7 @@ entries(Records, File, Root) ->
     ]),
     [
         Entry#{status => Status, written_to => {File, Id}}
-     || #{<<"id">> := Id} = Record <- Records,
+     || #{<<"id">> := Id} = Record <- lists:uniq(Records),
         Status <- [maps:get(Id, Statuses, pending)],
         Status =/= cleared,
         Entry <- entry(Record, Root)

@@ -114,7 +114,7 @@ supervisor_name(Class, Selector) ->
 changes(_) -> beamtalk_change_entry:snapshot().
 
 -spec newClass(workspace(), term(), term()) -> [class()].
-newClass(_, Source, Path) -> [beamtalk_class_change:add(Source, Path, #{})].
+newClass(_, Source, Path) -> [beamtalk_class_change:add(Source, Path)].
 
 -spec flush(workspace()) -> map().
 flush(_) -> beamtalk_flush:flush(#{}, false).

@@ -1,14 +1,11 @@
 %% @doc What one input at the prompt means: its definitions are installed, and then its statements run.
 -module(beamtalk_input).
 
--export([evaluate/2, define/1, emit/2]).
+-export([evaluate/2, emit/2]).
 -export_type([kind/0]).
 
 -type kind() ::
     statements | class | {method, Class :: atom(), instance | class, Selector :: atom()} | {protocol | alias, atom()}.
-
-%% Whoever types a class with one of these names means to change the library's, and is told that it cannot be done.
--define(FOUNDATIONS, ['ProtoObject', 'Object', 'Value', 'Actor', 'Number', 'Integer', 'Float', 'String', 'Boolean']).
 
 %% @doc Raises if the input cannot be compiled or installed. What is left to do, running the statements or naming what
 %% was defined, is handed to `Run', so that the caller can tell a failure of the program from those.
@@ -16,17 +13,12 @@
 evaluate(Input, Run) ->
     Source = beamtalk_live_compiler:text(Input),
     beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) ->
-        define(Manifest, Source),
+        beamtalk_typed_input:define(Manifest, Source),
         #{module := Module, extensions := Patches} = Manifest,
         lists:foreach(fun(Method) -> beamtalk_patch:install(Module, Method, #{}) end, Patches),
         {Kind, Answer} = answer(Manifest),
         Run(Kind, Answer)
     end).
-
-%% @doc Installs the definitions of an input, and runs nothing.
--spec define(binary()) -> ok.
-define(Source) ->
-    beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) -> define(Manifest, Source) end).
 
 %% @doc An input that folds to a constant has no code, so it is shown as it is before the passes.
 -spec emit(core | ir, unicode:chardata()) -> binary().
@@ -36,39 +28,8 @@ emit(Form, Source) ->
     beamtalk_live_compiler:emit(Form, Source, Options#{passes => HasCode}).
 
 options(Source) ->
-    (package_options(beamtalk_live_compiler:text(Source)))#{
-        input => repl,
-        file => <<"repl">>,
-        variables => maps:keys(beamtalk_variables:bindings()),
-        globals => beamtalk_globals:names()
-    }.
-
-%% A patch is compiled as if it stood in its class, where a flush will put it. Anything else that is typed belongs to
-%% no package, though its class names mean what they do in the workspace's.
-package_options(Text) ->
-    Prompt = beamtalk_vocabulary:scope(),
-    case beamtalk_compiler:outline(Text, #{input => repl}) of
-        {ok, #{classes := [], extensions := [#{class := Written}], statements := none}} ->
-            patch_options(Text, Written, Prompt);
-        {ok, #{classes := Classes, protocols := Protocols, aliases := Aliases}} ->
-            Declared = [Name || #{name := Name} <- Classes ++ Protocols ++ Aliases],
-            beamtalk_project:scope_options(Prompt, Text, Declared -- ?FOUNDATIONS);
-        {error, _} ->
-            beamtalk_project:scope_options(Prompt, Text, [])
-    end.
-
-patch_options(Text, Written, Prompt) ->
-    Class = beamtalk_namespace:find(Written, Prompt),
-    case beamtalk_class:info(Class) of
-        #{package := Own} when Own =/= nil, Own =/= <<"stdlib">> ->
-            #{class_names := Names} = Options = beamtalk_project:package_options(Own, Text),
-            Options#{class_names := Names#{Written => Class}};
-        _ ->
-            beamtalk_project:scope_options(Prompt, Text, [])
-    end.
-
-define(#{classes := [], protocols := [], aliases := []}, _Source) -> ok;
-define(Manifest, Source) -> beamtalk_class_change:define_typed(Manifest#{extensions := []}, Source).
+    Options = beamtalk_typed_input:options(beamtalk_live_compiler:text(Source)),
+    Options#{variables => maps:keys(beamtalk_variables:bindings())}.
 
 answer(#{statements := {value, Value}}) ->
     {statements, fun() -> Value end};

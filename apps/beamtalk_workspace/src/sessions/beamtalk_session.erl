@@ -5,7 +5,7 @@
 -module(beamtalk_session).
 -behaviour(gen_server).
 
--export([start/0, of_node/0, stop/1, all/0, current/0, author/0, id/1]).
+-export([start/0, of_node/0, stop/1, all/0, current/0, id/1]).
 -export([eval/2, eval/3, run/2, run/3, emit/3, interrupt/1, variables/1, clear/1]).
 -export([start_link/2, init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 -export_type([session/0, outcome/0]).
@@ -71,14 +71,6 @@ current() ->
     case beamtalk_role:current() of
         {evaluator, Session} -> Session;
         _ -> undefined
-    end.
-
-%% @doc Who is behind a change that the calling process makes.
--spec author() -> human | agent.
-author() ->
-    case current() of
-        undefined -> agent;
-        _ -> human
     end.
 
 -spec id(session()) -> binary().
