@@ -21,5 +21,6 @@ fn lock_file(path: Binary) -> Option<ResourceArc<Lock>> {
 
 #[rustler::nif(schedule = "DirtyIo")]
 fn is_file_locked(path: Binary) -> bool {
-    File::open(OsStr::from_bytes(&path)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    File::open(OsStr::from_bytes(&path))
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

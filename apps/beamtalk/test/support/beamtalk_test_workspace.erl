@@ -27,7 +27,6 @@ with_package(Files, Test) ->
         after
             beamtalk_flush:set_autoflush(false),
             remove_classes_except(Classes),
-            beamtalk_change_queue:run(fun beamtalk_change_log:clear/0),
             beamtalk_session:stop(beamtalk_session:of_node()),
             beamtalk_workspace:close(),
             beamtalk_workspace:set_root(Root)
@@ -35,6 +34,7 @@ with_package(Files, Test) ->
     end).
 
 remove_classes_except(Kept) ->
+    beamtalk_change_queue:run(fun beamtalk_change_log:clear/0),
     New = [{-length(beamtalk_class:ancestry(Class)), Class} || Class <- beamtalk_class:all() -- Kept],
     [beamtalk_class_change:unload(Class) || {_, Class} <- lists:sort(New)].
 
@@ -47,7 +47,7 @@ with_files(Files, Use) ->
 %% @doc Starts a VM in a package's folder, and halts it without warning when `Use' returns. `Use' gets a fun that
 %% applies a function there.
 with_run(Folder, Use) ->
-    Path = [filename:absname(Each) || Each <- code:get_path(), string:find(Each, "beamtalk") =/= nomatch],
+    Path = [filename:absname(Each) || Each <- code:get_path(), not lists:prefix(code:root_dir(), Each), Each =/= "."],
     {ok, Peer, _} = peer:start(#{connection => standard_io, shutdown => halt, args => ["+fnu", "-pa" | Path]}),
     Call = fun(Module, Function, Arguments) -> peer:call(Peer, Module, Function, Arguments, infinity) end,
     try

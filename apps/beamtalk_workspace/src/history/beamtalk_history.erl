@@ -146,7 +146,7 @@ revert({Class, _, _} = Id) ->
             install(Id, Saved, #{}),
             beamtalk_class:object(Class);
         (#{kind := 'new-class'}) ->
-            beamtalk_commit:commit([{unload_class, Class}]),
+            beamtalk_commit:commit([{remove_class, Class, #{}}]),
             nil;
         (#{kind := 'remove-class'} = Entry) ->
             define_again(Entry),

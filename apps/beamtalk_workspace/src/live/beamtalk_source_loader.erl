@@ -1,7 +1,7 @@
 %% @doc Compiles source files into the running system: one file, a folder or a package.
 -module(beamtalk_source_loader).
 
--export([load/1, reload/1, load_file/2, load_files/1, load_package/1, load_native/1]).
+-export([load/1, reload/1, load_class/3, load_file/2, load_files/1, load_package/1, load_native/1]).
 -export_type([failure/0]).
 
 -type loaded() :: #{classes := [beamtalk_class:object()], files := non_neg_integer()}.
@@ -25,27 +25,40 @@ reload(Class) ->
     case beamtalk_class:info(Class) of
         #{path := Path, source_file := Given} when is_binary(Path) ->
             Kinds = [compile_error, file_not_found, io_error, native_compile_failed],
-            beamtalk_workspace_error:rename(Kinds, reload_failed, fun() -> reload(Class, Given, Path) end);
+            %% A reload does not bring back a class that is removed meanwhile.
+            Check = fun(Manifest) ->
+                beamtalk_saved:path(beamtalk_class:name(beamtalk_class:fetch(Class))) =:= Path orelse
+                    beamtalk_workspace_error:raise(reload_failed, [atom_to_binary(Class), " has left ", Given]),
+                check_defines(Manifest, Class, Given)
+            end,
+            _ = beamtalk_workspace_error:rename(Kinds, reload_failed, fun() -> load_file(Given, Path, Check) end),
+            ok;
+        none ->
+            beamtalk_class:not_found(Class);
         _ ->
             beamtalk_workspace_error:raise(no_source_file, [atom_to_binary(Class), " has no source file"])
     end.
 
-reload(Class, Given, Path) ->
-    Text = read(Given, Path),
-    load_native(Path),
-    Check = fun(Manifest) ->
-        lists:member(Class, defined(Manifest)) orelse
-            beamtalk_workspace_error:raise(reload_failed, [Given, " no longer defines ", atom_to_binary(Class)])
-    end,
-    _ = compile(Given, Path, Text, #{}, Check),
+%% @doc Loads a file that must define the class.
+-spec load_class(atom(), Given :: binary(), Path :: binary()) -> ok.
+load_class(Class, Given, Path) ->
+    _ = load_file(Given, Path, fun(Manifest) -> check_defines(Manifest, Class, Given) end),
     ok.
+
+check_defines(Manifest, Class, Given) ->
+    lists:member(Class, defined(Manifest)) orelse
+        beamtalk_workspace_error:raise(reload_failed, [Given, " no longer defines ", atom_to_binary(Class)]).
 
 %% @doc Answers the names of what the file defines. `Given' is what `sourceFile' and diagnostics call it.
 -spec load_file(Given :: binary(), Path :: binary()) -> [atom()].
-load_file(Given, Path) ->
+load_file(Given, Path) -> load_file(Given, Path, fun anything/1).
+
+load_file(Given, Path, Check) ->
     Text = read(Given, Path),
     load_native(Path),
-    compile(Given, Path, Text, #{}).
+    compile(Given, Path, Text, #{}, Check).
+
+anything(_Manifest) -> true.
 
 load_folder(Given, Path) ->
     Folder = beamtalk_build_files:path(Path),
@@ -67,7 +80,7 @@ load_files(Files) ->
     Facts = maps:from_list(lists:flatmap(fun beamtalk_build_facts:of_manifest/1, Outlines)),
     Options = #{lookup => fun(Question) -> lookup(Question, Facts) end},
     Results = [
-        attempt(Given, fun() -> compile(Given, Path, Text, Options) end)
+        attempt(Given, fun() -> compile(Given, Path, Text, Options, fun anything/1) end)
      || #{file := Given, path := Path, text := Text} <- Outlines
     ],
     {[Classes || {ok, Classes} <- Results], lists:keysort(1, [Failure || {failed, Failure} <- Scanned ++ Results])}.
@@ -95,14 +108,20 @@ attempt(Given, Fun) ->
         error:#{error := Error} -> {failed, {Given, Error}}
     end.
 
-compile(Given, Path, Text, Options) -> compile(Given, Path, Text, Options, fun(_Manifest) -> true end).
-
+%% Other changes go on while a file compiles. If one of them writes it, it is compiled again, and this time they wait.
 compile(Given, Path, Text, Options, Check) ->
     beamtalk_live_compiler:with_code(Text, maps:merge(options(Given, Path, Text), Options), fun(Manifest) ->
-        Check(Manifest),
-        beamtalk_class_change:define(Manifest, #{source_file => Given, path => Path}),
-        beamtalk_loaded_files:note(Path, Text),
-        defined(Manifest)
+        Placed = Manifest#{source_file => Given, path => Path, source_hash => beamtalk_loaded_files:hash(Text)},
+        beamtalk_change_queue:run(fun() ->
+            case read(Given, Path) of
+                Text ->
+                    Check(Manifest),
+                    beamtalk_commit:commit([{define, Placed, loaded}]),
+                    defined(Manifest);
+                Newer ->
+                    compile(Given, Path, Newer, Options, Check)
+            end
+        end)
     end).
 
 options(Given, Path, Text) -> (beamtalk_project:compile_options(Path, Text))#{file => Given}.
@@ -111,7 +130,7 @@ defined(#{classes := Classes, protocols := Protocols}) -> [Name || #{name := Nam
 
 %% A new class that waits for a flush has no file yet.
 read(Given, Path) ->
-    case {file:read_file(Path), beamtalk_change_log:unwritten(Path)} of
+    case beamtalk_change_queue:run(fun() -> {file:read_file(Path), beamtalk_change_log:unwritten(Path)} end) of
         {{ok, Text}, _} ->
             Text;
         {_, {ok, Source}} ->
@@ -129,7 +148,6 @@ load_package(Root) ->
         {ok, #{classes := Classes, warnings := Warnings}} ->
             beamtalk_warnings:report(Warnings),
             _ = beamtalk_workspace:root() =:= none andalso beamtalk_workspace:set_root(Root),
-            beamtalk_class_change:defined_elsewhere(Classes),
             {Classes, length(beamtalk_build_files:sources(Root, ["src"]))};
         {error, Diagnostics} ->
             beamtalk_workspace_error:raise_diagnostics(compile_error, Diagnostics)

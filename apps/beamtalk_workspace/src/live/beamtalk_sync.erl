@@ -75,7 +75,7 @@ unload(Files) ->
     Errors = lists:flatmap(Unload, lists:sort(Classes)),
     Nothing = #{module => nil, classes => [], protocols => [], aliases => [], extensions => []},
     Forget = fun(File) ->
-        beamtalk_class_change:define(Nothing, #{source_file => File, path => File}),
+        beamtalk_commit:commit([{define, Nothing#{source_file => File, path => File}, loaded}]),
         beamtalk_loaded_files:forget(File)
     end,
     lists:foreach(Forget, Files -- lists:map(fun beamtalk_saved:path/1, classes_of(Files))),
