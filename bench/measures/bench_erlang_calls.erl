@@ -7,10 +7,10 @@
 
 -spec run() -> [bench_runner:figure()].
 run() ->
-    First = [first_call(M, F, Args) || {M, F, Args} <- [{inet, ntoa, [{127, 0, 0, 1}]}, {calendar, is_leap_year, [4]}]],
+    First = [first_call(erlang, atom_to_list, [a]), first_call(inet, ntoa, [{127, 0, 0, 1}])],
     [
         warm("nothing to convert", math, sqrt, [2.0]),
-        warm("a module that can be reloaded", ?MODULE, module_info, [module]),
+        warm("a module that can be reloaded", beamtalk_result, has_reason, [[], []]),
         warm("a String in", erlang, list_to_integer, [<<"255">>]),
         warm("a String out", erlang, integer_to_list, [255]),
         #{name => "a module's first call, against loading it", value => lists:max(First), unit => "x", target => 1}

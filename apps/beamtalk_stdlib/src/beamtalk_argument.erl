@@ -1,7 +1,7 @@
 %% @doc Checks the arguments of library methods, so that a wrong one is a `type_error' that names the method.
 -module(beamtalk_argument).
 
--export([check/3, is/2, refuse/3, mismatch/3, reject/2, error/3]).
+-export([check/3, is/2, milliseconds/3, one_of/3, refuse/3, mismatch/3, reject/2, error/3]).
 -export_type([place/0, type/0]).
 
 -compile({no_auto_import, [error/3]}).
@@ -10,6 +10,7 @@
 -type type() ::
     string
     | symbol
+    | boolean
     | integer
     | non_negative
     | positive
@@ -32,6 +33,7 @@ check(Type, Value, Place) ->
 -spec is(type(), term()) -> boolean().
 is(string, Value) -> is_binary(Value);
 is(symbol, Value) -> is_atom(Value) andalso Value =/= nil andalso not is_boolean(Value);
+is(boolean, Value) -> is_boolean(Value);
 is(integer, Value) -> is_integer(Value);
 is(non_negative, Value) -> is_integer(Value) andalso Value >= 0;
 is(positive, Value) -> is_integer(Value) andalso Value > 0;
@@ -42,13 +44,29 @@ is(class, Value) -> beamtalk_class:is_class(Value);
 is({block, Arity}, Value) -> is_function(Value, Arity);
 is({instance, Class}, Value) -> beamtalk_object:is_instance(Value, Class).
 
+%% @doc A length of time of at least `Least', which is given as an Integer of milliseconds or as a Duration.
+-spec milliseconds(term(), Least :: non_neg_integer(), place()) -> non_neg_integer().
+milliseconds(Time, Least, _Place) when is_integer(Time), Time >= Least ->
+    Time;
+milliseconds(#{'$beamtalk_class' := 'Duration'} = Duration, Least, Place) ->
+    milliseconds(beamtalk_dispatch:library_send(Duration, asMilliseconds, []), Least, Place);
+milliseconds(Other, Least, Place) ->
+    refuse(["a Duration or an Integer, of ", integer_to_list(Least), " milliseconds or more"], Other, Place).
+
+-spec one_of([atom()], term(), place()) -> atom().
+one_of(Choices, Value, Place) ->
+    case lists:member(Value, Choices) of
+        true -> Value;
+        false -> refuse(["one of ", beamtalk_print:elements("", Choices, "")], Value, Place)
+    end.
+
 %% @doc Raises as `check/3' does, for a function whose own guards have turned the value down. What has no `type()' is
 %% given as a phrase, such as "a List or a Set".
--spec refuse(type() | string(), term(), place()) -> no_return().
+-spec refuse(type() | iolist(), term(), place()) -> no_return().
 refuse(Expected, Value, Place) -> beamtalk_error:raise(mismatch(Expected, Value, Place)).
 
 %% @doc The error that `refuse/3' raises.
--spec mismatch(type() | string(), term(), place()) -> beamtalk_error:error().
+-spec mismatch(type() | iolist(), term(), place()) -> beamtalk_error:error().
 mismatch(Type, Value, Place) -> error(type_error, Place, ["Expected ", describe(Type), ", got ", found(Value)]).
 
 %% @doc Raises a `type_error' for an argument that is wrong in some other way.
@@ -61,6 +79,7 @@ error(Kind, {Class, Selector}, Hint) -> beamtalk_error:new(Kind, Class, Selector
 describe(Phrase) when is_list(Phrase) -> Phrase;
 describe(string) -> "a String";
 describe(symbol) -> "a Symbol";
+describe(boolean) -> "a Boolean";
 describe(integer) -> "an Integer";
 describe(non_negative) -> "an Integer of 0 or more";
 describe(positive) -> "a positive Integer";

@@ -16,7 +16,7 @@
     input = paused :: port() | paused | ended,
     unread = <<>> :: binary(),
     readers = [] :: [{From :: pid(), Tag :: term(), beamtalk_input_buffer:read()}],
-    options = #{binary => false, encoding => unicode} :: beamtalk_input_buffer:options()
+    options = beamtalk_io_protocol:default_options() :: beamtalk_input_buffer:options()
 }).
 
 %% @doc For `erl -user'.
@@ -62,17 +62,16 @@ drained(Port) ->
 handle_cast(_Request, Io) -> {noreply, Io}.
 
 -spec handle_info(term(), #io{}) -> {noreply, #io{}}.
-handle_info({io_request, From, Tag, Request}, #io{readers = Readers} = Io) ->
-    try request(Request, Io) of
-        {reply, Reply, Next} ->
+handle_info({io_request, From, Tag, Request}, #io{output = Output, readers = Readers} = Io) ->
+    {Bytes, Outcome, Options} = beamtalk_io_protocol:decode(Request, Io#io.options),
+    write(Output, Bytes),
+    case Outcome of
+        {reply, Reply} ->
             From ! {io_reply, Tag, Reply},
-            {noreply, Next};
-        {read, Read} ->
-            {noreply, serve(Io#io{readers = Readers ++ [{From, Tag, Read}]})}
-    catch
-        _:_ ->
-            From ! {io_reply, Tag, {error, put_chars}},
-            {noreply, Io}
+            {noreply, Io#io{options = Options}};
+        {read, Prompt, Read} ->
+            write(Output, Prompt),
+            {noreply, serve(Io#io{options = Options, readers = Readers ++ [{From, Tag, Read}]})}
     end;
 handle_info({_Port, {data, Bytes}}, #io{unread = Unread} = Io) ->
     {noreply, serve(Io#io{unread = <<Unread/binary, Bytes/binary>>})};
@@ -85,45 +84,14 @@ handle_info({'EXIT', Output, Reason}, #io{output = Output} = Io) ->
 handle_info(_Message, Io) ->
     {noreply, Io}.
 
-request({put_chars, Encoding, Module, Function, Args}, Io) ->
-    request({put_chars, Encoding, apply(Module, Function, Args)}, Io);
-request({put_chars, Encoding, Characters}, #io{output = Output, options = #{encoding := Own}} = Io) ->
-    <<_/binary>> = Bytes = unicode:characters_to_binary(Characters, Encoding, Own),
-    write(Output, Bytes),
-    {reply, ok, Io};
-request({get_line, _Encoding, Prompt}, Io) ->
-    prompt(Prompt, line, Io);
-request({get_chars, _Encoding, Prompt, Count}, Io) when is_integer(Count), Count >= 0 ->
-    prompt(Prompt, {characters, Count}, Io);
-request({get_until, _Encoding, Prompt, Module, Function, Args}, Io) ->
-    prompt(Prompt, {until, fun(SoFar, More) -> apply(Module, Function, [SoFar, More | Args]) end, []}, Io);
-request({setopts, Given}, #io{options = Options} = Io) ->
-    {reply, ok, Io#io{options = lists:foldl(fun set_option/2, Options, proplists:unfold(Given))}};
-request(getopts, #io{options = Options} = Io) ->
-    {reply, maps:to_list(Options), Io};
-request({requests, Requests}, Io) ->
-    lists:foldl(fun(Request, {reply, _, Next}) -> request(Request, Next) end, {reply, ok, Io}, Requests);
-request(_Other, Io) ->
-    {reply, {error, enotsup}, Io}.
-
 %% Unlike `port_command/2', a message to a port that has just closed is no error.
+write(_Output, <<>>) ->
+    ok;
 write({closed, _Reason}, _Bytes) ->
     ok;
 write(Port, Bytes) ->
     Port ! {self(), {command, Bytes}},
     ok.
-
-set_option({binary, Flag}, Options) -> Options#{binary := Flag};
-set_option({list, Flag}, Options) -> Options#{binary := not Flag};
-set_option({encoding, latin1}, Options) -> Options#{encoding := latin1};
-set_option({encoding, _Unicode}, Options) -> Options#{encoding := unicode};
-set_option(_Other, Options) -> Options.
-
-prompt("", Read, _Io) ->
-    {read, Read};
-prompt(Prompt, Read, Io) ->
-    {reply, ok, _} = request({put_chars, unicode, io_lib:format_prompt(Prompt, unicode)}, Io),
-    {read, Read}.
 
 serve(#io{readers = [], input = Input, unread = Unread} = Io) when is_port(Input), byte_size(Unread) > ?BUFFER_BYTES ->
     port_close(Input),

@@ -34,7 +34,10 @@
     waiting = [] :: [{{read, binary()} | peek, fun((line() | none) -> term())}],
     %% What the device was last asked for and has not answered.
     asked = nothing :: nothing | read | peek,
-    mid_line = false :: boolean()
+    mid_line = false :: boolean(),
+    %% For evaluated code: what it has left of a line, and the form in which it wants its input.
+    unread = <<>> :: binary(),
+    io_options = beamtalk_io_protocol:default_options() :: beamtalk_input_buffer:options()
 }).
 
 -spec open(Device :: module()) -> console().
@@ -123,6 +126,15 @@ handle_info({io_request, _From, _Tag, _Request} = Message, Console) ->
     {noreply, io_request(stdout, Message, Console)};
 handle_info({stderr, {io_request, _From, _Tag, _Request} = Message}, Console) ->
     {noreply, io_request(stderr, Message, Console)};
+handle_info({io_line, {Reply, _Prompt, _Read}, interrupted}, Console) ->
+    Reply({error, interrupted}),
+    {noreply, Console#console{unread = <<>>}};
+handle_info({io_line, Reader, end_of_paste}, Console) ->
+    {noreply, io_read(Reader, false, Console)};
+handle_info({io_line, Reader, eof}, Console) ->
+    {noreply, io_read(Reader, true, Console)};
+handle_info({io_line, Reader, Line}, #console{unread = Unread} = Console) ->
+    {noreply, io_read(Reader, false, Console#console{unread = <<Unread/binary, Line/binary, "\n">>})};
 handle_info({'DOWN', _, process, Session, _}, #console{session = Session} = Console) ->
     {noreply, Console#console{session = none}};
 handle_info({'DOWN', _, process, _Owner, _}, Console) ->
@@ -207,15 +219,23 @@ write(Stream, Text, #console{module = Module, device = Device, asked = Asked} = 
 
 io_request(Stream, {io_request, From, Tag, Request}, Console) ->
     Reply = fun(Answer) -> From ! {io_reply, Tag, Answer} end,
-    case beamtalk_io_request:decode(Request) of
-        {write, Text} ->
-            Written = write(Stream, Text, Console),
-            Reply(ok),
-            Written;
-        {read_line, Prompt} ->
-            Unpasted = Console#console{lines = lists:delete(end_of_paste, Console#console.lines)},
-            wait({read, Prompt}, fun(Line) -> Reply(beamtalk_io_request:line_reply(Line)) end, Unpasted);
+    {Text, Outcome, Options} = beamtalk_io_protocol:decode(Request, Console#console.io_options),
+    %% The prompt shares the screen, so that stays in UTF-8.
+    Written = write(Stream, Text, Console#console{io_options = Options#{encoding := unicode}}),
+    case Outcome of
         {reply, Answer} ->
             Reply(Answer),
-            Console
+            Written;
+        {read, Prompt, Read} ->
+            io_read({Reply, Prompt, Read}, false, Written)
+    end.
+
+io_read({Reply, Prompt, Read}, HasEnded, #console{unread = Unread, io_options = Options} = Console) ->
+    case beamtalk_input_buffer:take(Read, Unread, HasEnded, Options) of
+        {done, Answer, Left} ->
+            Reply(Answer),
+            Console#console{unread = Left};
+        {more, Next, Left} ->
+            Resume = fun(Line) -> self() ! {io_line, {Reply, Prompt, Next}, Line} end,
+            wait({read, Prompt}, Resume, Console#console{unread = Left})
     end.

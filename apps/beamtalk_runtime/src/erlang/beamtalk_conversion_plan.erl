@@ -7,7 +7,7 @@
 %% How deep a value is looked into to tell the alternatives of a union apart.
 -define(SHAPE_DEPTH, 2).
 
--type plans() :: #{{atom(), arity()} => plan()}.
+-type plans() :: #{atom() => #{arity() => plan()}}.
 -type plan() :: clause() | {overloaded, [{Parameters :: [shape()], Result :: shape(), clause()}]}.
 %% `Outcomes' are those of the atoms `ok' and `error' that the result's type names.
 -type clause() :: {Arguments :: keep | [step()], Result :: step(), Outcomes :: [ok | error]}.
@@ -21,7 +21,11 @@
     | {choice, first | agreed, [{shape(), step()}]}.
 
 -spec of_specs(beamtalk_erlang_specs:specs()) -> plans().
-of_specs(Specs) -> maps:map(fun(_Function, Clauses) -> plan(Clauses) end, Specs).
+of_specs(Specs) ->
+    Add = fun({Function, Arity}, Clauses, Plans) ->
+        Plans#{Function => maps:put(Arity, plan(Clauses), maps:get(Function, Plans, #{}))}
+    end,
+    maps:fold(Add, #{}, Specs).
 
 %% @doc For a function that is known only to answer text, bare or in an `ok' tuple.
 -spec for_text() -> plan().

@@ -17,7 +17,7 @@
 -spec find(module(), atom(), arity()) -> beamtalk_conversion_plan:plan() | no_spec.
 find(Module, Function, Arity) ->
     case plans(Module) of
-        #{{Function, Arity} := Plan} -> Plan;
+        #{Function := #{Arity := Plan}} -> Plan;
         #{} -> no_spec
     end.
 
@@ -53,10 +53,12 @@ remember(Module, Checksum, Plans) ->
 %% A stripped module that was loaded over one that a build saw is taken to have kept its specs.
 look_for(Module, Checksum) ->
     Entries = [Entry || {_Owner, #{Module := Entry}} <- persistent_term:get(?STORES, [])],
-    case lists:keyfind(Checksum, 1, Entries) of
-        {_, Plans} ->
+    %% The copy of a preloaded module that is inside the VM has another checksum than the one on disk.
+    IsPreloaded = lists:member(Module, erlang:pre_loaded()),
+    case [Entry || {Stored, _} = Entry <- Entries, Stored =:= Checksum orelse IsPreloaded] of
+        [{_, Plans} | _] ->
             binary_to_term(Plans);
-        false ->
+        [] ->
             case {beamtalk_erlang_specs:read(Module, beamtalk_erlang_specs:reader(#{})), Entries} of
                 {{unreadable, _, _}, [{_, Plans} | _]} -> binary_to_term(Plans);
                 {{unreadable, _, _}, []} -> #{};

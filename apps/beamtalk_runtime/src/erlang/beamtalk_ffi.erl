@@ -5,7 +5,7 @@
 
 -include("beamtalk.hrl").
 
--export([module/1, takes_any_message/1, call/3, native/5, library/5]).
+-export([module/1, takes_any_message/1, call/3, native/5, native_text/5, library/5]).
 -export_type([proxy/0]).
 
 -type proxy() :: #{'$beamtalk_class' := 'ErlangModule', module := module()}.
@@ -25,14 +25,41 @@ call(Module, Function, Args) -> native(Module, Function, Args, 'ErlangModule', F
 
 %% @doc Calls a function on behalf of `Class>>Selector', which is what its errors name.
 -spec native(module(), atom(), [term()], atom(), atom()) -> term().
-native(Module, Function, Args, Class, Selector) ->
-    Plan = beamtalk_conversion_table:find(Module, Function, length(Args)),
-    Passed = beamtalk_conversion:arguments(Plan, Args),
+native(Module, Function, Args, Class, Selector) -> converting(Module, Function, Args, term, Class, Selector).
+
+%% @doc The same for a method that declares that it answers a String, which serves where the function has no spec.
+-spec native_text(module(), atom(), [term()], atom(), atom()) -> term().
+native_text(Module, Function, Args, Class, Selector) -> converting(Module, Function, Args, text, Class, Selector).
+
+%% The plan is not looked up for values that no plan would change, such as numbers.
+converting(Module, Function, Args, Declared, Class, Selector) ->
+    {Known, Passed} =
+        case has_convertible(Args) of
+            true ->
+                Plan = plan(unknown, Module, Function, Args, Declared),
+                {Plan, beamtalk_conversion:arguments(Plan, Args)};
+            false ->
+                {unknown, Args}
+        end,
     try apply(Module, Function, Passed) of
-        Result -> beamtalk_conversion:result(Plan, Passed, Result)
+        Result when is_list(Result); is_tuple(Result); is_map(Result); Result =:= ok; Result =:= error ->
+            beamtalk_conversion:result(plan(Known, Module, Function, Args, Declared), Passed, Result);
+        Result ->
+            Result
     catch
         error:Reason:Stack -> fail(Reason, Stack, {Module, Function, Passed}, {Class, Selector})
     end.
+
+has_convertible([Arg | Args]) when is_number(Arg); is_atom(Arg) -> has_convertible(Args);
+has_convertible(Args) -> Args =/= [].
+
+plan(unknown, Module, Function, Args, Declared) ->
+    case beamtalk_conversion_table:find(Module, Function, length(Args)) of
+        no_spec when Declared =:= text -> beamtalk_conversion_plan:for_text();
+        Plan -> Plan
+    end;
+plan(Plan, _Module, _Function, _Args, _Declared) ->
+    Plan.
 
 %% @doc The library's own native methods hold users' elements and run users' blocks, so nothing is converted, and
 %% only the function's own refusal of its arguments is reported as an error of `Class>>Selector'.

@@ -40,8 +40,8 @@ startChild(Handle) -> start_child(Handle, startChild, [spawn, []]).
 -spec 'startChild:'(handle(), term()) -> result().
 'startChild:'(Handle, Fields) when is_map(Fields), not is_map_key('$beamtalk_class', Fields) ->
     start_child(Handle, 'startChild:', ['spawnWith:', [Fields]]);
-'startChild:'({_, Class, _, _}, _Other) ->
-    beamtalk_error:raise_type_error(Class, 'startChild:', <<"The argument must be a Dictionary.">>).
+'startChild:'({_, Class, _, _}, Other) ->
+    beamtalk_argument:refuse(dictionary, Other, {Class, 'startChild:'}).
 
 start_child({_, Class, _, _} = Handle, Selector, Arguments) ->
     beamtalk_supervisor_primitives:trying(Handle, Selector, fun(Supervisor) ->
@@ -89,5 +89,5 @@ process_of(_Class, {beamtalk_supervisor, _, _, Pid}) ->
     Pid;
 process_of(Class, Child) ->
     beamtalk_actor:is_actor(Child) orelse
-        beamtalk_error:raise_type_error(Class, 'terminateChild:', <<"The argument must be an actor.">>),
+        beamtalk_argument:refuse("an actor", Child, {Class, 'terminateChild:'}),
     beamtalk_actor:pid(Child).

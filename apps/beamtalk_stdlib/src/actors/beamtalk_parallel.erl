@@ -14,12 +14,12 @@ all(Blocks) ->
 -spec all(term(), term()) -> [result()].
 all(Blocks, Time) ->
     check(Blocks, 'all:timeout:'),
-    {finished, Outcomes} = run(Blocks, all, beamtalk_time_argument:milliseconds(Time, 0, 'Parallel', 'all:timeout:')),
+    {finished, Outcomes} = run(Blocks, all, beamtalk_argument:milliseconds(Time, 0, {'Parallel', 'all:timeout:'})),
     Outcomes.
 
 -spec any(term()) -> result().
 any([]) ->
-    beamtalk_error:raise_type_error('Parallel', 'any:', <<"There must be at least one block.">>);
+    beamtalk_argument:reject({'Parallel', 'any:'}, "There must be at least one block.");
 any(Blocks) ->
     check(Blocks, 'any:'),
     case run(Blocks, any, infinity) of
@@ -28,15 +28,16 @@ any(Blocks) ->
     end.
 
 check(Blocks, Selector) ->
-    (is_list(Blocks) andalso lists:all(fun(Block) -> is_function(Block, 0) end, Blocks)) orelse
-        beamtalk_error:raise_type_error('Parallel', Selector, <<"Expected a List of blocks without parameters.">>).
+    Place = {'Parallel', Selector},
+    Check = fun(Block) -> beamtalk_argument:check({block, 0}, Block, Place) end,
+    lists:foreach(Check, beamtalk_argument:check(list, Blocks, Place)).
 
 run(Blocks, Mode, Timeout) ->
     %% Once the alias is gone, whatever is still sent to it is dropped.
     Alias = alias(),
     Workers = [spawn_opt(fun() -> work(Alias, Block) end, [link, {monitor, [{tag, Alias}]}]) || Block <- Blocks],
     Running = maps:from_list(Workers),
-    Alarm = is_integer(Timeout) andalso beamtalk_time_argument:alarm(Timeout, {Alias, deadline}),
+    Alarm = is_integer(Timeout) andalso beamtalk_alarm:set(Timeout, {Alias, deadline}),
     Collected = collect(Alias, Mode, Running, #{}),
     unalias(Alias),
     _ = Alarm =/= false andalso erlang:cancel_timer(Alarm),

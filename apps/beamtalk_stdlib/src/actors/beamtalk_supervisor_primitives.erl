@@ -112,4 +112,4 @@ class_of({_, Child, _, _} = Entry) when is_pid(Child) -> element(2, beamtalk_sup
 class_of({_, _, _, [Class]}) -> Class.
 
 class_name(_Handle, _Selector, {beamtalk_object, _, Name, class}) -> Name;
-class_name({_, Class, _, _}, Selector, _) -> beamtalk_error:raise_type_error(Class, Selector, <<"Expected a class.">>).
+class_name({_, Class, _, _}, Selector, Other) -> beamtalk_argument:refuse(class, Other, {Class, Selector}).

@@ -33,7 +33,7 @@ new(Target, Time, Place) ->
     }.
 
 limit(infinity, _Place) -> infinity;
-limit(Time, {Class, Selector}) -> beamtalk_time_argument:milliseconds(Time, 0, Class, Selector).
+limit(Time, Place) -> beamtalk_argument:milliseconds(Time, 0, Place).
 
 -spec spawn() -> proxy().
 spawn() -> new(nil, 5000, {'TimeoutProxy', spawn}).

@@ -23,7 +23,7 @@ every(Time, Block) -> start(every, Time, 1, Block, 'every:do:').
 
 -spec sleep(term()) -> nil.
 sleep(Time) ->
-    timer:sleep(beamtalk_time_argument:milliseconds(Time, 0, 'Timer', 'sleep:')),
+    timer:sleep(beamtalk_argument:milliseconds(Time, 0, {'Timer', 'sleep:'})),
     nil.
 
 -spec cancel(timer()) -> boolean().
@@ -44,7 +44,7 @@ isActive(#{pid := Pid, owner := Owner, status := Status}) ->
 is_wanted(Owner) -> Owner =:= nil orelse is_process_alive(Owner).
 
 start(Mode, Time, Least, Block, Selector) ->
-    Milliseconds = beamtalk_time_argument:milliseconds(Time, Least, 'Timer', Selector),
+    Milliseconds = beamtalk_argument:milliseconds(Time, Least, {'Timer', Selector}),
     beamtalk_argument:check({block, 0}, Block, {'Timer', Selector}),
     %% A link alone would not end the timer when its actor stops normally.
     Owner =
@@ -86,7 +86,7 @@ repeat(true, Due, #job{period = Period} = Job) -> run(every, Due + Period * max(
 repeat(false, _Due, _Job) -> ok.
 
 waited(Due, #job{owner = Owner}) ->
-    _ = beamtalk_time_argument:alarm(max(0, Due - now_ms()), {?MODULE, fire}),
+    _ = beamtalk_alarm:set(max(0, Due - now_ms()), {?MODULE, fire}),
     receive
         {?MODULE, fire} -> is_wanted(Owner);
         {?MODULE, cancel} -> false;

@@ -47,7 +47,7 @@ start(Command, Timeout, Echo, {Caller, Alias}) ->
         {ok, #run{stdout = Stdout, stderr = Stderr} = Run} ->
             Guard = beamtalk_shell:guard(Stdout),
             port_command(Stdout, [Run#run.mark, $\n]),
-            beamtalk_time_argument:alarm(Timeout, {timeout, Timeout}),
+            _ = beamtalk_alarm:set(Timeout, {timeout, Timeout}),
             case collect(Run) of
                 {ok, _, _, _} = Outcome ->
                     beamtalk_shell:release(Guard),

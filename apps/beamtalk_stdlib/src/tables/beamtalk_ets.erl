@@ -77,7 +77,7 @@ table_type(set, _) -> set;
 table_type(orderedSet, _) -> ordered_set;
 table_type(bag, _) -> bag;
 table_type(duplicateBag, _) -> duplicate_bag;
-table_type(_, Place) -> beamtalk_argument:reject(Place, "Type must be #set, #orderedSet, #bag or #duplicateBag").
+table_type(Other, Place) -> beamtalk_argument:refuse("#set, #orderedSet, #bag or #duplicateBag", Other, Place).
 
 handle(Name) -> #{'$beamtalk_class' => 'Ets', table => Name}.
 

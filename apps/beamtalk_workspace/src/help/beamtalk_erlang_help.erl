@@ -43,7 +43,7 @@ functions(Name) -> [Function || {ok, Module} <- [find_module(Name)], {Function, 
 
 text(Name, _Selector) when is_binary(Name) -> Name;
 text(Name, _Selector) when is_atom(Name) -> atom_to_binary(Name);
-text(_, Selector) -> beamtalk_error:raise_type_error('BeamtalkInterface', Selector, "A name is a String or a Symbol").
+text(Other, Selector) -> beamtalk_argument:refuse("a String or a Symbol", Other, {'BeamtalkInterface', Selector}).
 
 fetch_module(Name, Selector) ->
     case find_module(Name) of

@@ -30,7 +30,7 @@ flushKinds(Self, Kinds) -> flushKinds(Self, Kinds, false).
 
 -spec flushKinds(log(), term(), term()) -> map().
 flushKinds(_, Collection, Confirmed) ->
-    is_boolean(Confirmed) orelse reject("Expected a Boolean for confirmDestructive:"),
+    beamtalk_argument:check(boolean, Confirmed, {'ChangeLog', 'flushKinds:confirmDestructive:'}),
     Words = elements(Collection),
     {Authors, Kinds} = lists:partition(fun(Word) -> lists:member(Word, ?AUTHORS) end, Words),
     Words =/= [] andalso lists:usort(Kinds) -- ?KINDS =:= [] orelse
@@ -40,7 +40,7 @@ flushKinds(_, Collection, Confirmed) ->
 
 elements(Collection) ->
     is_list(Collection) orelse beamtalk_argument:is({instance, 'Set'}, Collection) orelse
-        reject("Expected a List or a Set of Symbols"),
+        beamtalk_argument:refuse("a List or a Set of Symbols", Collection, {'ChangeLog', 'flushKinds:'}),
     beamtalk_dispatch:send(Collection, asList, []).
 
 -spec reject(unicode:chardata()) -> no_return().
