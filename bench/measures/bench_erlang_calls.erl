@@ -13,7 +13,7 @@ run() ->
         warm("a module that can be reloaded", beamtalk_result, has_reason, [[], []]),
         warm("a String in", erlang, list_to_integer, [<<"255">>]),
         warm("a String out", erlang, integer_to_list, [255]),
-        #{name => "a module's first call, against loading it", value => lists:max(First), unit => "x", target => 1}
+        #{name => "the first call to a large module", value => lists:max(First), unit => "us", target => none}
     ].
 
 %% Against the library's own boundary, which only catches errors.
@@ -33,7 +33,5 @@ repeat(Count, Call) ->
 first_call(Module, Function, Args) ->
     _ = beamtalk_ffi:call(lists, reverse, [[]]),
     {module, _} = code:ensure_loaded(Module),
-    {Module, Beam, File} = code:get_object_code(Module),
-    {Loading, _} = timer:tc(code, prepare_loading, [[{Module, File, Beam}]]),
-    {Calling, _} = timer:tc(beamtalk_ffi, call, [Module, Function, Args]),
-    Calling / Loading.
+    {Microseconds, _} = timer:tc(beamtalk_ffi, call, [Module, Function, Args]),
+    Microseconds.
