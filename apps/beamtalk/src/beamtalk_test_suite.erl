@@ -22,8 +22,8 @@ load(Root, Path, Options) ->
     case beamtalk_project:build(Root, Options#{extra => Extra, native_tests => not filelib:is_regular(Path)}) of
         {ok, #{units := Results, native_tests := Modules, diagnostics := Diagnostics}} ->
             Refusals = beamtalk_install:install(Results, all),
-            Wanted = sets:from_list(lists:map(fun beamtalk_build_files:text/1, Tests), [{version, 2}]),
-            IsTest = fun(Class) -> sets:is_element(maps:get(path, beamtalk_class:info(Class), nil), Wanted) end,
+            Wanted = sets:from_list(Tests, [{version, 2}]),
+            IsTest = fun(Class) -> sets:is_element(source(beamtalk_class:info(Class)), Wanted) end,
             Classes = lists:filter(IsTest, beamtalk_class:all()),
             {ok, #{
                 classes => Classes,
@@ -34,6 +34,10 @@ load(Root, Path, Options) ->
         {error, _} = Error ->
             Error
     end.
+
+%% The path of a file outside the package, or the current folder, has `..' in it.
+source(#{path := Path}) when Path =/= nil -> beamtalk_build_files:absolute(Path);
+source(#{}) -> none.
 
 %% A class whose superclass is missing is no TestCase, so its tests would vanish without a word.
 orphans(Classes, Root) ->

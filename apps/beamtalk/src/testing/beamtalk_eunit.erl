@@ -67,5 +67,9 @@ verdict({skipped, _Reason}) ->
     ok;
 verdict({failed, #{message := Message, frames := Frames} = Failure}) ->
     io:format("~ts~n", [beamtalk_test_failure:detailed(Failure)]),
-    Stack = [{Class, Selector, 0, Location} || {Class, Selector, Location} <- Frames],
-    erlang:raise(error, {test_failed, Message}, Stack).
+    erlang:raise(error, {test_failed, Message}, lists:map(fun stack_entry/1, Frames)).
+
+stack_entry(#{class := Class, selector := Selector, file := File, line := Line}) when File =/= nil, Line =/= nil ->
+    {Class, Selector, 0, [{file, unicode:characters_to_list(File)}, {line, Line}]};
+stack_entry(#{class := Class, selector := Selector}) ->
+    {Class, Selector, 0, []}.

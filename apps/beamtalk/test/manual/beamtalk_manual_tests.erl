@@ -46,7 +46,8 @@ prompt_steps(_Other) ->
 
 %% In a VM of its own, because pages use the same class names for different things.
 at_prompt(Page, Steps) ->
-    Path = [filename:absname(Folder) || Folder <- code:get_path(), string:find(Folder, "beamtalk") =/= nomatch],
+    Libraries = [filename:absname(Folder) || Folder <- code:get_path(), string:find(Folder, "beamtalk") =/= nomatch],
+    Path = [filename:dirname(code:which(?MODULE)) | Libraries],
     {ok, Peer, _Node} = peer:start_link(#{connection => standard_io, args => ["+fnu", "-pa" | Path]}),
     try
         assert_none(peer:call(Peer, ?MODULE, run_steps, [Page, Steps], infinity))

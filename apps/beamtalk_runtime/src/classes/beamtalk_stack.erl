@@ -43,7 +43,9 @@ report(Exception) ->
     Lines = [["\n  at ", format(Frame)] || Frame <- frames(beamtalk_exception:stack(Exception))],
     iolist_to_binary([beamtalk_exception:format(Exception) | Lines]).
 
-compiled(Stack) -> [frame(Entry) || {Module, _, _, _} = Entry <- Stack, lists:prefix("bt@", atom_to_list(Module))].
+compiled(Stack) -> [frame(Entry) || {Module, _, _, _} = Entry <- Stack, is_compiled(atom_to_list(Module))].
+
+is_compiled(Module) -> lists:prefix("bt@", Module) orelse lists:prefix("bt_test@", Module).
 
 frame({Module, Function, Arity, Location} = Entry) ->
     {Class, Side, Selector} =
