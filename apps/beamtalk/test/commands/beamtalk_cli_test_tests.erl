@@ -79,7 +79,7 @@ without_a_manifest(Folder) ->
     Before = filelib:wildcard("**", Folder),
     says(["test"], Folder, #{out_has => ["1 file(s), 2 tests, 1 passed, 0 failed\n"], err_has => ["test/inner"]}),
     says(["test", "test/unit/GoodTest.bt"], Folder, #{out_has => ["1 passed, 0 failed\n"]}),
-    says(["test", "../unit"], filename:join(Folder, "test/scripts"), #{status => 1, out_has => ["2 tests"]}),
+    says(["test", "../unit"], filename:join(Folder, "test/scripts"), #{out_has => ["2 tests, 1 passed, 0"]}),
     says(["test", "test/scripts"], Folder, #{status => 1, out_has => ["refused.bt"]}),
     ?assertEqual(Before, filelib:wildcard("**", Folder)).
 
