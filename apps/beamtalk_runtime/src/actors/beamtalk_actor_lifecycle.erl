@@ -78,8 +78,8 @@ monitor(Actor) -> erlang:monitor(process, beamtalk_actor:live_pid(Actor, monitor
 on_exit(Actor, Block) when is_function(Block, 1) ->
     Pid = beamtalk_actor:live_pid(Actor, 'onExit:'),
     proc_lib:start(erlang, apply, [fun watch/3, [Actor, Pid, Block]]);
-on_exit(#beamtalk_object{class = Class}, _Other) ->
-    beamtalk_error:raise_type_error(Class, 'onExit:', <<"The argument must be a block with one parameter.">>).
+on_exit(#beamtalk_object{class = Class}, Other) ->
+    beamtalk_argument:refuse({block, 1}, Other, {Class, 'onExit:'}).
 
 watch(Actor, Pid, Block) ->
     Monitor = erlang:monitor(process, Pid),

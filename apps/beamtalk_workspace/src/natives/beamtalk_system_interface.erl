@@ -84,10 +84,7 @@ target(Subsystem, Selector) when is_atom(Subsystem) ->
     one_of(beamtalk_log_filter:subsystems(), Subsystem, Selector);
 target(Object, Selector) ->
     beamtalk_class:is_class(Object) orelse beamtalk_actor:is_actor(Object) orelse
-        beamtalk_argument:reject({'BeamtalkInterface', Selector}, "Expected one of debugTargets, a class or an actor"),
+        beamtalk_argument:refuse("one of debugTargets, a class or an actor", Object, {'BeamtalkInterface', Selector}),
     Object.
 
-one_of(Choices, Value, Selector) ->
-    Hint = beamtalk_print:elements("Expected one of ", Choices, ""),
-    lists:member(Value, Choices) orelse beamtalk_argument:reject({'BeamtalkInterface', Selector}, Hint),
-    Value.
+one_of(Choices, Value, Selector) -> beamtalk_argument:one_of(Choices, Value, {'BeamtalkInterface', Selector}).

@@ -140,7 +140,8 @@ filter(Name) when is_binary(Name) ->
 filter(#{file := Path} = Filter) when is_binary(Path), map_size(Filter) =:= 1 ->
     #{file => [beamtalk_paths:absolute(Path)]};
 filter(Class) ->
-    beamtalk_class:is_class(Class) orelse reject('flush:', "Expected a class, a Symbol, a String or #{#file => path}"),
+    beamtalk_class:is_class(Class) orelse
+        beamtalk_argument:refuse("a class, a Symbol, a String or #{#file => path}", Class, {'WorkspaceInterface', 'flush:'}),
     #{class => [beamtalk_class:name(Class)]}.
 
 -spec autoflush(workspace()) -> boolean().
@@ -153,8 +154,7 @@ autoflush(_, IsOn) ->
 
 %%% Arguments
 
-boolean(Value, _Selector) when is_boolean(Value) -> Value;
-boolean(_Value, Selector) -> reject(Selector, "Expected a Boolean").
+boolean(Value, Selector) -> check(boolean, Value, Selector).
 
 class_name(Class, Selector) -> beamtalk_class:name(check(class, Class, Selector)).
 

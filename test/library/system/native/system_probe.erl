@@ -1,6 +1,7 @@
 %% @doc What the tests need to see from outside the library.
 -module(system_probe).
 
+-export([printed_by/1]).
 -export([eventually/1, logged_by/1, log/2, next_message/0, open_files/0]).
 
 %% @doc Whether the condition comes to hold. The limit only keeps a failure from hanging.
@@ -33,3 +34,14 @@ next_message() ->
     receive Message -> Message after 0 -> nil end.
 
 open_files() -> length(beamtalk_open_file_sup:children()).
+
+%% The first text that the block writes to standard output.
+printed_by(Block) ->
+    Worker = spawn_link(fun() -> receive go -> Block() end end),
+    group_leader(self(), Worker),
+    Worker ! go,
+    receive
+        {io_request, Worker, Tag, {put_chars, unicode, Text}} ->
+            Worker ! {io_reply, Tag, ok},
+            Text
+    end.

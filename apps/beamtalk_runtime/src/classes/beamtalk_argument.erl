@@ -1,4 +1,4 @@
-%% @doc Checks the arguments of library methods, so that a wrong one is a `type_error' that names the method.
+%% @doc Checks the arguments of the library's and the runtime's methods, so that a wrong one is a `type_error' that names the method.
 -module(beamtalk_argument).
 
 -export([check/3, is/2, milliseconds/3, one_of/3, refuse/3, mismatch/3, reject/2, error/3]).
@@ -48,8 +48,8 @@ is({instance, Class}, Value) -> beamtalk_object:is_instance(Value, Class).
 -spec milliseconds(term(), Least :: non_neg_integer(), place()) -> non_neg_integer().
 milliseconds(Time, Least, _Place) when is_integer(Time), Time >= Least ->
     Time;
-milliseconds(#{'$beamtalk_class' := 'Duration'} = Duration, Least, Place) ->
-    milliseconds(beamtalk_dispatch:library_send(Duration, asMilliseconds, []), Least, Place);
+milliseconds(#{'$beamtalk_class' := 'Duration', milliseconds := Time}, Least, Place) ->
+    milliseconds(Time, Least, Place);
 milliseconds(Other, Least, Place) ->
     refuse(["a Duration or an Integer, of ", integer_to_list(Least), " milliseconds or more"], Other, Place).
 
@@ -57,7 +57,7 @@ milliseconds(Other, Least, Place) ->
 one_of(Choices, Value, Place) ->
     case lists:member(Value, Choices) of
         true -> Value;
-        false -> refuse(["one of ", beamtalk_print:elements("", Choices, "")], Value, Place)
+        false -> refuse(["one of ", lists:join(", ", lists:map(fun found/1, Choices))], Value, Place)
     end.
 
 %% @doc Raises as `check/3' does, for a function whose own guards have turned the value down. What has no `type()' is
@@ -93,5 +93,7 @@ describe({block, Arity}) -> ["a block of ", integer_to_list(Arity), " arguments"
 describe({instance, Class}) -> ["an instance of ", beamtalk_class_name:text(Class)].
 
 %% No message is sent: the argument may be an actor, or an object whose `printString' fails.
-found(Value) when is_number(Value); is_atom(Value); is_function(Value) -> beamtalk_print:element(Value);
+found(Value) when is_number(Value); is_boolean(Value); Value =:= nil -> beamtalk_term_text:excerpt(Value);
+found(Symbol) when is_atom(Symbol) -> [$#, atom_to_binary(Symbol)];
+found(Block) when is_function(Block) -> describe({block, element(2, erlang:fun_info(Block, arity))});
 found(Value) -> ["an instance of ", beamtalk_class_name:text(beamtalk_object:class_name(Value))].
