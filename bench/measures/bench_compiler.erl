@@ -78,7 +78,7 @@ patch() ->
     Source = <<"bump => self.count := self.count + 10">>,
     Options = #{input => {method, 'Patched', instance}, pooled => true},
     ThroughText = fun(_) ->
-        {ok, Text} = beamtalk_compiler:emit(core, Source, with_lookup(Options)),
+        {ok, Text} = beamtalk_compiler:emit(core, Source, with_world(Options)),
         {ok, Tokens, _} = core_scan:string(binary_to_list(Text)),
         {ok, Tree} = core_parse:parse(Tokens),
         beam(Tree)
@@ -113,10 +113,10 @@ longest_wait(Monitor, Since, Longest) ->
     end.
 
 forms(Source, Options) ->
-    {ok, {Tree, _Manifest}, _Warnings} = beamtalk_compiler:to_core(Source, with_lookup(Options)),
+    {ok, {Tree, _Manifest}, _Warnings} = beamtalk_compiler:to_core(Source, with_world(Options)),
     Tree.
 
-with_lookup(Options) -> Options#{lookup => fun beamtalk_class:compiler_lookup/1}.
+with_world(Options) -> Options#{world => beamtalk_live_world:current()}.
 
 beam(Tree) ->
     {ok, Beam} = beamtalk_beam:from_core(Tree, <<"bench">>, optimised),

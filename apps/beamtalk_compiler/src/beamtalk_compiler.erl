@@ -9,6 +9,8 @@
 
 %% A source of this size is compiled in well under a millisecond, which is as long as a normal scheduler may be held.
 -define(SMALL_SOURCE_BYTES, 512).
+%% Nested blocks cost far more than their bytes.
+-define(SMALL_SOURCE_BLOCKS, 8).
 
 -spec compile(binary(), map()) -> {ok, output()} | {error, [diagnostic()]}.
 compile(Source, Options) ->
@@ -27,7 +29,7 @@ compile(Source, Options) ->
     {ok, {cerl:c_module() | none, Manifest :: map()}, Warnings :: [diagnostic()]} | {error, [diagnostic()]}.
 to_core(Source, Options) -> run(forms, Source, Options).
 
-%% @doc The errors and warnings of `compile/2', without making code.
+%% @doc The errors and warnings of `compile/2', without making code or lowering.
 -spec check(binary(), map()) -> [diagnostic()].
 check(Source, Options) ->
     case run(check, Source, Options) of
@@ -38,9 +40,9 @@ check(Source, Options) ->
 -spec emit(core | ir, binary(), map()) -> {ok, Text :: binary()} | {error, [diagnostic()]}.
 emit(Form, Source, Options) when Form =:= core; Form =:= ir -> without_warnings(run(Form, Source, Options)).
 
-%% @doc The manifest of what a source declares. It only parses.
+%% @doc The manifest of what a source declares. With `tolerant', also of one with syntax errors.
 -spec outline(binary(), map()) -> {ok, Manifest :: map()} | {error, [diagnostic()]}.
-outline(Source, Options) -> without_warnings(run(outline, Source, Options)).
+outline(Source, Options) -> without_warnings(call_nif(outline, Source, Options)).
 
 %% @doc Whether a prompt should wait for another line. An empty line may end a `declaration'.
 -spec is_incomplete(binary()) -> false | open | declaration.
@@ -52,17 +54,24 @@ parse_toml(Text) -> beamtalk_nif:parse_toml(Text).
 without_warnings({ok, Output, _Warnings}) -> {ok, Output};
 without_warnings({error, _} = Refusal) -> Refusal.
 
-run(Goal, Source, Options) -> run(Goal, Source, Options, {nil, beamtalk_questions:foreseen(Options)}).
+run(Goal, Source, Options) ->
+    Untrusted = erlang_modules(Source, Options) -- maps:get(trusted_modules, Options, []),
+    call_nif(Goal, Source, Options#{erlang_modules => beamtalk_erlang_exports:of_modules(Untrusted)}).
 
-run(Goal, Source, Options, {_Tree, Answers} = Known) ->
-    case call_nif(Goal, Source, Options, Known) of
-        {need, Questions, Tree} ->
-            run(Goal, Source, Options, {Tree, beamtalk_questions:answer(Questions, Options, Answers)});
-        Outcome ->
-            Outcome
+%% The library's own modules may not be built yet.
+erlang_modules(_Source, #{package := <<"stdlib">>}) ->
+    [];
+erlang_modules(Source, Options) ->
+    case binary:match(Source, <<"Erlang">>) =/= nomatch andalso call_nif(erlang_modules, Source, Options) of
+        {ok, Modules, _Warnings} -> Modules;
+        _ -> []
     end.
 
-call_nif(Goal, Source, Options, Known) when byte_size(Source) =< ?SMALL_SOURCE_BYTES ->
-    beamtalk_nif:compile_small(Goal, Source, Options, Known);
-call_nif(Goal, Source, Options, Known) ->
-    beamtalk_nif:compile_large(Goal, Source, Options, Known).
+call_nif(Goal, Source, Options) ->
+    case is_small(Source) of
+        true -> beamtalk_nif:compile_small(Goal, Source, Options);
+        false -> beamtalk_nif:compile_large(Goal, Source, Options)
+    end.
+
+is_small(Source) ->
+    byte_size(Source) =< ?SMALL_SOURCE_BYTES andalso length(binary:matches(Source, <<"[">>)) =< ?SMALL_SOURCE_BLOCKS.

@@ -1,25 +1,25 @@
 %% @doc The entry points of the compiler's NIF. A module that loads a NIF cannot be reloaded, so it has nothing else.
 -module(beamtalk_nif).
 
--export([compile_small/4, compile_large/4, is_incomplete/1, parse_toml/1, render/2]).
--export_type([goal/0, outcome/0, known/0]).
+-export([compile_small/3, compile_large/3, is_incomplete/1, parse_toml/1, render/2]).
+-export([update_small/2, update_large/2, fact/2]).
+-export_type([goal/0, outcome/0]).
 
 -on_load(load/0).
--nifs([compile_small/4, compile_large/4, is_incomplete/1, parse_toml/1, render/2]).
+-nifs([compile_small/3, compile_large/3, is_incomplete/1, parse_toml/1, render/2]).
+-nifs([update_small/2, update_large/2, fact/2]).
 
--type goal() :: outline | check | forms | core | ir.
--type outcome() ::
-    {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]} | {need, Questions :: list(), reference()}.
--type known() :: {Tree :: reference() | nil, Answers :: map()}.
+-type goal() :: outline | erlang_modules | check | forms | core | ir.
+-type outcome() :: {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]}.
 
 load() -> erlang:load_nif(filename:join(code:priv_dir(beamtalk_compiler), "beamtalk_nif"), 0).
 
--spec compile_small(goal(), binary(), Options :: map(), known()) -> outcome().
-compile_small(_Goal, _Source, _Options, _Known) -> erlang:nif_error(not_loaded).
+-spec compile_small(goal(), binary(), Options :: map()) -> outcome().
+compile_small(_Goal, _Source, _Options) -> erlang:nif_error(not_loaded).
 
 %% @doc The same on a dirty scheduler.
--spec compile_large(goal(), binary(), Options :: map(), known()) -> outcome().
-compile_large(_Goal, _Source, _Options, _Known) -> erlang:nif_error(not_loaded).
+-spec compile_large(goal(), binary(), Options :: map()) -> outcome().
+compile_large(_Goal, _Source, _Options) -> erlang:nif_error(not_loaded).
 
 -spec is_incomplete(binary()) -> false | open | declaration.
 is_incomplete(_Source) -> erlang:nif_error(not_loaded).
@@ -29,3 +29,13 @@ parse_toml(_Text) -> erlang:nif_error(not_loaded).
 
 -spec render(beamtalk_diagnostic:t(), beamtalk_diagnostic:style()) -> binary().
 render(_Diagnostic, _Style) -> erlang:nif_error(not_loaded).
+
+-spec update_small(beamtalk_world:t() | nil, [beamtalk_world:change()]) -> beamtalk_world:t().
+update_small(_World, _Changes) -> erlang:nif_error(not_loaded).
+
+%% @doc The same on a dirty scheduler.
+-spec update_large(beamtalk_world:t() | nil, [beamtalk_world:change()]) -> beamtalk_world:t().
+update_large(_World, _Changes) -> erlang:nif_error(not_loaded).
+
+-spec fact(beamtalk_world:t(), beamtalk_world:key()) -> map() | [atom()] | none.
+fact(_World, _Key) -> erlang:nif_error(not_loaded).

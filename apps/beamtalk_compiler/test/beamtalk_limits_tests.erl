@@ -118,11 +118,11 @@ errors(Source) ->
         {error, Found} -> [Message || #{severity := error, message := Message} <- Found]
     end.
 
-forms(Source) when is_binary(Source) -> beamtalk_compiler:to_core(Source, maps:put(lookup, fun roots/1, ?OPTIONS));
+forms(Source) when is_binary(Source) -> beamtalk_compiler:to_core(Source, maps:put(world, world(), ?OPTIONS));
 forms(Source) -> forms(unicode:characters_to_binary(Source)).
 
-roots(Question) ->
+world() ->
     {ok, _} = application:ensure_all_started(beamtalk),
-    beamtalk_class:compiler_lookup(Question).
+    beamtalk_live_world:current().
 
 copies(Text, Count) -> binary:copy(unicode:characters_to_binary(Text), Count).

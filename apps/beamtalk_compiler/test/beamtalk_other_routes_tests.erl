@@ -42,7 +42,7 @@ answer(Compiled) ->
 emitted_trees_pass_the_checks_of_otp_test_() ->
     {timeout, ?TIME_LIMIT_S, fun() ->
         {ok, _} = application:ensure_all_started(beamtalk),
-        Options = #{lookup => fun beamtalk_class:compiler_lookup/1, primitives => true},
+        Options = #{world => beamtalk_live_world:current(), primitives => true},
         [assert_checked(File, Options#{package => <<"stdlib">>}) || File <- sources("stdlib")],
         [assert_checked(File, Options) || File <- sources("bench/programs/src") ++ sources("test/language")]
     end}.

@@ -71,7 +71,8 @@ lineage(#{superclass := Superclass, modifiers := Modifiers}, Homes) ->
     Marks = [[" ", title(atom_to_list(Word)), "."] || Word <- [abstract, sealed], lists:member(Word, Modifiers)],
     [Parent, Marks, "\n"].
 
-field(#{name := Name, type := Type, doc := Doc}) -> member(["field: ", atom_to_binary(Name), " :: ", Type], Doc).
+field(#{name := Name, type := Type, doc := Doc}) ->
+    member(["field: ", atom_to_binary(Name), " :: ", beamtalk_type:text(Type)], Doc).
 
 method(#{side := Side, signature := Signature, doc := Doc}) -> member([["class " || Side =:= class], Signature], Doc).
 

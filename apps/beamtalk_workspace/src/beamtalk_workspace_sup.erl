@@ -10,6 +10,7 @@ start_link() -> supervisor:start_link({local, ?MODULE}, ?MODULE, top).
 -spec init(top | group) -> {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
 init(top) ->
     beamtalk_globals:create_table(),
+    beamtalk_live_world:create_table(),
     beamtalk_change_log:create_tables(),
     beamtalk_change_queue:create_table(),
     beamtalk_originals:create_table(),

@@ -1,76 +1,46 @@
 //! Walks statements and expressions, and checks those that are not sends or patterns.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use beamtalk_ir::builder;
-use beamtalk_syntax::ast::{
-    Block, Expr, ExprKind, Message, Method, Name, Param, Side, Span, Statement, Type, TypeKind,
-};
+use beamtalk_semantics::analysis::{Analysis, Binding, LocalId, METHOD_SELF};
+use beamtalk_semantics::selectors::{Row, TABLE};
+use beamtalk_semantics::{DefinedMethod, summary};
+use beamtalk_syntax::ast::{Block, Expr, ExprKind, Message, Name, Param, Side, Span, Statement, Type};
 use beamtalk_syntax::nearest;
 
 use crate::checker::Checker;
 use crate::classes::updater;
-use crate::creation;
 use crate::problem::{Error, Warning};
 
-const INTRINSICS: &str = "basicNew basicNewWith blockValue blockValue1 blockValue2 blockValue3 blockValueWithArguments \
-    whileTrue whileFalse repeat onDo ensure class hash respondsTo fieldNames fieldAt fieldAtPut dynamicSend \
-    dynamicSendWithArgs error ifNil ifNotNil ifNilIfNotNil ifNotNilIfNil erlangApply erlangModuleLookup \
-    classBuilderRegister loggerDebug loggerInfo loggerWarn loggerError loggerDebugMeta loggerInfoMeta loggerWarnMeta \
-    loggerErrorMeta";
-
-/// Where an expression stands. The default is outside any method.
-#[derive(Default)]
+/// The body that an expression stands in.
+#[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    pub method: Option<&'a Method>,
-    /// The class of `self`, if the source shows it.
-    pub owner: Option<(&'a str, Side)>,
-    /// Each name that the method binds, with its class if every binding shows the same one.
-    pub variables: HashMap<&'a str, Option<String>>,
+    pub method: Option<&'a DefinedMethod<'a>>,
+    pub analysis: &'a Analysis<'a>,
 }
 
 impl<'a> Scope<'a> {
-    pub fn of_method(class: &'a str, method: &'a Method) -> Self {
-        let mut scope = Scope { method: Some(method), owner: Some((class, method.side)), variables: HashMap::new() };
-        scope.bind_parameters(&method.signature.params);
-        for statement in method.body.iter().filter_map(Statement::as_expr) {
-            statement.walk(&mut |expr| scope.bind_names_of(expr));
-        }
-        scope
+    pub fn of_method(method: &'a DefinedMethod<'a>) -> Self {
+        Self { method: Some(method), analysis: &method.analysis }
     }
 
-    fn bind_names_of(&mut self, expr: &'a Expr) {
-        let patterns = match &expr.kind {
-            ExprKind::Block(block) => return self.bind_parameters(&block.params),
-            ExprKind::Assign { name, annotation, value } => {
-                return self.bind(name, named_class(annotation).or_else(|| creation::created_class(value)));
-            }
-            ExprKind::Destructure { pattern, .. } => vec![pattern],
-            ExprKind::Match { arms, .. } => arms.iter().map(|arm| &arm.pattern).collect(),
-            _ => return,
-        };
-        patterns.iter().flat_map(|pattern| pattern.names()).for_each(|name| self.bind(name, None));
+    pub fn outside_method(analysis: &'a Analysis<'a>) -> Self {
+        Self { method: None, analysis }
     }
 
-    fn bind_parameters(&mut self, params: &'a [Param]) {
-        params.iter().for_each(|param| self.bind(&param.name, named_class(&param.annotation)));
+    /// The method, if this variable is its `self`.
+    pub fn method_of(self, object: Option<LocalId>) -> Option<&'a DefinedMethod<'a>> {
+        self.method.filter(|_| object == Some(METHOD_SELF))
     }
 
-    fn bind(&mut self, name: &'a Name, class: Option<String>) {
-        let known = self.variables.entry(&name.text).or_insert_with(|| class.clone());
-        known.take_if(|known| Some(&*known) != class.as_ref());
-    }
-}
-
-fn named_class(annotation: &Option<Type>) -> Option<String> {
-    match &annotation.as_ref()?.kind {
-        TypeKind::Named(name, _) => Some(name.text.clone()),
-        _ => None,
+    /// The class and side of such a `self`.
+    pub fn owner_of(self, object: Option<LocalId>) -> Option<(&'a str, Side)> {
+        self.method_of(object).map(|method| (method.owner.name.as_str(), method.syntax.side))
     }
 }
 
 impl Checker<'_> {
-    pub fn statements(&mut self, statements: &[Statement], scope: &Scope) {
+    pub fn statements(&mut self, statements: &[Statement], scope: Scope) {
         for statement in statements {
             match statement {
                 Statement::Expect(expect) => self.expect(expect),
@@ -86,7 +56,7 @@ impl Checker<'_> {
         }
     }
 
-    pub fn expression(&mut self, expr: &Expr, scope: &Scope) {
+    pub fn expression(&mut self, expr: &Expr, scope: Scope) {
         match &expr.kind {
             ExprKind::Block(block) => return self.block(block, scope),
             ExprKind::Send(receiver, message) => return self.messages(receiver, std::slice::from_ref(message), scope),
@@ -108,30 +78,23 @@ impl Checker<'_> {
         expr.for_each_child(&mut |child| self.expression(child, scope));
     }
 
-    fn messages(&mut self, receiver: &Expr, messages: &[Message], scope: &Scope) {
+    fn messages(&mut self, receiver: &Expr, messages: &[Message], scope: Scope) {
         self.expression(receiver, scope);
-        let built = builder::built_methods(receiver, messages);
-        for method in built.iter().filter(|method| method.side == Side::Class) {
-            self.built_class_method(method);
-        }
-        // In a method given to a ClassBuilder, `self` is not the enclosing method's.
-        let in_built_method = Scope { method: scope.method, ..Scope::default() };
         for message in messages {
-            self.send(receiver, message, scope);
-            if message.selector.text == "asType:" {
-                continue;
+            let send = scope.analysis.send(message).expect("every message that is evaluated has been resolved");
+            self.send(receiver, send, message, scope);
+            if send.evaluates_arguments() {
+                message.arguments.iter().for_each(|argument| self.expression(argument, scope));
             }
-            let gives_methods = built.iter().any(|method| message.span().contains(method.block.span));
-            let scope = if gives_methods { &in_built_method } else { scope };
-            message.arguments.iter().for_each(|argument| self.expression(argument, scope));
         }
     }
 
-    fn block(&mut self, block: &Block, scope: &Scope) {
+    fn block(&mut self, block: &Block, scope: Scope) {
+        if let Some(built) = scope.analysis.built_method(block) {
+            self.built_method(built);
+        }
         self.parameters(&block.params);
-        let with_own_self = Scope { method: scope.method, ..Scope::default() };
-        let rebinds_self = block.params.iter().any(|param| param.name.text == "self");
-        self.statements(&block.body, if rebinds_self { &with_own_self } else { scope });
+        self.statements(&block.body, scope);
     }
 
     pub fn parameters(&mut self, params: &[Param]) {
@@ -150,23 +113,19 @@ impl Checker<'_> {
         }
     }
 
-    fn assignment(&mut self, name: &Name, annotation: Option<&Type>, value: &Expr, scope: &Scope) {
+    fn assignment(&mut self, name: &Name, annotation: Option<&Type>, value: &Expr, scope: Scope) {
         self.new_name(name);
-        let copies_itself = matches!(&value.kind, ExprKind::Variable(read) if read.text == name.text);
-        if copies_itself && annotation.is_none() && !self.declares_field(name, scope) {
+        // The bare name of a field is not the variable, so assigning that makes one.
+        let is_same = |read| matches!(scope.analysis.binding(read), same @ Some(Binding::Local(_)) if same == scope.analysis.binding(name));
+        if annotation.is_none() && matches!(&value.kind, ExprKind::Variable(read) if is_same(read)) {
             self.report(Warning::SelfAssignment(name.text.clone()), name.span.to(value.span));
         }
     }
 
-    /// A bare name reads such a field, so assigning it to itself makes a variable.
-    fn declares_field(&self, name: &Name, scope: &Scope) -> bool {
-        scope.owner.and_then(|(class, _)| self.class(class)).is_some_and(|class| class.fields.contains(&name.text))
-    }
-
-    fn field_assignment(&mut self, name: &Name, value: &Expr, span: Span, scope: &Scope) {
+    fn field_assignment(&mut self, name: &Name, value: &Expr, span: Span, scope: Scope) {
         self.field_use(name, scope);
         let field = name.text.clone();
-        match scope.owner {
+        match scope.owner_of(scope.analysis.local(name)) {
             Some((class, Side::Instance)) if self.is_immutable(class) => {
                 let problem = Error::AssignsValueField { class: class.into(), updater: updater(&field), field };
                 self.report(problem, span.to(name.span));
@@ -178,11 +137,12 @@ impl Checker<'_> {
         }
     }
 
-    fn field_use(&mut self, Name { text: name, span }: &Name, scope: &Scope) {
-        let Some((class, side)) = scope.owner else { return };
+    fn field_use(&mut self, field: &Name, scope: Scope) {
+        let Some((class, side)) = scope.owner_of(scope.analysis.local(field)) else { return };
         let Some(ancestry) = self.whole_ancestry(class) else { return };
-        let fields = || ancestry.iter().flat_map(|class| &class.fields).map(String::as_str);
-        let class_vars = || ancestry.iter().flat_map(|class| &class.class_vars).map(String::as_str);
+        let Name { text: name, span } = field;
+        let fields = || ancestry.iter().flat_map(|class| class.variables(Side::Instance));
+        let class_vars = || ancestry.iter().flat_map(|class| class.variables(Side::Class));
         let is_class_var = class_vars().any(|declared| declared == name);
         let (class, name) = (class.to_owned(), name.clone());
         match side {
@@ -201,19 +161,26 @@ impl Checker<'_> {
         }
     }
 
-    fn primitive(&mut self, intrinsic: bool, name: Option<&str>, span: Span, scope: &Scope) {
+    fn primitive(&mut self, intrinsic: bool, name: Option<&str>, span: Span, scope: Scope) {
+        // Outside the library the compiler knows only those that compiled code calls, and the methods behind them.
+        let known = || TABLE.iter().filter(|row| row.intrinsic_name().is_some()).flat_map(intrinsic_names);
         match name {
             None if intrinsic => self.report(Error::NamelessIntrinsic, span),
-            Some(name) if intrinsic && !self.in_library() && !INTRINSICS.split(' ').any(|known| known == name) => {
-                let nearest = nearest(name, INTRINSICS.split(' '));
-                self.report(Error::UnknownIntrinsic { name: name.into(), nearest }, span);
+            Some(name) if intrinsic && !self.in_library() && !known().any(|known| known == name) => {
+                self.report(Error::UnknownIntrinsic { name: name.into(), nearest: nearest(name, known()) }, span);
             }
             _ => {}
         }
-        if !self.context.allow_primitives {
+        if !self.unit.options.allow_primitives {
             self.report(Error::PrimitiveOutsideLibrary, span);
         } else if scope.method.is_none() {
             self.report(Error::PrimitiveOutsideMethod, span);
+        } else if scope.method.is_some_and(|method| summary::primitive(method.syntax).is_none()) {
+            self.report(Error::PrimitiveBesideCode, span);
         }
     }
+}
+
+fn intrinsic_names(row: &Row) -> impl Iterator<Item = &'static str> {
+    row.intrinsic_name().into_iter().chain(row.selector.split(':').next())
 }

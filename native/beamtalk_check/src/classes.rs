@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use beamtalk_ir::hierarchy::Kind;
+use beamtalk_semantics::{DefinedClass, DefinedField, Input, Kind};
 use beamtalk_syntax::ast::{Class, Field, FieldKind, Side};
 
-use crate::Input;
 use crate::bodies::Scope;
 use crate::checker::Checker;
 use crate::problem::{Error, Warning};
@@ -17,22 +16,20 @@ impl Checker<'_> {
         for span in &file.stray_docs {
             self.report(Warning::StrayDoc, *span);
         }
-        for class in &file.classes {
-            self.header(class);
+        for class in &self.unit.classes {
+            self.header(class.syntax);
             self.fields(class);
         }
-        if self.context.input != Input::Method {
+        if !matches!(self.unit.options.input, Input::Method { .. }) {
             file.standalones.iter().for_each(|standalone| self.class_reference(&standalone.class));
         }
 
-        let members = file.classes.iter().flat_map(|class| class.methods.iter().map(|m| (class.name.text.clone(), m)));
-        let standalones = file.standalones.iter().map(|standalone| (standalone.class.written(), &standalone.method));
         let mut defined = HashSet::new();
-        for (class, method) in members.chain(standalones) {
-            self.method(&class, method);
-            let selector = &method.signature.selector;
-            if !defined.insert((class.clone(), method.side, &selector.text)) {
-                let class = if method.side == Side::Class { format!("{class} class") } else { class };
+        for method in self.unit.methods() {
+            self.method(method);
+            let (class, side, selector) = (&method.owner.name, method.syntax.side, &method.syntax.signature.selector);
+            if !defined.insert((class, side, &selector.text)) {
+                let class = if side == Side::Class { format!("{class} class") } else { class.clone() };
                 self.report(Error::DuplicateMethod { class, selector: selector.text.clone() }, selector.span);
             }
         }
@@ -56,10 +53,6 @@ impl Checker<'_> {
         if name == "Self" {
             self.report(Error::NamedSelf, class.name.span);
         }
-        if !self.in_library() && self.context.environment.is_library_class(name) {
-            // The hierarchy now has this class in the library's place, so its other answers would mislead.
-            return self.report(Warning::LibraryName(name.clone()), class.name.span);
-        }
         if let Some(superclass) = &class.superclass {
             let written = superclass.written();
             self.class_reference(superclass);
@@ -74,18 +67,21 @@ impl Checker<'_> {
         }
     }
 
-    fn fields(&mut self, class: &Class) {
+    fn fields(&mut self, DefinedClass { syntax: class, fields, .. }: &DefinedClass) {
         let kind = self.kind(&class.name.text);
         let mut declared: HashMap<(bool, String), &str> = HashMap::new();
-        for field in &class.fields {
+        for DefinedField { syntax: field, analysis } in fields {
             let name = &field.name.text;
             field.expects.iter().for_each(|expect| self.expect(expect));
-            field.default.iter().for_each(|default| self.expression(default, &Scope::default()));
+            field.default.iter().for_each(|default| self.expression(default, Scope::outside_method(analysis)));
             self.new_name(&field.name);
             if let Some(kind) = kind {
                 self.field_keyword(class, kind, field);
             }
             let has_updater = field.kind == FieldKind::Field;
+            if has_updater && !self.in_library() {
+                self.unreached(name, field.name.span);
+            }
             let key = if has_updater { updater(name) } else { name.clone() };
             match declared.insert((field.kind == FieldKind::ClassState, key), name) {
                 Some(first) if has_updater => {

@@ -1,14 +1,16 @@
 //! Checks the making of instances of a class that is written as the receiver.
 
-use beamtalk_ir::hierarchy::{ClassFacts, Kind};
-use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Message, Side};
+use beamtalk_semantics::Kind;
+use beamtalk_semantics::interface::Class;
+use beamtalk_semantics::selectors::{self, Mark};
+use beamtalk_semantics::sends::Receiver;
+use beamtalk_syntax::ast::{ClassRef, Expr, ExprKind, Literal, Message, Side};
 use beamtalk_syntax::nearest;
 
 use crate::bodies::Scope;
 use crate::checker::Checker;
 use crate::problem::{Error, Warning};
 
-const CONSTRUCTORS: [&str; 6] = ["new", "new:", "spawn", "spawnWith:", "spawnAs:", "spawnWith:as:"];
 const BUILT_IN: [&str; 9] =
     ["Integer", "Float", "String", "Symbol", "True", "False", "UndefinedObject", "Block", "CompiledMethod"];
 
@@ -16,19 +18,20 @@ const BUILT_IN: [&str; 9] =
 pub fn created_class(expr: &Expr) -> Option<String> {
     let ExprKind::Send(receiver, message) = &expr.unparenthesised().kind else { return None };
     let ExprKind::ClassRef(class) = &receiver.kind else { return None };
-    matches!(message.selector.text.as_str(), "new" | "new:" | "spawn" | "spawnWith:").then(|| class.written())
+    [Mark::New, Mark::Spawn]
+        .into_iter()
+        .any(|mark| selectors::has(&message.selector.text, mark))
+        .then(|| class.written())
 }
 
 impl Checker<'_> {
-    pub fn creation(&mut self, class: &str, message: &Message, scope: &Scope) {
+    pub fn creation(&mut self, receiver: Receiver, message: &Message, scope: Scope) {
         let selector = message.selector.text.as_str();
-        if !CONSTRUCTORS.contains(&selector) {
-            return;
-        }
+        let creates = [Mark::New, Mark::Spawn, Mark::SpawnNamed].into_iter().any(|mark| selectors::has(selector, mark));
+        let Some(class) = &receiver.class().filter(|_| creates).map(ClassRef::written) else { return };
         let Some(facts) = self.class(class) else { return };
         // Outside a method the mistake is left to raise, as programs at the prompt expect.
-        let refusal =
-            (scope.method.is_some() && !self.in_library()).then(|| self.refusal(class, &facts, selector, scope));
+        let refusal = (scope.method.is_some() && !self.in_library()).then(|| self.refusal(facts, selector, receiver));
         match (refusal.flatten(), message.arguments.first()) {
             (Some(refusal), _) => self.report(refusal, message.selector.span),
             (None, Some(entries)) if selector == "new:" => self.field_keys(class, entries),
@@ -36,10 +39,10 @@ impl Checker<'_> {
         }
     }
 
-    fn refusal(&self, class: &str, facts: &ClassFacts, selector: &str, scope: &Scope) -> Option<Error> {
-        let is_new = selector.starts_with("new");
+    fn refusal(&self, facts: &Class, selector: &str, receiver: Receiver) -> Option<Error> {
+        let (class, is_new) = (facts.name.as_str(), selectors::has(selector, Mark::New));
         let (name, sent) = (class.to_owned(), selector.to_owned());
-        if is_new && BUILT_IN.contains(&facts.name.as_str()) {
+        if is_new && BUILT_IN.contains(&class) {
             return Some(Error::NewBuiltIn { class: name, selector: sent });
         }
         let kind = self.kind(class);
@@ -52,7 +55,7 @@ impl Checker<'_> {
             }
             _ if facts.native.is_some() && facts.fields.is_empty() => Error::NewNative { class: name, selector: sent },
             // In its own class method, a class's name stands for `self`.
-            Some(Kind::Object) if scope.owner != Some((class, Side::Class)) && !self.makes_plain_instances(facts) => {
+            Some(Kind::Object) if !receiver.is_own() && !self.makes_plain_instances(facts) => {
                 Error::NewObject { class: name, selector: sent }
             }
             _ => return None,
@@ -61,7 +64,7 @@ impl Checker<'_> {
     }
 
     /// `Object` does, and so does a class from a ClassBuilder, which is the only way for its kind to have fields.
-    fn makes_plain_instances(&self, facts: &ClassFacts) -> bool {
+    fn makes_plain_instances(&self, facts: &Class) -> bool {
         facts.name == "Object" || !facts.fields.is_empty()
     }
 
@@ -71,7 +74,7 @@ impl Checker<'_> {
         if self.kind(class) != Some(Kind::Value) || self.overrides(class, "new:") {
             return;
         }
-        let fields = || ancestry.iter().flat_map(|class| &class.fields).map(String::as_str);
+        let fields = || ancestry.iter().flat_map(|class| class.variables(Side::Instance));
         for (key, _) in pairs {
             if let ExprKind::Literal(Literal::Symbol(name)) = &key.kind
                 && !fields().any(|field| field == name)
@@ -82,7 +85,7 @@ impl Checker<'_> {
         }
     }
 
-    pub fn cast(&mut self, receiver: &Expr, scope: &Scope) {
+    pub fn cast(&mut self, receiver: &Expr, scope: Scope) {
         if let ExprKind::ClassRef(class) = &receiver.unparenthesised().kind
             && scope.method.is_some()
             && self.kind(&class.written()) == Some(Kind::Value)

@@ -45,20 +45,18 @@ impl Checker<'_> {
     }
 
     fn file_defines(&self, selector: &str) -> bool {
-        let members = self.file.classes.iter().flat_map(|class| &class.methods);
-        let mut methods = members.chain(self.file.standalones.iter().map(|standalone| &standalone.method));
-        methods.any(|method| method.signature.selector.text == selector)
+        self.unit.methods().any(|method| method.selector() == selector)
     }
 
     /// `7 // 2`: a comment that follows a possible number closely and starts as a divisor would.
-    pub fn commented_divisor(&mut self, statement: &Expr, scope: &Scope) {
-        let rest = &self.context.source[statement.span.end as usize..];
+    pub fn commented_divisor(&mut self, statement: &Expr, scope: Scope) {
+        let rest = &self.unit.source[statement.span.end as usize..];
         let slashes = rest.strip_prefix(' ').unwrap_or(rest);
         let Some(comment) = slashes.strip_prefix("//").and_then(|after| after.lines().next()) else { return };
         let is_operand = |word: &str| {
             word.starts_with(|first: char| first.is_ascii_digit()) && word.parse::<f64>().is_ok()
                 || word.starts_with("self.")
-                || scope.variables.contains_key(word)
+                || scope.analysis.locals.iter().any(|local| local.name == word && !local.is_receiver())
         };
         let words: Vec<&str> = comment.trim_end().trim_end_matches('.').split_whitespace().collect();
         let is_arithmetic = words.len() % 2 == 1

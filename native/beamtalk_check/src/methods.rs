@@ -1,12 +1,11 @@
 //! Checks a method against the class that it stands in.
 
-use beamtalk_ir::hierarchy::Kind;
-use beamtalk_ir::selectors::{self, Treatment};
-use beamtalk_ir::summary;
-use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Method, Side, Statement, TypeKind};
+use beamtalk_semantics::selectors::{self, Control, Row, Treatment};
+use beamtalk_semantics::{DefinedMethod, Input, Kind, LIBRARY, summary};
+use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Method, Side, Span, Statement, TypeKind};
 
 use crate::bodies::Scope;
-use crate::checker::{Checker, LIBRARY};
+use crate::checker::Checker;
 use crate::problem::{Error, Warning};
 
 const ERLANG_RESERVED_WORDS: [&str; 29] = [
@@ -15,11 +14,12 @@ const ERLANG_RESERVED_WORDS: [&str; 29] = [
 ];
 
 impl Checker<'_> {
-    pub fn method(&mut self, class: &str, method: &Method) {
+    pub fn method(&mut self, defined: &DefinedMethod) {
+        let (class, method) = (&defined.owner.name, defined.syntax);
         method.expects.iter().for_each(|expect| self.expect(expect));
         self.parameters(&method.signature.params);
         self.method_types(class, method);
-        self.statements(&method.body, &Scope::of_method(class, method));
+        self.statements(&method.body, Scope::of_method(defined));
         if summary::is_delegate(method) {
             self.delegation(class, method);
         }
@@ -37,16 +37,47 @@ impl Checker<'_> {
         if selectors::lookup(&selector.text).is_some_and(|row| matches!(row.treatment, Treatment::Equality(_))) {
             return self.report(Error::EqualityMethod(selector.text.clone()), selector.span);
         }
-        let Some(superclass) = self.class(class).and_then(|facts| facts.superclass) else { return };
-        let inherited = self.context.hierarchy.lookup(&superclass, method.side, &selector.text);
+        let Some(facts) = self.class(class) else { return };
+        if facts.package.as_deref() == Some(LIBRARY) {
+            return self.library_extension(class, method);
+        }
+        let inherited =
+            facts.superclass.as_ref().and_then(|above| self.hierarchy.lookup(above, method.side, &selector.text));
         // Every Value class has a `new` and a `new:` of its own, which a written one replaces.
         let is_generated = |owner: &str| owner == "Value" && method.side == Side::Class;
         if let Some((owner, facts)) = inherited
             && facts.modifiers.sealed
-            && owner != class
-            && !is_generated(&owner)
+            && owner.name != class
+            && !is_generated(&owner.name)
         {
-            self.report(Error::SealedMethod { owner, selector: selector.text.clone() }, selector.span);
+            let problem = Error::SealedMethod { owner: owner.name.clone(), selector: selector.text.clone() };
+            self.report(problem, selector.span);
+        } else {
+            self.unreached(&selector.text, selector.span);
+        }
+    }
+
+    /// It may have the name of a sealed method, since the library may have gained that after the program was written.
+    fn library_extension(&mut self, class: &str, method: &Method) {
+        let selector = &method.signature.selector;
+        let is_bypassed = |row: &Row| method.side == Side::Instance && row.bypasses(class);
+        // A running system refuses such a patch.
+        if self.unit.options.input == Input::File && selectors::lookup(&selector.text).is_some_and(is_bypassed) {
+            self.report(Warning::NeverReached(selector.text.clone()), selector.span);
+        } else if method.side == Side::Class {
+            self.unreached(&selector.text, selector.span);
+        }
+    }
+
+    /// Warns of a method or a getter that no direct send will reach.
+    pub fn unreached(&mut self, selector: &str, span: Span) {
+        let is_ignored = |row: &Row| match row.treatment {
+            // The messages of a block are really sent to any other receiver.
+            Treatment::Control(control) => matches!(control, Control::NilTest(..)),
+            _ => row.is_never_looked_up(),
+        };
+        if selectors::lookup(selector).is_some_and(is_ignored) {
+            self.report(Warning::NeverReached(selector.into()), span);
         }
     }
 

@@ -1,10 +1,9 @@
 //! Every error and warning of this crate: its wording, its category and what to do about it.
 
-use beamtalk_ir::hierarchy::Kind;
+use beamtalk_semantics::{Kind, Note};
 use beamtalk_syntax::ast::Span;
 use beamtalk_syntax::{Category, Diagnostic};
 
-use crate::environment::Note;
 use crate::expect::category_names;
 
 pub trait Problem {
@@ -19,6 +18,8 @@ pub enum Error {
     PrimitiveOutsideLibrary,
     #[error("A primitive can only stand in a method")]
     PrimitiveOutsideMethod,
+    #[error("A primitive must be the whole body of its method")]
+    PrimitiveBesideCode,
     #[error("@intrinsic needs a name")]
     NamelessIntrinsic,
     #[error("Unknown intrinsic '{name}'")]
@@ -135,6 +136,7 @@ impl Error {
             | NamelessIntrinsic
             | UnknownIntrinsic { .. } => Category::Directive,
             ReservedName(_) | BoundTwice(_) | DuplicateParameter(_) | NotAClassVariable { .. } => Category::Name,
+            PrimitiveBesideCode => Category::Primitive,
             SealedClass(_) | SealedMethod { .. } => Category::Inheritance,
             AssignsValueField { .. } | ValueAnswersNil(_) | BlockParameters { .. } | LiteralArgument { .. } => {
                 Category::Type
@@ -229,8 +231,8 @@ pub enum Warning {
     ClassVariableInInstance { class: String, name: String },
     #[error("The field '{0}' is declared twice")]
     DuplicateField(String),
-    #[error("The class name '{0}' conflicts with a stdlib class, so loading it will fail")]
-    LibraryName(String),
+    #[error("'{0}' is part of the language, so sending it does not reach this definition")]
+    NeverReached(String),
     #[error("The workspace binding '{0}' shadows class {0}")]
     ShadowedClass(String),
     #[error("'super initialize' is not needed: every ancestor's 'initialize' has already run")]
@@ -261,13 +263,15 @@ impl Warning {
             UnresolvedModule(_) => Category::UnresolvedFfi,
             ErlangArity { .. } => Category::ArityMismatch,
             UnknownField { .. } | ClassVariableInInstance { .. } => Category::Type,
-            LibraryName(_) | ShadowedClass(_) => Category::ShadowedClass,
+            ShadowedClass(_) => Category::ShadowedClass,
             UntypedDelegate(_) => Category::TypeAnnotation,
             NeedlessHandleScope(..) => Category::Sendability,
             ForeignSelector { .. } | ForeignNumber(_) => Category::Dnu,
             InterpolatedCount(_) => Category::Interpolation,
             SlashesDivide { .. } => Category::Comment,
-            StrayDoc | DuplicateField(_) | SuperInitialize | DefaultPolicy(_) => Category::Declaration,
+            StrayDoc | NeverReached(_) | DuplicateField(_) | SuperInitialize | DefaultPolicy(_) => {
+                Category::Declaration
+            }
         }
     }
 
@@ -280,7 +284,7 @@ impl Warning {
             ClassVariableInInstance { name, .. } => {
                 format!("define `class {name} => self.{name}` and send `self class {name}`")
             }
-            LibraryName(_) => "choose another name".into(),
+            NeverReached(_) => "choose another name".into(),
             SuperInitialize => "leave it out, or it will run twice".into(),
             UntypedDelegate(_) => "write `-> Type` before '=>'".into(),
             DefaultPolicy(_) => "give it `class supervisionPolicy => #permanent`, or #transient or #temporary".into(),

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use beamtalk_syntax::ast::{Alias, Method, Name, Signature, Type};
+use beamtalk_semantics::Input;
+use beamtalk_syntax::ast::{Alias, Method, Signature, Type};
 
-use crate::Input;
 use crate::checker::Checker;
 use crate::problem::Error;
 
@@ -34,25 +34,22 @@ impl Checker<'_> {
         let protocols = file.protocols.iter().map(|protocol| (&protocol.name, PROTOCOL));
         let mut names: Vec<_> = classes.chain(protocols).chain(file.aliases.iter().map(|a| (&a.name, ALIAS))).collect();
         names.sort_by_key(|(name, _)| name.span);
+        let own: HashSet<_> = names.iter().map(|(name, sort)| (name.text.as_str(), *sort)).collect();
         let mut defined = HashMap::new();
         for (name, sort) in &names {
-            let earlier = defined.insert(&name.text, *sort);
-            if let Some(existing) = earlier.or_else(|| self.defined_elsewhere(name).filter(|other| other != sort)) {
+            // Defining a name again as what it already is replaces the definition, so the caller judges that.
+            let elsewhere = self.sorts(&name.text).find(|other| !own.contains(&(&name.text, *other)));
+            if let Some(existing) = defined.insert(&name.text, *sort).or(elsewhere) {
                 self.report(Error::NameTaken { name: name.text.clone(), existing }, name.span);
             }
         }
     }
 
-    /// Defining a name again as what it already is replaces the definition, so the caller allows that.
-    fn defined_elsewhere(&self, Name { text: name, .. }: &Name) -> Option<&'static str> {
-        if self.context.environment.is_protocol(name) {
-            Some(PROTOCOL)
-        } else if self.context.environment.alias(name).is_some() {
-            Some(ALIAS)
-        } else {
-            let is_own = self.file.classes.iter().any(|class| class.name.text == *name);
-            self.class(name).filter(|_| !is_own).map(|_| CLASS)
-        }
+    /// What the name is defined as.
+    fn sorts(&self, name: &str) -> impl Iterator<Item = &'static str> + use<> {
+        let is_alias = self.hierarchy.alias(name).is_some();
+        let sorts = [(PROTOCOL, self.is_protocol(name)), (ALIAS, is_alias), (CLASS, self.class(name).is_some())];
+        sorts.into_iter().filter(|(_, is_defined)| *is_defined).map(|(sort, _)| sort)
     }
 
     fn alias(&mut self, Alias { name, internal, definition, .. }: &Alias) {
@@ -72,17 +69,10 @@ impl Checker<'_> {
     fn alias_cycles(&mut self) {
         let own: HashMap<&str, &Alias> =
             self.file.aliases.iter().map(|alias| (alias.name.text.as_str(), alias)).collect();
-        let environment = self.context.environment;
-        let mentions = |name: &str| match own.get(name) {
-            Some(alias) => mentioned_names(alias),
-            None => environment.alias(name).map_or_else(Vec::new, |alias| {
-                let (file, _) = beamtalk_syntax::parse(&format!("type {name} = {}", alias.definition));
-                file.aliases.iter().flat_map(mentioned_names).collect()
-            }),
-        };
+        let hierarchy = self.hierarchy;
         let (mut visited, mut on_path) = (HashSet::new(), HashSet::new());
         for root in &self.file.aliases {
-            let mut path = vec![(String::new(), vec![root.name.text.clone()])];
+            let mut path = vec![("", vec![root.name.text.as_str()])];
             while let Some((name, pending)) = path.last_mut() {
                 match pending.pop() {
                     None => {
@@ -90,12 +80,12 @@ impl Checker<'_> {
                         path.pop();
                     }
                     Some(next) if on_path.contains(&next) => {
-                        let culprit = &own.get(next.as_str()).unwrap_or(&root).name;
+                        let culprit = &own.get(next).unwrap_or(&root).name;
                         self.report(Error::AliasCycle(culprit.text.clone()), culprit.span);
                     }
-                    Some(next) if visited.insert(next.clone()) => {
-                        on_path.insert(next.clone());
-                        let pending = mentions(&next);
+                    Some(next) if visited.insert(next) => {
+                        on_path.insert(next);
+                        let pending = hierarchy.alias(next).map_or_else(Vec::new, |alias| alias.definition.names());
                         path.push((next, pending));
                     }
                     Some(_) => {}
@@ -110,7 +100,7 @@ impl Checker<'_> {
     }
 
     fn signature_types(&mut self, signature: &Signature, is_public: bool) {
-        if self.context.input != Input::File {
+        if self.unit.options.input != Input::File {
             return;
         }
         let parameters = signature.params.iter().filter_map(|param| param.annotation.as_ref());
@@ -136,13 +126,6 @@ impl Checker<'_> {
     }
 
     fn is_internal_alias(&self, name: &str) -> bool {
-        match self.file.aliases.iter().find(|alias| alias.name.text == name) {
-            Some(alias) => alias.internal,
-            None => self.context.environment.alias(name).is_some_and(|alias| alias.internal),
-        }
+        self.hierarchy.alias(name).is_some_and(|alias| alias.internal)
     }
-}
-
-fn mentioned_names(alias: &Alias) -> Vec<String> {
-    alias.definition.names().into_iter().map(|name| name.text.clone()).collect()
 }

@@ -1,49 +1,31 @@
 //! The one path from a source to Core Erlang. A file, a REPL input and a patch all take it.
 
-mod overlay;
+mod manifest;
 mod program;
 
-use beamtalk_check::{Context, Environment};
+use std::collections::{BTreeSet, HashSet};
+
 use beamtalk_core_erlang::{Settings, tree};
 use beamtalk_ir::constant::Constant;
-use beamtalk_ir::hierarchy::Hierarchy;
 use beamtalk_ir::ir::Method;
-use beamtalk_ir::unit::{LIBRARY, Options, Unit};
+use beamtalk_semantics::analysis::Node;
+use beamtalk_semantics::sends::SendKind;
+use beamtalk_semantics::{Input, Options, Unit, World, names};
 use beamtalk_syntax::ast::{ClassRef, File, Name, Side, Span, Standalone};
 use beamtalk_syntax::{Category, Diagnostic, LineIndex};
 
-pub use crate::overlay::Overlay;
+pub use crate::manifest::encode_fact;
 use crate::program::Assembler;
 
 /// Every stage recurses over the program. With the limits on nesting and on a method's size, this much is enough.
 pub const STACK_BYTES: usize = 256 << 20;
 
-#[derive(Debug, Clone, PartialEq, Eq, Default)]
-pub enum Input {
-    #[default]
-    File,
-    /// May also have top-level statements.
-    Repl,
-    /// The text of one method.
-    Method { class: String, side: Side },
-}
-
-/// What lies outside the source.
-pub trait World: Hierarchy + Environment {
-    /// Whether something was asked that the caller has yet to find out. The work is then done again.
-    fn has_open_questions(&self) -> bool {
-        false
-    }
-}
-
 pub struct Job<'a> {
     pub source: &'a str,
-    pub input: Input,
     pub options: &'a Options,
-    pub allow_primitives: bool,
     /// Whether to fold and prune.
     pub passes: bool,
-    pub world: &'a dyn World,
+    pub world: &'a World,
 }
 
 pub struct Program {
@@ -60,62 +42,20 @@ pub type Syntax = (File, Vec<Diagnostic>);
 /// The errors, with any warnings, in the order of the source.
 pub type Refusal = Vec<Diagnostic>;
 
-impl Job<'_> {
-    /// A manifest of the declarations, without their implementations.
-    pub fn outline(&self, (file, errors): &Syntax) -> Result<Constant, Refusal> {
-        if !errors.is_empty() {
-            return Err(errors.clone());
-        }
-        let hierarchy = Overlay::new(file, self.options, self.world);
-        Ok(Assembler::outline(self, &Unit::new(self.source, self.options, &hierarchy), file))
-    }
-
-    /// Goes on past an error, to find those of the other methods too.
-    pub fn program(&self, (file, errors): &Syntax) -> Result<Program, Refusal> {
-        let mut found = errors.clone();
-        let is_whole = found.is_empty();
-        let hierarchy = Overlay::new(file, self.options, self.world);
-        found.extend(beamtalk_check::check(file, &self.context(&hierarchy)));
-        if self.world.has_open_questions() {
-            return Err(Vec::new());
-        }
-        // A method with an error gets no code, so those that `@expect` excuses must be gone by then.
-        let mut found = beamtalk_check::silence(file, found);
-        let has_only_patches = file.classes.is_empty() && file.statements.is_empty() && !file.standalones.is_empty();
-        let is_draft = self.options.drafts && has_only_patches;
-        let unit = Unit { is_draft, ..Unit::new(self.source, self.options, &hierarchy) };
-        let (manifest, methods) = Assembler::program(self, &unit, file, &mut found);
-
-        let mut found = beamtalk_check::silence(file, found);
-        // A part that did not parse may be what uses a name or declares it. A warning of a habit holds regardless.
-        found.retain(|each| is_whole || each.is_error() || matches!(each.category, Category::Comment | Category::Dnu));
-        found.retain(|each| each.category == Category::Syntax || !file.is_broken_at(each.span));
-        found.sort_by_key(|diagnostic| diagnostic.span.start);
-        if found.iter().any(Diagnostic::is_error) {
-            Err(found)
-        } else {
-            Ok(Program { manifest, methods, is_draft, warnings: found })
-        }
-    }
-
-    pub fn core(&self, program: &Program) -> tree::Module {
-        let settings = Settings {
-            module: &self.options.module,
-            file: &self.options.file,
-            lines: &LineIndex::new(self.source),
-            is_library: self.options.package.as_deref() == Some(LIBRARY),
-            is_draft: program.is_draft,
-        };
-        beamtalk_core_erlang::emit(&program.methods, &settings)
-    }
-
+impl<'a> Job<'a> {
+    /// Classes in the tree have their run-time names.
     pub fn parse(&self) -> Syntax {
-        let Input::Method { class, side } = &self.input else { return beamtalk_syntax::parse(self.source) };
+        let Input::Method { class, side } = &self.options.input else {
+            let (mut file, errors) = beamtalk_syntax::parse(self.source);
+            names::resolve(&mut file, &self.options.class_names);
+            return (file, errors);
+        };
         match beamtalk_syntax::parse_method(self.source) {
             Ok(mut method) => {
                 if *side == Side::Class {
                     method.side = Side::Class;
                 }
+                names::resolve_method(&mut method, &self.options.class_names);
                 let name = Name { text: class.clone(), span: Span { end: method.span.start, ..method.span } };
                 let standalones = vec![Standalone { class: ClassRef { package: None, name }, method }];
                 (File { standalones, ..File::default() }, Vec::new())
@@ -124,18 +64,67 @@ impl Job<'_> {
         }
     }
 
-    fn context<'c>(&'c self, hierarchy: &'c dyn Hierarchy) -> Context<'c> {
-        Context {
-            hierarchy,
-            environment: self.world,
-            source: self.source,
-            package: self.options.package.as_deref(),
-            allow_primitives: self.allow_primitives,
-            input: match self.input {
-                Input::File => beamtalk_check::Input::File,
-                Input::Repl => beamtalk_check::Input::Repl,
-                Input::Method { .. } => beamtalk_check::Input::Method,
-            },
+    pub fn resolve(&self, file: &'a File) -> Unit<'a> {
+        Unit::resolve(self.source, file, self.options, self.world)
+    }
+
+    /// A manifest of the declarations, without their implementations.
+    pub fn outline(&self, file: &'a File) -> Constant {
+        Assembler::outline(&self.resolve(file))
+    }
+
+    /// The Erlang modules that the source names.
+    pub fn erlang_modules(&self, file: &'a File) -> BTreeSet<&'a str> {
+        let mut modules = BTreeSet::new();
+        for analysis in self.resolve(file).analyses() {
+            for (id, send) in &analysis.sends {
+                if let (SendKind::NamesModule, Node::Message(message)) = (&send.kind, analysis.nodes.node(*id)) {
+                    modules.insert(message.selector.text.as_str());
+                }
+            }
+        }
+        modules
+    }
+
+    /// Answers the warnings. It lowers nothing.
+    pub fn check(&self, (file, errors): &'a Syntax) -> Result<Vec<Diagnostic>, Refusal> {
+        judge(&self.resolve(file), errors)
+    }
+
+    pub fn program(&self, (file, errors): &'a Syntax) -> Result<Program, Refusal> {
+        let unit = self.resolve(file);
+        let warnings = judge(&unit, errors)?;
+        match Assembler::program(&unit, self.passes) {
+            Ok((manifest, methods)) => Ok(Program { manifest, methods, is_draft: unit.is_draft(), warnings }),
+            Err(errors) => Err(in_order([warnings, errors].concat())),
         }
     }
+
+    pub fn core(&self, program: &Program) -> tree::Module {
+        let settings = Settings {
+            module: &self.options.module,
+            file: &self.options.file,
+            lines: &LineIndex::new(self.source),
+            is_library: self.options.is_library(),
+            is_draft: program.is_draft,
+        };
+        beamtalk_core_erlang::emit(&program.methods, &settings)
+    }
+}
+
+fn judge(unit: &Unit, syntax_errors: &[Diagnostic]) -> Result<Vec<Diagnostic>, Refusal> {
+    let mut found = beamtalk_check::silence(unit.file, beamtalk_check::check(unit));
+    if !syntax_errors.is_empty() {
+        // A part that did not parse may be what uses a name or declares it. A warning of a habit holds regardless.
+        let top_level: HashSet<Span> = unit.statements.problems.iter().map(|each| each.span).collect();
+        found.retain(|each| each.is_error() || matches!(each.category, Category::Comment | Category::Dnu));
+        found.retain(|each| !unit.file.is_broken_at(each.span) && !top_level.contains(&each.span));
+    }
+    let found = in_order([syntax_errors.to_vec(), found].concat());
+    if found.iter().any(Diagnostic::is_error) { Err(found) } else { Ok(found) }
+}
+
+fn in_order(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    found.sort_by_key(|diagnostic| diagnostic.span.start);
+    found
 }

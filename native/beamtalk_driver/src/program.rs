@@ -3,121 +3,90 @@
 use std::collections::HashSet;
 
 use beamtalk_ir::constant::Constant;
-use beamtalk_ir::hierarchy::Kind;
 use beamtalk_ir::ir::{End, Method, Value};
-use beamtalk_ir::lower::{lower_default, lower_method, lower_statements};
-use beamtalk_ir::manifest::{Definition, Members};
-use beamtalk_ir::unit::{Owner, Unit};
-use beamtalk_ir::{passes, summary, verify};
-use beamtalk_syntax::ast::{self, Field, FieldKind, File, Side, Span, Standalone};
+use beamtalk_ir::lower::{Context, Lowered, lower_default, lower_method, lower_statements};
+use beamtalk_ir::{passes, verify};
+use beamtalk_semantics::{DefinedClass, DefinedField, DefinedMethod, Input, Kind, Owner, Unit, summary};
+use beamtalk_syntax::ast::{FieldKind, Side, Span};
 use beamtalk_syntax::{Category, Diagnostic};
 
-use crate::{Input, Job};
+use crate::Refusal;
+use crate::manifest::{self, Entries, Members};
 
 /// The Erlang compiler would need minutes for a method near this size.
 const MAX_OPERATIONS: usize = 50_000;
 
 pub struct Assembler<'a> {
-    job: &'a Job<'a>,
     unit: &'a Unit<'a>,
     /// `None` for an outline, which lowers nothing.
-    problems: Option<&'a mut Vec<Diagnostic>>,
-    /// Where the errors of earlier stages start, in order. Lowering relies on their absence.
-    errors: Vec<u32>,
+    lowering: Option<Context<'a>>,
+    runs_passes: bool,
     methods: Vec<Method>,
+    errors: Vec<Diagnostic>,
 }
 
 impl<'a> Assembler<'a> {
-    pub fn outline(job: &'a Job, unit: &'a Unit, file: &File) -> Constant {
-        Self { job, unit, problems: None, errors: Vec::new(), methods: Vec::new() }.file(file)
+    pub fn outline(unit: &'a Unit) -> Constant {
+        Self { unit, lowering: None, runs_passes: false, methods: Vec::new(), errors: Vec::new() }.file()
     }
 
-    pub fn program(
-        job: &'a Job,
-        unit: &'a Unit,
-        file: &File,
-        problems: &'a mut Vec<Diagnostic>,
-    ) -> (Constant, Vec<Method>) {
-        let mut errors: Vec<u32> = problems.iter().filter(|each| each.is_error()).map(|each| each.span.start).collect();
-        errors.sort_unstable();
-        let mut assembler = Self { job, unit, problems: Some(problems), errors, methods: Vec::new() };
-        (assembler.file(file), assembler.methods)
+    /// The checks must have found no error in the unit.
+    pub fn program(unit: &'a Unit, runs_passes: bool) -> Result<(Constant, Vec<Method>), Refusal> {
+        let lowering = Some(Context { unit, describe: manifest::built_method });
+        let mut assembler = Self { unit, lowering, runs_passes, methods: Vec::new(), errors: Vec::new() };
+        let manifest = assembler.file();
+        if assembler.errors.is_empty() { Ok((manifest, assembler.methods)) } else { Err(assembler.errors) }
     }
 
-    fn file(&mut self, file: &File) -> Constant {
-        // In a file, `>>` for its own class is another way to write a member. At the prompt it is always a patch.
-        let joins = |standalone: &Standalone, class: &ast::Class| {
-            self.job.input == Input::File && standalone.class.written() == class.name.text
-        };
-        let members = file.classes.iter().map(|class| {
-            let members = class.methods.iter().map(|method| Definition { method, header: method.span.start });
-            latest(members.chain(file.standalones.iter().filter(|each| joins(each, class)).map(definition)).collect())
-        });
-        let members: Vec<_> = members.collect();
-        let others = file.standalones.iter().filter(|each| !file.classes.iter().any(|class| joins(each, class)));
-        let others: Vec<_> = others.collect();
-
-        let classes = file.classes.iter().zip(members).map(|(class, methods)| self.class(class, methods)).collect();
-        let extensions =
-            others.iter().map(|each| self.method(&self.unit.owner(&each.class.written()), definition(each)));
-        let extensions = extensions.collect();
-        let statements = self.statements(&file.statements).unwrap_or(Constant::atom("none"));
-        self.unit.describe_file(file, classes, extensions, statements)
+    fn file(&mut self) -> Constant {
+        let unit = self.unit;
+        let classes = unit.classes.iter().map(|class| self.class(class)).collect();
+        let extensions = unit.extensions.iter().map(|method| self.method(method)).collect();
+        let statements = self.statements().unwrap_or(Constant::atom("none"));
+        manifest::file(unit, classes, extensions, statements)
     }
 
-    fn class(&mut self, class: &ast::Class, methods: Vec<Definition>) -> Constant {
-        let owner = self.unit.owner(&class.name.text);
+    fn class(&mut self, class: &DefinedClass) -> Constant {
         let mut members = Members::default();
         for field in &class.fields {
-            let default = self.default(&owner, field).unwrap_or(Constant::tagged("value", Constant::nil()));
-            let list = if field.kind == FieldKind::ClassState { &mut members.class_vars } else { &mut members.fields };
-            list.push(self.unit.describe_field(field, default));
+            let default = self.default(&class.owner, field).unwrap_or(Constant::tagged("value", Constant::nil()));
+            let is_class_var = field.syntax.kind == FieldKind::ClassState;
+            let list = if is_class_var { &mut members.class_vars } else { &mut members.fields };
+            list.push(manifest::field(field.syntax, default));
         }
-        members.methods = methods.into_iter().map(|method| self.method(&owner, method)).collect();
-        self.unit.describe_class(class, &owner, members)
+        members.methods = latest(&class.methods).map(|method| self.method(method)).collect();
+        manifest::class(self.unit, class, members)
     }
 
-    fn method(&mut self, owner: &Owner, definition: Definition) -> Constant {
-        self.unit.describe_method(owner, definition, self.implementation(owner, definition.method))
+    fn method(&mut self, method: &DefinedMethod) -> Constant {
+        manifest::method(self.unit, method, self.code(method).unwrap_or_default())
     }
 
-    fn implementation(&mut self, owner: &Owner, method: &ast::Method) -> Option<Constant> {
-        let (unit, name) = (self.unit, format!("m{}", self.methods.len()));
-        let problems = self.problems_if_sound(method.span)?;
-        if let Some((is_intrinsic, given)) = summary::primitive(method) {
-            let name = given.unwrap_or(&method.signature.selector.text);
-            return Some(match (is_intrinsic, method.side) {
-                (true, _) => Constant::tagged("intrinsic", Constant::atom(name)),
-                (false, Side::Instance) => Constant::tagged("primitive", Constant::atom(name)),
-                (false, Side::Class) => Constant::tagged("primitive", Constant::Atom(format!("class {name}"))),
-            });
+    fn code(&mut self, method: &DefinedMethod) -> Option<Entries> {
+        let context = self.lowering?;
+        if let Some(supplied) = supplied(method) {
+            return Some(vec![("impl", supplied), ("assumes", Constant::list([]))]);
         }
-        let is_native_actor = owner.kind == Kind::Actor && owner.native.is_some();
-        if is_native_actor && method.side == Side::Instance && summary::is_delegate(method) {
-            return Some(Constant::atom("delegate"));
-        }
-        let (lowered, is_stateful) = lower_method(unit, owner, method, name, problems)?;
-        let lowered = self.refine(lowered)?;
-        Some(self.keep(if is_stateful { "stateful" } else { "plain" }, lowered))
+        let Lowered { method, is_stateful, assumes } =
+            lower_method(context, method, format!("m{}", self.methods.len()));
+        let method = self.refine(method)?;
+        let function = self.keep(if is_stateful { "stateful" } else { "plain" }, method);
+        Some(vec![("impl", function), ("assumes", manifest::atoms(&assumes))])
     }
 
-    fn default(&mut self, owner: &Owner, field: &Field) -> Option<Constant> {
-        let names = (format!("{}.{}", owner.name, field.name.text), format!("d{}", self.methods.len()));
-        let lowered = lower_default(self.unit, names, field.default.as_ref()?, self.problems_if_sound(field.span)?)?;
-        let lowered = self.refine(lowered)?;
+    fn default(&mut self, owner: &Owner, DefinedField { syntax, analysis }: &DefinedField) -> Option<Constant> {
+        let names = (format!("{}.{}", owner.name, syntax.name.text), format!("d{}", self.methods.len()));
+        let lowered = self.refine(lower_default(self.lowering?, syntax.default.as_ref()?, analysis, names))?;
         Some(match known_answer(&lowered) {
             Some([Value::Constant(value)]) => Constant::tagged("value", value.clone()),
             _ => self.keep("function", lowered),
         })
     }
 
-    fn statements(&mut self, body: &[ast::Statement]) -> Option<Constant> {
-        if body.is_empty() || !self.errors.is_empty() {
-            return None;
-        }
-        // A file's statements never run, but their errors may show a line that has slipped out of its method.
-        let lowered = lower_statements(self.unit, body, self.problems.as_mut()?);
-        let lowered = self.refine(lowered.filter(|_| self.job.input == Input::Repl)?)?;
+    /// A file's statements never run.
+    fn statements(&mut self) -> Option<Constant> {
+        let runs = self.unit.options.input == Input::Repl && !self.unit.file.statements.is_empty();
+        let lowered = self.refine(lower_statements(self.lowering.filter(|_| runs)?))?;
         Some(match known_answer(&lowered) {
             Some([Value::Constant(value), Value::Constant(Constant::Map(touched))]) if touched.is_empty() => {
                 Constant::tagged("value", value.clone())
@@ -126,19 +95,9 @@ impl<'a> Assembler<'a> {
         })
     }
 
-    fn problems_if_sound(&mut self, span: Span) -> Option<&mut Vec<Diagnostic>> {
-        let next = self.errors.get(self.errors.partition_point(|start| *start < span.start));
-        self.problems.as_deref_mut().filter(|_| next.is_none_or(|start| *start >= span.end))
-    }
-
     fn refine(&mut self, mut method: Method) -> Option<Method> {
-        match refine(&mut method, self.job.passes) {
-            Ok(()) => Some(method),
-            Err(problem) => {
-                self.problems.as_mut()?.push(problem);
-                None
-            }
-        }
+        refine(&mut method, self.runs_passes).map_err(|error| self.errors.push(error)).ok()?;
+        Some(method)
     }
 
     fn keep(&mut self, tag: &str, method: Method) -> Constant {
@@ -148,17 +107,26 @@ impl<'a> Assembler<'a> {
     }
 }
 
-fn definition(standalone: &Standalone) -> Definition<'_> {
-    Definition { method: &standalone.method, header: standalone.class.span().start }
+/// The `impl` of a method whose code the runtime has.
+fn supplied(method: &DefinedMethod) -> Option<Constant> {
+    let DefinedMethod { syntax, owner, .. } = method;
+    let Some((is_intrinsic, given)) = summary::primitive(syntax) else {
+        let in_native_actor = owner.kind == Kind::Actor && owner.native.is_some() && syntax.side == Side::Instance;
+        return (in_native_actor && summary::is_delegate(syntax)).then(|| Constant::atom("delegate"));
+    };
+    let name = given.unwrap_or(method.selector());
+    Some(match (is_intrinsic, syntax.side) {
+        (true, _) => Constant::tagged("intrinsic", Constant::atom(name)),
+        (false, Side::Instance) => Constant::tagged("primitive", Constant::atom(name)),
+        (false, Side::Class) => Constant::tagged("primitive", Constant::Atom(format!("class {name}"))),
+    })
 }
 
 /// Of two definitions of one method, the later holds.
-fn latest(mut definitions: Vec<Definition>) -> Vec<Definition> {
+fn latest<'m, 'a>(methods: &'m [DefinedMethod<'a>]) -> impl Iterator<Item = &'m DefinedMethod<'a>> {
     let mut seen = HashSet::new();
-    definitions.reverse();
-    definitions.retain(|Definition { method, .. }| seen.insert((method.side, &method.signature.selector.text)));
-    definitions.reverse();
-    definitions
+    let last_first = methods.iter().rev().filter(|method| seen.insert((method.syntax.side, method.selector())));
+    last_first.collect::<Vec<_>>().into_iter().rev()
 }
 
 fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Diagnostic> {

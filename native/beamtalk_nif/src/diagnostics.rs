@@ -7,7 +7,7 @@ use beamtalk_syntax::ast::Span;
 use beamtalk_syntax::{Category, Diagnostic, Excerpt, Fix, LineIndex, Place, Report, Severity, Style};
 use rustler::{Binary, Error, NifResult, Term};
 
-use crate::terms::{Decode, field};
+use crate::terms::{Decode, field, required};
 
 pub struct Source<'a> {
     file: &'a str,
@@ -119,8 +119,4 @@ fn place(map: Term) -> NifResult<Option<Place>> {
         end: (number("end_line")?, number("end_column")?),
         excerpt: excerpt.map(|(column, text)| Excerpt { column, text: String::from_utf8_lossy(&text).into() }),
     }))
-}
-
-fn required<'a, T: Decode<'a>>(map: Term<'a>, key: &str) -> NifResult<T> {
-    field(map, key)?.ok_or(Error::BadArg)
 }

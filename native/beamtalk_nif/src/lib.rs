@@ -1,8 +1,9 @@
-//! The compiler's entry points in the Erlang VM. What one call needs of another, the caller carries.
+//! The compiler's entry points in the Erlang VM. It remembers nothing between calls.
 
 mod cerl;
 mod diagnostics;
-mod parsed;
+mod interface;
+mod options;
 mod stack;
 mod terms;
 mod toml_file;
@@ -10,33 +11,29 @@ mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use beamtalk_driver::{Input, Job, Refusal, Syntax, World};
+use beamtalk_driver::{Job, Refusal};
 use beamtalk_ir::constant::Constant;
+use beamtalk_semantics::{Input, Options, World};
 use beamtalk_syntax::ast::Span;
 use beamtalk_syntax::{Category, Diagnostic, Incomplete};
 use rustler::types::atom::{error, ok};
-use rustler::{Atom, Binary, Encoder, Env, NifResult, ResourceArc, Term};
+use rustler::{Atom, Binary, Encoder, Env, NifResult, Term};
 
 use crate::diagnostics::Source;
-use crate::parsed::Parsed;
 use crate::stack::Stack;
-use crate::terms::{Decode, encode};
-use crate::world::{Answers, Request};
+use crate::terms::{Decode, encode, field};
 
-/// From earlier rounds: the tree, and the answers to the questions so far.
-type Known<'a> = (Option<ResourceArc<Parsed>>, Term<'a>);
-
-rustler::atoms! { outline, check, core, ir, need, none }
+rustler::atoms! { outline, erlang_modules, check, core, ir, none }
 
 /// For a source that takes well under a millisecond.
 #[rustler::nif]
-fn compile_small<'a>(goal: Atom, source: Binary<'a>, options: Term<'a>, known: Known<'a>) -> NifResult<Term<'a>> {
-    Stack::for_source(&source).run(|| compile(goal, source, options, known))
+fn compile_small<'a>(goal: Atom, source: Binary<'a>, options: Term<'a>) -> NifResult<Term<'a>> {
+    Stack::for_source(&source).run(|| compile(goal, source, options))
 }
 
 #[rustler::nif(schedule = "DirtyCpu")]
-fn compile_large<'a>(goal: Atom, source: Binary<'a>, options: Term<'a>, known: Known<'a>) -> NifResult<Term<'a>> {
-    Stack::for_source(&source).run(|| compile(goal, source, options, known))
+fn compile_large<'a>(goal: Atom, source: Binary<'a>, options: Term<'a>) -> NifResult<Term<'a>> {
+    Stack::for_source(&source).run(|| compile(goal, source, options))
 }
 
 #[rustler::nif(schedule = "DirtyCpu")]
@@ -57,47 +54,46 @@ fn parse_toml<'a>(env: Env<'a>, bytes: Binary) -> Term<'a> {
     })
 }
 
-/// Answers `{ok, Output, Warnings}`, `{error, Diagnostics}`, or `{need, Questions, Tree}` to be called again.
-fn compile<'a>(goal: Atom, bytes: Binary<'a>, options: Term<'a>, (tree, answers): Known<'a>) -> NifResult<Term<'a>> {
-    let env = options.get_env();
-    let request = Request::decode(options)?;
-    let source = Source::new(&request.options.file, &bytes);
-    let world = Answers::new(&request, answers);
-    let job = Job {
-        source: &source.text,
-        input: request.input.clone(),
-        options: &request.options,
-        allow_primitives: request.allow_primitives,
-        passes: request.passes,
-        world: &world,
-    };
-    let mut syntax = tree.and_then(|tree| tree.take());
+/// Answers `{ok, Output, Warnings}` or `{error, Diagnostics}`.
+fn compile<'a>(goal: Atom, bytes: Binary<'a>, map: Term<'a>) -> NifResult<Term<'a>> {
+    let env = map.get_env();
+    let (options, world) = (&Options::decode(map)?, &field::<World>(map, "world")?.unwrap_or_default());
+    let source = Source::new(&options.file, &bytes);
+    let job = Job { source: &source.text, options, passes: field(map, "passes")?.unwrap_or(true), world };
+    let is_tolerant = field(map, "tolerant")?.unwrap_or(false);
     let outcome = match source.encoding_error() {
         Some(problem) => Err(vec![problem]),
-        None => guarded(|| reach(env, goal, &job, syntax.get_or_insert_with(|| job.parse()))),
+        None => guarded(|| reach(env, goal, &job, is_tolerant)),
     };
     let report = |found: &[Diagnostic]| encode(env, &source.describe(found));
     Ok(match outcome {
-        _ if world.has_open_questions() => (need(), world.into_questions(), Parsed::keep(syntax)).encode(env),
         Ok((output, warnings)) => (ok(), output, report(&warnings)).encode(env),
         Err(found) => (error(), report(&found)).encode(env),
     })
 }
 
-fn reach<'a>(env: Env<'a>, goal: Atom, job: &Job, syntax: &Syntax) -> Result<(Term<'a>, Vec<Diagnostic>), Refusal> {
+/// A tolerant outline describes what the parser made of a source with syntax errors.
+fn reach<'a>(env: Env<'a>, goal: Atom, job: &Job, is_tolerant: bool) -> Result<(Term<'a>, Vec<Diagnostic>), Refusal> {
+    let syntax @ (file, errors) = &job.parse();
     if goal == outline() {
-        return Ok((encode(env, &job.outline(syntax)?), Vec::new()));
+        let is_readable = is_tolerant || errors.is_empty();
+        return if is_readable { Ok((encode(env, &job.outline(file)), Vec::new())) } else { Err(errors.clone()) };
+    } else if goal == erlang_modules() {
+        return Ok((
+            encode(env, &Constant::list(job.erlang_modules(file).into_iter().map(Constant::atom))),
+            Vec::new(),
+        ));
+    } else if goal == check() {
+        return Ok((none().encode(env), job.check(syntax)?));
     }
     let program = job.program(syntax)?;
-    let output = if goal == check() || job.world.has_open_questions() {
-        none().encode(env)
-    } else if goal == ir() {
+    let output = if goal == ir() {
         let texts: Vec<String> = program.methods.iter().map(ToString::to_string).collect();
         encode(env, &Constant::Binary(texts.join("\n")))
     } else if goal == core() {
         encode(env, &Constant::Binary(beamtalk_core_erlang::print(&job.core(&program))))
     } else {
-        let needs_code = job.input == Input::File || !program.methods.is_empty();
+        let needs_code = job.options.input == Input::File || !program.methods.is_empty();
         let module = needs_code.then(|| cerl::module(env, &job.core(&program)));
         (module.unwrap_or(none().encode(env)), encode(env, &program.manifest)).encode(env)
     };

@@ -27,7 +27,10 @@ impl Stack {
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
         match self {
             Self::Fresh => corosensei::on_stack(allocate(), work),
-            Self::Kept => KEPT.with_borrow_mut(|stack| corosensei::on_stack(stack, work)),
+            Self::Kept => KEPT.with(|stack| match stack.try_borrow_mut() {
+                Ok(mut stack) => corosensei::on_stack(&mut *stack, work),
+                Err(_already_on_it) => work(),
+            }),
         }
     }
 }

@@ -113,8 +113,24 @@ impl<'a, T: Decode<'a>> Decode<'a> for Vec<T> {
     }
 }
 
+impl<'a, T: Decode<'a>> Decode<'a> for Option<T> {
+    fn decode(term: Term<'a>) -> NifResult<Self> {
+        (rustler::types::atom::nil() != term).then(|| T::decode(term)).transpose()
+    }
+}
+
+impl<'a, A: Decode<'a>, B: Decode<'a>> Decode<'a> for (A, B) {
+    fn decode(term: Term<'a>) -> NifResult<Self> {
+        let (first, second) = term.decode()?;
+        Ok((A::decode(first)?, B::decode(second)?))
+    }
+}
+
 /// The value under an atom key. `None` if there is none, or it is `nil`.
 pub fn field<'a, T: Decode<'a>>(map: Term<'a>, key: &str) -> NifResult<Option<T>> {
-    let value = map.map_get(atom(map.get_env(), key)).ok();
-    value.filter(|value| rustler::types::atom::nil() != *value).map(T::decode).transpose()
+    map.map_get(atom(map.get_env(), key)).map_or(Ok(None), Decode::decode)
+}
+
+pub fn required<'a, T: Decode<'a>>(map: Term<'a>, key: &str) -> NifResult<T> {
+    T::decode(map.map_get(atom(map.get_env(), key))?)
 }

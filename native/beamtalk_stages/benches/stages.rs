@@ -5,14 +5,14 @@ mod library;
 
 use std::time::Duration;
 
-use beamtalk_check::{Context, Input, check};
+use beamtalk_check::check;
 use beamtalk_driver::{Job, Program};
+use beamtalk_ir::constant::Constant;
 use beamtalk_ir::ir::Method;
-use beamtalk_ir::lower::lower_method;
-use beamtalk_ir::summary::primitive;
-use beamtalk_ir::unit::Unit;
+use beamtalk_ir::lower::{Context, lower_method};
 use beamtalk_ir::{passes, verify::verify};
-use beamtalk_syntax::ast::File;
+use beamtalk_semantics::Unit;
+use beamtalk_semantics::summary::primitive;
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
 
 use crate::library::Library;
@@ -22,7 +22,9 @@ fn stages(criterion: &mut Criterion) {
     let sources = || library.sources.iter().map(String::as_str);
     let parse = || sources().map(|source| (source, beamtalk_syntax::parse(source).0)).collect::<Vec<_>>();
     let files = parse();
-    let lower_all = || files.iter().flat_map(|(source, file)| lower(library, source, file)).collect::<Vec<_>>();
+    let resolve = || files.iter().map(|(source, file)| library.job(source, true).resolve(file)).collect::<Vec<_>>();
+    let units = resolve();
+    let lower_all = || units.iter().flat_map(lower).collect::<Vec<_>>();
     let lowered = lower_all();
     let compile = |source| {
         let job = library.job(source, true);
@@ -34,9 +36,8 @@ fn stages(criterion: &mut Criterion) {
     let modules = emit();
 
     criterion.bench_function("parse", |bencher| bencher.iter(parse));
-    criterion.bench_function("check", |bencher| {
-        bencher.iter(|| files.iter().map(|(source, file)| check(file, &context(library, source)).len()).sum::<usize>())
-    });
+    criterion.bench_function("resolve", |bencher| bencher.iter(resolve));
+    criterion.bench_function("check", |bencher| bencher.iter(|| units.iter().map(check).collect::<Vec<_>>()));
     criterion.bench_function("lower", |bencher| bencher.iter(lower_all));
     criterion.bench_function("verify", |bencher| {
         let before_and_after = || lowered.iter().chain(programs.iter().flat_map(|(_, program)| &program.methods));
@@ -55,21 +56,10 @@ fn stages(criterion: &mut Criterion) {
     });
 }
 
-fn context<'a>(library: &'a Library, source: &'a str) -> Context<'a> {
-    let package = library.options.package.as_deref();
-    Context { hierarchy: library, environment: library, source, package, allow_primitives: true, input: Input::File }
-}
-
-fn lower(library: &Library, source: &str, file: &File) -> Vec<Method> {
-    let unit = Unit::new(source, library.options, library);
-    let mut lowered = Vec::new();
-    for class in &file.classes {
-        let owner = unit.owner(&class.name.text);
-        for method in class.methods.iter().filter(|method| primitive(method).is_none()) {
-            lowered.extend(lower_method(&unit, &owner, method, "m0".into(), &mut Vec::new()).map(|(method, _)| method));
-        }
-    }
-    lowered
+fn lower(unit: &Unit) -> Vec<Method> {
+    let context = Context { unit, describe: |_, _, _| Constant::nil() };
+    let methods = unit.methods().filter(|method| primitive(method.syntax).is_none());
+    methods.map(|method| lower_method(context, method, "m0".into()).method).collect()
 }
 
 fn quick() -> Criterion {

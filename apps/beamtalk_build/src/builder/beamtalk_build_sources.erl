@@ -25,8 +25,8 @@ outline(#{hash := Hash}, #{hash := Hash, outline := Outline}, _Options) ->
 outline(#{file := File, module := Module, text := Text}, Entry, Options) ->
     Words = beamtalk_namespace:written_in(Text),
     case {beamtalk_compiler:outline(Text, Options#{file => File, module => Module}), Entry} of
-        {{ok, #{classes := Classes, protocols := Protocols} = Manifest}, _} ->
-            Lines = [{Name, maps:get(line, Defined, 1)} || #{name := Name} = Defined <- Classes ++ Protocols],
+        {{ok, #{classes := Classes, protocols := Protocols, aliases := Aliases} = Manifest}, _} ->
+            Lines = [{Name, Line} || #{name := Name, line := Line} <- Classes ++ Protocols ++ Aliases],
             #{facts => beamtalk_build_facts:of_manifest(Manifest), words => Words, lines => maps:from_list(Lines)};
         %% Compiling the file reports its errors. What it last declared keeps them from spreading to other files.
         {{error, _}, #{outline := Previous}} ->

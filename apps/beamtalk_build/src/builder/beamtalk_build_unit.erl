@@ -1,6 +1,6 @@
 %% @doc The second pass of a build: compiles a unit's stale files, and brings its beams, index and cache up to date.
 %%
-%% A file is stale if its text, its options, or the answer to something that the compiler asked about it has changed.
+%% A file is stale if its text, its options, or a fact that the compiler read for it has changed.
 %% A file with errors keeps the beam that it had.
 -module(beamtalk_build_unit).
 
@@ -54,12 +54,12 @@ named_modules(Text, Native) ->
     [Each || {Module, _} = Each <- maps:to_list(Native), binary:match(Text, atom_to_binary(Module)) =/= nomatch].
 
 is_current(#{file := File, hash := Hash, options := Options}, #{entries := Entries} = Unit, Context) ->
-    #{facts := Facts, clashes := Clashes} = Context,
+    #{world := World, clashes := Clashes} = Context,
     Levels = levels(Unit),
     case Entries of
-        #{File := #{hash := Hash, options := Options, levels := Levels, asked := Asked, module := Module} = Entry} ->
+        #{File := #{hash := Hash, options := Options, levels := Levels, read := Read, module := Module} = Entry} ->
             not is_map_key(File, Clashes) andalso
-                beamtalk_build_facts:still_hold(Facts, Asked) andalso
+                beamtalk_build_facts:still_hold(World, Read) andalso
                 beamtalk_build_cache:is_intact(beam_path(Module, Unit), maps:get(beam_hash, Entry));
         #{} ->
             false
@@ -77,25 +77,24 @@ named(Jobs, _Unit, _Context) ->
     Jobs.
 
 %% The largest go first, so that none is left to run alone at the end.
-compile_all(Jobs, Unit, #{facts := Facts, clashes := Clashes}, Progress) ->
+compile_all(Jobs, Unit, #{world := World, clashes := Clashes}, Progress) ->
     Settings = maps:with([mode, ebin, levels], Unit),
     Sorted = lists:sort(fun(#{text := A}, #{text := B}) -> byte_size(A) >= byte_size(B) end, Jobs),
     Compile = fun
         ({#{file := File}, {ok, Clash}}) -> {File, {error, [Clash]}};
-        ({#{file := File} = Job, error}) -> {File, compile(Job, Settings, Facts)}
+        ({#{file := File} = Job, error}) -> {File, compile(Job, Settings, World)}
     end,
     beamtalk_build_jobs:map(Compile, [{Job, maps:find(File, Clashes)} || #{file := File} = Job <- Sorted], Progress).
 
-compile(#{text := Text, module := Module, options := Options} = Job, #{mode := Mode} = Unit, Facts) ->
-    Run = fun(Lookup) -> run_compiler(Mode, Text, Options#{module := Module, lookup => Lookup}) end,
-    {{Output, Found}, Asked} = beamtalk_build_facts:recording(Facts, Run),
+compile(#{text := Text, module := Module, options := Options} = Job, #{mode := Mode} = Unit, World) ->
+    {Output, Found} = run_compiler(Mode, Text, Options#{module := Module, world => World}),
     Diagnostics = beamtalk_build_diagnostic:with_levels(Found, levels(Unit)),
     case beamtalk_build_diagnostic:has_errors(Diagnostics) of
         true ->
             {error, Diagnostics};
         false ->
-            Entry = maps:merge(maps:with([hash, outline, options], Job), write_beam(Output, Job, Unit)),
-            {ok, Entry#{levels => levels(Unit), asked => Asked, warnings => Diagnostics}}
+            Entry = maps:merge(maps:with([hash, outline, options], Job), write_beam(Output, Job, Unit, World)),
+            {ok, Entry#{levels => levels(Unit), warnings => Diagnostics}}
     end.
 
 run_compiler(check, Text, Options) ->
@@ -106,11 +105,17 @@ run_compiler(build, Text, Options) ->
         {error, Diagnostics} -> {none, Diagnostics}
     end.
 
-write_beam(none, _Job, _Unit) ->
+write_beam(none, _Job, _Unit, _World) ->
     #{};
-write_beam(#{beam := Beam, manifest := Manifest}, #{module := Module, hash := Hash}, Unit) ->
+write_beam(#{beam := Beam, manifest := Described}, #{module := Module, hash := Hash}, Unit, World) ->
     beamtalk_build_files:write(beam_path(Module, Unit), Beam),
-    #{module => Module, beam_hash => erlang:md5(Beam), manifest => term_to_binary(Manifest#{source_hash => Hash})}.
+    {Keys, Manifest} = maps:take(depends_on, Described),
+    #{
+        module => Module,
+        beam_hash => erlang:md5(Beam),
+        manifest => term_to_binary(Manifest#{source_hash => Hash}),
+        read => beamtalk_build_facts:relied_on(World, Keys)
+    }.
 
 save(#{mode := check}, _Package, _Now, _Context) ->
     ok;

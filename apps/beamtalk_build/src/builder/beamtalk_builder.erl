@@ -61,9 +61,9 @@ with_options(Units, Options, Use) ->
     Visit = fun
         (#{mode := outline}, _Context) ->
             skipped;
-        (#{scanned := [#{text := Text} = Source]} = Unit, #{facts := Facts} = Context) ->
+        (#{scanned := [#{text := Text} = Source]} = Unit, #{world := World} = Context) ->
             Own = beamtalk_build_unit:compiler_options(Source, Unit, Context),
-            Use(Text, Own#{lookup => beamtalk_build_facts:lookup(Facts)})
+            Use(Text, Own#{world => World})
     end,
     lists:last(each_unit(Units, Options, Visit)).
 
@@ -83,14 +83,14 @@ each_unit(Units, #{built := Built} = Options, Visit) ->
         Packages = with_unit(Unit, Names, Before),
         Known = Earlier ++ [{Name, lists:append([beamtalk_build_sources:facts(S, Unit, Packages) || S <- Sources])}],
         Visible = [Name, <<"stdlib">> | beamtalk_namespace:dependencies(Name, Packages)],
-        Table = beamtalk_build_facts:table(lists:append([Facts || {P, Facts} <- Known, lists:member(P, Visible)])),
-        try {Visit(Unit, Shared#{facts => Table, packages => Packages}), {Packages, Known}} after ets:delete(Table) end
+        Facts = lists:append([Own || {Package, Own} <- Known, lists:member(Package, Visible)]),
+        {Visit(Unit, Shared#{facts => Facts, world => beamtalk_world:new(Facts), packages => Packages}), {Packages, Known}}
     end,
     Packages = maps:from_list([{Name, Package} || {#{name := Name} = Package, _} <- Given]),
     {Results, _} = lists:mapfoldl(Step, {Packages, [{Name, Facts} || {#{name := Name}, Facts} <- Given]}, Scanned),
     Results.
 
-built_facts(Manifest) -> beamtalk_build_facts:of_manifest(binary_to_term(Manifest)).
+built_facts(Manifest) -> beamtalk_world:facts_of(binary_to_term(Manifest)).
 
 scan(#{cache := Cache} = Unit, Version, Options) ->
     Entries =
@@ -117,7 +117,7 @@ with_unit(#{package := #{name := Name} = Package} = Unit, Names, Packages) ->
     Own = maps:with([atom_to_binary(Written) || {Written, _} <- declared(Unit)], map_get(Name, Names)),
     Packages#{Name => Package#{names => maps:merge(Earlier, Own)}}.
 
-%% Errors, by file, for each class that a built package or an earlier file of its own package defines already.
+%% Errors, by file, for each name that a built package or an earlier file of its own package defines already.
 clashes(Units, Given) ->
     Taken = maps:from_list([
         {Name, Package}

@@ -107,8 +107,8 @@ boolean(true, 'ifTrue:ifFalse:', [Block, _], Run) -> Run(Block, []);
 boolean(false, 'ifTrue:ifFalse:', [_, Block], Run) -> Run(Block, []);
 boolean(true, Selector, [Block], Run) when Selector =:= 'ifTrue:'; Selector =:= 'and:' -> Run(Block, []);
 boolean(false, Selector, [Block], Run) when Selector =:= 'ifFalse:'; Selector =:= 'or:' -> Run(Block, []);
-boolean(false, Selector, [_], _Run) when Selector =:= 'ifTrue:'; Selector =:= 'and:' -> false;
-boolean(true, Selector, [_], _Run) when Selector =:= 'ifFalse:'; Selector =:= 'or:' -> true;
+boolean(_, Selector, [_], _Run) when Selector =:= 'ifTrue:'; Selector =:= 'ifFalse:' -> nil;
+boolean(X, Selector, [_], _Run) when Selector =:= 'and:'; Selector =:= 'or:' -> X;
 boolean(_, Selector, _, _Run) -> not_understood(Selector).
 
 block(Block, Value, Arguments, Run) when

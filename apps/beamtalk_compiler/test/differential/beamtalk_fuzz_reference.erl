@@ -145,27 +145,13 @@ eval({send, Selector, [{name, super, _} | Arguments]}, Scope, Place) ->
     deliver(Self, inherited(Self, Selector), eval_all(Arguments, Scope, Place), Place);
 eval({send, Selector, Trees}, Scope, Place) ->
     [Receiver | Arguments] = eval_all(Trees, Scope, Place),
-    case {Receiver, Selector} of
-        {false, 'ifTrue:'} -> skipped(Receiver, lists:last(Trees), Scope);
-        {true, 'ifFalse:'} -> skipped(Receiver, lists:last(Trees), Scope);
-        _ -> send(Receiver, Selector, Arguments, Scope, Place)
-    end.
+    send(Receiver, Selector, Arguments, Scope, Place).
 
 named(self, #scope{self = none}) -> unspecified(no_self);
 named(self, #scope{self = Self}) -> Self;
 named(super, _Scope) -> unspecified(super_as_value);
 named(Name, _Scope) when Name =:= helper; Name =:= peer; Name =:= keeper -> object(Name);
 named(Name, _Scope) -> {global, Name}.
-
-%% A one-armed conditional whose block does not run.
-skipped(Receiver, {block, _, _} = Tree, #scope{self = Self} = Scope) ->
-    Writes = [assigns_field] ++ [sends_to_self || #object{kind = actor} <- [Self]] ++ outer(assigns, Scope),
-    case touches_any(Tree, Writes) of
-        true -> nil;
-        false -> Receiver
-    end;
-skipped(Receiver, _NotLiteral, _Scope) ->
-    Receiver.
 
 touches_any(Tree, Wanted) -> lists:any(fun(Each) -> lists:member(Each, Wanted) end, beamtalk_fuzz_tree:touches(Tree)).
 

@@ -95,7 +95,7 @@ take_name(_Self, #{}) ->
 
 -spec refuse_unset(map()) -> no_return().
 refuse_unset(#{class := Class, name := Name, type := Type}) ->
-    Hint = io_lib:format("~ts field '~ts' (:: ~ts) was not initialized", [Class, Name, Type]),
+    Hint = io_lib:format("~ts field '~ts' (:: ~ts) was not initialized", [Class, Name, beamtalk_type:text(Type)]),
     beamtalk_error:raise(uninitialized_state_error, Class, undefined, Hint).
 
 -spec refuse(Class :: atom(), Selector :: atom(), Hint :: unicode:chardata()) -> no_return().

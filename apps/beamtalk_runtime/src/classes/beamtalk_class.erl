@@ -6,7 +6,7 @@
 -export([object/1, object/2, find/1, fetch/1, not_found/1, is_class/1, name/1, side/1, key/1, key/2, from_key/1]).
 -export([exists/1, all/0, info/1, is_library/1, superclass/1, ancestry/1, is_kind_of/2]).
 -export([subclasses/1, all_subclasses/1, with_descendants/1, subclasses_first/1, fields/1, class_vars/1, variables/2]).
--export([protocol/1, protocols/0, alias/1, aliases/0, compiler_lookup/1]).
+-export([protocol/1, protocols/0, alias/1, aliases/0]).
 -export_type([object/0, side/0]).
 
 -type object() :: {beamtalk_object, beamtalk_class_table:key(), Name :: atom(), class | metaclass}.
@@ -171,27 +171,3 @@ alias(Name) -> beamtalk_class_table:alias(Name).
 
 -spec aliases() -> [atom()].
 aliases() -> lists:sort(beamtalk_class_table:aliases()).
-
-%% @doc Answers the compiler's questions about the running system: its `lookup' option.
--spec compiler_lookup(Question :: term()) -> map() | [atom()] | none.
-compiler_lookup(class_names) ->
-    all();
-compiler_lookup({class, Name}) ->
-    case info(Name) of
-        #{protocol := _} -> none;
-        Info -> Info
-    end;
-compiler_lookup({method, Name, class, New}) when New =:= new; New =:= 'new:' ->
-    %% A built class may be sent these whatever its kind, as if it defined them.
-    case info(Name) of
-        #{built := true} -> beamtalk_method:find(Name, class, New);
-        _ -> beamtalk_method:info(Name, class, New)
-    end;
-compiler_lookup({method, Name, Side, Selector}) ->
-    beamtalk_method:info(Name, Side, Selector);
-compiler_lookup({protocol, Name}) ->
-    protocol(Name);
-compiler_lookup({alias, Name}) ->
-    beamtalk_class_table:alias(Name);
-compiler_lookup(_Other) ->
-    none.

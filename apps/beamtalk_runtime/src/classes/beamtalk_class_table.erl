@@ -25,7 +25,7 @@ create() ->
     ?CLASSES = ets:new(?CLASSES, [{keypos, #row.name} | Options]),
     ?PARENTS = ets:new(?PARENTS, Options),
     ?ALIASES = ets:new(?ALIASES, Options),
-    ok.
+    beamtalk_table_history:create().
 
 -spec exists(term()) -> boolean().
 exists(Name) -> ets:member(?CLASSES, Name).
@@ -79,12 +79,12 @@ insert(Classes) ->
     Links = [{Name, 'Object'} || Name <- Missing] ++ [{Name, Super} || #row{name = Name, superclass = Super} <- Rows],
     true = ets:insert(?PARENTS, lists:flatmap(fun parents/1, Links)),
     true = ets:insert(?CLASSES, Rows),
-    ok.
+    beamtalk_table_history:note([{class, Name} || #row{name = Name} <- Rows]).
 
 -spec update_info(atom(), info()) -> ok.
 update_info(Name, Info) ->
     true = ets:update_element(?CLASSES, Name, {#row.info, Info}),
-    ok.
+    beamtalk_table_history:note([{class, Name}]).
 
 %% @doc Removes a class. The instances that remain get their methods from `Heir'.
 -spec delete(atom(), atom()) -> ok.
@@ -93,17 +93,16 @@ delete(Name, Heir) ->
     true = ets:delete(?CLASSES, Name),
     true = ets:delete(?PARENTS, class_key(Name)),
     true = ets:insert(?PARENTS, {Name, Heir}),
-    ok.
+    beamtalk_table_history:note([{class, Name}]).
 
 -spec insert_aliases([#{name := atom(), atom() => term()}]) -> ok.
 insert_aliases(Aliases) ->
     true = ets:insert(?ALIASES, [{Name, Alias} || #{name := Name} = Alias <- Aliases]),
-    ok.
+    beamtalk_table_history:note([{alias, Name} || #{name := Name} <- Aliases]).
 
 -spec delete_alias(atom()) -> ok.
 delete_alias(Name) ->
-    true = ets:delete(?ALIASES, Name),
-    ok.
+    beamtalk_table_history:note([{alias, Name} || _Taken <- ets:take(?ALIASES, Name)]).
 
 row(#{name := Name, superclass := Superclass} = Info, Fields, ClassVars) ->
     Key = new_class_key(Name),

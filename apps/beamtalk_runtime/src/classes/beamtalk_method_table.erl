@@ -126,7 +126,7 @@ insert(Entries) ->
     lists:foreach(fun hide/1, [Place || {Place, _, #{origin := extension}} <- Entries, can_hide(Place)]),
     true = ets:insert(?IMPLS, [{Place, Impl} || {Place, Impl, _} <- Entries]),
     true = ets:insert(?INFOS, [{Place, Info} || {Place, _, Info} <- Entries]),
-    ok.
+    changed([Info || {_, _, Info} <- Entries]).
 
 -spec update_info(place(), info()) -> ok.
 update_info(Place, Info) ->
@@ -144,8 +144,11 @@ delete_one({Key, Selector} = Place) ->
             ets:insert(?HIDDEN, {Selector, Others});
         error ->
             ets:delete(?IMPLS, Place),
-            ets:delete(?INFOS, Place)
+            changed([Info || {_, Info} <- ets:take(?INFOS, Place)])
     end.
+
+changed(Infos) ->
+    beamtalk_table_history:note([{method, C, Side, S} || #{class := C, side := Side, selector := S} <- Infos]).
 
 hide({Key, Selector} = Place) ->
     Entry = {Place, lookup(Key, Selector), info(Key, Selector)},

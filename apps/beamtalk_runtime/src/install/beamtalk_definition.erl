@@ -72,6 +72,7 @@ blank_method(Class, Side, Selector) ->
         doc => nil,
         source => <<>>,
         signature => atom_to_binary(Selector),
+        params => [],
         return_type => nil,
         line => 1,
         span => {0, 0},
@@ -80,7 +81,8 @@ blank_method(Class, Side, Selector) ->
         references => [],
         reads => [],
         writes => [],
-        self_sends => [],
+        conduct => #{writes => [], self_sends => []},
+        assumes => [],
         impl => {plain, nil}
     }.
 
@@ -134,25 +136,24 @@ generated(_Class) ->
     [].
 
 getter(Class, #{name := Name, type := Type, doc := Doc}) ->
-    generated(Class, instance, Name, {getter, Name}, atom_to_binary(Name), Type, Doc).
+    generated(Class, instance, Name, {getter, Name}, [], Type, Doc).
 
 wither(Class, #{name := Name} = Field) ->
     <<First, Rest/binary>> = atom_to_binary(Name),
     Selector = <<"with", (capital(First)), Rest/binary, ":">>,
     Doc = <<"A copy with another `", First, Rest/binary, "`.">>,
-    Signature = [Selector, " ", parameter(Field)],
-    generated(Class, instance, binary_to_atom(Selector), {wither, Name}, Signature, <<"Self">>, Doc).
+    generated(Class, instance, binary_to_atom(Selector), {wither, Name}, [Field], beamtalk_type:named('Self'), Doc).
 
 constructor(Class, Selector, Fields) ->
     Names = [Name || #{name := Name} <- Fields],
-    Keywords = [<<(atom_to_binary(Name))/binary, ":">> || Name <- Names],
-    Signature = lists:join(" ", [[Keyword, " ", parameter(Field)] || {Keyword, Field} <- lists:zip(Keywords, Fields)]),
     Doc = <<"An instance with these fields.">>,
-    generated(Class, class, Selector, {constructor, Class, Names}, Signature, beamtalk_class_name:text(Class), Doc).
+    generated(Class, class, Selector, {constructor, Class, Names}, Fields, beamtalk_type:named(Class), Doc).
 
-generated(Class, Side, Selector, Impl, Signature, ReturnType, Doc) ->
+generated(Class, Side, Selector, Impl, Fields, ReturnType, Doc) ->
+    Params = [{Name, Type} || #{name := Name, type := Type} <- Fields],
     Method = (blank_method(Class, Side, Selector))#{
-        signature := iolist_to_binary([Signature | [[" -> ", ReturnType] || ReturnType =/= nil]]),
+        signature := iolist_to_binary([header(Impl, Selector, Params) | annotation(" -> ", ReturnType)]),
+        params := Params,
         return_type := ReturnType,
         doc := Doc,
         module => nil,
@@ -160,8 +161,16 @@ generated(Class, Side, Selector, Impl, Signature, ReturnType, Doc) ->
     },
     {place(Method), Impl, Method}.
 
-parameter(#{name := Name, type := nil}) -> atom_to_binary(Name);
-parameter(#{name := Name, type := Type}) -> [atom_to_binary(Name), " :: ", Type].
+%% A constructor's selector may have been shortened, so its keywords come from the fields.
+header({constructor, _, _}, _Selector, Params) ->
+    lists:join(" ", [[atom_to_binary(Name), ": ", parameter(Param)] || {Name, _} = Param <- Params]);
+header(_Impl, Selector, Params) ->
+    [atom_to_binary(Selector) | [[" ", parameter(Param)] || Param <- Params]].
+
+parameter({Name, Type}) -> [atom_to_binary(Name) | annotation(" :: ", Type)].
+
+annotation(_Mark, nil) -> [];
+annotation(Mark, Type) -> [Mark, beamtalk_type:text(Type)].
 
 capital(Letter) when Letter >= $a, Letter =< $z -> Letter - $a + $A;
 capital(Other) -> Other.

@@ -4,6 +4,7 @@
 -compile({no_auto_import, [error/2]}).
 
 -export([class/1, hash/1, respondsTo/2, error/2, doesNotUnderstand/3, basicNew/1, basicNewWith/2]).
+-export([sendHash/1, sendError/2]).
 -export([fieldNames/1, fieldAt/2, fieldAtPut/3]).
 -export([dynamicSend/2, dynamicSendWithArgs/3, dynamicSendWithTimeout/4, dynamicSendLocally/3]).
 -export([characterRespondsTo/2, characterSend/2, characterSend/3]).
@@ -42,6 +43,23 @@ basicNewWith({beamtalk_object, _, Name, _}, _Other) ->
     %% A class that can have no instance says so, whatever the argument.
     _ = beamtalk_instance:new(Name, 'new:', #{}),
     beamtalk_error:raise_type_error(Name, 'new:', <<"The argument must be a Dictionary, keyed by field name.">>).
+
+%%% Object's methods that run in the sender, unless the receiver's class has its own
+
+%% The classes of other terms are the library's, where it cannot be changed.
+-spec sendHash(term()) -> term().
+sendHash(Receiver) when is_map(Receiver); is_tuple(Receiver) -> unless_overridden(Receiver, hash, [], hash);
+sendHash(Receiver) -> hash(Receiver).
+
+-spec sendError(term(), term()) -> term().
+sendError(Receiver, Message) -> unless_overridden(Receiver, 'error:', [Message], error).
+
+unless_overridden(Receiver, Selector, Args, Function) ->
+    {_Kind, Key} = beamtalk_object:shape(Receiver),
+    case beamtalk_method_table:lookup(Key, Selector) of
+        Impl when Impl =:= none; Impl =:= {plain, {?MODULE, Function, none}} -> apply(?MODULE, Function, [Receiver | Args]);
+        _Own -> beamtalk_dispatch:send(Receiver, Selector, Args)
+    end.
 
 %%% Fields
 

@@ -104,10 +104,10 @@ settings(class) ->
         {source, classMethodSource, string}
     ]}.
 
-annotations(Selector, Tables) -> maps:from_list([{Key, text(Value)} || {Key, #{Selector := Value}} <- Tables]).
+annotations(Selector, Tables) -> maps:from_list([{Key, note(Value)} || {Key, #{Selector := Value}} <- Tables]).
 
-text(Symbol) when is_atom(Symbol) -> atom_to_binary(Symbol);
-text(String) -> String.
+note(Class) when is_atom(Class) -> beamtalk_type:named(Class);
+note(String) -> String.
 
 method(Class, Side, Selector, #{'$beamtalk_class' := 'CompiledMethod', side := Side, make := Make} = Literal) ->
     Described = maps:without(['$beamtalk_class', make, class, selector], Literal),

@@ -56,7 +56,8 @@ alias_named(_) ->
 
 alias_lines(#{name := Name, definition := Definition, doc := Doc, package := Package}) ->
     Home = hd([Package || Package =/= nil] ++ ["REPL"]),
-    lists:join("", [["type ", text(Name), " = ", Definition]] ++ [Doc || Doc =/= nil] ++ [["Declared in: ", Home]]).
+    Header = ["type ", text(Name), " = ", beamtalk_type:text(Definition)],
+    lists:join("", [Header] ++ [Doc || Doc =/= nil] ++ [["Declared in: ", Home]]).
 
 class_lines({Class, Side}) ->
     #{modifiers := Modifiers, doc := Doc} = beamtalk_class:info(Class),

@@ -63,7 +63,7 @@ text(Source) when is_binary(Source) -> Source;
 text(Source) -> <<_/binary>> = unicode:characters_to_binary(Source).
 
 options(Module, Options) ->
-    maps:merge(#{module => Module, pooled => true, lookup => fun beamtalk_class:compiler_lookup/1}, Options).
+    maps:merge(#{module => Module, pooled => true, world => beamtalk_live_world:current()}, Options).
 
 -spec refuse([map()], map()) -> no_return().
 refuse(Diagnostics, Options) ->

@@ -49,7 +49,7 @@ optimise(_Keys, {Hold, #{module := Module, file := File} = Manifest, Source, Opt
     _ = [
         beamtalk_code:load(Module, Beam)
      || {ok, {Forms, Described}, _Warnings} <- [beamtalk_compiler:to_core(Source, Options)],
-        Described =:= Manifest#{draft := false},
+        maps:without([draft, depends_on], Described) =:= maps:without([draft, depends_on], Manifest),
         {ok, Beam} <- [beamtalk_beam:from_core(Forms, File, optimised)]
     ],
     beamtalk_code:let_go(Hold).

@@ -77,21 +77,12 @@ is_generated(File) -> lists:member("_build", filename:split(File)).
 load_files(Files) ->
     Scanned = [attempt(Given, fun() -> outline(Given) end) || Given <- Files],
     Outlines = beamtalk_install:superclasses_first([Outline || {ok, Outline} <- Scanned]),
-    Facts = maps:from_list(lists:flatmap(fun beamtalk_build_facts:of_manifest/1, Outlines)),
-    Options = #{lookup => fun(Question) -> lookup(Question, Facts) end},
+    Options = #{world => beamtalk_world:with_manifests(beamtalk_live_world:current(), Outlines)},
     Results = [
         attempt(Given, fun() -> compile(Given, Path, Text, Options, fun anything/1) end)
      || #{file := Given, path := Path, text := Text} <- Outlines
     ],
     {[Classes || {ok, Classes} <- Results], lists:keysort(1, [Failure || {failed, Failure} <- Scanned ++ Results])}.
-
-%% What is running of a class that is about to be replaced does not count.
-lookup(Question, Facts) ->
-    case {Question, Facts} of
-        {_, #{Question := Answer}} -> Answer;
-        {{method, Class, _, _}, #{}} when is_map_key({class, Class}, Facts) -> none;
-        _ -> beamtalk_class:compiler_lookup(Question)
-    end.
 
 outline(Given) ->
     Path = beamtalk_paths:absolute(Given),

@@ -14,18 +14,20 @@ mod silence;
 mod warnings;
 mod world;
 
-use beamtalk_check::{Context, Input, check, silence};
+use beamtalk_check::{check, silence};
+use beamtalk_semantics::{Options, Unit};
 use beamtalk_syntax::Diagnostic;
 
 #[track_caller]
 fn diagnostics(source: &str, allow_primitives: bool) -> Vec<Diagnostic> {
     let (file, errors) = beamtalk_syntax::parse(source);
     assert_eq!(errors, [], "{source}");
-    let world = &world::World::around(&file);
-    let package = Some("app");
-    let context =
-        Context { hierarchy: world, environment: world, source, package, allow_primitives, input: Input::File };
-    silence(&file, check(&file, &context))
+    let options = Options { allow_primitives, ..world::options() };
+    let unit = Unit::resolve(source, &file, &options, &world::world());
+    // These sources are fragments, with variables that they do not declare or use.
+    let mut found = silence(&file, check(&unit));
+    found.retain(|each| unit.problems().all(|of_name| of_name != each));
+    found
 }
 
 #[track_caller]

@@ -4,7 +4,7 @@ use crate::assert_sound;
 fn code_without_effect() {
     assert_found!(
         "Tools >> a => ^1. 2",
-        "x := x",
+        "[:x | x := x]",
         "Actor subclass: A\n  state: n\n  a => self.n := self.n",
         "true ifTrue: [1]"
     );
@@ -27,7 +27,8 @@ fn unknown_names() {
 fn declarations() {
     assert_found!(
         "/// Lost.\n\nObject subclass: A",
-        "Object subclass: Result",
+        "Value subclass: A\n  field: yourself\n  isNil => true\n  class ifNil: x => x",
+        "Integer >> + other => other",
         "Hidden name",
         "Actor subclass: A\n  state: n\n  state: n",
         "Worker subclass: A\n  initialize => super initialize",

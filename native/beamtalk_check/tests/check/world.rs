@@ -1,8 +1,6 @@
 //! The classes, packages and Erlang modules among which the tests' sources are checked.
 
-use beamtalk_check::{AliasFacts, Environment, ErlangModule, Note};
-use beamtalk_ir::hierarchy::{ClassFacts, Hierarchy, MethodFacts};
-use beamtalk_syntax::ast::{Class, FieldKind, File, Side};
+use beamtalk_semantics::{ErlangModule, Note, Options, Unit, World};
 use beamtalk_syntax::{Severity, parse};
 
 const LIBRARY: &str = "
@@ -20,6 +18,8 @@ Object subclass: Erlang
 Value subclass: TestCase
 sealed Value subclass: Integer
 sealed Value subclass: Result
+Protocol define: Printable
+  printString -> String
 ";
 
 const DEPENDENCY: &str = "
@@ -36,84 +36,25 @@ Object subclass: Handle native: handle
 Object subclass: Factory
   class new => 1
 Object subclass: Hidden
+internal type Secret = Integer | Loop
 ";
 
-pub struct World {
-    /// Each class with its package. An earlier one hides a later one.
-    classes: Vec<(Class, &'static str)>,
+pub fn world() -> World {
+    let declare = |world, (package, source): (&str, &str)| {
+        let options = Options { package: Some(package.into()), ..Options::default() };
+        Unit::resolve(source, &parse(source).0, &options, &world).into_world()
+    };
+    [("stdlib", LIBRARY), ("json", DEPENDENCY)].into_iter().fold(World::default(), declare)
 }
 
-impl World {
-    pub fn around(file: &File) -> Self {
-        let packages = [
-            (file.classes.clone(), "app"),
-            (parse(DEPENDENCY).0.classes, "json"),
-            (parse(LIBRARY).0.classes, "stdlib"),
-        ];
-        let classes = packages.into_iter().flat_map(|(all, package)| all.into_iter().map(move |one| (one, package)));
-        Self { classes: classes.collect() }
-    }
-
-    fn find(&self, name: &str) -> Option<&(Class, &'static str)> {
-        self.classes.iter().find(|(class, _)| class.name.text == name)
-    }
-}
-
-impl Hierarchy for World {
-    fn class(&self, name: &str) -> Option<ClassFacts> {
-        let (class, package) = self.find(name)?;
-        let names = |of_class: bool| {
-            let fields = class.fields.iter().filter(|field| (field.kind == FieldKind::ClassState) == of_class);
-            fields.map(|field| field.name.text.clone()).collect()
-        };
-        Some(ClassFacts {
-            name: name.into(),
-            superclass: class.superclass.as_ref().map(|superclass| superclass.written()),
-            modifiers: class.modifiers,
-            package: Some(package.to_string()),
-            native: class.native.as_ref().map(|module| module.text.clone()),
-            fields: names(false),
-            class_vars: names(true),
-        })
-    }
-
-    fn method(&self, class: &str, side: Side, selector: &str) -> Option<MethodFacts> {
-        let mut methods = self.find(class)?.0.methods.iter();
-        let method = methods.find(|method| method.side == side && method.signature.selector.text == selector)?;
-        Some(MethodFacts { modifiers: method.modifiers, ..MethodFacts::default() })
-    }
-}
-
-impl Environment for World {
-    fn is_protocol(&self, name: &str) -> bool {
-        name == "Printable"
-    }
-
-    fn alias(&self, name: &str) -> Option<AliasFacts> {
-        (name == "Secret").then(|| AliasFacts { internal: true, definition: "Integer | Loop".into() })
-    }
-
-    fn is_library_class(&self, name: &str) -> bool {
-        self.classes.iter().any(|(class, package)| class.name.text == name && *package == "stdlib")
-    }
-
-    fn is_global(&self, name: &str) -> bool {
-        name == "Hidden"
-    }
-
-    fn note(&self, written: &str) -> Option<Note> {
-        let message = "Unknown package 'xml'".into();
-        written.starts_with("xml@").then_some(Note { severity: Severity::Error, message, help: None })
-    }
-
-    fn erlang_module(&self, name: &str) -> ErlangModule {
-        match name {
-            "lists" => ErlangModule::Exports(vec![("seq".into(), 3), ("seq".into(), 2)]),
-            _ => ErlangModule::Missing,
-        }
-    }
-
-    fn class_names(&self) -> Vec<String> {
-        self.classes.iter().map(|(class, _)| class.name.text.clone()).collect()
+pub fn options() -> Options {
+    let note = Note { severity: Severity::Error, message: "Unknown package 'xml'".into(), help: None };
+    let lists = ErlangModule::Exports(vec![("seq".into(), 3), ("seq".into(), 2)]);
+    Options {
+        package: Some("app".into()),
+        globals: vec!["Hidden".into()],
+        notes: [("xml@Parser".into(), note)].into(),
+        erlang_modules: [("lists".into(), lists), ("lsits".into(), ErlangModule::Missing)].into(),
+        ..Options::default()
     }
 }

@@ -57,7 +57,7 @@ impl<'m> Emitter<'m> {
             Op::Compare(operator @ ("<" | ">" | "=<" | ">=")) => self.ordering(operator, args),
             Op::Arithmetic(operator) | Op::Compare(operator) => self.call("erlang", operator, args),
             Op::Call(module, function) | Op::CallOut(module, function) => self.call(module, function, args),
-            Op::Send(selector, Route::Lent) => self.named_call("send", selector, args),
+            Op::Send(selector, Route::Published) => self.named_call("send", selector, args),
             Op::Send(selector, _) => self.send(selector, args),
             Op::Class => self.send("$class", args),
             Op::Apply => self.apply_block(args.remove(0), args),
@@ -69,7 +69,7 @@ impl<'m> Emitter<'m> {
             }
             Op::GetField(name) => self.get_field(args.remove(0), args.remove(0), name),
             Op::PutField(name) => self.put_field(args.remove(0), name, args.remove(0)),
-            Op::PutLentField(name) => self.named_call("write", name, args),
+            Op::PutPublishedField(name) => self.named_call("write", name, args),
             Op::Publish => self.call("erlang", "put", vec![Expr::atom(STATE_SLOT), Expr::Tuple(args)]),
             Op::TakeState => {
                 let slot = self.fresh();

@@ -1,6 +1,7 @@
 //! The wording and place of what scope analysis and lowering find.
 
-use beamtalk_driver::{Input, Job};
+use beamtalk_driver::Job;
+use beamtalk_semantics::Options;
 
 use crate::{actor, object, program, rendered, with_job};
 
@@ -54,8 +55,8 @@ fn a_comparator_cannot_thread_state() {
     assert_shown!(
         in_actor,
         "order: items => items sortBy: [:a :b | (self bump) < b]",
-        "order: items => items sort: [:a :b | self.n := a. a < b]",
-        "class order: items => items sort: [:a :b | self.total := 1. a < b]",
+        "order: items => items sortBy: [:a :b | self.n := a. a < b]",
+        "class order: items => items sortBy: [:a :b | self.total := 1. a < b]",
     );
 }
 
@@ -66,7 +67,7 @@ fn a_block_for_erlang_cannot_thread_state() {
 
 #[test]
 fn a_comparator_may_read_state() {
-    let source = actor("limit => self.n\n  order: items => items sort: [:a :b | a + self limit < b + self.n]");
+    let source = actor("limit => self.n\n  order: items => items sortBy: [:a :b | a + self limit < b + self.n]");
     assert_eq!(program(&source, true).warnings, []);
 }
 
@@ -76,7 +77,7 @@ fn a_line_that_has_slipped_out_of_its_method_is_an_error_in_a_file_too() {
         let source = object(&format!("sum =>\n    total := 1\n{line}"));
         assert!(
             with_job(&source, true, |job| {
-                let job = Job { input: Input::File, ..job };
+                let job = Job { options: &Options::default(), ..job };
                 job.program(&job.parse())
             })
             .is_err(),

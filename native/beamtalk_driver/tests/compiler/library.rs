@@ -3,39 +3,28 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use beamtalk_check::Environment;
-use beamtalk_driver::{Input, Job, Overlay, World};
-use beamtalk_ir::hierarchy::{ClassFacts, Hierarchy, MethodFacts};
-use beamtalk_ir::unit::{LIBRARY, Options};
-use beamtalk_syntax::ast::{File, Side};
+use beamtalk_driver::Job;
+use beamtalk_semantics::{LIBRARY, Options, Unit, World};
 
 pub struct Library {
     pub sources: Vec<String>,
-    pub options: &'static Options,
-    declarations: &'static File,
-    hierarchy: Overlay<'static>,
+    pub options: Options,
+    pub world: World,
 }
 
 impl Library {
-    pub fn load() -> &'static Self {
+    pub fn load() -> Self {
         let sources = sources_under("stdlib");
-        let mut all = File::default();
-        for (file, _) in sources.iter().map(|source| beamtalk_syntax::parse(source)) {
-            all.classes.extend(file.classes);
-            all.protocols.extend(file.protocols);
-        }
-        let options = leak(Options { package: Some(LIBRARY.into()), ..Options::default() });
-        let declarations = leak(all);
-        leak(Self { sources, options, declarations, hierarchy: Overlay::new(declarations, options, &Nothing) })
+        let options = Options { package: Some(LIBRARY.into()), allow_primitives: true, ..Options::default() };
+        let declare = |world, source: &String| {
+            Unit::resolve(source, &beamtalk_syntax::parse(source).0, &options, &world).into_world()
+        };
+        Self { world: sources.iter().fold(World::default(), declare), sources, options }
     }
 
     pub fn job<'a>(&'a self, source: &'a str, passes: bool) -> Job<'a> {
-        Job { source, input: Input::File, options: self.options, allow_primitives: true, passes, world: self }
+        Job { source, options: &self.options, passes, world: &self.world }
     }
-}
-
-fn leak<T>(value: T) -> &'static T {
-    Box::leak(Box::new(value))
 }
 
 /// The `.bt` files under a folder of the repository.
@@ -50,35 +39,5 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| files_under(&entry.unwrap().path())).collect(),
         Err(_) => vec![path.to_owned()],
-    }
-}
-
-impl Hierarchy for Library {
-    fn class(&self, name: &str) -> Option<ClassFacts> {
-        self.hierarchy.class(name)
-    }
-
-    fn method(&self, class: &str, side: Side, selector: &str) -> Option<MethodFacts> {
-        self.hierarchy.method(class, side, selector)
-    }
-}
-
-impl Environment for Library {
-    fn is_protocol(&self, name: &str) -> bool {
-        self.declarations.protocols.iter().any(|protocol| protocol.name.text == name)
-    }
-}
-
-impl World for Library {}
-
-struct Nothing;
-
-impl Hierarchy for Nothing {
-    fn class(&self, _name: &str) -> Option<ClassFacts> {
-        None
-    }
-
-    fn method(&self, _class: &str, _side: Side, _selector: &str) -> Option<MethodFacts> {
-        None
     }
 }

@@ -19,22 +19,21 @@ mod passes;
 mod selectors;
 mod verifier;
 
-use beamtalk_driver::{Input, Job, Program};
+use std::sync::LazyLock;
+
+use beamtalk_driver::{Job, Program};
 use beamtalk_ir::ir::{Body, Method, Op, Stmt};
-use beamtalk_ir::unit::Options;
+use beamtalk_semantics::{Input, Options};
 use beamtalk_syntax::Diagnostic;
 
 use crate::library::Library;
 
-thread_local! {
-    static LIBRARY: &'static Library = Library::load();
-}
+static LIBRARY: LazyLock<Library> = LazyLock::new(Library::load);
 
 /// As at the prompt, so the source may have classes and statements.
 fn with_job<T>(source: &str, passes: bool, work: impl FnOnce(Job) -> T) -> T {
-    let options = &Options { module: "test".into(), file: "test.bt".into(), ..Options::default() };
-    LIBRARY
-        .with(|world| work(Job { input: Input::Repl, options, allow_primitives: false, ..world.job(source, passes) }))
+    let options = &Options { input: Input::Repl, module: "test".into(), file: "test.bt".into(), ..Options::default() };
+    work(Job { options, ..LIBRARY.job(source, passes) })
 }
 
 fn rendered(source: &str, found: &[Diagnostic]) -> String {
@@ -79,14 +78,7 @@ fn real_methods(passes: bool) -> Vec<Method> {
     let folders = ["test/conformance/threading/fixtures", "bench/programs/src"];
     let sources = folders.into_iter().flat_map(library::sources_under);
     let mut methods: Vec<Method> = sources.flat_map(|source| program(&source, passes).methods).collect();
-    LIBRARY.with(|library| {
-        methods.extend(
-            library
-                .sources
-                .iter()
-                .map(|source| library.job(source, passes))
-                .flat_map(|job| job.program(&job.parse()).unwrap().methods),
-        )
-    });
+    let jobs = LIBRARY.sources.iter().map(|source| LIBRARY.job(source, passes));
+    methods.extend(jobs.flat_map(|job| job.program(&job.parse()).unwrap().methods));
     methods
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use beamtalk_ir::hierarchy::Hierarchy;
 use beamtalk_ir::ir::{Method, Op};
-use beamtalk_ir::selectors::{Control, Role, Row, Shape, TABLE, Treatment};
+use beamtalk_semantics::Hierarchy;
+use beamtalk_semantics::selectors::{Control, Role, Row, Shape, TABLE, Treatment};
 use beamtalk_syntax::ast::Side;
 
 use crate::{LIBRARY, actor, operations, program, with_job};
@@ -29,7 +29,7 @@ fn with_block(row: &Row, place: usize, body: &str) -> Method {
     let operand = |index| {
         let body = if index == place { body } else { "x" };
         match row.operands[index] {
-            Shape::Value => "x".to_owned(),
+            Shape::Value | Shape::Symbol | Shape::String => "x".to_owned(),
             Shape::Block(0) => format!("[{body}]"),
             Shape::Block(count) => format!("[{}| {body}]", (0..count).map(|n| format!(":_p{n} ")).collect::<String>()),
             Shape::OptionalParam => format!("[:_p | {body}]"),
@@ -54,7 +54,7 @@ fn sends(method: &Method, selector: &str) -> bool {
 #[test]
 fn each_selector_has_one_row_that_covers_its_operands() {
     assert_eq!(TABLE.iter().map(|row| row.selector).collect::<HashSet<_>>().len(), TABLE.len());
-    for (row, ..) in control_blocks() {
+    for row in TABLE.iter().filter(|row| row.strict.is_some()).chain(control_blocks().map(|(row, ..)| row)) {
         assert_eq!(row.operands.len(), 1 + arity(row.selector), "{}", row.selector);
     }
 }
@@ -86,10 +86,11 @@ fn a_local_needs_a_cell_only_for_the_real_send() {
 }
 
 #[test]
-fn without_literal_blocks_a_selector_is_sent_unless_it_is_never_looked_up() {
+fn without_literal_blocks_a_selector_is_sent_unless_the_table_has_code_for_it() {
     for row in TABLE {
         let method = program(&sending(row, |_| "x".into()), false).methods.remove(0);
-        assert_eq!(sends(&method, row.selector), !row.is_never_looked_up(), "{method}");
+        let is_sent = !row.is_never_looked_up() && row.intrinsic_name().is_none();
+        assert_eq!(sends(&method, row.selector), is_sent, "{method}");
     }
 }
 
@@ -104,9 +105,10 @@ fn a_comparator_refuses_a_field_write() {
 
 #[test]
 fn perform_finds_a_real_method_for_each_selector_that_is_bypassed() {
+    let library = Hierarchy::new(LIBRARY.world.clone());
     for row in TABLE.iter().filter(|row| !row.is_never_looked_up()) {
         for class in ["Integer", "True", "False", "Block", "List", "Array", "Set", "Interval"] {
-            let method = LIBRARY.with(|library| library.lookup(class, Side::Instance, row.selector));
+            let method = library.lookup(class, Side::Instance, row.selector);
             assert!(!row.bypasses(class) || method.is_some(), "{class} lacks {}", row.selector);
         }
     }

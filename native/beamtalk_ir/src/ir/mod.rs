@@ -286,7 +286,7 @@ pub enum Op {
     /// A map with a new value.
     PutField(String),
     /// A closure's write, on behalf of an object, to the published state.
-    PutLentField(String),
+    PutPublishedField(String),
     /// Puts the state, and the operands of the coming call, where other code finds them.
     Publish,
     /// The state as other code has left it.
@@ -306,7 +306,7 @@ pub enum Route {
     /// To `self` or `super`, passing the state and answering the next version.
     Passing,
     /// To `self` from a closure, on the published state.
-    Lent,
+    Published,
 }
 
 impl Op {

@@ -1,23 +1,25 @@
 //! Blocks as real closures, and the blocks that a ClassBuilder takes as class methods.
 
+use beamtalk_semantics::analysis::{LocalId, StateEffects};
+use beamtalk_semantics::interface::side_name;
+use beamtalk_semantics::selectors::Role;
 use beamtalk_syntax::ast::{Block, Side};
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Frame, Home, Lowering, Slot};
 use crate::constant::Constant;
 use crate::ir::{Arm, Body, End, Function, Op, Pattern, Stmt, Value, Var};
-use crate::scopes::{LocalId, StateEffects};
-use crate::selectors::Role;
 
 /// Threaded locals that are in cells for the length of one send.
-pub type Lent = Vec<(LocalId, Value)>;
+pub type BriefCells = Vec<(LocalId, Value)>;
 
 impl Lowering<'_> {
     pub(super) fn closure(&mut self, block: &Block) -> ThreadedValue {
         let mut out = Prelude::default();
         let mut closure = self.make_block(&mut out, block, Role::Closure, &Vec::new());
-        if let Some((side, description)) = self.built_methods.get(&block.span).cloned() {
-            let args = vec![Value::atom(crate::manifest::side_name(side)), closure, description.into()];
+        if let Some(built) = self.analysis.built_method(block) {
+            let description = (self.context.describe)(self.context.unit, self.analysis, built);
+            let args = vec![Value::atom(side_name(built.side)), closure, description.into()];
             closure = self.run(&mut out, Op::Call("beamtalk_class_builder", "literal"), args);
         }
         out.giving(closure)
@@ -25,61 +27,60 @@ impl Lowering<'_> {
 
     /// Whether a closure in this role holds the local in a cell, and not by value.
     fn shares(&self, local: LocalId, role: Role) -> bool {
-        let local = &self.scopes.locals[local];
-        local.is_shared() || role == Role::Lent && local.is_lent()
+        let local = &self.analysis.locals[local];
+        local.is_shared() || role == Role::Brief && local.is_briefly_shared()
     }
 
     fn capture(&self, local: LocalId) -> (Op, Vec<Value>) {
-        let name = Value::atom(&self.scopes.locals[local].name);
+        let name = Value::atom(self.analysis.locals[local].name);
         (Op::Call("beamtalk_cell", "capture"), vec![self.current(Slot::Local(local)), name])
     }
 
-    pub(super) fn lend_locals(&mut self, out: &mut Prelude, effects: &StateEffects, role: Role) -> Lent {
-        let mut lent = Vec::new();
+    pub(super) fn share_briefly(&mut self, out: &mut Prelude, effects: &StateEffects, role: Role) -> BriefCells {
+        let mut cells = Vec::new();
         for &local in &effects.uses {
             if self.shares(local, role) && !self.may_be_cell(local) && !self.frame.cells.contains(&local) {
                 let (op, args) = self.capture(local);
-                lent.push((local, self.run(out, op, args)));
+                cells.push((local, self.run(out, op, args)));
             }
         }
-        lent
+        cells
     }
 
     fn is_built_class_method(&self, block: &Block) -> bool {
-        self.built_methods.get(&block.span).is_some_and(|(side, _)| *side == Side::Class)
+        self.analysis.built_method(block).is_some_and(|built| built.side == Side::Class)
     }
 
     /// What the block's closure takes along, in the order of its maker's parameters.
     fn captured_slots(&self, block: &Block) -> Vec<Slot> {
-        let effects = self.scopes.state_effects(block.span);
+        let effects = self.analysis.state_effects(block);
         let home = &self.frame.home;
-        let others = effects.uses.iter().filter(|local| self.scopes.locals[**local].only_block() != Some(block.span));
+        let others = effects.uses.iter().filter(|local| !self.analysis.locals[**local].only_holds(block));
         let mut slots: Vec<Slot> = others.map(|local| Slot::Local(*local)).collect();
         if !self.is_built_class_method(block) && home.receiver.is_some() {
             slots.extend((home.is_stateful && !effects.reads.is_empty()).then_some(Slot::Snapshot));
             slots.extend(effects.returns.then_some(Slot::Token));
-            slots.extend((home.class.is_none() && effects.sends_to_self).then_some(Slot::Key));
+            slots.extend((home.is_built && effects.sends_to_self).then_some(Slot::Key));
         }
         slots
     }
 
-    pub(super) fn make_block(&mut self, out: &mut Prelude, block: &Block, role: Role, lent: &Lent) -> Value {
+    pub(super) fn make_block(&mut self, out: &mut Prelude, block: &Block, role: Role, cells: &BriefCells) -> Value {
         let slots = self.captured_slots(block);
         let mut args = Vec::new();
         for slot in &slots {
             args.push(match *slot {
-                Slot::Local(local) => match lent.iter().find(|(lent, _)| *lent == local) {
+                Slot::Local(local) => match cells.iter().find(|(shared, _)| *shared == local) {
                     Some((_, cell)) => cell.clone(),
                     None => self.captured_local(out, local, role),
                 },
-                Slot::Snapshot => self.snapshot(out, self.scopes.state_effects(block.span)),
+                Slot::Snapshot => self.snapshot(out, self.analysis.state_effects(block)),
                 slot => self.current(slot),
             });
         }
-        let maker = match self.maker_of.get(&block.span) {
-            Some(maker) => *maker,
-            None => self.add_maker(block, role, &slots),
-        };
+        let id = self.analysis.nodes.id(block).expect("every block that is evaluated has been analysed");
+        let maker = self.maker_of.get(&id).copied().unwrap_or_else(|| self.add_maker(block, role, &slots));
+        self.maker_of.insert(id, maker);
         self.run(out, Op::MakeBlock(maker), args)
     }
 
@@ -110,7 +111,7 @@ impl Lowering<'_> {
         let is_cell = |local: &&LocalId| self.shares(**local, role);
         let frame = Frame {
             values: self.frame.values.get(&Slot::Key).map(|key| (Slot::Key, key.clone())).into_iter().collect(),
-            cells: self.scopes.state_effects(block.span).uses.iter().filter(is_cell).copied().collect(),
+            cells: self.analysis.state_effects(block).uses.iter().filter(is_cell).copied().collect(),
             home: self.frame.home.clone(),
             copy_of: Some(role).filter(|role| *role != Role::Closure),
             ..Frame::default()
@@ -118,8 +119,12 @@ impl Lowering<'_> {
         let maker = self.in_frame(frame, |this| {
             let params = this.advance_all(slots);
             let mut out = Prelude::default();
-            let lease = this.unit.options.pooled.then(|| {
-                this.run(&mut out, Op::Call("beamtalk_code", "lease"), vec![Value::atom(&this.unit.options.module)])
+            let lease = this.context.unit.options.pooled.then(|| {
+                this.run(
+                    &mut out,
+                    Op::Call("beamtalk_code", "lease"),
+                    vec![Value::atom(&this.context.unit.options.module)],
+                )
             });
             let closure = if this.is_built_class_method(block) {
                 this.built_class_method(&mut out, block, lease)
@@ -130,12 +135,11 @@ impl Lowering<'_> {
             Function { params, exit, body: out.finish(End::Jump(exit, vec![closure.into()])) }
         });
         self.makers.push(Some(maker));
-        self.maker_of.insert(block.span, self.makers.len() - 1);
         self.makers.len() - 1
     }
 
     fn block_closure(&mut self, out: &mut Prelude, block: &Block, lease: Option<Value>) -> Var {
-        let effects = self.scopes.state_effects(block.span);
+        let effects = self.analysis.state_effects(block);
         let uses_home =
             !self.frame.cells.is_empty() || self.frame.home.is_stateful && (effects.writes || effects.sends_to_self);
         let home = uses_home.then(|| self.run(out, Op::Call("erlang", "self"), Vec::new()));
@@ -153,9 +157,9 @@ impl Lowering<'_> {
             self.require(&mut inside, is_away, Pattern::atom("false"), away.finish(End::Jump(exit, vec![result])));
         }
         for &local in &effects.uses {
-            if self.scopes.locals[local].only_block() == Some(block.span) {
+            if self.analysis.locals[local].only_holds(block) {
                 self.declare(&mut inside, local, closure.into());
-            } else if self.scopes.locals[local].holds(block.span) && self.frame.cells.contains(&local) {
+            } else if self.analysis.locals[local].holds(block) && self.frame.cells.contains(&local) {
                 // The cell's snapshot was taken before the block was assigned to it.
                 let args = vec![self.current(Slot::Local(local)), closure.into()];
                 self.update(&mut inside, Slot::Local(local), Op::Call("beamtalk_cell", "with_snapshot"), args);
@@ -181,11 +185,11 @@ impl Lowering<'_> {
 
     /// A closure from the key of the class, which only `register` knows, to the method.
     fn built_class_method(&mut self, out: &mut Prelude, block: &Block, lease: Option<Value>) -> Var {
-        let effects = self.scopes.state_effects(block.span);
-        let params: Vec<LocalId> = block.params.iter().map(|param| self.scopes.local(param.name.span)).collect();
+        let effects = self.analysis.state_effects(block);
+        let params: Vec<LocalId> = block.params.iter().map(|param| self.local(&param.name)).collect();
         self.frame.home = Home {
             receiver: params.first().copied(),
-            class: None,
+            is_built: true,
             side: Side::Class,
             is_stateful: effects.touches_fields(),
         };

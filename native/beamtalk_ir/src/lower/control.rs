@@ -1,20 +1,21 @@
 //! Sends whose literal blocks run in line, and the real send for a receiver of another class.
 
-use beamtalk_syntax::ast::{Block, Message, Side, Span};
+use beamtalk_semantics::selectors::{Control, Role};
+use beamtalk_semantics::sends::Inlined;
+use beamtalk_syntax::ast::{Block, Message};
 
 use super::protect::Outcome;
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Slot, Target};
 use crate::constant::Constant;
 use crate::ir::{Arm, Body, End, Op, Part, Pattern, Route, Value};
-use crate::selectors::{Control, Inlined, Role};
 
 /// An inlined send whose other operands have been evaluated.
 #[derive(Clone)]
 pub struct Site<'e> {
     pub selector: &'e str,
-    /// Where the effects of all its blocks are recorded.
-    pub key: Span,
+    /// Its effects are those of all its blocks.
+    pub message: &'e Message,
     pub role: Role,
     blocks: &'e [Option<&'e Block>],
     /// The receiver and then each argument; `nil` in the place of a block.
@@ -39,8 +40,8 @@ impl Lowering<'_> {
             values.push(if block.is_some() { Value::nil() } else { out.splice(self.expr(argument)) });
         }
         let (selector, role) = (&message.selector, inlined.control.role());
-        let site = Site { selector: &selector.text, key: selector.span, role, blocks: &inlined.blocks, values };
-        let slots = self.slots_of(site.key);
+        let site = Site { selector: &selector.text, message, role, blocks: &inlined.blocks, values };
+        let slots = self.slots_of(site.message);
         let is_inlined = self.frame.copy_of.is_none_or(|copy| role < copy);
 
         let result = match inlined.control {
@@ -86,16 +87,12 @@ impl Lowering<'_> {
         is_inlined: bool,
         operands: [Option<usize>; 2],
     ) -> ThreadedValue {
-        let effects = self.scopes.state_effects(site.key);
-        let in_actor = self.frame.home.is_stateful && self.frame.home.side == Side::Instance;
-        let writes = effects.writes || !effects.assigns.is_empty() || in_actor && effects.sends_to_self;
         self.join_value(slots, |this, done| {
             let mut arms = Vec::new();
             for (receiver, operand) in [true, false].map(Constant::boolean).into_iter().zip(operands) {
-                let pattern = Pattern::Constant(receiver.clone());
-                let skipped = if writes { Constant::nil() } else { receiver };
+                let pattern = Pattern::Constant(receiver);
                 match operand {
-                    None => arms.push(this.arm(done, pattern, |_| ThreadedValue::pure(skipped))),
+                    None => arms.push(this.arm(done, pattern, |_| ThreadedValue::pure(Value::nil()))),
                     Some(operand) if is_inlined => {
                         arms.push(this.block_arm(done, pattern, site.block(operand), Vec::new()))
                     }
@@ -129,19 +126,19 @@ impl Lowering<'_> {
     /// What the inlined form threads goes into cells for the send, and a `^` gets a token if the method has none.
     pub(super) fn real_send(&mut self, site: &Site) -> ThreadedValue {
         let mut out = Prelude::default();
-        let effects = self.scopes.state_effects(site.key);
+        let effects = self.analysis.state_effects(site.message);
         let needs_token = effects.returns && self.frame.home.receiver.is_some() && !self.has(Slot::Token);
         if needs_token {
             self.update(&mut out, Slot::Token, Op::Call("beamtalk_home", "open"), Vec::new());
         }
-        let lent = self.lend_locals(&mut out, effects, site.role);
+        let cells = self.share_briefly(&mut out, effects, site.role);
         let mut operands = site.values.clone();
         for (operand, block) in operands.iter_mut().zip(site.blocks) {
             if let Some(block) = block {
-                *operand = self.make_block(&mut out, block, site.role, &lent);
+                *operand = self.make_block(&mut out, block, site.role, &cells);
             }
         }
-        if !needs_token && lent.is_empty() {
+        if !needs_token && cells.is_empty() {
             let result = self.run(&mut out, Op::Send(site.selector.to_owned(), Route::Other), operands);
             return out.giving(result);
         }
@@ -150,7 +147,7 @@ impl Lowering<'_> {
         let args = self.list_of(&mut out, operands[1..].to_vec());
         let args = vec![operands[0].clone(), Value::atom(site.selector), args, token.unwrap_or(Value::atom("none"))];
         let outcome = self.run_lending(&mut out, Op::CallOut("beamtalk_inline", "attempt"), args, operands);
-        for (local, cell) in lent {
+        for (local, cell) in cells {
             let value = self.run(&mut out, Op::Call("beamtalk_cell", "release"), vec![cell]);
             if effects.assigns.contains(&local) {
                 self.declare(&mut out, local, value);

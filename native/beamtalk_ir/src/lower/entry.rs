@@ -2,57 +2,52 @@
 
 use std::collections::BTreeSet;
 
-use beamtalk_syntax::Diagnostic;
+use beamtalk_semantics::analysis::{Analysis, LocalId, METHOD_SELF, Origin, StateEffects};
+use beamtalk_semantics::summary::is_delegate;
+use beamtalk_semantics::{DefinedMethod, Owner};
 use beamtalk_syntax::ast::{self, Expr, ExprKind, Side, Span, Statement};
 
 use super::threaded::{Prelude, ThreadedValue};
-use super::{Exit, Frame, Home, Lowering, Slot, Target};
-use crate::hierarchy::Kind;
+use super::{Context, Exit, Frame, Home, Lowering, Slot, Target};
 use crate::ir::{End, Function, Method, Op, Route, STATEMENTS, Stmt, Value};
-use crate::scopes::{self, LocalId, Origin, Scopes, StateEffects, Surroundings};
-use crate::summary::is_delegate;
-use crate::unit::{Owner, Unit};
 
-/// Each answers `None` if scope analysis finds an error. The flag tells whether the method is stateful.
-pub fn lower_method(
-    unit: &Unit,
-    owner: &Owner,
-    method: &ast::Method,
-    name: String,
-    problems: &mut Vec<Diagnostic>,
-) -> Option<(Method, bool)> {
-    let is_class_side = method.side == Side::Class;
-    let has_state = if is_class_side { owner.has_class_vars } else { owner.kind == Kind::Actor };
-    let surroundings = Surroundings {
-        own_class: Some(owner.written.as_str()).filter(|_| is_class_side),
-        has_state,
-        fields: if is_class_side { &[] } else { &owner.fields },
-        ..Surroundings::default()
-    };
-    let scopes = resolved(problems, |problems| scopes::resolve_method(method, surroundings, problems))?;
-    let native = owner.native.as_deref().filter(|_| is_delegate(method));
-    let uses_state = scopes.whole.touches_fields() || scopes.whole.sends_to_self;
-    let is_stateful = has_state && native.is_none() && (uses_state || !is_class_side);
-    let key = if is_class_side { format!("{} class", owner.name) } else { owner.name.clone() };
-    let selector = &method.signature.selector.text;
-
-    let lowered = lower(unit, &scopes, problems, (format!("{key}>>{selector}"), name), method.span, |this| {
-        this.frame.home =
-            Home { receiver: Some(0), class: Some(owner.written.clone()), side: method.side, is_stateful };
-        this.frame.values.insert(Slot::Key, Value::atom(&key));
-        this.frame.sends_operators = unit.is_draft;
-        let params: Vec<LocalId> = (0..=method.signature.params.len()).collect();
-        this.method_function(Prelude::default(), &params, &scopes.whole, |this| match native {
-            Some(module) => this.delegation(owner, module, method, &params),
-            None => this.method_body(&method.body),
-        })
-    });
-    let mut one_way_sends = last_self_sends(&lowered);
-    one_way_sends.retain(|sent| !unit.is_library() && !unit.may_lead_to(&owner.written, method.side, sent, selector));
-    Some((Method { one_way_sends, ..lowered }, is_stateful))
+pub struct Lowered {
+    pub method: Method,
+    /// Whether it takes and answers the state.
+    pub is_stateful: bool,
+    /// The selectors whose methods, for its class, were taken not to lead back to it by self-sends.
+    pub assumes: BTreeSet<String>,
 }
 
-fn last_self_sends(method: &Method) -> Vec<String> {
+pub fn lower_method(context: Context, defined: &DefinedMethod, name: String) -> Lowered {
+    let (DefinedMethod { syntax, owner, analysis, .. }, unit) = (defined, context.unit);
+    let (side, selector) = (syntax.side, defined.selector());
+    let native = owner.native.as_deref().filter(|_| is_delegate(syntax));
+    let uses_state = analysis.whole.touches_fields() || analysis.whole.sends_to_self;
+    let is_stateful = owner.has_state(side) && native.is_none() && (uses_state || side == Side::Instance);
+    let key = if side == Side::Class { format!("{} class", owner.name) } else { owner.name.clone() };
+
+    let mut method = lower(context, analysis, (format!("{key}>>{selector}"), name), syntax.span, |this| {
+        this.frame.home = Home { receiver: Some(METHOD_SELF), is_built: false, side, is_stateful };
+        this.frame.values.insert(Slot::Key, Value::atom(&key));
+        this.frame.sends_operators = unit.is_draft();
+        let params: Vec<LocalId> = (METHOD_SELF..=syntax.signature.params.len()).collect();
+        this.method_function(Prelude::default(), &params, &analysis.whole, |this| match native {
+            Some(module) => this.delegation(owner, module, syntax, &params),
+            None => this.method_body(&syntax.body),
+        })
+    });
+    let mut assumes = BTreeSet::new();
+    for sent in last_self_sends(&method).into_iter().filter(|_| !unit.options.is_library()) {
+        if let Some(reached) = unit.hierarchy.reach_avoiding(&owner.name, side, &sent, selector) {
+            assumes.extend(reached);
+            method.one_way_sends.push(sent);
+        }
+    }
+    Lowered { method, is_stateful, assumes }
+}
+
+fn last_self_sends(method: &Method) -> BTreeSet<String> {
     let mut selectors = BTreeSet::new();
     for function in method.functions() {
         function.body.each_body(&mut |body| {
@@ -61,65 +56,48 @@ fn last_self_sends(method: &Method) -> Vec<String> {
             }
         });
     }
-    selectors.into_iter().collect()
+    selectors
 }
 
-pub fn lower_default(
-    unit: &Unit,
-    names: (String, String),
-    default: &Expr,
-    problems: &mut Vec<Diagnostic>,
-) -> Option<Method> {
-    let scopes = resolved(problems, |problems| scopes::resolve_expr(default, problems))?;
-    Some(lower(unit, &scopes, problems, names, default.span, |this| {
+pub fn lower_default(context: Context, default: &Expr, analysis: &Analysis, names: (String, String)) -> Method {
+    lower(context, analysis, names, default.span, |this| {
         let exit = this.new_target(Vec::new());
         let value = this.exiting_to(Exit::Jump(exit.clone()), |this| this.expr(default));
         Function { params: Vec::new(), exit: exit.label, body: value.close(|value| this.jump(&exit, vec![value])) }
-    }))
+    })
 }
 
-pub fn lower_statements(unit: &Unit, body: &[Statement], problems: &mut Vec<Diagnostic>) -> Option<Method> {
-    let surroundings =
-        Surroundings { session: &unit.options.variables, globals: &unit.options.globals, ..Surroundings::default() };
-    let scopes = resolved(problems, |problems| scopes::resolve_statements(body, surroundings, problems))?;
-    Some(lower(unit, &scopes, problems, (STATEMENTS.into(), STATEMENTS.into()), Span::default(), |this| {
+pub fn lower_statements(context: Context) -> Method {
+    let (body, analysis) = (&context.unit.file.statements, &context.unit.statements);
+    lower(context, analysis, (STATEMENTS.into(), STATEMENTS.into()), Span::default(), |this| {
         let (variables, exit) = (this.temporary(), this.new_label());
         let mut out = Prelude::default();
-        for &local in scopes.whole.uses.iter().filter(|local| scopes.locals[**local].origin == Origin::Session) {
-            let args = vec![Value::atom(&scopes.locals[local].name), variables.into()];
+        for &local in analysis.whole.uses.iter().filter(|local| analysis.locals[**local].origin == Origin::Session) {
+            let args = vec![Value::atom(analysis.locals[local].name), variables.into()];
             this.update(&mut out, Slot::Local(local), Op::Call("erlang", "map_get"), args);
         }
         this.frame.exit = Exit::Session(exit);
         let value = out.splice(this.statements(body));
         Function { params: vec![variables], exit, body: this.leave_method(out, value).finish(End::Unreachable) }
-    }))
-}
-
-fn resolved(problems: &mut Vec<Diagnostic>, resolve: impl FnOnce(&mut Vec<Diagnostic>) -> Scopes) -> Option<Scopes> {
-    let known = problems.len();
-    let scopes = resolve(problems);
-    (!problems[known..].iter().any(Diagnostic::is_error)).then_some(scopes)
+    })
 }
 
 fn lower(
-    unit: &Unit,
-    scopes: &Scopes,
-    problems: &mut Vec<Diagnostic>,
+    context: Context,
+    analysis: &Analysis,
     (title, name): (String, String),
     span: Span,
     entry: impl FnOnce(&mut Lowering) -> Function,
 ) -> Method {
     let mut lowering = Lowering {
-        unit,
-        scopes,
-        problems,
+        context,
+        analysis,
         frame: Frame::default(),
         span,
         prefixes: Vec::new(),
         label_count: 0,
         makers: Vec::new(),
         maker_of: Default::default(),
-        built_methods: Default::default(),
     };
     let entry = entry(&mut lowering);
     let Lowering { makers, prefixes, label_count, .. } = lowering;
@@ -185,7 +163,7 @@ impl Lowering<'_> {
         let mut out = Prelude::default();
         out.splice(self.statements(&body[..index]));
         out.splice(self.expr(assignment));
-        let copy = out.splice(self.read_local(0));
+        let copy = out.splice(self.read_local(METHOD_SELF));
         out.giving(copy)
     }
 
@@ -197,7 +175,7 @@ impl Lowering<'_> {
         let mut out = Prelude::default();
         let args = self.list_of(&mut out, passed.iter().map(|local| self.current(Slot::Local(*local))).collect());
         let [module, function, class, selector] = [module, function, &owner.name, selector].map(Value::atom);
-        let boundary = if self.unit.is_library() { "library" } else { "native" };
+        let boundary = if self.context.unit.options.is_library() { "library" } else { "native" };
         let result =
             self.run(&mut out, Op::CallOut("beamtalk_ffi", boundary), vec![module, function, args, class, selector]);
         out.giving(result)

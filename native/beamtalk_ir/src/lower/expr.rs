@@ -1,12 +1,12 @@
 //! Expressions, each part in source order.
 
+use beamtalk_semantics::sends::literal_block;
 use beamtalk_syntax::ast::{Block, ClassRef, Expr, ExprKind, Name, Statement, TextPart};
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Exit, Lowering};
 use crate::constant::{CLASS_TAG, Constant};
-use crate::ir::{Op, Pattern, Route, Test, Value};
-use crate::selectors::literal_block;
+use crate::ir::{Op, Pattern, Test, Value};
 
 impl Lowering<'_> {
     pub(super) fn statements(&mut self, body: &[Statement]) -> ThreadedValue {
@@ -24,11 +24,11 @@ impl Lowering<'_> {
     pub(super) fn inline_block(&mut self, block: &Block, args: Vec<Value>) -> ThreadedValue {
         let mut out = Prelude::default();
         for (param, arg) in block.params.iter().zip(args) {
-            self.declare(&mut out, self.scopes.local(param.name.span), arg);
+            self.declare(&mut out, self.local(&param.name), arg);
         }
-        let leaves_block = self.frame.home.receiver.is_none() && self.scopes.state_effects(block.span).returns;
+        let leaves_block = self.frame.home.receiver.is_none() && self.analysis.state_effects(block).returns;
         let value = out.splice(if leaves_block {
-            self.join_value(self.slots_of(block.span), |this, done| {
+            self.join_value(self.slots_of(block), |this, done| {
                 let value = this.exiting_to(Exit::Jump(done.clone()), |this| this.statements(&block.body));
                 value.close(|value| this.jump(done, vec![value]))
             })
@@ -51,7 +51,7 @@ impl Lowering<'_> {
             ExprKind::Literal(literal) => ThreadedValue::pure(Constant::from(literal)),
             ExprKind::Interpolation(parts) => self.interpolation(parts),
             ExprKind::Variable(name) => self.variable(name),
-            ExprKind::SelfRef | ExprKind::Super => self.read_local(self.scopes.local(expr.span)),
+            ExprKind::SelfRef | ExprKind::Super => self.read_local(self.local(expr)),
             ExprKind::Field(name) => self.read_field(name),
             ExprKind::ClassRef(class) => self.class_ref(class),
             ExprKind::Block(block) => self.closure(block),
@@ -62,8 +62,7 @@ impl Lowering<'_> {
                     this.operation(Op::Map, parts)
                 }),
             ExprKind::Parenthesised(inner) => self.expr(inner),
-            ExprKind::Send(receiver, message) => self.send(receiver, message),
-            ExprKind::Cast(receiver, message) => self.cast(receiver, message),
+            ExprKind::Send(receiver, message) | ExprKind::Cast(receiver, message) => self.send(receiver, message),
             ExprKind::Cascade(receiver, messages) => self.cascade(receiver, messages),
             ExprKind::Assign { name, value, .. } => self.assignment(name, value),
             ExprKind::AssignField { name, value } => {
@@ -76,9 +75,8 @@ impl Lowering<'_> {
                 let ThreadedValue { prelude, value } = self.expr(value);
                 self.leave_method(prelude, value).giving(Value::nil())
             }
-            ExprKind::Match { subject, arms, .. } => self.match_expr(expr.span, subject, arms),
-            ExprKind::Primitive { .. } => self.misplaced_primitive(),
-            ExprKind::Error => ThreadedValue::pure(Constant::nil()),
+            ExprKind::Match { subject, arms, .. } => self.match_expr(expr, subject, arms),
+            ExprKind::Primitive { .. } | ExprKind::Error => unreachable!("code with an error is not lowered"),
         }
     }
 
@@ -101,9 +99,8 @@ impl Lowering<'_> {
     }
 
     fn assignment(&mut self, name: &Name, value: &Expr) -> ThreadedValue {
-        let id = self.scopes.local(name.span);
-        let local = &self.scopes.locals[id];
-        if local.span != name.span || literal_block(value).is_none() {
+        let id = self.local(name);
+        if !self.analysis.declares(name) || literal_block(value).is_none() {
             return self.storing(value, |this, out, value| this.assign(out, name, value));
         }
         // The block may name the variable, so that has to exist first.
@@ -113,8 +110,8 @@ impl Lowering<'_> {
         out.giving(block)
     }
 
-    fn class_ref(&mut self, class: &ClassRef) -> ThreadedValue {
-        self.operation(Op::Class, vec![Value::atom(&self.unit.class_name(class))])
+    pub(super) fn class_ref(&mut self, class: &ClassRef) -> ThreadedValue {
+        self.operation(Op::Class, vec![Value::atom(&class.written())])
     }
 
     pub(super) fn list_of(&mut self, out: &mut Prelude, mut elements: Vec<Value>) -> Value {
@@ -152,21 +149,11 @@ impl Lowering<'_> {
             texts.push(match part {
                 TextPart::Text(text) => Constant::binary(text).into(),
                 TextPart::Expr(expr) => out.splice(self.after([expr], |this, value| {
-                    this.operation(Op::Send("displayString".into(), Route::Other), value)
+                    this.dispatch(this.analysis.interpolated(expr), "displayString", value)
                 })),
             });
         }
         let text = self.run(&mut out, Op::Concat, texts);
         out.giving(text)
-    }
-
-    fn misplaced_primitive(&mut self) -> ThreadedValue {
-        let message = "A primitive must be the whole body of its method";
-        self.problems.push(beamtalk_syntax::Diagnostic::error(
-            beamtalk_syntax::Category::Primitive,
-            message,
-            self.span,
-        ));
-        ThreadedValue::pure(Value::nil())
     }
 }

@@ -1,6 +1,6 @@
 //! The building blocks of control flow: operations, joins, arms and jumps.
 
-use beamtalk_syntax::ast::Span;
+use beamtalk_semantics::analysis::Node;
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Exit, Lowering, Slot, Target};
@@ -76,8 +76,8 @@ impl Lowering<'_> {
     }
 
     /// The slots that can get a new version inside a block, a `match:` or an inlined send.
-    pub(super) fn slots_of(&self, subtree: Span) -> Vec<Slot> {
-        let effects = self.scopes.state_effects(subtree);
+    pub(super) fn slots_of<'n>(&self, subtree: impl Into<Node<'n>>) -> Vec<Slot> {
+        let effects = self.analysis.state_effects(subtree);
         let changes = |local: &&usize| {
             !self.frame.cells.contains(local) && (effects.assigns.contains(local) || self.may_be_cell(**local))
         };

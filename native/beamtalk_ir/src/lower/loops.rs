@@ -1,11 +1,12 @@
 //! Inlined loops. Each takes the slots that its blocks can change as parameters.
 
+use beamtalk_semantics::selectors::Iteration;
+
 use super::control::Site;
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Slot, Target};
 use crate::constant::Constant;
 use crate::ir::{Body, End, Op, Pattern, Test, Value, Var};
-use crate::selectors::Iteration;
 
 /// The two ways on from a loop's body.
 struct Ways<'t> {

@@ -1,4 +1,4 @@
-//! Lowers a method's syntax tree to ThreadedIr.
+//! Lowers a method to ThreadedIr. It must have no errors, so lowering cannot fail.
 //!
 //! Locals and state are threaded by one mechanism: a [`Slot`] has a current version, and a [`Target`] lists the slots
 //! that a jump to it carries. A block that needs a closure is lowered once more, into a *maker*: a function from the
@@ -18,16 +18,25 @@ mod variables;
 
 use std::collections::{HashMap, HashSet};
 
-use beamtalk_syntax::Diagnostic;
-use beamtalk_syntax::ast::{Side, Span};
+use beamtalk_semantics::Unit;
+use beamtalk_semantics::analysis::{Analysis, LocalId, Node, NodeId};
+use beamtalk_semantics::builder::BuiltMethod;
+use beamtalk_semantics::selectors::Role;
+use beamtalk_semantics::sends::Send;
+use beamtalk_syntax::ast::{Message, Side, Span};
 
-pub use entry::{lower_default, lower_method, lower_statements};
+pub use entry::{Lowered, lower_default, lower_method, lower_statements};
 
 use crate::constant::Constant;
 use crate::ir::{Function, Label, Prefix, Value, Var};
-use crate::scopes::{LocalId, Scopes};
-use crate::selectors::Role;
-use crate::unit::Unit;
+
+/// What lowering needs besides the code itself.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub unit: &'a Unit<'a>,
+    /// What a ClassBuilder is told about a literal block that it gets as a method.
+    pub describe: fn(&Unit, &Analysis, &BuiltMethod) -> Constant,
+}
 
 /// Something that has versions, or that a closure takes along.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -66,8 +75,8 @@ enum Exit {
 struct Home {
     /// `None` outside a method.
     receiver: Option<LocalId>,
-    /// The written name of the defining class, if the compiler knows it.
-    class: Option<String>,
+    /// Whether it is a block for a ClassBuilder, whose class is known only when the program runs.
+    is_built: bool,
     side: Side,
     /// Whether it takes and answers the state.
     is_stateful: bool,
@@ -90,21 +99,27 @@ struct Frame {
 }
 
 struct Lowering<'a> {
-    unit: &'a Unit<'a>,
-    scopes: &'a Scopes,
-    problems: &'a mut Vec<Diagnostic>,
+    context: Context<'a>,
+    analysis: &'a Analysis<'a>,
     frame: Frame,
     /// The source that the operations being made belong to.
     span: Span,
     prefixes: Vec<Prefix>,
     label_count: u32,
     makers: Vec<Option<Function>>,
-    maker_of: HashMap<Span, usize>,
-    /// The description of each block that a ClassBuilder cascade gives as a method.
-    built_methods: HashMap<Span, (Side, Constant)>,
+    /// By block.
+    maker_of: HashMap<NodeId, usize>,
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn local<'n>(&self, name: impl Into<Node<'n>>) -> LocalId {
+        self.analysis.local(name).expect("an undefined name is an error")
+    }
+
+    fn resolved(&self, message: &Message) -> &'a Send<'a> {
+        self.analysis.send(message).expect("every message that is evaluated has been resolved")
+    }
+
     fn new_var(&mut self, prefix: Prefix) -> Var {
         self.prefixes.push(prefix);
         Var(self.prefixes.len() as u32 - 1)
@@ -133,8 +148,8 @@ impl Lowering<'_> {
 
     fn new_version(&mut self, slot: Slot) -> Var {
         let prefix = match slot {
-            Slot::Local(local) if self.scopes.locals[local].name == "self" => Prefix::SelfValue,
-            Slot::Local(local) => Prefix::Local(self.scopes.locals[local].name.clone()),
+            Slot::Local(local) if self.analysis.locals[local].name == "self" => Prefix::SelfValue,
+            Slot::Local(local) => Prefix::Local(self.analysis.locals[local].name.to_owned()),
             Slot::State if self.frame.home.side == Side::Class => Prefix::ClassVars,
             Slot::State => Prefix::State,
             Slot::Snapshot | Slot::Token | Slot::Key => Prefix::Temporary,

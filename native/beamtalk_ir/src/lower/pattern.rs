@@ -1,12 +1,12 @@
 //! `match:` and destructuring, as a series of single tests.
 
-use beamtalk_syntax::ast::{self, Expr, ExprKind, Name, PatternKind, Segment, Span};
+use beamtalk_semantics::selectors::{Domain, Treatment};
+use beamtalk_syntax::ast::{self, Expr, ExprKind, Name, PatternKind, Segment};
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Target};
 use crate::constant::{CLASS_TAG, Constant};
 use crate::ir::{Body, Op, Part, Pattern, Route, SegmentFormat, Test, Value};
-use crate::selectors::{self, Treatment};
 
 /// What happens to a pattern's variables, and when it does not fit.
 enum Use<'t, 'p> {
@@ -17,9 +17,9 @@ enum Use<'t, 'p> {
 }
 
 impl Lowering<'_> {
-    pub(super) fn match_expr(&mut self, key: Span, subject: &Expr, arms: &[ast::Arm]) -> ThreadedValue {
+    pub(super) fn match_expr(&mut self, whole: &Expr, subject: &Expr, arms: &[ast::Arm]) -> ThreadedValue {
         self.after([subject], |this, subject| {
-            let slots = this.slots_of(key);
+            let slots = this.slots_of(whole);
             this.join_value(slots.clone(), |this, done| {
                 let mut tried = Prelude::default();
                 for arm in arms {
@@ -36,8 +36,11 @@ impl Lowering<'_> {
         let mut out = Prelude::default();
         self.fit(&mut out, &arm.pattern, subject.clone(), &mut Use::Arm(next));
         if let Some(guard) = &arm.guard {
-            let holds =
-                if is_erlang_guard(guard) { self.or_false(|this| this.erlang_guard(guard)) } else { self.expr(guard) };
+            let holds = if self.is_erlang_guard(guard) {
+                self.or_false(|this| this.erlang_guard(guard))
+            } else {
+                self.expr(guard)
+            };
             let holds = out.splice(holds);
             self.test(&mut out, holds, Pattern::atom("true"), &Use::Arm(next));
         }
@@ -45,8 +48,26 @@ impl Lowering<'_> {
         out.giving(value)
     }
 
+    fn guard_operator<'e>(&self, guard: &'e Expr) -> Option<(Op, &'e Expr, &'e Expr)> {
+        let ExprKind::Send(left, message) = &guard.unparenthesised().kind else { return None };
+        let op = match self.resolved(message).treatment()? {
+            Treatment::Arithmetic(operator, Domain::Numbers) => Op::Arithmetic(operator),
+            Treatment::Ordering(operator) | Treatment::Equality(operator) => Op::Compare(operator),
+            _ => return None,
+        };
+        Some((op, left, &message.arguments[0]))
+    }
+
+    /// Whether it has only variables, literals and operators, so that nothing is sent and an error means `false`.
+    fn is_erlang_guard(&self, guard: &Expr) -> bool {
+        match self.guard_operator(guard) {
+            Some((_, left, right)) => self.is_erlang_guard(left) && self.is_erlang_guard(right),
+            None => matches!(guard.unparenthesised().kind, ExprKind::Variable(_) | ExprKind::Literal(_)),
+        }
+    }
+
     fn erlang_guard(&mut self, guard: &Expr) -> ThreadedValue {
-        let Some((op, left, right)) = guard_operation(guard) else { return self.expr(guard) };
+        let Some((op, left, right)) = self.guard_operator(guard) else { return self.expr(guard) };
         let mut out = Prelude::default();
         let args = [left, right].map(|operand| out.splice(self.erlang_guard(operand)));
         let value = self.run(&mut out, op, args.into());
@@ -85,7 +106,7 @@ impl Lowering<'_> {
             PatternKind::Variable(name) => self.bind_name(out, name, subject, purpose),
             PatternKind::Literal(literal) => drop(self.test(out, subject, Pattern::Constant(literal.into()), purpose)),
             PatternKind::Typed(inner, class) => {
-                self.test_class(out, &subject, self.unit.options.run_time_name(&class.text), purpose);
+                self.test_class(out, &subject, &class.text, purpose);
                 self.fit(out, inner, subject, purpose);
             }
             PatternKind::Constructor { selector, arguments, .. } => {
@@ -95,8 +116,21 @@ impl Lowering<'_> {
                     ("isOk", Part::Constant(Constant::boolean(is_ok))),
                     (if is_ok { "okValue" } else { "errReason" }, Part::Bind(self.temporary())),
                 ];
-                let values = self.test(out, subject, record(fields), purpose);
-                self.fit_all(out, arguments, values, purpose);
+                let held = self.test(out, subject, record(fields), purpose).remove(0);
+                // The reason of an error from Erlang is inside an exception.
+                match &arguments[0].kind {
+                    PatternKind::Literal(literal) if !is_ok => {
+                        let args = vec![held, Constant::from(literal).into()];
+                        self.test_that(out, Op::Call("beamtalk_result", "has_reason"), args, purpose);
+                    }
+                    PatternKind::Tuple(_) | PatternKind::Array(..) | PatternKind::Map(_) | PatternKind::Binary(_)
+                        if !is_ok =>
+                    {
+                        let reason = self.run(out, Op::Call("beamtalk_result", "reason"), vec![held]);
+                        self.fit(out, &arguments[0], reason, purpose);
+                    }
+                    _ => self.fit(out, &arguments[0], held, purpose),
+                }
             }
             PatternKind::Tuple(parts) => {
                 if is_assignment {
@@ -156,10 +190,10 @@ impl Lowering<'_> {
     }
 
     fn bind_name<'p>(&mut self, out: &mut Prelude, name: &'p Name, value: Value, purpose: &mut Use<'_, 'p>) {
-        let local = self.scopes.local(name.span);
+        let local = self.local(name);
         match purpose {
             Use::Assignment(fetched) => fetched.push((name, value)),
-            Use::Arm(_) if self.scopes.locals[local].span == name.span => self.declare(out, local, value),
+            Use::Arm(_) if self.analysis.declares(name) => self.declare(out, local, value),
             Use::Arm(_) => {
                 let earlier = out.splice(self.read_local(local));
                 self.test_that(out, Op::Compare("=:="), vec![earlier, value], purpose);
@@ -259,22 +293,4 @@ impl Lowering<'_> {
 
 fn record<const N: usize>(fields: [(&str, Part); N]) -> Pattern {
     Pattern::Map(fields.into_iter().map(|(key, part)| (Constant::atom(key), part)).collect())
-}
-
-fn guard_operation(guard: &Expr) -> Option<(Op, &Expr, &Expr)> {
-    let ExprKind::Send(left, message) = &guard.unparenthesised().kind else { return None };
-    let op = match selectors::lookup(&message.selector.text)?.treatment {
-        Treatment::Arithmetic(operator, Test::Number) => Op::Arithmetic(operator),
-        Treatment::Ordering(operator) | Treatment::Equality(operator) => Op::Compare(operator),
-        _ => return None,
-    };
-    Some((op, left, &message.arguments[0]))
-}
-
-/// Whether it has only variables, literals and operators, so that nothing is sent and an error means `false`.
-fn is_erlang_guard(guard: &Expr) -> bool {
-    match guard_operation(guard) {
-        Some((_, left, right)) => is_erlang_guard(left) && is_erlang_guard(right),
-        None => matches!(guard.unparenthesised().kind, ExprKind::Variable(_) | ExprKind::Literal(_)),
-    }
 }

@@ -76,7 +76,7 @@ impl Lowering<'_> {
     }
 
     fn protect(&mut self, out: &mut Prelude, block: &Block) -> Outcome {
-        let target = self.new_target(self.slots_of(block.span));
+        let target = self.new_target(self.slots_of(block));
         let jumps_out = self.frame.home.receiver.is_some() && !matches!(self.frame.exit, Exit::Throw);
         let exit = if jumps_out { Exit::Protected(target.clone()) } else { self.frame.exit.clone() };
 
@@ -104,7 +104,7 @@ impl Lowering<'_> {
         let [tag, value] = [self.temporary(), self.temporary()];
         let results = [tag, value].into_iter().chain(self.advance_all(&target.slots)).collect();
         out.push(Stmt::Try { label: target.label, results, body, caught, handler });
-        let may_return = jumps_out && self.scopes.state_effects(block.span).returns;
+        let may_return = jumps_out && self.analysis.state_effects(block).returns;
         Outcome { tag: tag.into(), value: value.into(), may_return }
     }
 

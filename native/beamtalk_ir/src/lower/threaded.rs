@@ -1,8 +1,6 @@
 //! What lowering an expression gives: statements to run first, and then a value.
 
-use beamtalk_syntax::ast::Span;
-
-use crate::ir::{Body, End, Function, Op, Route, Stmt, Value};
+use crate::ir::{Body, End, Stmt, Value};
 
 #[must_use = "the prelude binds new versions; splice it or close it"]
 pub struct ThreadedValue {
@@ -65,30 +63,4 @@ impl Prelude {
     pub fn finish(self, end: End) -> Body {
         Body { stmts: self.stmts, end: self.end.unwrap_or(end) }
     }
-}
-
-/// A write to state in code that cannot hand the new version back.
-pub struct Escape {
-    pub variable: String,
-    pub at: Span,
-}
-
-/// The first write that escapes from a closure, directly or by a self-send for which `written_by` knows one.
-pub fn first_escape(
-    makers: &[Option<Function>],
-    maker: usize,
-    written_by: &impl Fn(&str) -> Option<String>,
-) -> Option<Escape> {
-    let mut escapes = Vec::new();
-    makers[maker].as_ref()?.body.each_body(&mut |body| {
-        escapes.extend(body.stmts.iter().filter_map(|stmt| match stmt {
-            Stmt::Bind { op: Op::PutLentField(name), span, .. } => Some(Escape { variable: name.clone(), at: *span }),
-            Stmt::Bind { op: Op::Send(selector, Route::Lent), span, .. } => {
-                written_by(selector).map(|variable| Escape { variable, at: *span })
-            }
-            Stmt::Bind { op: Op::MakeBlock(inner), .. } => first_escape(makers, *inner, written_by),
-            _ => None,
-        }));
-    });
-    escapes.into_iter().min_by_key(|escape| escape.at)
 }

@@ -2,19 +2,19 @@
 //!
 //! A shared local is threaded like any other until a closure captures it. From then on its versions are its cell.
 
+use beamtalk_semantics::analysis::{Binding, LocalId};
+use beamtalk_semantics::selectors::Role;
 use beamtalk_syntax::ast::Name;
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Slot};
 use crate::constant::Constant;
 use crate::ir::{End, Op, Part, Pattern, Value};
-use crate::scopes::{Binding, LocalId};
-use crate::selectors::Role;
 
 impl Lowering<'_> {
     pub(super) fn may_be_cell(&self, local: LocalId) -> bool {
-        let local = &self.scopes.locals[local];
-        local.is_shared() || local.is_lent() && self.frame.copy_of == Some(Role::Lent)
+        let local = &self.analysis.locals[local];
+        local.is_shared() || local.is_briefly_shared() && self.frame.copy_of == Some(Role::Brief)
     }
 
     fn cell_pattern(&mut self) -> Pattern {
@@ -48,8 +48,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn assign(&mut self, out: &mut Prelude, name: &Name, value: Value) {
-        let local = self.scopes.local(name.span);
-        if self.scopes.locals[local].span == name.span {
+        let local = self.local(name);
+        if self.analysis.declares(name) {
             self.declare(out, local, value);
         } else {
             self.write_local(out, local, value);
@@ -65,7 +65,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn variable(&mut self, name: &Name) -> ThreadedValue {
-        match self.scopes.binding(name.span) {
+        match self.analysis.binding(name).expect("an undefined name is an error") {
             Binding::Local(local) => self.read_local(local),
             Binding::Field(_) => self.read_field(name),
             Binding::Global => self.operation(Op::Call("beamtalk_globals", "read"), vec![Value::atom(&name.text)]),
@@ -79,7 +79,7 @@ impl Lowering<'_> {
 
     pub(super) fn read_field(&mut self, name: &Name) -> ThreadedValue {
         let mut out = Prelude::default();
-        let local = self.scopes.local(name.span);
+        let local = self.local(name);
         let object = out.splice(self.read_local(local));
         let get = Op::GetField(name.text.clone());
         let value = if !self.owns_state(local) {
@@ -94,7 +94,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn write_field(&mut self, out: &mut Prelude, name: &Name, value: Value) {
-        let local = self.scopes.local(name.span);
+        let local = self.local(name);
         let object = out.splice(self.read_local(local));
         let put = Op::PutField(name.text.clone());
         if !self.owns_state(local) {
@@ -103,15 +103,15 @@ impl Lowering<'_> {
         } else if self.has(Slot::State) {
             self.update(out, Slot::State, put, vec![self.current(Slot::State), value]);
         } else {
-            self.run(out, Op::PutLentField(name.text.clone()), vec![object, value]);
+            self.run(out, Op::PutPublishedField(name.text.clone()), vec![object, value]);
         }
     }
 
     /// The session's variables that this input has touched so far, as a map.
     pub(super) fn session_variables(&mut self, out: &mut Prelude) -> Value {
-        let locals = self.scopes.locals.iter().enumerate();
+        let locals = self.analysis.locals.iter().enumerate();
         let touched = locals.filter(|(id, local)| local.is_in_session() && self.has(Slot::Local(*id)));
-        let pairs = touched.flat_map(|(id, local)| [Value::atom(&local.name), self.current(Slot::Local(id))]).collect();
+        let pairs = touched.flat_map(|(id, local)| [Value::atom(local.name), self.current(Slot::Local(id))]).collect();
         self.run(out, Op::Map, pairs)
     }
 }

@@ -12,7 +12,7 @@ const MAX_ATTEMPTS: usize = 8;
 
 /// What a jump to a label does.
 #[derive(Clone)]
-pub(super) enum Route<'m> {
+pub(super) enum Fate<'m> {
     Exit,
     /// What follows the join takes the jump's place.
     Inline(&'m [Var], Rest<'m>),
@@ -57,13 +57,13 @@ impl Guesses {
 
 impl<'m> Folder<'m> {
     pub(super) fn jump(&mut self, label: Label, args: Vec<Value>, out: &mut Vec<Stmt>) -> End {
-        match &mut self.routes[label.0 as usize] {
-            Route::Exit => {}
-            &mut Route::Inline(results, rest) => {
+        match &mut self.fates[label.0 as usize] {
+            Fate::Exit => {}
+            &mut Fate::Inline(results, rest) => {
                 self.facts.replace_all(results, args);
                 return self.rest(rest, out);
             }
-            Route::Join(arrivals) => {
+            Fate::Join(arrivals) => {
                 if arrivals.count == 0 {
                     arrivals.results = args.iter().map(|arg| (Some(arg.clone()), Kinds::NONE)).collect();
                 }
@@ -73,7 +73,7 @@ impl<'m> Folder<'m> {
                     *kinds = *kinds | self.facts.kinds(arg);
                 }
             }
-            Route::Loop(params, guessed) => {
+            Fate::Loop(params, guessed) => {
                 for ((param, (value, kinds)), arg) in params.iter().zip(guessed).zip(&args) {
                     let brought = self.facts.kinds(arg);
                     let holds =
@@ -98,7 +98,7 @@ impl<'m> Folder<'m> {
     ) -> Option<End> {
         let jumps = self.jumps[label.0 as usize];
         if matches!(rest, Rest([], End::Jump(..))) || jumps.count == 1 && !jumps.leaves_loop {
-            self.routes[label.0 as usize] = Route::Inline(results, rest);
+            self.fates[label.0 as usize] = Fate::Inline(results, rest);
             return Some(self.body(body, out));
         }
         let opened = self.open(label, out);
@@ -132,7 +132,7 @@ impl<'m> Folder<'m> {
 
     /// The body is folded straight into `out`, where it can stay if it turns out to need no join.
     fn open(&mut self, label: Label, out: &[Stmt]) -> Opened {
-        self.routes[label.0 as usize] = Route::Join(Arrivals::default());
+        self.fates[label.0 as usize] = Fate::Join(Arrivals::default());
         Opened { label, first_stmt: out.len(), mark: self.facts.mark() }
     }
 
@@ -153,8 +153,8 @@ impl<'m> Folder<'m> {
     }
 
     fn arrivals(&mut self, label: Label) -> Arrivals {
-        match std::mem::replace(&mut self.routes[label.0 as usize], Route::Exit) {
-            Route::Join(arrivals) => arrivals,
+        match std::mem::replace(&mut self.fates[label.0 as usize], Fate::Exit) {
+            Fate::Join(arrivals) => arrivals,
             _ => unreachable!("{label} was opened as a join"),
         }
     }
@@ -189,7 +189,7 @@ impl<'m> Folder<'m> {
         let starts = params.iter().zip(&args).zip(last_args);
         let guessed =
             starts.map(|((param, first), next)| self.guess(*param, first, next.var() == Some(*param))).collect();
-        self.routes[label.0 as usize] = Route::Loop(params, guessed);
+        self.fates[label.0 as usize] = Fate::Loop(params, guessed);
         End::Loop { label, params: params.to_vec(), args, body: Box::new(self.nested(body, |_| ())) }
     }
 

@@ -5,7 +5,7 @@ mod facts;
 mod labels;
 
 use self::facts::Facts;
-use self::labels::{Guesses, Route};
+use self::labels::{Fate, Guesses};
 use super::jumps::{self, Jumps};
 use super::kinds::Kinds;
 use super::{evaluate, remove_params};
@@ -34,9 +34,9 @@ struct Rest<'m>(&'m [Stmt], &'m End);
 
 struct Folder<'m> {
     facts: Facts,
-    /// By label, as is `routes`.
+    /// By label, as is `fates`.
     jumps: &'m [Jumps<'m>],
-    routes: Vec<Route<'m>>,
+    fates: Vec<Fate<'m>>,
     guesses: &'m mut Guesses,
     /// By variable: whether it is a label's, and another value has replaced it.
     redundant: Vec<bool>,
@@ -51,7 +51,7 @@ impl<'m> Folder<'m> {
         Self {
             facts: Facts::new(method.prefixes.len()),
             jumps,
-            routes: vec![Route::Exit; jumps.len()],
+            fates: vec![Fate::Exit; jumps.len()],
             guesses,
             redundant: vec![false; method.prefixes.len()],
             called_makers: Vec::new(),

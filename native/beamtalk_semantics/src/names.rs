@@ -14,6 +14,10 @@ pub fn resolve(file: &mut File, names: &HashMap<String, String>) {
     }
 }
 
+pub fn resolve_method(method: &mut Method, names: &HashMap<String, String>) {
+    Resolver { names }.method(method);
+}
+
 struct Resolver<'a> {
     names: &'a HashMap<String, String>,
 }

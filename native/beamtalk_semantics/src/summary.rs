@@ -1,8 +1,19 @@
 //! What a method's text mentions, for navigation and for following self-sends.
 
+use std::collections::BTreeSet;
+
 use beamtalk_syntax::ast::{ClassRef, Expr, ExprKind, Message, Method, Name, Statement};
 
-use crate::selectors::{Target, names_module};
+use crate::analysis::Analysis;
+use crate::sends::SendKind;
+
+/// The little that the compiling of other methods knows of a body. It is no part of the method's interface.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Conduct {
+    /// The fields or class variables that it assigns itself.
+    pub writes: Vec<String>,
+    pub self_sends: Vec<String>,
+}
 
 /// Each list has one entry for an occurrence, outer expressions before inner ones.
 #[derive(Debug, Default)]
@@ -15,20 +26,27 @@ pub struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    pub fn of(body: &'a [Statement]) -> Self {
+    /// `body` is all that was analysed, or a block of that.
+    pub fn of(body: &'a [Statement], analysis: &Analysis) -> Self {
         let mut summary = Self::default();
         for statement in body.iter().filter_map(Statement::as_expr) {
-            statement.walk(&mut |expr| summary.note(expr));
+            statement.walk(&mut |expr| summary.note(expr, analysis));
         }
         summary.self_sends.sort_unstable();
         summary.self_sends.dedup();
         summary
     }
 
-    fn note(&mut self, expr: &'a Expr) {
+    pub fn conduct(&self) -> Conduct {
+        let writes: BTreeSet<&str> = self.writes.iter().map(|name| name.text.as_str()).collect();
+        let self_sends = self.self_sends.iter().copied().map(str::to_owned).collect();
+        Conduct { writes: writes.into_iter().map(str::to_owned).collect(), self_sends }
+    }
+
+    fn note(&mut self, expr: &'a Expr, analysis: &Analysis) {
         match &expr.kind {
-            ExprKind::Send(receiver, message) | ExprKind::Cast(receiver, message) => self.note_send(receiver, message),
-            ExprKind::Cascade(receiver, messages) => messages.iter().for_each(|each| self.note_send(receiver, each)),
+            ExprKind::Send(_, message) | ExprKind::Cast(_, message) => self.note_send(message, analysis),
+            ExprKind::Cascade(_, messages) => messages.iter().for_each(|each| self.note_send(each, analysis)),
             ExprKind::ClassRef(class) => self.references.push(class),
             ExprKind::Field(name) => self.reads.push(name),
             ExprKind::AssignField { name, .. } => self.writes.push(name),
@@ -36,13 +54,13 @@ impl<'a> Summary<'a> {
         }
     }
 
-    fn note_send(&mut self, receiver: &Expr, message: &'a Message) {
-        let (target, selector) = (Target::of(receiver, None), &message.selector);
-        if !names_module(receiver, message) && target.erlang_function(&selector.text).is_none() {
-            self.sends.push(selector);
+    fn note_send(&mut self, message: &'a Message, analysis: &Analysis) {
+        let Some(send) = analysis.send(message) else { return };
+        if !matches!(send.kind, SendKind::NamesModule | SendKind::ErlangCall { .. }) {
+            self.sends.push(&message.selector);
         }
-        if target.is_self_send(&selector.text) {
-            self.self_sends.push(&selector.text);
+        if send.is_self_send() {
+            self.self_sends.push(&message.selector.text);
         }
     }
 }

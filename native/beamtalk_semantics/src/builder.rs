@@ -2,7 +2,8 @@
 
 use beamtalk_syntax::ast::{Block, Expr, ExprKind, Literal, Message, Side};
 
-use crate::selectors::literal_block;
+use crate::selectors::{self, Mark};
+use crate::sends::literal_block;
 
 #[derive(Debug, Clone, Copy)]
 pub struct BuiltMethod<'a> {
@@ -12,18 +13,15 @@ pub struct BuiltMethod<'a> {
 }
 
 /// The method blocks among the messages to this receiver; none unless it is `x classBuilder`.
-pub fn built_methods<'a>(receiver: &Expr, messages: &'a [Message]) -> Vec<BuiltMethod<'a>> {
+pub(crate) fn built_methods<'a>(receiver: &Expr, messages: &'a [Message]) -> Vec<BuiltMethod<'a>> {
     let ExprKind::Send(_, first) = &receiver.unparenthesised().kind else { return Vec::new() };
-    if first.selector.text != "classBuilder" {
+    if !selectors::has(&first.selector.text, Mark::StartsBuilder) {
         return Vec::new();
     }
     let mut methods = Vec::new();
     for message in messages {
-        let side = match message.selector.text.as_str() {
-            "classMethods:" | "addClassMethod:body:" => Side::Class,
-            "methods:" | "addMethod:body:" => Side::Instance,
-            _ => continue,
-        };
+        let gives = |side: &Side| selectors::has(&message.selector.text, Mark::GivesMethods(*side));
+        let Some(side) = [Side::Instance, Side::Class].into_iter().find(gives) else { continue };
         match message.arguments.as_slice() {
             [selector, block] => methods.extend(built_method(side, selector, block)),
             [table] => {

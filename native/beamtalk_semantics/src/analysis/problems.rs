@@ -1,4 +1,4 @@
-//! The errors and warnings that scope analysis finds.
+//! The errors and warnings about names.
 
 use beamtalk_syntax::ast::Span;
 use beamtalk_syntax::{Category, Diagnostic};
