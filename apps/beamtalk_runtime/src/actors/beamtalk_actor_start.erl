@@ -2,6 +2,7 @@
 -module(beamtalk_actor_start).
 
 -include("beamtalk.hrl").
+-include("beamtalk_terms.hrl").
 
 -export([start/3, detached/1, refuse/3]).
 -export_type([options/0]).
@@ -13,8 +14,7 @@
 
 -spec start(Class :: atom(), Given :: term(), options()) -> beamtalk_actor:actor().
 start(Class, Given, #{selector := Selector} = Options) ->
-    (is_map(Given) andalso not is_map_key('$beamtalk_class', Given)) orelse
-        beamtalk_error:raise_type_error(Class, Selector, <<"The argument must be a Dictionary.">>),
+    ?IS_DICTIONARY(Given) orelse beamtalk_error:raise_type_error(Class, Selector, <<"The argument must be a Dictionary.">>),
     case Options of
         #{name := Name} -> beamtalk_actor_names:check_free(Class, Selector, Name);
         #{} -> ok
@@ -35,7 +35,7 @@ start(Class, Given, #{selector := Selector} = Options) ->
 
 announce(Class, Pid) ->
     beamtalk_system_events:publish('ActorSpawned', #{actorClass => Class, pid => Pid}),
-    {beamtalk_object, Class, beamtalk_actor, Pid}.
+    ?ACTOR(Class, Pid).
 
 %% Nothing has to run and nothing can fail, so the spawner does not wait.
 launch(Class, Given, Shape, #{blank := Blank, computed := [], initializers := [], required := []}, Options) when
@@ -60,7 +60,7 @@ launch(Class, Given, Shape, Layout, #{selector := Selector} = Options) ->
             beamtalk_call:result(Return);
         timeout ->
             unlink(Pid),
-            beamtalk_actor_lifecycle:kill({beamtalk_object, Class, beamtalk_actor, Pid}),
+            beamtalk_actor_lifecycle:kill(?ACTOR(Class, Pid)),
             refuse(Class, Selector, io_lib:format("initialize did not finish within ~b ms.", [?START_TIMEOUT]));
         _Down ->
             refuse(Class, Selector, <<"The process ended during initialize.">>)

@@ -1,6 +1,8 @@
 %% @doc Checks the arguments of the library's and the runtime's methods, so that a wrong one is a `type_error' that names the method.
 -module(beamtalk_argument).
 
+-include("beamtalk_terms.hrl").
+
 -export([check/3, is/2, milliseconds/3, one_of/3, refuse/3, mismatch/3, reject/2, error/3]).
 -export_type([place/0, type/0]).
 
@@ -39,7 +41,7 @@ is(non_negative, Value) -> is_integer(Value) andalso Value >= 0;
 is(positive, Value) -> is_integer(Value) andalso Value > 0;
 is(number, Value) -> is_number(Value);
 is(list, Value) -> is_list(Value);
-is(dictionary, Value) -> is_map(Value) andalso not is_map_key('$beamtalk_class', Value);
+is(dictionary, Value) -> ?IS_DICTIONARY(Value);
 is(class, Value) -> beamtalk_class:is_class(Value);
 is({block, Arity}, Value) -> is_function(Value, Arity);
 is({instance, Class}, Value) -> beamtalk_object:is_instance(Value, Class).
@@ -48,7 +50,7 @@ is({instance, Class}, Value) -> beamtalk_object:is_instance(Value, Class).
 -spec milliseconds(term(), Least :: non_neg_integer(), place()) -> non_neg_integer().
 milliseconds(Time, Least, _Place) when is_integer(Time), Time >= Least ->
     Time;
-milliseconds(#{'$beamtalk_class' := 'Duration', milliseconds := Time}, Least, Place) ->
+milliseconds(#{?TAG := 'Duration', milliseconds := Time}, Least, Place) ->
     milliseconds(Time, Least, Place);
 milliseconds(Other, Least, Place) ->
     refuse(["a Duration or an Integer, of ", integer_to_list(Least), " milliseconds or more"], Other, Place).

@@ -3,25 +3,31 @@
 %% A class object is made of its name alone, so it is equal to itself across patches, reloads and restarts.
 -module(beamtalk_class).
 
+-include("beamtalk_terms.hrl").
+
 -export([object/1, object/2, find/1, fetch/1, not_found/1, is_class/1, name/1, side/1, key/1, key/2, from_key/1]).
 -export([exists/1, all/0, info/1, is_library/1, superclass/1, ancestry/1, is_kind_of/2]).
 -export([subclasses/1, all_subclasses/1, with_descendants/1, subclasses_first/1, fields/1, class_vars/1, variables/2]).
 -export([protocol/1, protocols/0, alias/1, aliases/0]).
+-export([work_out_object/1]).
 -export_type([object/0, side/0]).
 
--type object() :: {beamtalk_object, beamtalk_class_table:key(), Name :: atom(), class | metaclass}.
+-type object() :: #beamtalk_object{address :: class | metaclass}.
 -type side() :: instance | class.
 
 %%% Class objects
 
 %% @doc The class of that name, whether or not it exists.
 -spec object(atom()) -> object().
-object(Name) -> beamtalk_link_00:'$object'(Name).
+object(Name) -> beamtalk_fact_cache:find(object, Name, fun ?MODULE:work_out_object/1).
+
+-spec work_out_object(atom()) -> object().
+work_out_object(Name) -> #beamtalk_object{class = beamtalk_class_table:class_key(Name), detail = Name, address = class}.
 
 %% @doc The class for the instance side, and the metaclass for the class side.
 -spec object(atom(), side()) -> object().
 object(Name, instance) -> object(Name);
-object(Name, class) -> {beamtalk_object, 'Metaclass', Name, metaclass}.
+object(Name, class) -> ?METACLASS(Name).
 
 %% @doc The class for `Till', and the metaclass for `Till class'.
 -spec find(atom()) -> {ok, object()} | error.
@@ -44,19 +50,16 @@ not_found(Name) -> beamtalk_error:raise(beamtalk_error:new(class_not_found, Name
 
 %% @doc True for metaclasses too.
 -spec is_class(term()) -> boolean().
-is_class({beamtalk_object, Key, Name, Role}) when is_atom(Key), is_atom(Name) ->
-    Role =:= class orelse Role =:= metaclass;
-is_class(_) ->
-    false.
+is_class(Term) -> ?IS_CLASS_OR_METACLASS(Term).
 
 %% @doc For a metaclass, the name of the class that it describes.
 -spec name(object()) -> atom().
-name({beamtalk_object, _, Name, _}) -> Name.
+name(#beamtalk_object{detail = Name}) -> Name.
 
 %% @doc The side whose methods the object holds.
 -spec side(object()) -> side().
-side({beamtalk_object, _, _, class}) -> instance;
-side({beamtalk_object, _, _, metaclass}) -> class.
+side(?CLASS_OBJECT(_)) -> instance;
+side(?METACLASS(_)) -> class.
 
 %% @doc The key of the methods that the object holds, which is also how it prints.
 -spec key(object()) -> beamtalk_class_table:key().
@@ -90,7 +93,7 @@ info(Name) -> beamtalk_class_table:info(Name).
 -spec is_library(atom()) -> boolean().
 is_library(Name) ->
     case info(Name) of
-        #{package := <<"stdlib">>} -> true;
+        #{package := ?LIBRARY} -> true;
         _ -> false
     end.
 
@@ -103,11 +106,10 @@ superclass(Key) ->
 
 %% @doc The order of lookup, from `Key' itself to the root. A class side goes on into `Class'.
 -spec ancestry(beamtalk_class_table:key()) -> [beamtalk_class_table:key(), ...].
-ancestry(Key) -> beamtalk_link_00:'$ancestry'(Key).
+ancestry(Key) -> beamtalk_hierarchy:ancestry(Key).
 
 -spec is_kind_of(beamtalk_class_table:key(), beamtalk_class_table:key()) -> boolean().
-is_kind_of(Key, Key) -> true;
-is_kind_of(Key, Ancestor) -> lists:member(Ancestor, ancestry(Key)).
+is_kind_of(Key, Ancestor) -> beamtalk_hierarchy:is_kind_of(Key, Ancestor).
 
 -spec subclasses(atom()) -> [atom()].
 subclasses(Name) -> lists:sort([Child || {Child, Parent} <- beamtalk_class_table:superclasses(), Parent =:= Name]).

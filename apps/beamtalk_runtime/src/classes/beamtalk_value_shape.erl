@@ -7,7 +7,7 @@
 -include("beamtalk_terms.hrl").
 
 -export([current/1, current_throughout/1, refreshed/1, equal/2, exactly_equal/2, key_in/2]).
--export([of_classes/1, changed/1]).
+-export([of_classes/1, changed/1, has_changed/0]).
 -export_type([shapes/0]).
 
 %% The names of the fields that some classes had at one time.
@@ -39,7 +39,7 @@ current_throughout(Term) -> rewrite(fun current/1, Term).
 %% @doc The form in which to compare or store a term. It costs next to nothing until a class has been reshaped.
 -spec refreshed(term()) -> term().
 refreshed(Term) ->
-    case ?IS_COMPOUND(Term) andalso history() =/= [] of
+    case ?IS_COMPOUND(Term) andalso has_changed() of
         true -> current_throughout(Term);
         false -> current(Term)
     end.
@@ -71,7 +71,7 @@ equal(A, B) -> may_be_stale(A, B) andalso alike(fun erlang:'=='/2, A, B).
 exactly_equal(A, B) -> may_be_stale(A, B) andalso alike(fun erlang:'=:='/2, A, B).
 
 may_be_stale(#{?TAG := Class} = A, #{?TAG := Class} = B) when map_size(A) =/= map_size(B) -> true;
-may_be_stale(_A, _B) -> history() =/= [].
+may_be_stale(_A, _B) -> has_changed().
 
 %% Stops at the first difference, as Erlang's comparison does.
 alike(Equal, [A | As], [B | Bs]) ->
@@ -135,5 +135,9 @@ changed(Former) when map_size(Former) =:= 0 ->
     ok;
 changed(Former) ->
     persistent_term:put(?MODULE, lists:usort([Former | [maps:merge(Former, Earlier) || Earlier <- history()]])).
+
+%% @doc Whether any Value class has been reshaped on this node.
+-spec has_changed() -> boolean().
+has_changed() -> history() =/= [].
 
 history() -> persistent_term:get(?MODULE, []).

@@ -2,6 +2,8 @@
 %% spec says is left as it is.
 -module(beamtalk_conversion).
 
+-include("beamtalk_terms.hrl").
+
 -export([arguments/2, result/3]).
 
 -type plan() :: beamtalk_conversion_plan:plan() | no_spec.
@@ -83,7 +85,7 @@ convert({each, Step}, List) when length(List) >= 0 ->
 convert({tuple, Steps}, Tuple) when tuple_size(Tuple) =:= length(Steps) ->
     list_to_tuple(pairwise(Steps, tuple_to_list(Tuple)));
 %% What an object holds is its own business.
-convert({map, Entries}, Map) when is_map(Map), not is_map_key('$beamtalk_class', Map) ->
+convert({map, Entries}, Map) when ?IS_DICTIONARY(Map) ->
     Converted = maps:from_list([entry(Entries, Key, Value) || {Key, Value} <- maps:to_list(Map)]),
     case map_size(Converted) =:= map_size(Map) of
         true -> Converted;

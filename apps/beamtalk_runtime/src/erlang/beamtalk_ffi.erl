@@ -4,15 +4,16 @@
 -module(beamtalk_ffi).
 
 -include("beamtalk.hrl").
+-include("beamtalk_terms.hrl").
 
 -export([module/1, takes_any_message/1, call/3, native/5, native_text/5, library/5]).
 -export_type([proxy/0]).
 
--type proxy() :: #{'$beamtalk_class' := 'ErlangModule', module := module()}.
+-type proxy() :: #{?TAG := 'ErlangModule', module := module()}.
 
 %% @doc `Erlang m' as a value. Nothing is loaded or checked until it is sent a message.
 -spec module(module()) -> proxy().
-module(Name) -> #{'$beamtalk_class' => 'ErlangModule', module => Name}.
+module(Name) -> #{?TAG => 'ErlangModule', module => Name}.
 
 %% @doc To `Erlang' a selector names a module, and to a module it names a function.
 -spec takes_any_message(term()) -> boolean().
@@ -99,7 +100,7 @@ no_clause([{Module, Function, Args, _} | _], _Call) when is_list(Args) -> no_cla
 no_clause(_Stack, Call) -> no_clause(Call).
 
 no_clause({Module, Function, Args}) ->
-    Shown = lists:join(", ", lists:map(fun beamtalk_print:excerpt/1, Args)),
+    Shown = lists:join(", ", lists:map(fun beamtalk_term_text:excerpt/1, Args)),
     io_lib:format("No clause of ~ts:~ts/~b matches the arguments (~ts)", [Module, Function, length(Args), Shown]).
 
 %% The reasons that mean the call itself was wrong.

@@ -50,10 +50,6 @@ function(Selector, _From) -> Selector.
 miss('$class', [Name]) ->
     beamtalk_link_counts:count(module('$class'), {'$class', Name}),
     resolve(Name);
-miss('$object', [Name]) ->
-    {beamtalk_object, beamtalk_class_table:class_key(Name), Name, class};
-miss('$ancestry', [Key]) ->
-    beamtalk_hierarchy:ancestry(Key);
 miss(Function, Arguments) ->
     case atom_to_binary(Function) of
         <<"$stdlib ", Selector/binary>> -> missed_send(library, binary_to_atom(Selector), Arguments);

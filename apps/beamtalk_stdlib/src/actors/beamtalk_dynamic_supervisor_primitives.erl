@@ -2,6 +2,7 @@
 -module(beamtalk_dynamic_supervisor_primitives).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export(['class supervise'/1, 'class current'/1, 'class new'/1]).
 -export([count/1, startChild/1, 'startChild:'/2, 'terminateChild:'/2, stop/1, isAlive/1, printString/1]).
@@ -38,16 +39,16 @@ count(Handle) ->
 startChild(Handle) -> start_child(Handle, startChild, [spawn, []]).
 
 -spec 'startChild:'(handle(), term()) -> result().
-'startChild:'(Handle, Fields) when is_map(Fields), not is_map_key('$beamtalk_class', Fields) ->
+'startChild:'(Handle, Fields) when ?IS_DICTIONARY(Fields) ->
     start_child(Handle, 'startChild:', ['spawnWith:', [Fields]]);
-'startChild:'({_, Class, _, _}, Other) ->
+'startChild:'(#beamtalk_supervisor{class = Class}, Other) ->
     beamtalk_argument:refuse(dictionary, Other, {Class, 'startChild:'}).
 
-start_child({_, Class, _, _} = Handle, Selector, Arguments) ->
+start_child(#beamtalk_supervisor{class = Class} = Handle, Selector, Arguments) ->
     beamtalk_supervisor_primitives:trying(Handle, Selector, fun(Supervisor) ->
         case supervisor:start_child(Supervisor, Arguments) of
-            {ok, Pid, {_, ChildClass, _, _} = Child} ->
-                Event = #{supervisor => Class, childClass => ChildClass, childPid => Pid},
+            {ok, Pid, Child} ->
+                Event = #{supervisor => Class, childClass => beamtalk_object:class_name(Child), childPid => Pid},
                 beamtalk_system_events:publish('SupervisionChildAdded', Event),
                 beamtalk_result:ok(Child);
             {ok, undefined} ->
@@ -70,7 +71,7 @@ removed_child_class(Class) ->
     end.
 
 -spec 'terminateChild:'(handle(), term()) -> result().
-'terminateChild:'({_, Class, _, _} = Handle, Child) ->
+'terminateChild:'(#beamtalk_supervisor{class = Class} = Handle, Child) ->
     ChildPid = process_of(Class, Child),
     beamtalk_supervisor_primitives:trying(Handle, 'terminateChild:', fun(Supervisor) ->
         case supervisor:terminate_child(Supervisor, ChildPid) =:= ok orelse is_gone(ChildPid) of
@@ -85,7 +86,7 @@ removed_child_class(Class) ->
 is_gone(undefined) -> true;
 is_gone(Pid) -> not beamtalk_actor_lifecycle:is_alive(Pid).
 
-process_of(_Class, {beamtalk_supervisor, _, _, Pid}) ->
+process_of(_Class, #beamtalk_supervisor{pid = Pid}) ->
     Pid;
 process_of(Class, Child) ->
     beamtalk_actor:is_actor(Child) orelse

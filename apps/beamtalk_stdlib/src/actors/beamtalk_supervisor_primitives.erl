@@ -1,6 +1,8 @@
 %% @doc The primitives of Supervisor.
 -module(beamtalk_supervisor_primitives).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export(['class supervise'/1, 'class current'/1, 'class new'/1]).
 -export([count/1, children/1, 'which:'/2, 'terminate:'/2, stop/1, isAlive/1, printString/1]).
 -export([asking/3, trying/3]).
@@ -56,7 +58,7 @@ remove(Pid, Id) ->
     end.
 
 -spec stop(handle()) -> nil.
-stop({_, Class, _, Pid}) ->
+stop(#beamtalk_supervisor{class = Class, pid = Pid}) ->
     try gen_server:stop(Pid) of
         ok -> nil
     catch
@@ -65,10 +67,10 @@ stop({_, Class, _, Pid}) ->
     end.
 
 -spec isAlive(handle()) -> boolean().
-isAlive({_, _, _, Pid}) -> beamtalk_actor_lifecycle:is_alive(Pid).
+isAlive(#beamtalk_supervisor{pid = Pid}) -> beamtalk_actor_lifecycle:is_alive(Pid).
 
 -spec printString(handle()) -> binary().
-printString({_, Class, _, Pid}) ->
+printString(#beamtalk_supervisor{class = Class, pid = Pid}) ->
     Kind =
         case beamtalk_class:is_kind_of(Class, 'DynamicSupervisor') of
             true -> "DynamicSupervisor";
@@ -85,7 +87,7 @@ asking(Handle, Selector, Fun) -> unless_stale(Handle, Selector, Fun, fun beamtal
 -spec trying(handle(), atom(), fun((pid()) -> result())) -> result().
 trying(Handle, Selector, Fun) -> unless_stale(Handle, Selector, Fun, fun beamtalk_result:failure/1).
 
-unless_stale({_, Class, _, Pid}, Selector, Fun, Fail) ->
+unless_stale(#beamtalk_supervisor{class = Class, pid = Pid}, Selector, Fun, Fail) ->
     try
         Fun(Pid)
     catch
@@ -108,8 +110,9 @@ running(Pid, Rounds) ->
             running(Pid, Rounds - 1)
     end.
 
-class_of({_, Child, _, _} = Entry) when is_pid(Child) -> element(2, beamtalk_supervised_child:reference(Entry));
+class_of({_, Child, _, _} = Entry) when is_pid(Child) ->
+    beamtalk_object:class_name(beamtalk_supervised_child:reference(Entry));
 class_of({_, _, _, [Class]}) -> Class.
 
-class_name(_Handle, _Selector, {beamtalk_object, _, Name, class}) -> Name;
-class_name({_, Class, _, _}, Selector, Other) -> beamtalk_argument:refuse(class, Other, {Class, Selector}).
+class_name(_Handle, _Selector, ?CLASS_OBJECT(Name)) -> Name;
+class_name(#beamtalk_supervisor{class = Class}, Selector, Other) -> beamtalk_argument:refuse(class, Other, {Class, Selector}).

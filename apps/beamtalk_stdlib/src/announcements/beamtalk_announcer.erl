@@ -9,15 +9,17 @@
 -export([unsubscribe/1, isActive/1]).
 -export([system_event/2]).
 
--type announcer() :: #{?TAG := atom(), id := beamtalk_subscriptions:announcer()}.
--type subscription() :: #{?TAG := 'Subscription', key := beamtalk_subscriptions:key()}.
+-type announcer() :: #{?TAG := atom(), id := beamtalk_subscriptions:announcer(), token => reference()}.
+-type subscription() :: #{?TAG := 'Subscription', key := beamtalk_subscriptions:key(), token => reference()}.
 
 %% The most that `receive' allows, in milliseconds: about 50 days.
 -define(LONGEST_WAIT, 16#ffffffff).
 
 %% @doc A new announcer of the given class.
 -spec identify(tuple()) -> announcer().
-identify(Class) -> #{?TAG => beamtalk_class:name(Class), id => make_ref()}.
+identify(Class) ->
+    {Id, Token} = beamtalk_subscriptions:new_announcer(),
+    #{?TAG => beamtalk_class:name(Class), id => Id, token => Token}.
 
 -spec current() -> announcer().
 current() -> #{?TAG => 'SystemAnnouncer', id => system}.
@@ -35,12 +37,13 @@ forward(Announcer, Class, Selector, Receiver) ->
     beamtalk_argument:check(symbol, Selector, Place),
     add(Announcer, Class, {send, fun(Event) -> beamtalk_dispatch:send(Receiver, Selector, [Event]) end}, Place).
 
-add(#{id := Id}, Class, Handler, Place) ->
-    #{?TAG => 'Subscription', key => beamtalk_subscriptions:add(Id, class_name(Class, Place), Handler)}.
+add(#{id := Id} = Announcer, Class, Handler, Place) ->
+    Key = beamtalk_subscriptions:add(Id, class_name(Class, Place), Handler),
+    (maps:with([token], Announcer))#{?TAG => 'Subscription', key => Key}.
 
 -spec announce(announcer(), term()) -> nil.
-announce(#{id := Id}, Event) ->
-    beamtalk_deliveries:post(claim(Id, beamtalk_object:class_name(Event)), Event),
+announce(Announcer, Event) ->
+    beamtalk_deliveries:post(handlers(Announcer, Event), Event),
     nil.
 
 -spec system_event(atom(), #{atom() => term()}) -> ok.
@@ -48,10 +51,16 @@ system_event(EventClass, Fields) ->
     beamtalk_deliveries:post(claim(system, EventClass), Fields#{?TAG => EventClass}).
 
 -spec announceAndWait(announcer(), term(), term()) -> nil.
-announceAndWait(#{id := Id}, Event, Timeout) ->
+announceAndWait(Announcer, Event, Timeout) ->
     Limit = beamtalk_argument:check(non_negative, Timeout, {'Announcer', 'announceAndWait:timeout:'}),
-    beamtalk_deliveries:post_and_wait(claim(Id, beamtalk_object:class_name(Event)), Event, min(Limit, ?LONGEST_WAIT)),
+    beamtalk_deliveries:post_and_wait(handlers(Announcer, Event), Event, min(Limit, ?LONGEST_WAIT)),
     nil.
+
+%% The token is held until the subscriptions have been read, since they end with it.
+handlers(#{id := Id} = Announcer, Event) ->
+    Handlers = claim(Id, beamtalk_object:class_name(Event)),
+    beamtalk_code:let_go(maps:get(token, Announcer, none)),
+    Handlers.
 
 %% The handlers to run for one event. A subscription for a single event goes to whoever manages to end it.
 claim(Id, EventClass) ->

@@ -1,19 +1,25 @@
 %% @doc The subscriptions of all announcers. This process makes every change and ends a subscription with its
-%% subscriber; callers read the table themselves.
+%% subscriber or its announcer; callers read the table themselves.
 -module(beamtalk_subscriptions).
 -behaviour(gen_server).
 
--export([start_link/0, add/3, remove/1, is_active/1, all/1, to_class/2]).
+-export([start_link/0, new_announcer/0, add/3, remove/1, is_active/1, all/1, to_class/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 -export_type([announcer/0, key/0, handler/0, subscription/0]).
 
--type announcer() :: reference() | system.
+-type announcer() :: {Serial :: integer(), reference()} | system.
 -type key() :: {announcer(), EventClass :: atom(), Serial :: pos_integer()}.
 -type handler() :: {do | doOnce | send, fun((Event :: term()) -> term())}.
 -type subscription() :: {key(), Subscriber :: pid(), handler()}.
 
 -spec start_link() -> gen_server:start_ret().
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
+
+%% @doc An announcer, and a token. Its subscriptions end when the last copy of that has been collected.
+-spec new_announcer() -> {announcer(), Token :: reference()}.
+new_announcer() ->
+    Serial = erlang:unique_integer(),
+    {{Serial, make_ref()}, beamtalk_runtime_nif:notify_when_collected(whereis(?MODULE), Serial)}.
 
 %% @doc Subscribes the calling process.
 -spec add(announcer(), atom(), handler()) -> key().
@@ -61,6 +67,10 @@ handle_cast(_Request, none) -> {noreply, none}.
 -spec handle_info(term(), none) -> {noreply, none}.
 handle_info({{subscriber_ended, Key}, _Monitor, process, _Pid, _Reason}, none) ->
     _ = take(Key),
+    {noreply, none};
+handle_info({collected, Serial}, none) ->
+    Rows = ets:match_object(?MODULE, {{{Serial, '_'}, '_', '_'}, '_', '_', '_'}),
+    lists:foreach(fun({Key, _, _, _}) -> take(Key) end, Rows),
     {noreply, none};
 handle_info(_Message, none) ->
     {noreply, none}.

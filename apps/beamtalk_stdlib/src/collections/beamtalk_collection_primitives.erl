@@ -12,7 +12,7 @@
 -spec matches(Element :: term(), Item :: term()) -> boolean().
 matches(Same, Same) -> true;
 matches(#{'$beamtalk_class' := _} = Object, Item) -> beamtalk_dispatch:send(Object, 'equals:', [Item]) =:= true;
-matches(_Element, _Item) -> false.
+matches(Element, Item) -> beamtalk_value_shape:exactly_equal(Element, Item).
 
 -dialyzer({no_return, ['detect:'/2]}).
 -spec 'detect:'(term(), fun((term()) -> boolean())) -> term().

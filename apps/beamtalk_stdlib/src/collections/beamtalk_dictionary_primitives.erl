@@ -5,11 +5,11 @@
 
 -compile({no_auto_import, [size/1]}).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export(['class new:'/2, size/1, 'at:'/2, 'at:ifAbsent:'/3, 'at:put:'/3, 'removeKey:'/2, 'includesKey:'/2, 'merge:'/2]).
 -export([keys/1, values/1, 'do:'/2, 'keysAndValuesDo:'/2, 'inject:into:'/3, 'collect:'/2, printString/1]).
 -export(['select:'/2, 'reject:'/2, 'withValues:'/2]).
-
--define(IS_DICTIONARY(Term), is_map(Term), not is_map_key('$beamtalk_class', Term)).
 
 -spec 'class new:'(tuple(), term()) -> map().
 'class new:'(_Class, Map) when ?IS_DICTIONARY(Map) -> Map;
@@ -19,26 +19,43 @@
 size(Map) -> map_size(Map).
 
 -spec 'at:'(#{K => V}, K) -> V.
-'at:'(Map, Key) -> map_get(Key, Map).
+'at:'(Map, Key) ->
+    case Map of
+        #{Key := Value} -> Value;
+        _ -> map_get(own_key(Map, Key), Map)
+    end.
 
 -spec 'at:ifAbsent:'(#{K => V}, K, fun(() -> Absent)) -> V | Absent.
 'at:ifAbsent:'(Map, Key, Block) ->
     case Map of
         #{Key := Value} -> Value;
+        _ when ?IS_COMPOUND(Key) -> value_or(maps:find(own_key(Map, Key), Map), Block);
         _ -> Block()
     end.
 
+value_or({ok, Value}, _Block) -> Value;
+value_or(error, Block) -> Block().
+
 -spec 'at:put:'(map(), term(), term()) -> map().
-'at:put:'(Map, Key, Value) -> Map#{Key => Value}.
+'at:put:'(Map, Key, Value) -> Map#{own_key(Map, Key) => Value}.
 
 -spec 'removeKey:'(map(), term()) -> map().
-'removeKey:'(Map, Key) -> maps:remove(Key, Map).
+'removeKey:'(Map, Key) -> maps:remove(own_key(Map, Key), Map).
 
 -spec 'includesKey:'(map(), term()) -> boolean().
-'includesKey:'(Map, Key) -> is_map_key(Key, Map).
+'includesKey:'(Map, Key) -> is_map_key(own_key(Map, Key), Map).
+
+%% A Value from before a reload and one from after it can be equal, and yet be different terms.
+-compile({inline, [own_key/2]}).
+own_key(Map, Key) when ?IS_COMPOUND(Key), not is_map_key(Key, Map) -> beamtalk_value_shape:key_in(Map, Key);
+own_key(_Map, Key) -> Key.
 
 -spec 'merge:'(map(), term()) -> map().
-'merge:'(Map, Other) when ?IS_DICTIONARY(Other) -> maps:merge(Map, Other);
+'merge:'(Map, Other) when ?IS_DICTIONARY(Other) ->
+    case beamtalk_value_shape:has_changed() of
+        true -> maps:fold(fun(Key, Value, Merged) -> 'at:put:'(Merged, Key, Value) end, Map, Other);
+        false -> maps:merge(Map, Other)
+    end;
 'merge:'(_Map, Other) -> error({badmap, Other}).
 
 -spec keys(#{K => _}) -> [K].

@@ -6,6 +6,8 @@
 
 -compile({no_auto_import, [size/1]}).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([size/1, first/1, last/1, rest/1, 'at:'/2, atRandom/1, 'includes:'/2, 'indexOf:'/2]).
 -export(['addFirst:'/2, '++'/2, 'take:'/2, 'drop:'/2, 'from:to:'/3, reversed/1, flatten/1, 'intersperse:'/2, 'zip:'/2]).
 -export([sort/1, 'sort:'/2, unique/1, sum/1, join/1, 'join:'/2, printString/1]).
@@ -54,7 +56,7 @@ atRandom(List) -> lists:nth(rand:uniform(length(List)), List).
 
 index_of([], _Item, _Index) ->
     nil;
-index_of([Element | Rest], Item, Index) when Element =/= Item, not is_map(Element) ->
+index_of([Element | Rest], Item, Index) when Element =/= Item, not ?IS_COMPOUND(Element) ->
     index_of(Rest, Item, Index + 1);
 index_of([Element | Rest], Item, Index) ->
     case beamtalk_collection_primitives:matches(Element, Item) of
@@ -111,7 +113,7 @@ sort(List) -> beamtalk_order:sort(List).
 'sort:'(List, Block) -> beamtalk_order:sort(List, fun(A, B) -> boolean(Block(A, B), 'sort:') end).
 
 -spec unique([T]) -> [T].
-unique(List) -> sort(lists:uniq(List)).
+unique(List) -> sort(lists:uniq(beamtalk_value_shape:refreshed(List))).
 
 %%% Summaries
 

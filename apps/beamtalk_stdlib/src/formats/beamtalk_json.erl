@@ -48,7 +48,7 @@ instance(Object, true, #writer{converting = Converting, depth = Depth} = Writer)
 instance(Object, false, Writer) ->
     case is_map(Object) andalso form(Object) of
         elements -> array(beamtalk_dispatch:send(Object, asList, []), Writer);
-        fields -> object(maps:remove('$beamtalk_class', Object), Writer);
+        fields -> object(maps:remove('$beamtalk_class', beamtalk_value_shape:current(Object)), Writer);
         false -> reject([describe(Object), " has no JSON form: define asJson for it"], Writer)
     end.
 

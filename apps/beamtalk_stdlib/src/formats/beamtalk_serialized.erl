@@ -88,7 +88,7 @@ restored(#{'$beamtalk_class' := 'Regex'} = Regex) ->
 restored(#{'$beamtalk_class' := 'DateTime'} = DateTime) ->
     maps:merge(#{nanosecond => 0}, DateTime);
 restored(Object) ->
-    Object.
+    beamtalk_value_shape:current(Object).
 
 %% Replaces every object at any depth, innermost first.
 map_objects(Replace, #{'$beamtalk_class' := _} = Object) -> Replace(map_objects(Replace, Object, inside));

@@ -4,6 +4,8 @@
 %% `beamtalk_class_registry' writes.
 -module(beamtalk_method_table).
 
+-include("beamtalk_terms.hrl").
+
 -export([create/0]).
 -export([lookup/2, info/2, selectors/1, infos/1, all/0, extensions/0, function_owner/2]).
 -export([can_hide/1, hidden/2, hiding/0]).
@@ -87,7 +89,7 @@ hidden_entries(Selector) ->
 can_hide({Key, Selector}) ->
     case info(Key, Selector) of
         #{origin := Origin, inlined := false, class := Class} when Origin =:= defined; Origin =:= generated ->
-            map_get(package, beamtalk_class_table:info(Class)) =:= <<"stdlib">>;
+            map_get(package, beamtalk_class_table:info(Class)) =:= ?LIBRARY;
         _ ->
             false
     end.

@@ -3,6 +3,8 @@
 
 -compile({no_auto_import, [error/2]}).
 
+-include("beamtalk_terms.hrl").
+
 -export([class/1, hash/1, respondsTo/2, error/2, doesNotUnderstand/3, basicNew/1, basicNewWith/2]).
 -export([sendHash/1, sendError/2]).
 -export([fieldNames/1, fieldAt/2, fieldAtPut/3]).
@@ -34,12 +36,12 @@ doesNotUnderstand(Receiver, Selector, Args) ->
     beamtalk_lookup:not_understood(Receiver, Selector).
 
 -spec basicNew(beamtalk_class:object()) -> beamtalk_instance:tagged().
-basicNew({beamtalk_object, _, Name, _}) -> beamtalk_instance:new(Name, new, #{}).
+basicNew(#beamtalk_object{detail = Name}) -> beamtalk_instance:new(Name, new, #{}).
 
 -spec basicNewWith(beamtalk_class:object(), term()) -> beamtalk_instance:tagged().
-basicNewWith({beamtalk_object, _, Name, _}, Fields) when is_map(Fields), not is_map_key('$beamtalk_class', Fields) ->
+basicNewWith(#beamtalk_object{detail = Name}, Fields) when ?IS_DICTIONARY(Fields) ->
     beamtalk_instance:new(Name, 'new:', Fields);
-basicNewWith({beamtalk_object, _, Name, _}, _Other) ->
+basicNewWith(#beamtalk_object{detail = Name}, _Other) ->
     %% A class that can have no instance says so, whatever the argument.
     _ = beamtalk_instance:new(Name, 'new:', #{}),
     beamtalk_error:raise_type_error(Name, 'new:', <<"The argument must be a Dictionary, keyed by field name.">>).
@@ -65,7 +67,7 @@ unless_overridden(Receiver, Selector, Args, Function) ->
 
 -spec fieldNames(term()) -> [term()].
 fieldNames(Receiver) when is_map(Receiver) ->
-    maps:keys(maps:remove('$beamtalk_class', beamtalk_value_shape:current(Receiver)));
+    maps:keys(maps:remove(?TAG, beamtalk_value_shape:current(Receiver)));
 fieldNames(Receiver) ->
     case beamtalk_object:shape(Receiver) of
         {actor, _} -> beamtalk_actor:field_names(Receiver);
@@ -74,13 +76,13 @@ fieldNames(Receiver) ->
     end.
 
 -spec fieldAt(term(), term()) -> term().
-fieldAt(Receiver, '$beamtalk_class') when is_map(Receiver) ->
+fieldAt(Receiver, ?TAG) when is_map(Receiver) ->
     nil;
 fieldAt(Receiver, Name) when is_map(Receiver) ->
     maps:get(Name, beamtalk_value_shape:current(Receiver), nil);
 fieldAt(Receiver, Name) ->
     case beamtalk_object:shape(Receiver) of
-        {Kind, _} when Kind =:= actor; Kind =:= class, element(4, Receiver) =:= class ->
+        {Kind, _} when Kind =:= actor; Kind =:= class, Receiver#beamtalk_object.address =:= class ->
             beamtalk_actor:field_at(Receiver, Name);
         {builtin, Class} ->
             beamtalk_error:raise(immutable_value, Class, 'fieldAt:', <<"Instances of this class have no fields.">>);
@@ -122,8 +124,8 @@ dynamicSendWithTimeout(Receiver, Selector, Args, Timeout) ->
 dynamicSendLocally(Receiver, Selector, Args) ->
     check_message(Receiver, 'performLocally:withArguments:', Selector, Args),
     case Receiver of
-        {beamtalk_object, _, _, class} -> beamtalk_actor:perform_locally(Receiver, Selector, Args);
-        {beamtalk_object, _, _, metaclass} -> beamtalk_dispatch:send(Receiver, Selector, Args);
+        ?CLASS_OBJECT(_) -> beamtalk_actor:perform_locally(Receiver, Selector, Args);
+        ?METACLASS(_) -> beamtalk_dispatch:send(Receiver, Selector, Args);
         _ -> refuse(Receiver, 'performLocally:withArguments:', <<"The receiver must be a class.">>)
     end.
 
