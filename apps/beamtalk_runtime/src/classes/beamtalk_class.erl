@@ -13,7 +13,7 @@
 -export_type([object/0, side/0]).
 
 -type object() :: #beamtalk_object{address :: class | metaclass}.
--type side() :: instance | class.
+-type side() :: beamtalk_manifest:side().
 
 %%% Class objects
 
@@ -158,7 +158,7 @@ redeclare(Variable, []) -> [Variable].
 
 %%% Protocols and aliases
 
--spec protocol(atom()) -> map() | none.
+-spec protocol(atom()) -> beamtalk_manifest:protocol() | none.
 protocol(Name) ->
     case info(Name) of
         #{protocol := Protocol} -> Protocol;
@@ -168,7 +168,7 @@ protocol(Name) ->
 -spec protocols() -> [atom()].
 protocols() -> [Name || Name <- subclasses('Protocol'), protocol(Name) =/= none].
 
--spec alias(atom()) -> map() | none.
+-spec alias(atom()) -> beamtalk_manifest:alias() | none.
 alias(Name) -> beamtalk_class_table:alias(Name).
 
 -spec aliases() -> [atom()].

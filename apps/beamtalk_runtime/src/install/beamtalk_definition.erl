@@ -8,7 +8,7 @@
 -type definition() :: #{
     owner := term(),
     classes := [class()],
-    aliases := [map()],
+    aliases := [beamtalk_manifest:alias()],
     extensions := [beamtalk_method_table:entry()]
 }.
 -type class() :: #{
@@ -19,7 +19,7 @@
 }.
 -type home() :: {module(), beamtalk_code:hold()}.
 
--spec from_manifest(map()) -> definition().
+-spec from_manifest(beamtalk_manifest:t()) -> definition().
 from_manifest(#{module := Module, classes := Classes, protocols := Protocols} = Manifest) ->
     Home = {Module, beamtalk_code:hold(Module)},
     Source = maps:merge(
@@ -44,7 +44,7 @@ entry(Method, Origin, {Module, _} = Home) ->
     {place(Method), impl(Method, Home), Method#{module => Module, origin => Origin}}.
 
 %% @doc A manifest's class with nothing in it, for one that has no source.
--spec blank_class(atom(), atom()) -> map().
+-spec blank_class(atom(), atom()) -> beamtalk_manifest:class().
 blank_class(Name, Superclass) ->
     #{
         name => Name,
@@ -62,7 +62,7 @@ blank_class(Name, Superclass) ->
     }.
 
 %% @doc A manifest's method with nothing in it, for one that has no source.
--spec blank_method(atom(), beamtalk_class:side(), atom()) -> map().
+-spec blank_method(atom(), beamtalk_class:side(), atom()) -> beamtalk_manifest:method().
 blank_method(Class, Side, Selector) ->
     #{
         class => Class,

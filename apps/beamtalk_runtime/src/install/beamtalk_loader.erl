@@ -17,7 +17,7 @@
 install(Manifest, Options) -> define([maps:merge(Manifest, Options)]).
 
 %% @doc The same for many manifests, in any order, as one change.
--spec install_all([map()]) -> ok | {error, #beamtalk_error{}}.
+-spec install_all([beamtalk_manifest:t()]) -> ok | {error, #beamtalk_error{}}.
 install_all(Manifests) ->
     case define(Manifests) of
         {ok, _} -> ok;
@@ -25,7 +25,7 @@ install_all(Manifests) ->
     end.
 
 %% @doc Adds or replaces one method, which is a function of `Module'.
--spec patch(module(), map()) -> ok.
+-spec patch(module(), beamtalk_manifest:method()) -> ok.
 patch(Module, #{class := Name, selector := Selector} = Method) ->
     Patch = fun() -> or_raise(beamtalk_class_registry:patch(Module, Method)) end,
     watching_cleanup([Name || Selector =:= 'terminate:'], Patch).

@@ -10,7 +10,7 @@
 -type class() :: pid() | beamtalk_class:object().
 
 %% What the compiler gives in place of a fun: a manifest's method, its module, and details for the change log.
--type compiled() :: {compiled, module(), Method :: map(), Details :: map()}.
+-type compiled() :: {compiled, module(), beamtalk_manifest:method(), Details :: map()}.
 
 -type instance_fun() :: fun((Arguments :: [term()], Self :: term(), State :: term()) -> {term(), NewState :: term()}).
 

@@ -9,8 +9,8 @@
 
 -type side() :: beamtalk_class:side().
 
--callback define(Manifests :: [map()]) -> ok | {error, beamtalk_error:error()}.
--callback put_method(module(), Method :: map(), Details :: map()) -> ok.
+-callback define(Manifests :: [beamtalk_manifest:t()]) -> ok | {error, beamtalk_error:error()}.
+-callback put_method(module(), beamtalk_manifest:method(), Details :: map()) -> ok.
 -callback unload_class(atom()) -> ok.
 -callback compile(atom(), side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
 -callback remove_method(atom(), side(), Selector :: atom()) -> ok.
@@ -42,7 +42,7 @@ workspace() -> persistent_term:get(?MODULE, none).
 %%% Changes that need no compiler, and so no workspace
 
 %% @doc Defines everything in the manifests, or nothing.
--spec define([map()]) -> ok | {error, beamtalk_error:error()}.
+-spec define([beamtalk_manifest:t()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
     case workspace() of
         none -> beamtalk_loader:install_all(Manifests);
@@ -50,7 +50,7 @@ define(Manifests) ->
     end.
 
 %% @doc For `beamtalk_object_class'. `Details' are the workspace's own.
--spec put_method(module(), map(), map()) -> ok.
+-spec put_method(module(), beamtalk_manifest:method(), Details :: map()) -> ok.
 put_method(Module, Method, Details) ->
     case workspace() of
         none -> beamtalk_loader:patch(Module, Method);

@@ -60,7 +60,7 @@ parent(Key) ->
         [] -> none
     end.
 
--spec alias(atom()) -> map() | none.
+-spec alias(atom()) -> beamtalk_manifest:alias() | none.
 alias(Name) ->
     case ets:lookup(?ALIASES, Name) of
         [{_, Alias}] -> Alias;

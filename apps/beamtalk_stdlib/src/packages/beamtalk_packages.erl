@@ -74,7 +74,7 @@ forget_if_rebuilt(Module) ->
         end.
 
 %% @doc Each with the `path' of its source, unless it is the library's, which is never edited in place.
--spec manifests(index()) -> [map()].
+-spec manifests(index()) -> [beamtalk_manifest:t()].
 manifests({#{name := <<"stdlib">>}, Encoded}) ->
     lists:map(fun erlang:binary_to_term/1, Encoded);
 manifests({#{base := Base}, Encoded}) ->
