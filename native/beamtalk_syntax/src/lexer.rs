@@ -21,9 +21,18 @@ pub struct DocComment {
     pub above: Option<u32>,
 }
 
-/// The tokens as they are written, before the layout pass.
-pub fn tokens(source: &str) -> Vec<Token> {
-    lex(source).tokens
+/// Makes each String one token, whatever it interpolates.
+pub fn with_whole_strings(tokens: Vec<Token>) -> Vec<Token> {
+    let mut whole: Vec<Token> = Vec::new();
+    let mut depth = 0;
+    for token in tokens {
+        match whole.last_mut().filter(|_| depth > 0) {
+            Some(string) => *string = Token { kind: Kind::String, span: string.span.to(token.span), ..*string },
+            None => whole.push(token),
+        }
+        depth += i32::from(token.kind == Kind::StringStart) - i32::from(token.kind == Kind::StringEnd);
+    }
+    whole
 }
 
 pub fn lex(source: &str) -> Lexed {

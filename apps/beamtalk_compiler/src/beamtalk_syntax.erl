@@ -1,0 +1,57 @@
+%% @doc What tools ask about Beamtalk text, which may be half typed. No name in it becomes an atom.
+-module(beamtalk_syntax).
+
+-export([opening/1, class_names/1, line_roles/1, member_end/2, complete/2, format/2, unified_diff/3, nearest/2]).
+-export_type([opening/0, line_role/0, expected/0, origin/0]).
+
+%% `comment' and `doc' have no code. A `continuation' starts with a keyword, an operator or `;'.
+-type opening() :: empty | comment | doc | class | protocol | patch | method | continuation | statement.
+
+%% The `preamble' is above a method's header. A `literal' line begins inside one, and a `closer' with a bracket's end.
+-type line_role() :: preamble | literal | closer | code.
+
+%% A receiver is what answers when the selectors are sent in turn to the origin. `Typed' is the keywords so far.
+-type expected() ::
+    nothing
+    | type
+    | {operand, Locals :: [binary()]}
+    | {field, Class :: binary()}
+    | {selector, [{origin(), Selectors :: [binary()], Typed :: binary()}]}.
+-type origin() :: {instance, Class :: binary()} | {name, binary()}.
+
+%% A source of this size is lexed in well under a millisecond.
+-define(SMALL_SOURCE_BYTES, 4096).
+
+%% @doc What the text starts as, by its look: a definition with a mistake in it is still one.
+-spec opening(binary()) -> opening().
+opening(Source) -> scan(opening, Source).
+
+%% @doc Each `Name' and `package@Name' in its code, sorted.
+-spec class_names(binary()) -> [binary()].
+class_names(Source) -> scan(class_names, Source).
+
+%% @doc One for each line of a method or of a body, the one after a last line break included.
+-spec line_roles(binary()) -> [line_role(), ...].
+line_roles(Source) -> scan(line_roles, Source).
+
+%% @doc For a member whose last token ends at `Offset': the ends of any `.' and of the comments that belong to it.
+-spec member_end(binary(), non_neg_integer()) -> {Terminator :: non_neg_integer(), Comments :: non_neg_integer()}.
+member_end(Source, Offset) -> scan({member_end, Offset}, Source).
+
+%% @doc The word that ends at a byte offset, which may be empty, and what may stand in its place.
+-spec complete(binary(), non_neg_integer()) -> {Word :: binary(), expected()}.
+complete(Source, Offset) -> beamtalk_nif:complete(Source, Offset).
+
+%% @doc The text in the standard layout. `File' is its name in diagnostics.
+-spec format(binary(), File :: binary()) -> {ok, binary()} | {error, [beamtalk_diagnostic:t()]}.
+format(Source, File) -> beamtalk_nif:format(Source, File).
+
+-spec unified_diff(Old :: binary(), New :: binary(), File :: binary()) -> binary().
+unified_diff(Old, New, File) -> beamtalk_nif:unified_diff(Old, New, File).
+
+%% @doc The candidate that the name is most likely a misspelling of.
+-spec nearest(binary(), [binary()]) -> binary() | nil.
+nearest(Name, Candidates) -> beamtalk_nif:nearest(Name, Candidates).
+
+scan(Goal, Source) when byte_size(Source) =< ?SMALL_SOURCE_BYTES -> beamtalk_nif:scan_small(Goal, Source);
+scan(Goal, Source) -> beamtalk_nif:scan_large(Goal, Source).
