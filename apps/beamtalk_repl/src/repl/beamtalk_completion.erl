@@ -10,55 +10,49 @@
 %% could replace it.
 -spec complete(Line :: binary(), Session :: pid()) -> {Word :: binary(), [binary()]}.
 complete(Line, Session) ->
-    case string:trim(Line) of
-        <<>> -> {<<>>, [?INDENTATION]};
-        _ -> complete_word(Line, Session)
-    end.
-
-complete_word(Line, Session) ->
-    {match, [Before, Word]} = re:run(Line, word_pattern(Line), [dotall, {capture, [1, 2], binary}]),
-    Names = [name(Name) || Name <- candidates(Before, Word, Session)],
-    {Word, lists:usort([Name || Name <- Names, string:prefix(Name, Word) =/= nomatch])}.
-
-word_pattern(Line) ->
-    case re:run(Line, "^\\s*:(\\S*|l(oad)?\\s+.*)$") of
-        {match, _} -> "^(.*?)(\\S*)$";
-        nomatch -> "^(.*?)((?:[A-Za-z_]\\w*:?)*)$"
-    end.
+    {Word, Candidates} =
+        case string:trim(Line, leading) of
+            <<>> -> {<<>>, [?INDENTATION]};
+            <<":", _/binary>> = Command -> command(Command, Session);
+            _ -> code(Line, Session)
+        end,
+    {Word, lists:usort([Name || Name <- lists:map(fun name/1, Candidates), string:prefix(Name, Word) =/= nomatch])}.
 
 name(Name) when is_atom(Name) -> atom_to_binary(Name);
 name(Name) -> unicode:characters_to_binary(Name).
 
-candidates(Before, Word, Session) ->
-    case {string:trim(Before, leading), Word} of
-        {<<>>, <<":", _/binary>>} ->
-            beamtalk_repl_commands:names();
-        {<<":", _/binary>> = Line, _} ->
-            {Command, Argument} = beamtalk_repl_commands:parse(Line),
-            argument(Command, string:lexemes(Argument, " >#") -- [<<"--ir">>], Word, {Argument, Session});
-        {Code, _} ->
-            code(Code, Word, Session)
+command(Line, Session) ->
+    case re:split(Line, "\\s+") of
+        [Name] -> {Name, beamtalk_repl_commands:names()};
+        [Name | Words] -> command(element(1, beamtalk_repl_commands:parse(Name)), Words -- [<<"--ir">>], Session)
     end.
 
-argument(load, [], Path, _Code) ->
-    paths(Path);
-argument(help, [<<"Erlang">>], _Word, _Code) ->
+command(load, [Path], _Session) ->
+    {Path, paths(Path)};
+command(Command, Words, Session) ->
+    Argument = iolist_to_binary(lists:join(" ", Words)),
+    case Command =:= 'show-codegen' andalso binary:match(Argument, <<">>">>) =:= nomatch of
+        true ->
+            code(Argument, Session);
+        false ->
+            [Word | Before] = lists:reverse(binary:split(Argument, [<<" ">>, <<">">>, <<"#">>], [global])),
+            {Word, argument(Command, lists:reverse([Each || Each <- Before, Each =/= <<>>]))}
+    end.
+
+argument(help, [<<"Erlang">>]) ->
     beamtalk_erlang_help:modules();
-argument(help, [<<"Erlang">>, Module], _Word, _Code) ->
+argument(help, [<<"Erlang">>, Module]) ->
     beamtalk_erlang_help:functions(Module);
-argument(help, [], _Word, _Code) ->
+argument(help, []) ->
     beamtalk_vocabulary:type_names();
-argument('show-codegen', Words, Word, {Code, Session}) ->
-    case binary:match(Code, <<">>">>) of
-        nomatch -> code(<<(iolist_to_binary(string:replace(Code, "--ir", "")))/binary, " ">>, Word, Session);
-        _ -> method(Words)
-    end;
-argument(Command, Words, _Word, _Code) when Command =:= help; Command =:= history; Command =:= 'remove-method' ->
+argument(Command, Words) when
+    Command =:= help; Command =:= history; Command =:= 'remove-method'; Command =:= 'show-codegen'
+->
     method(Words);
-argument(Command, [], _Word, _Code) ->
+argument(Command, []) ->
     TakesClass = lists:member(Command, [reload, unload, test, flush, 'flush-destructive', 'remove-class']),
     [Class || TakesClass, Class <- beamtalk_vocabulary:class_names()];
-argument(_Command, _Words, _Word, _Code) ->
+argument(_Command, _Words) ->
     [].
 
 method([]) -> beamtalk_vocabulary:class_names();
@@ -83,20 +77,30 @@ paths(Path) ->
         IsFolder orelse filename:extension(Name) =:= ".bt"
     ].
 
-code(Code, Word, Session) ->
+code(Code, Session) ->
+    {Word, Expected} = beamtalk_syntax:complete(Code, byte_size(Code)),
     Variables = maps:merge(beamtalk_vocabulary:globals(), beamtalk_session:variables(Session)),
-    case beamtalk_receiver:at_end(Code, Variables) of
-        operand when Word =:= <<>> -> [];
-        operand -> maps:keys(Variables) ++ beamtalk_vocabulary:type_names() ++ [nil, true, false];
-        type -> beamtalk_vocabulary:type_names();
-        {receivers, Types} -> lists:flatmap(fun selectors/1, Types)
-    end.
+    {Word, expected(Expected, Word, Variables)}.
+
+expected(nothing, _Word, _Variables) ->
+    [];
+expected(type, _Word, _Variables) ->
+    beamtalk_vocabulary:type_names();
+expected({operand, _Locals}, <<>>, _Variables) ->
+    [];
+expected({operand, Locals}, _Word, Variables) ->
+    Locals ++ maps:keys(Variables) ++ beamtalk_vocabulary:type_names() ++ [nil, true, false];
+expected({field, Name}, _Word, _Variables) ->
+    [Field || {ok, Class} <- [beamtalk_vocabulary:class(Name)], Field <- beamtalk_vocabulary:variables(Class)];
+expected({selector, Choices}, _Word, Variables) ->
+    [
+        Rest
+     || {Origin, Sent, Typed} <- Choices,
+        Selector <- selectors(beamtalk_receiver:type(Origin, Sent, Variables)),
+        <<_, _/binary>> = Rest <- [string:prefix(name(Selector), Typed)]
+    ].
 
 selectors({class, 'Erlang'}) -> beamtalk_erlang_help:modules();
 selectors({erlang, Module}) -> beamtalk_erlang_help:functions(Module);
-selectors({keywords, {Side, Class}, Typed}) when Side =/= erlang -> next_keywords(selectors({Side, Class}), Typed);
 selectors({Side, Class}) -> beamtalk_vocabulary:selectors(Class, Side);
-selectors(_Unknown) -> [].
-
-next_keywords(Selectors, Typed) ->
-    [Rest || Selector <- Selectors, <<_, _/binary>> = Rest <- [string:prefix(atom_to_binary(Selector), Typed)]].
+selectors(unknown) -> [].

@@ -19,7 +19,7 @@ read(Console) -> begin_input(<<>>, Console).
 %% @doc Adds a line. A protocol's signatures may be typed without the indentation that a file needs.
 -spec extend(binary(), binary()) -> binary().
 extend(Text, Line) ->
-    Indentation = ["  " || indentation(Line) =:= 0, matches(Text, "^\\s*(///.*\\s+)*Protocol\\s+define:")],
+    Indentation = ["  " || indentation(Line) =:= 0, beamtalk_syntax:opening(Text) =:= protocol],
     iolist_to_binary([Text, "\n", Indentation, Line]).
 
 %% `Doc' is the doc comment that waits for its definition.
@@ -28,7 +28,7 @@ begin_input(Doc, Console) ->
     case kind(Line) of
         eof -> eof;
         interrupted -> interrupted;
-        command -> {ok, re:replace(Line, "^\\s+", "", [{return, binary}])};
+        command -> {ok, unindented(Line)};
         doc -> begin_input(<<Doc/binary, Line/binary, "\n">>, Console);
         code -> continue(#input{text = <<Doc/binary, Line/binary>>, margin = indentation(Line)}, Console);
         _EmptyOrComment -> begin_input(<<>>, Console)
@@ -105,28 +105,21 @@ continues(Line, #input{margin = Margin} = Input) ->
         false -> indentation(Line) > Margin andalso cannot_start_input(Line)
     end.
 
-%% A keyword, an operator or a method's header.
-cannot_start_input(Line) ->
-    matches(Line, "^\\s*([a-z_]\\w*:(?![=:])|[;+*<>=%]|-(?!\\d)|/(?![/*])|[a-z_][\\w ]*(->[^\"[{]*)?=>)").
+cannot_start_input(Line) -> lists:member(beamtalk_syntax:opening(Line), [continuation, method]).
 
-%% By its look and not by parsing, so that a definition with a mistake in it is still one input.
-is_definition(#input{text = Text}) ->
-    matches(Text, "^\\s*(//.*\\s+)*([^\"\\n]*\\bsubclass:|Protocol\\s+define:|[\\w@]+(\\s+class)?\\s*>>\\s*[^#\\s])").
+is_definition(#input{text = Text}) -> lists:member(beamtalk_syntax:opening(Text), [class, protocol, patch]).
 
 kind(Line) when is_binary(Line) ->
-    case binary:part(Line, byte_size(Line), indentation(Line) - byte_size(Line)) of
-        <<>> -> empty;
-        <<"////", _/binary>> -> comment;
-        <<"///", _/binary>> -> doc;
-        <<"//", _/binary>> -> comment;
-        <<":", Next, _/binary>> when Next =:= $=; Next =:= $: -> code;
-        <<":", _/binary>> -> command;
+    case {unindented(Line), beamtalk_syntax:opening(Line)} of
+        {<<":", Next, _/binary>>, _} when Next =:= $=; Next =:= $: -> code;
+        {<<":", _/binary>>, _} -> command;
+        {_, NoCode} when NoCode =:= empty; NoCode =:= comment; NoCode =:= doc -> NoCode;
         _ -> code
     end;
 kind(Event) ->
     Event.
 
-indentation(<<Space, Rest/binary>>) when Space =:= $\s; Space =:= $\t -> 1 + indentation(Rest);
-indentation(_) -> 0.
+indentation(Line) -> byte_size(Line) - byte_size(unindented(Line)).
 
-matches(Text, Pattern) -> re:run(Text, Pattern, [{capture, none}]) =:= match.
+unindented(<<Space, Rest/binary>>) when Space =:= $\s; Space =:= $\t -> unindented(Rest);
+unindented(Line) -> Line.

@@ -87,7 +87,7 @@ is_first_keywords(Start, Selector) ->
 nearest(undefined, _Names) ->
     [];
 nearest(Name, Names) ->
-    did_you_mean([beamtalk_spelling:nearest(text(Name), lists:map(fun text/1, Names))] -- [none]).
+    did_you_mean([beamtalk_syntax:nearest(text(Name), lists:map(fun text/1, Names))] -- [nil]).
 
 did_you_mean(Names) -> [["Did you mean '", Name, "'?"] || Name <- Names].
 

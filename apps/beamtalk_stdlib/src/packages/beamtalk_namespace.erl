@@ -5,7 +5,7 @@
 %% the one being built keeps the plain name at run time, and each dependency's class is called `package@Name'.
 -module(beamtalk_namespace).
 
--export([assign/2, written_in/1, options/3, dependencies/2]).
+-export([assign/2, options/3, dependencies/2]).
 -export([running_options/3, find/1, find/2, find_text/2, find_class/1, spelling/1, hiding/0]).
 -export_type([packages/0, names/0, scope/0]).
 
@@ -36,14 +36,6 @@ assign(Definitions, Root) ->
         maps:from_list([{atom_to_binary(N), {RunTime(Package, N), Visibility}} || {N, Visibility} <- Defined])
     end,
     maps:map(Name, Definitions).
-
-%% @doc Every word of a source that could name a class. Those in comments and strings do no harm.
--spec written_in(binary()) -> [binary()].
-written_in(Source) ->
-    case re:run(Source, "\\b(?:[a-z]\\w{0,63}@)?[A-Z]\\w{0,180}+\\b", [global, {capture, first, binary}]) of
-        {match, Words} -> lists:usort(lists:append(Words));
-        nomatch -> []
-    end.
 
 %% @doc The compiler's options for a source that has these words.
 -spec options([binary()], binary() | nil, packages()) -> options().

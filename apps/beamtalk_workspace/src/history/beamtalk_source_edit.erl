@@ -32,8 +32,7 @@ change(Text, #{name := Name} = Class, #{span := {Start, End}} = Method, Source) 
 
 %% A method that has its lines to itself goes with them, apart from the line break of the line above.
 cut(Text, Start, End) ->
-    {match, [Tail]} = re:run(Text, <<"\\G[ \t]*\\.?[ \t]*">>, [{offset, End}, {capture, first, binary}]),
-    After = End + byte_size(Tail),
+    {After, _Comments} = beamtalk_syntax:member_end(Text, End),
     LineStart = Start - byte_size(blanks_before(Text, Start)),
     case {margin(Text, Start), After =:= end_of_line(Text, After), Text} of
         {{ok, _}, true, <<_:(LineStart - 2)/binary, "\r\n", _/binary>>} -> {LineStart - 2, After, []};
@@ -44,10 +43,9 @@ cut(Text, Start, End) ->
 
 %% Comments that end the last member's line, or are indented under it, belong to that member.
 append(Text, #{span := {_, End}} = Class, Sources) ->
-    Comments = <<"\\G(?:[^\r\n/]|/\\*(?s:.*?)\\*/|//[^\r\n]*)*+(?:\\s*\n[ \t]+//[^\r\n]*)*+">>,
-    {match, [{_, Length}]} = re:run(Text, Comments, [{offset, End}, {capture, first, index}]),
+    {_Terminator, After} = beamtalk_syntax:member_end(Text, End),
     Indent = member_indent(Text, Class),
-    {End + Length, End + Length, [<<>> | lists:append([[<<>> | on_own_lines(Source, Indent)] || Source <- Sources])]}.
+    {After, After, [<<>> | lists:append([[<<>> | on_own_lines(Source, Indent)] || Source <- Sources])]}.
 
 on_own_lines(Source, Indent) ->
     [First | Rest] = beamtalk_method_text:indent(Source, Indent),

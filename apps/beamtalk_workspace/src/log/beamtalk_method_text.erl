@@ -23,8 +23,9 @@ visible(Text) -> [Byte || <<Byte>> <= Text, Byte > $\s].
 %% further in than its header would be read as the next member, so it moves in by one step.
 -spec indent(binary(), binary()) -> [binary(), ...].
 indent(Source, Indent) ->
-    {Head, Body} = split_header(classify(Source)),
-    Margins = [margin(Line) || {code, Line} <- Body, unindent(Line) =/= <<>>],
+    {Preamble, [Header | Body]} = lists:splitwith(fun is_preamble/1, classify(Source)),
+    Head = Preamble ++ [Header],
+    Margins = [margin(Line) || {Role, Line} <- Body, Role =/= literal, unindent(Line) =/= <<>>],
     Reindent = reindenter(Indent, Margins),
     Inset =
         case lists:any(fun is_flush_left/1, Body) of
@@ -36,23 +37,14 @@ indent(Source, Indent) ->
             [place(Line, <<Indent/binary, Inset/binary>>, Reindent) || Line <- Body],
     [unindent(First) | Rest].
 
-split_header(Lines) ->
-    {Before, [Header | Body]} = lists:splitwith(fun({_, Line}) -> is_preamble(Line) end, Lines),
-    {Before ++ [Header], Body}.
+is_preamble({Role, _Line}) -> Role =:= preamble.
 
-is_preamble(Line) ->
-    case unindent(Line) of
-        <<"//", _/binary>> -> true;
-        <<"@expect", _/binary>> -> true;
-        Rest -> Rest =:= <<>>
-    end.
-
-is_flush_left({code, <<First, _/binary>>}) -> not lists:member(First, " \t])}");
+is_flush_left({code, <<First, _/binary>>}) -> First =/= $\s andalso First =/= $\t;
 is_flush_left(_) -> false.
 
 place({literal, Line}, _Indent, _Reindent) ->
     Line;
-place({code, Line}, Indent, Reindent) ->
+place({_Role, Line}, Indent, Reindent) ->
     case unindent(Line) of
         <<>> -> <<>>;
         Code -> <<Indent/binary, (Reindent(margin(Line)))/binary, Code/binary>>
@@ -73,18 +65,8 @@ step(_Spaces) -> <<"  ">>.
 %% @doc The lines above the header, with their last line break, and the rest.
 -spec split_doc(binary()) -> {binary(), binary()}.
 split_doc(Source) ->
-    case binary:split(Source, <<"\n">>) of
-        [Line, Rest] ->
-            case is_preamble(Line) of
-                true ->
-                    {Doc, Method} = split_doc(Rest),
-                    {<<Line/binary, "\n", Doc/binary>>, Method};
-                false ->
-                    {<<>>, Source}
-            end;
-        [_] ->
-            {<<>>, Source}
-    end.
+    Length = lists:sum([byte_size(Line) + 1 || {preamble, Line} <- classify(Source)]),
+    split_binary(Source, Length).
 
 %% @doc Every line of both versions, led by "- ", "+ " or two spaces.
 -spec diff(Old :: binary() | nil, New :: binary() | nil) -> binary().
@@ -115,18 +97,8 @@ row(Line, [Other | New], [Up | Above], {Length, Lines}, Left) ->
     [Cell | row(Line, New, Above, Up, Cell)].
 
 classify(Source) ->
-    Literal =
-        case beamtalk_compiler:outline(Source, #{input => {method, 'Object', instance}}) of
-            {ok, #{extensions := [#{literal_lines := Numbers}]}} -> Numbers;
-            _ -> []
-        end,
-    Tag = fun({Number, Line}) ->
-        case lists:member(Number, Literal) of
-            true -> {literal, Line};
-            false -> {code, Line}
-        end
-    end,
-    lists:map(Tag, lists:enumerate(lines(Source))).
+    Lines = lines(Source),
+    lists:zip(lists:sublist(beamtalk_syntax:line_roles(Source), length(Lines)), Lines).
 
 lines(nil) -> [];
 lines(Text) -> binary:split(Text, <<"\n">>, [global, trim]).
