@@ -1,7 +1,7 @@
 %% @doc The build's own diagnostics, in the compiler's form, and the levels that a package gives to warnings.
 -module(beamtalk_build_diagnostic).
 
--export([new/3, place/4, stop/1, stop/2, catching/1, is_error/1, has_errors/1, with_levels/2, place_first/1]).
+-export([new/3, place/4, stop/1, stop/2, catching/1, is_error/1, has_errors/1, with_levels/2]).
 -export_type([t/0, place/0, levels/0]).
 
 -type t() :: beamtalk_diagnostic:t().
@@ -10,9 +10,7 @@
 -type levels() :: #{binary() => off | beamtalk_diagnostic:severity()}.
 
 -spec new(error | warning, place(), unicode:chardata()) -> t().
-new(Severity, Place, Message) ->
-    Diagnostic = beamtalk_diagnostic:new(Severity, build, Place, Message),
-    Diagnostic#{rendered => beamtalk_diagnostic:render(Diagnostic, full)}.
+new(Severity, Place, Message) -> beamtalk_diagnostic:new(Severity, build, Place, Message).
 
 %% @doc A place in the file at `Path', which diagnostics call `File'.
 -spec place(binary(), file:filename_all(), pos_integer(), pos_integer()) -> place().
@@ -39,16 +37,10 @@ is_error(#{severity := Severity}) -> Severity =:= error.
 -spec has_errors([t()]) -> boolean().
 has_errors(Diagnostics) -> lists:any(fun is_error/1, Diagnostics).
 
-%% @doc The text in the form of Erlang's compiler, which starts with `file:line:column:'.
--spec place_first(t()) -> unicode:chardata().
-place_first(Diagnostic) -> [beamtalk_diagnostic:render(Diagnostic, place_first), $\n].
-
 %% @doc Drops, lowers or raises all but errors, by their code or else their category.
 -spec with_levels([t()], levels()) -> [t()].
 with_levels(Diagnostics, Levels) ->
-    [rerendered(Each#{severity := Level}) || Each <- Diagnostics, Level <- [level(Each, Levels)], Level =/= off].
-
-rerendered(Each) -> Each#{rendered => beamtalk_diagnostic:render(Each, full)}.
+    [Each#{severity := Level} || Each <- Diagnostics, Level <- [level(Each, Levels)], Level =/= off].
 
 level(#{severity := error}, _Levels) ->
     error;

@@ -9,7 +9,7 @@ main() ->
     ok = io:setopts(standard_io, [{encoding, unicode}]),
     [Root] = init:get_plain_arguments(),
     {_, Diagnostics} = beamtalk_build_diagnostic:catching(fun() -> {ok, build(Root)} end),
-    [io:format("~ts~n~n", [Rendered]) || #{rendered := Rendered} <- Diagnostics],
+    [io:format("~ts~n~n", [beamtalk_diagnostic:render(Each, full)]) || Each <- Diagnostics],
     case lists:usort([File || #{severity := error, file := File} <- Diagnostics]) of
         [] ->
             halt(0);

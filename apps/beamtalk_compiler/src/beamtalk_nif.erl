@@ -3,11 +3,13 @@
 
 -export([compile_small/3, compile_large/3, is_incomplete/1, parse_toml/1, render/2]).
 -export([update_small/2, update_large/2, fact/2]).
+-export([scan_small/2, scan_large/2, complete/2, class_of_type/1, format/2, unified_diff/3, nearest/2]).
 -export_type([goal/0, outcome/0]).
 
 -on_load(load/0).
 -nifs([compile_small/3, compile_large/3, is_incomplete/1, parse_toml/1, render/2]).
 -nifs([update_small/2, update_large/2, fact/2]).
+-nifs([scan_small/2, scan_large/2, complete/2, class_of_type/1, format/2, unified_diff/3, nearest/2]).
 
 -type goal() :: outline | erlang_modules | check | forms | core | ir.
 -type outcome() :: {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]}.
@@ -39,3 +41,26 @@ update_large(_World, _Changes) -> erlang:nif_error(not_loaded).
 
 -spec fact(beamtalk_world:t(), beamtalk_world:key()) -> map() | [atom()] | none.
 fact(_World, _Key) -> erlang:nif_error(not_loaded).
+
+%%% For `beamtalk_syntax'
+
+-spec scan_small(atom() | tuple(), binary()) -> term().
+scan_small(_Goal, _Source) -> erlang:nif_error(not_loaded).
+
+-spec scan_large(atom() | tuple(), binary()) -> term().
+scan_large(_Goal, _Source) -> erlang:nif_error(not_loaded).
+
+-spec complete(binary(), non_neg_integer()) -> {binary(), beamtalk_syntax:expected()}.
+complete(_Source, _Offset) -> erlang:nif_error(not_loaded).
+
+-spec class_of_type(binary()) -> {instance | class, binary()} | nil.
+class_of_type(_Annotation) -> erlang:nif_error(not_loaded).
+
+-spec format(binary(), binary()) -> {ok, binary()} | {error, [beamtalk_diagnostic:t()]}.
+format(_Source, _File) -> erlang:nif_error(not_loaded).
+
+-spec unified_diff(binary(), binary(), binary()) -> binary().
+unified_diff(_Old, _New, _File) -> erlang:nif_error(not_loaded).
+
+-spec nearest(binary(), [binary()]) -> binary() | nil.
+nearest(_Name, _Candidates) -> erlang:nif_error(not_loaded).

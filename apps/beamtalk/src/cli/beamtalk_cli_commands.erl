@@ -14,6 +14,8 @@ table() ->
         {"new", beamtalk_cli_new},
         {"build", beamtalk_cli_build},
         {"check", beamtalk_cli_check},
+        {"fmt", beamtalk_cli_fmt},
+        {"fmt-check", beamtalk_cli_fmt_check},
         {"emit", beamtalk_cli_emit}
     ].
 

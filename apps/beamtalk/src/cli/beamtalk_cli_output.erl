@@ -12,14 +12,14 @@ line(Text) ->
     ok.
 
 -spec error(unicode:chardata()) -> ok.
-error(Message) -> line([paint(error, "error"), ": ", Message]).
+error(Message) -> line([in_red("error"), ": ", Message]).
 
 -spec diagnostics([beamtalk_build_diagnostic:t()]) -> ok.
 diagnostics(Diagnostics) -> lists:foreach(fun diagnostic/1, Diagnostics).
 
-diagnostic(#{severity := Severity, rendered := Rendered}) ->
-    [Title | Rest] = string:split(string:trim(Rendered, trailing), "\n"),
-    line([paint(Severity, Title), [[$\n, Lines] || Lines <- Rest], $\n]).
+diagnostic(Diagnostic) ->
+    Style = case has_color() of true -> colored; false -> full end,
+    line([beamtalk_diagnostic:render(Diagnostic, Style), $\n]).
 
 -spec count(non_neg_integer(), string()) -> unicode:chardata().
 count(1, Noun) -> ["1 ", Noun];
@@ -45,9 +45,8 @@ has_color() -> is_terminal() andalso os:getenv("NO_COLOR", "") =:= "" andalso os
 
 is_terminal() -> init:get_argument(stderr_is_terminal) =/= error.
 
-paint(Severity, Text) ->
+in_red(Text) ->
     case has_color() of
-        true when Severity =:= error -> ["\e[1;31m", Text, "\e[0m"];
-        true -> ["\e[1;33m", Text, "\e[0m"];
+        true -> ["\e[1;31m", Text, "\e[0m"];
         false -> Text
     end.

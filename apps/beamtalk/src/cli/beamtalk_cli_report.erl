@@ -6,7 +6,7 @@
 %% @doc Follows the options `json', `no_warnings' and `warnings_as_errors'.
 -spec print([beamtalk_build_diagnostic:t()], beamtalk_cli_command:options()) -> 0 | 1.
 print(Diagnostics, #{json := true} = Options) ->
-    io:put_chars([beamtalk_json:generate(lists:map(fun json/1, shown(Diagnostics, Options))), $\n]),
+    io:put_chars([beamtalk_json:generate(lists:map(fun beamtalk_diagnostic:to_json/1, shown(Diagnostics, Options))), $\n]),
     status(Diagnostics, Options);
 print(Diagnostics, Options) ->
     beamtalk_cli_output:diagnostics(shown(Diagnostics, Options)),
@@ -16,9 +16,6 @@ print(Diagnostics, Options) ->
     Counts = [beamtalk_cli_output:count(length(Found), Noun) || {[_ | _] = Found, Noun} <- Kinds],
     Status =:= 1 andalso beamtalk_cli_output:line(["Failed with ", lists:join(" and ", Counts)]),
     Status.
-
-json(Diagnostic) ->
-    maps:with([severity, category, message, help, file, line, column, end_line, end_column, rendered], Diagnostic).
 
 shown(All, #{warnings_as_errors := true}) -> All;
 shown(All, #{no_warnings := true}) -> lists:filter(fun beamtalk_build_diagnostic:is_error/1, All);

@@ -138,12 +138,12 @@ lines(#{warnings := Warnings} = Reply, Colored) ->
     Lines = [{stderr, yellow, [<<"⚠ "/utf8>>, warning(Warning)]} || Warning <- Warnings] ++ result(Reply),
     [{Stream, paint(maps:get(Stream, Colored), Color, Text)} || {Stream, Color, Text} <- Lines].
 
-warning(#{message := Message} = Warning) ->
-    Place = [
-        io_lib:format(" (~ts:~b)", [File, Line])
-     || #{file := File, line := Line} <- [Warning], filelib:is_regular(File)
-    ],
-    [Message, Place | [["\n  Hint: ", Help] || #{help := Help} <- [Warning], Help =/= nil]].
+%% The place of a warning about what was just typed would tell nothing.
+warning(#{file := File} = Warning) ->
+    case File =/= nil andalso filelib:is_regular(File) of
+        true -> beamtalk_diagnostic:render(Warning, notice);
+        false -> beamtalk_diagnostic:render(Warning#{file := nil}, notice)
+    end.
 
 result(#{raw := {throw, {beamtalk_program_exit, _Status}, _}}) -> [];
 result(#{result := {ok, Text}}) -> [{stdout, cyan, Text}];
