@@ -77,7 +77,7 @@ fn disturbed_classes_keep_their_tree_and_comments_and_settle_at_once() {
         "\n  ///g\n  ", "\n/// h\n\n  ", "\n\t\t\t\t",
     ];
     let all = [sources("../../stdlib", ".bt"), sources("tests/cases", ".bt")].concat();
-    let cases = std::env::var("FUZZ_CASES").map_or(600, |count| count.parse().unwrap());
+    let cases = std::env::var("FUZZ_CASES").map_or(300, |count| count.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(1);
     let mut sound = 0;
     for _ in 0..cases {

@@ -180,14 +180,18 @@ impl Cursor<'_> {
         if has_keywords && self.at < self.ahead.headerless_until.get() {
             return false;
         }
-        let found = self.signature(|_| true) && self.take(Kind::FatArrow);
+        // A keyword further out starts the next member, as it does after a field's default of several lines.
+        let column = |cursor: &Self| cursor.token().and_then(|token| token.column);
+        let start = column(self);
+        let continues = |rest: &Self| column(rest).zip(start).is_none_or(|(column, start)| column >= start);
+        let found = self.signature(continues) && self.take(Kind::FatArrow);
         if has_keywords && !found {
             self.ahead.headerless_until.set(self.at.saturating_sub(1));
         }
         found
     }
 
-    fn signature(&mut self, keyword_continues: fn(&Self) -> bool) -> bool {
+    fn signature(&mut self, keyword_continues: impl Fn(&Self) -> bool) -> bool {
         let keyword_part = |rest: &mut Self| rest.take(Kind::Keyword) && rest.parameter();
         let found = if self.attempt(keyword_part) {
             while keyword_continues(self) && self.attempt(keyword_part) {}
