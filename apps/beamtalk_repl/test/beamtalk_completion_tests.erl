@@ -6,7 +6,7 @@
 completion_test_() ->
     Start = fun() ->
         {ok, _} = application:ensure_all_started(beamtalk),
-        {ok, Session} = beamtalk_session:start(#{}),
+        {ok, Session} = beamtalk_session:start(),
         Session
     end,
     {setup, Start, fun beamtalk_session:stop/1, {with, [fun completes_a_word/1, fun makes_no_atoms/1]}}.
