@@ -190,7 +190,7 @@ package_options(Package, Source) -> scope_options(Package, Source, []).
 
 -spec scope_options(beamtalk_namespace:scope(), binary(), [atom()]) -> #{package := binary() | nil, atom() => term()}.
 scope_options(Scope, Source, Declared) ->
-    Names = beamtalk_namespace:running_options(beamtalk_namespace:written_in(Source), Scope, Declared),
+    Names = beamtalk_namespace:running_options(beamtalk_syntax:class_names(Source), Scope, Declared),
     Names#{package => case Scope of {prompt, _Home} -> nil; Package -> Package end}.
 
 %% @doc The written names of a source's classes, protocols and aliases.

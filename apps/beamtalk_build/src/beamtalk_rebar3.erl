@@ -20,7 +20,7 @@
 -spec build(application()) -> ok | error.
 build(#{warn := Warn} = Application) ->
     {_, Diagnostics} = beamtalk_build_diagnostic:catching(fun() -> {ok, diagnostics(Application)} end),
-    lists:foreach(fun(Diagnostic) -> Warn(beamtalk_build_diagnostic:place_first(Diagnostic)) end, Diagnostics),
+    lists:foreach(fun(Each) -> Warn([beamtalk_diagnostic:render(Each, place_first), $\n]) end, Diagnostics),
     case beamtalk_build_diagnostic:has_errors(Diagnostics) of
         true -> error;
         false -> ok

@@ -3,13 +3,13 @@
 
 -export([compile_small/3, compile_large/3, is_incomplete/1, parse_toml/1, render/2]).
 -export([update_small/2, update_large/2, fact/2]).
--export([scan_small/2, scan_large/2, complete/2, class_of_type/1, format/2, unified_diff/3, nearest/2]).
+-export([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
 -export_type([goal/0, outcome/0]).
 
 -on_load(load/0).
 -nifs([compile_small/3, compile_large/3, is_incomplete/1, parse_toml/1, render/2]).
 -nifs([update_small/2, update_large/2, fact/2]).
--nifs([scan_small/2, scan_large/2, complete/2, class_of_type/1, format/2, unified_diff/3, nearest/2]).
+-nifs([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
 
 -type goal() :: outline | erlang_modules | check | forms | core | ir.
 -type outcome() :: {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]}.
@@ -52,9 +52,6 @@ scan_large(_Goal, _Source) -> erlang:nif_error(not_loaded).
 
 -spec complete(binary(), non_neg_integer()) -> {binary(), beamtalk_syntax:expected()}.
 complete(_Source, _Offset) -> erlang:nif_error(not_loaded).
-
--spec class_of_type(binary()) -> {instance | class, binary()} | nil.
-class_of_type(_Annotation) -> erlang:nif_error(not_loaded).
 
 -spec format(binary(), binary()) -> {ok, binary()} | {error, [beamtalk_diagnostic:t()]}.
 format(_Source, _File) -> erlang:nif_error(not_loaded).

@@ -1,8 +1,7 @@
 %% @doc What tools ask about Beamtalk text, which may be half typed. No name in it becomes an atom.
 -module(beamtalk_syntax).
 
--export([opening/1, class_names/1, line_roles/1, member_end/2, complete/2, class_of_type/1]).
--export([format/2, unified_diff/3, nearest/2]).
+-export([opening/1, class_names/1, line_roles/1, member_end/2, complete/2, format/2, unified_diff/3, nearest/2]).
 -export_type([opening/0, line_role/0, expected/0, origin/0]).
 
 %% `comment' and `doc' have no code. A `continuation' starts with a keyword, an operator or `;'.
@@ -42,10 +41,6 @@ member_end(Source, Offset) -> scan({member_end, Offset}, Source).
 %% @doc The word that ends at a byte offset, which may be empty, and what may stand in its place.
 -spec complete(binary(), non_neg_integer()) -> {Word :: binary(), expected()}.
 complete(Source, Offset) -> beamtalk_nif:complete(Source, Offset).
-
-%% @doc The one class whose selectors a type has.
--spec class_of_type(binary()) -> {instance | class, Name :: binary()} | nil.
-class_of_type(Annotation) -> beamtalk_nif:class_of_type(Annotation).
 
 %% @doc The text in the standard layout. `File' is its name in diagnostics.
 -spec format(binary(), File :: binary()) -> {ok, binary()} | {error, [beamtalk_diagnostic:t()]}.

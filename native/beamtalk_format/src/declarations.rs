@@ -25,7 +25,11 @@ impl<'a> Source<'a> {
                 Item::Standalone(standalone) => self.method(item.span().start, &standalone.method),
                 Item::Statement(statement) => (statement.span(), self.statement(statement)),
             };
-            lines.add(if matches!(item, Item::Statement(_)) { Role::Statement } else { Role::Declaration }, span, layout);
+            lines.add(
+                if matches!(item, Item::Statement(_)) { Role::Statement } else { Role::Declaration },
+                span,
+                layout,
+            );
         }
         let last = self.comments(lines.at, u32::MAX);
         lines.add_comments(last.first().is_some_and(|first| self.has_blank_line(lines.at, first.span.start)), last);
@@ -57,12 +61,18 @@ impl<'a> Source<'a> {
         let tokens = self.tokens(first.start, first.end);
         let is_modifier = |at: &usize| tokens[*at].kind == Kind::Lower && tokens[at + 1].kind != Kind::At;
         let superclass = tokens[(0..).take_while(is_modifier).count()].span.start;
-        let header = concat_of![self.modifiers(first.start, superclass, &CLASS_MODIFIERS), self.words(superclass, first.end)];
+        let header =
+            concat_of![self.modifiers(first.start, superclass, &CLASS_MODIFIERS), self.words(superclass, first.end)];
         let mut follows_method = false;
         for member in class.members() {
             match member {
                 Member::Field(field) => {
-                    self.member(&mut lines, Role::Field { follows_method }, &field.expects, (field.span, self.field(field)));
+                    self.member(
+                        &mut lines,
+                        Role::Field { follows_method },
+                        &field.expects,
+                        (field.span, self.field(field)),
+                    );
                 }
                 Member::Method(method) => {
                     self.member(&mut lines, Role::Method, &method.expects, self.method(method.span.start, method));
@@ -90,7 +100,9 @@ impl<'a> Source<'a> {
         match &field.default {
             None => self.header(field.span),
             Some(default) if self.has_stray_comment(field.span, default) => self.copied(field.span),
-            Some(default) => concat_of![self.words(field.span.start, default.span.start), " ", self.expression(default)],
+            Some(default) => {
+                concat_of![self.words(field.span.start, default.span.start), " ", self.expression(default)]
+            }
         }
     }
 
@@ -110,10 +122,15 @@ impl<'a> Source<'a> {
         let mut lines = self.body(arrow.end, &method.body, &statements);
         let next = self.rest(lines.at).iter().find(|token| token.kind != Kind::Dot);
         let below = self.comments(lines.at, next.map_or(u32::MAX, |token| token.span.start));
-        let is_inside = |comment: &&_| !self.is_documentation(comment) && self.margin(comment.span.start) > self.margin(start);
+        let is_inside =
+            |comment: &&_| !self.is_documentation(comment) && self.margin(comment.span.start) > self.margin(start);
         let inside = &below[..below.iter().take_while(is_inside).count()];
         match &statements[..] {
-            [only] if !only.is_tall() && inside.is_empty() && self.comments(arrow.end, method.body[0].span().start).is_empty() => {
+            [only]
+                if !only.is_tall()
+                    && inside.is_empty()
+                    && self.comments(arrow.end, method.body[0].span().start).is_empty() =>
+            {
                 let body = Layout::group(concat_of![" ", only.clone()], on_own_lines([only.clone()]));
                 (Span { start, ..method.span }, concat_of![header, body])
             }

@@ -60,12 +60,20 @@ impl<'a> Source<'a> {
             ExprKind::Send(receiver, message) => self.send(receiver, message),
             ExprKind::Cast(receiver, message) => concat_of![self.send(receiver, message), "!"],
             ExprKind::Cascade(receiver, messages) => self.cascade(receiver, messages),
-            ExprKind::Assign { value, .. } | ExprKind::AssignField { value, .. } | ExprKind::Destructure { value, .. } => {
+            ExprKind::Assign { value, .. }
+            | ExprKind::AssignField { value, .. }
+            | ExprKind::Destructure { value, .. } => {
                 concat_of![self.words(expr.span.start, value.span.start), " ", self.expression(value)]
             }
             ExprKind::Return(value) => concat_of!["^", self.expression(value)],
             ExprKind::Match { subject, keyword, arms, .. } => {
-                concat_of![self.expression(subject), " ", self.written(*keyword), " ", self.arms(*keyword, arms, expr.span.end)]
+                concat_of![
+                    self.expression(subject),
+                    " ",
+                    self.written(*keyword),
+                    " ",
+                    self.arms(*keyword, arms, expr.span.end)
+                ]
             }
         }
     }
@@ -79,14 +87,18 @@ impl<'a> Source<'a> {
     fn with_commas(&self, elements: impl ExactSizeIterator<Item = (Layout<'a>, u32)>) -> Vec<Layout<'a>> {
         let count = elements.len();
         let elements = elements.enumerate();
-        elements.map(|(index, (each, end))| if index + 1 < count { concat_of![each, self.comma(end)] } else { each }).collect()
+        elements
+            .map(|(index, (each, end))| if index + 1 < count { concat_of![each, self.comma(end)] } else { each })
+            .collect()
     }
 
     fn dictionary(&self, pairs: &[(Expr, Expr)]) -> Layout<'a> {
         if pairs.is_empty() {
             return "#{}".into();
         }
-        let pair = |(key, value): &(Expr, Expr)| (concat_of![self.expression(key), " => ", self.expression(value)], value.span.end);
+        let pair = |(key, value): &(Expr, Expr)| {
+            (concat_of![self.expression(key), " => ", self.expression(value)], value.span.end)
+        };
         let pairs = self.with_commas(pairs.iter().map(pair));
         let flat = concat_of!["#{", Layout::join(pairs.clone(), &" ".into()).indented(), "}"];
         Layout::group(flat, concat_of!["#{", on_own_lines(pairs), Layout::line(), "}"])
@@ -134,7 +146,8 @@ impl<'a> Source<'a> {
             _ => (self.send(receiver, &messages[0]), &messages[1..]),
         };
         let later: Vec<Layout> = later.iter().map(|message| self.unbroken_message(message)).collect();
-        let after = |separator: Layout<'a>| Layout::concat(later.iter().flat_map(|each| [separator.clone(), each.clone()]));
+        let after =
+            |separator: Layout<'a>| Layout::concat(later.iter().flat_map(|each| [separator.clone(), each.clone()]));
         let whole = concat_of![first.clone(), after("; ".into())];
         if later.len() == 1 || whole.is_short() {
             return whole;
@@ -179,7 +192,9 @@ impl<'a> Source<'a> {
     fn arms(&self, keyword: Span, arms: &[Arm], end: u32) -> Layout<'a> {
         let start = self.rest(keyword.end)[0].span.end;
         let has_comment = match arms {
-            [only] => self.comments(start, end).len() > self.comments(only.pattern.span.start, only.body.span.end).len(),
+            [only] => {
+                self.comments(start, end).len() > self.comments(only.pattern.span.start, only.body.span.end).len()
+            }
             _ => !self.comments(start, end).is_empty(),
         };
         if arms.len() <= 1 && !has_comment {
@@ -187,7 +202,11 @@ impl<'a> Source<'a> {
         }
         let mut lines = Lines::after(self, start);
         for (index, arm) in arms.iter().enumerate() {
-            lines.add(Role::Arm, arm_span(arm), concat_of![self.arm(arm), if index + 1 < arms.len() { ";" } else { "" }]);
+            lines.add(
+                Role::Arm,
+                arm_span(arm),
+                concat_of![self.arm(arm), if index + 1 < arms.len() { ";" } else { "" }],
+            );
         }
         lines.add_comments(false, self.comments(lines.at, end));
         concat_of!["[", lines.finish().indented(), Layout::line(), "]"]
@@ -195,7 +214,12 @@ impl<'a> Source<'a> {
 
     fn arm(&self, Arm { pattern, guard, body }: &Arm) -> Layout<'a> {
         let guard = guard.iter().map(|guard| concat_of![" when: [", self.expression(guard), "]"]);
-        concat_of![self.words(pattern.span.start, pattern.span.end), Layout::concat(guard), " -> ", self.expression(body)]
+        concat_of![
+            self.words(pattern.span.start, pattern.span.end),
+            Layout::concat(guard),
+            " -> ",
+            self.expression(body)
+        ]
     }
 }
 

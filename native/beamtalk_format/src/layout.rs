@@ -78,7 +78,10 @@ impl<'a> Layout<'a> {
     }
 
     pub fn line() -> Self {
-        Self { node: Rc::new(Node::Line), size: Size { bytes: 1, indented_lines: 1, has_break: true, ..Size::default() } }
+        Self {
+            node: Rc::new(Node::Line),
+            size: Size { bytes: 1, indented_lines: 1, has_break: true, ..Size::default() },
+        }
     }
 
     /// A line break, after an empty line if that is wanted.
@@ -131,7 +134,8 @@ impl<'a> Layout<'a> {
             Node::Line => arena.hardline(),
             Node::Nest(columns, inner) => inner.document(arena, after).nest(*columns),
             Node::Concat(parts) => {
-                let prepend = |(rest, after), part: &'d Self| (part.document(arena, after).append(rest), part.size.reach(after));
+                let prepend =
+                    |(rest, after), part: &'d Self| (part.document(arena, after).append(rest), part.size.reach(after));
                 parts.iter().rfold((arena.nil(), after), prepend).0
             }
             Node::Group { flat, broken } => arena.column(move |column| {

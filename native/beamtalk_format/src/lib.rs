@@ -25,7 +25,10 @@ pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
         return Ok(formatted);
     }
     let message = "Internal formatter error: the result would not be the same program, so nothing was changed";
-    Err(vec![Diagnostic::error(Category::Internal, message, Span::default()).with_help("please report this, with the source")])
+    Err(vec![
+        Diagnostic::error(Category::Internal, message, Span::default())
+            .with_help("please report this, with the source"),
+    ])
 }
 
 /// Gives the lines the ends, and any byte order mark, of the original.

@@ -12,7 +12,9 @@ pub enum Role {
     Statement,
     Arm,
     Declaration,
-    Field { follows_method: bool },
+    Field {
+        follows_method: bool,
+    },
     Method,
     Signature,
     /// A later line of a header, or what follows a member's `@expect`.

@@ -1,8 +1,8 @@
 //! The text that is being formatted, and what lies between the nodes of its tree.
 
-use beamtalk_syntax::{BYTE_ORDER_MARK, lex, with_whole_strings};
 use beamtalk_syntax::ast::{Comment, CommentKind, File, Span};
 use beamtalk_syntax::token::Token;
+use beamtalk_syntax::{BYTE_ORDER_MARK, lex, with_whole_strings};
 
 use crate::layout::{Layout, concat_of};
 
@@ -18,7 +18,8 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(text: &'a str, file: &'a File) -> Self {
         let (blank_lines, stray_docs) = (&file.trivia.blank_lines[..], &file.stray_docs[..]);
-        let source = Self { text, tokens: with_whole_strings(lex(text).tokens), comments: Vec::new(), blank_lines, stray_docs };
+        let source =
+            Self { text, tokens: with_whole_strings(lex(text).tokens), comments: Vec::new(), blank_lines, stray_docs };
         let comments = file.trivia.comments.iter().filter(|comment| !source.is_in_token(comment.span.start));
         Self { comments: comments.copied().collect(), ..source }
     }

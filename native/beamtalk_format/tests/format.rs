@@ -73,8 +73,16 @@ fn deep_nesting() {
 #[test]
 fn disturbed_classes_keep_their_tree_and_comments_and_settle_at_once() {
     const INSERTS: [&str; 10] = [
-        "   ", " /* a */ ", " /* b\n c */ ", " //d \n      ", " /// e\n      ", "\n\n      ", "\n      // f\n\n      ",
-        "\n  ///g\n  ", "\n/// h\n\n  ", "\n\t\t\t\t",
+        "   ",
+        " /* a */ ",
+        " /* b\n c */ ",
+        " //d \n      ",
+        " /// e\n      ",
+        "\n\n      ",
+        "\n      // f\n\n      ",
+        "\n  ///g\n  ",
+        "\n/// h\n\n  ",
+        "\n\t\t\t\t",
     ];
     let all = [sources("../../stdlib", ".bt"), sources("tests/cases", ".bt")].concat();
     let cases = std::env::var("FUZZ_CASES").map_or(300, |count| count.parse().unwrap());

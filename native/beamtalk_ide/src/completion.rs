@@ -51,7 +51,9 @@ pub fn complete(source: &str, offset: usize) -> Completion {
     let is_in_comment = trivia.comments.last().is_some_and(|comment| comment.span.end > end);
     let expected = match earlier.last() {
         _ if is_in_comment => Expected::Nothing,
-        Some(last) if last.span.end > end || last.span.end == word.start && takes_a_name(last.kind) => Expected::Nothing,
+        Some(last) if last.span.end > end || last.span.end == word.start && takes_a_name(last.kind) => {
+            Expected::Nothing
+        }
         Some(last) if last.kind == Kind::DoubleColon || is_return_arrow(earlier) => Expected::Type,
         _ => {
             let rest = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
@@ -111,12 +113,14 @@ struct Search {
 
 impl Search {
     fn file(mut self, file: &File) -> Option<Expected> {
-        let members = file.classes.iter().flat_map(|class| class.methods.iter().map(|method| (class.name.text.clone(), method)));
+        let members =
+            file.classes.iter().flat_map(|class| class.methods.iter().map(|method| (class.name.text.clone(), method)));
         let mut methods = members.chain(file.standalones.iter().map(|each| (each.class.written(), &each.method)));
         if let Some((class, method)) = methods.find(|(_, method)| self.is_in(method.span)) {
             return self.method(class, method);
         }
-        let mut defaults = file.classes.iter().flat_map(|class| &class.fields).filter_map(|field| field.default.as_ref());
+        let mut defaults =
+            file.classes.iter().flat_map(|class| &class.fields).filter_map(|field| field.default.as_ref());
         defaults.find_map(|default| self.expression(default)).or_else(|| self.statements(&file.statements))
     }
 
@@ -138,7 +142,9 @@ impl Search {
         if expr.span.end <= self.at {
             match &expr.kind {
                 ExprKind::Assign { name, .. } => self.locals.push(name.text.clone()),
-                ExprKind::Destructure { pattern, .. } => self.locals.extend(pattern.names().iter().map(|name| name.text.clone())),
+                ExprKind::Destructure { pattern, .. } => {
+                    self.locals.extend(pattern.names().iter().map(|name| name.text.clone()))
+                }
                 _ => {}
             }
         }
@@ -147,8 +153,12 @@ impl Search {
         }
         let (receiver, messages) = match &expr.kind {
             ExprKind::ClassRef(_) => return Some(Expected::Operand([&self.parameters[..], &self.locals].concat())),
-            ExprKind::Field(_) => return Some(self.owner.clone().map_or(Expected::Nothing, |(class, _)| Expected::Field(class))),
-            ExprKind::Send(receiver, message) | ExprKind::Cast(receiver, message) => (receiver, std::slice::from_ref(message)),
+            ExprKind::Field(_) => {
+                return Some(self.owner.clone().map_or(Expected::Nothing, |(class, _)| Expected::Field(class)));
+            }
+            ExprKind::Send(receiver, message) | ExprKind::Cast(receiver, message) => {
+                (receiver, std::slice::from_ref(message))
+            }
             ExprKind::Cascade(receiver, messages) => (receiver, &messages[..]),
             ExprKind::Block(block) => {
                 self.declare(&block.params);
@@ -208,7 +218,9 @@ impl Search {
                 (class, Side::Instance) => Origin::Instance(class),
                 (class, Side::Class) => Origin::Name(class),
             },
-            ExprKind::Send(receiver, message) => return Some(self.receiver(receiver)?.answering(&message.selector.text)),
+            ExprKind::Send(receiver, message) => {
+                return Some(self.receiver(receiver)?.answering(&message.selector.text));
+            }
             ExprKind::Cascade(receiver, messages) => {
                 return Some(self.receiver(receiver)?.answering(&messages.last()?.selector.text));
             }

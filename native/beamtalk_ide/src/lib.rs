@@ -7,5 +7,5 @@ mod opening;
 
 pub use completion::{Completion, Expected, Origin, Receiver, complete};
 pub use extent::{LineRole, MemberEnd, line_roles, member_end};
-pub use names::{class_names, class_of_type};
+pub use names::class_names;
 pub use opening::{Opening, opening};

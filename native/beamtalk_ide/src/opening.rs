@@ -57,6 +57,7 @@ fn is_patch(tokens: &[Token], source: &str) -> bool {
 
 /// Outside brackets only a header has `=>`, and before it come no brackets but those of types.
 fn has_header(tokens: &[Token]) -> bool {
-    let is_in_header = |kind: &Kind| *kind == Kind::OpenParen || !kind.opens() && !matches!(kind, Kind::Dot | Kind::Assign);
+    let is_in_header =
+        |kind: &Kind| *kind == Kind::OpenParen || !kind.opens() && !matches!(kind, Kind::Dot | Kind::Assign);
     tokens.iter().map(|token| token.kind).take_while(is_in_header).any(|kind| kind == Kind::FatArrow)
 }

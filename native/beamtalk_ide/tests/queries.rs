@@ -1,6 +1,8 @@
 //! The queries, through their public functions alone.
 
-use beamtalk_ide::{Expected, LineRole, Opening, Origin, Receiver, class_names, complete, line_roles, member_end, opening};
+use beamtalk_ide::{
+    Expected, LineRole, Opening, Origin, Receiver, class_names, complete, line_roles, member_end, opening,
+};
 
 /// The word before `¦`, and in short what may stand there.
 fn at_cursor(marked: &str) -> String {

@@ -57,7 +57,6 @@ impl<'a> Source<'a> {
                 ("help", text(&report.help)),
                 ("related", Constant::list(related)),
                 ("fixes", Constant::list(diagnostic.fixes.iter().map(|each| fix(each, &lines)))),
-                ("rendered", Constant::Binary(report.render(Style::Full))),
             ]))
         }))
     }

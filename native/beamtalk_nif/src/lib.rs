@@ -4,6 +4,7 @@ mod cerl;
 mod diagnostics;
 mod interface;
 mod options;
+mod queries;
 mod stack;
 mod terms;
 mod toml_file;

@@ -5,7 +5,6 @@
 use std::time::Duration;
 
 use beamtalk_ide::{Expected, LineRole, Opening, Origin, Receiver};
-use beamtalk_syntax::ast::Side;
 use rustler::types::atom::{error, ok};
 use rustler::{Atom, Binary, Encoder, Env, Error, NifResult, Term};
 
@@ -81,15 +80,11 @@ fn complete<'a>(env: Env<'a>, bytes: Binary, offset: usize) -> Term<'a> {
         Expected::Type => atom(env, "type"),
         Expected::Operand(locals) => (atom(env, "operand"), locals).encode(env),
         Expected::Field(class) => (atom(env, "field"), class).encode(env),
-        Expected::Selector(choices) => (atom(env, "selector"), Vec::from_iter(choices.into_iter().map(choice))).encode(env),
+        Expected::Selector(choices) => {
+            (atom(env, "selector"), Vec::from_iter(choices.into_iter().map(choice))).encode(env)
+        }
     };
     (completion.word.text(&source), expected).encode(env)
-}
-
-#[rustler::nif(schedule = "DirtyCpu")]
-fn class_of_type<'a>(env: Env<'a>, annotation: &str) -> Option<(Term<'a>, String)> {
-    let (side, name) = Stack::for_source(annotation.as_bytes()).run(|| beamtalk_ide::class_of_type(annotation))?;
-    Some((atom(env, if side == Side::Class { "class" } else { "instance" }), name))
 }
 
 #[rustler::nif(schedule = "DirtyCpu")]

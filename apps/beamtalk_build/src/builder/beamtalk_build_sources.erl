@@ -23,7 +23,7 @@ scan(#{sources := Paths, base := Base} = Unit, Entries) ->
 outline(#{hash := Hash}, #{hash := Hash, outline := Outline}, _Options) ->
     Outline;
 outline(#{file := File, module := Module, text := Text}, Entry, Options) ->
-    Words = beamtalk_namespace:written_in(Text),
+    Words = beamtalk_syntax:class_names(Text),
     case {beamtalk_compiler:outline(Text, Options#{file => File, module => Module}), Entry} of
         {{ok, #{classes := Classes, protocols := Protocols, aliases := Aliases} = Manifest}, _} ->
             Lines = [{Name, Line} || #{name := Name, line := Line} <- Classes ++ Protocols ++ Aliases],

@@ -38,15 +38,24 @@ answer(<<"class">>, {class, _}) ->
     {instance, 'Metaclass'};
 answer(Text, {Side, Class}) when Side =/= erlang ->
     Types = [
-        declared(beamtalk_syntax:class_of_type(Type), Class)
+        declared(Type, Class)
      || {ok, Selector} <- [beamtalk_vocabulary:existing(Text)],
-        #{return_type := <<_/binary>> = Type} <- [beamtalk_method:find(Class, Side, Selector)]
+        #{return_type := Type} <- [beamtalk_method:find(Class, Side, Selector)]
     ],
     hd(Types ++ [unknown]);
 answer(_Selector, _Unknown) ->
     unknown.
 
-declared({Side, <<"Self">>}, Receiver) -> {Side, Receiver};
-declared({instance, <<"Nil">>}, _Receiver) -> {instance, 'UndefinedObject'};
-declared({Side, Name}, _Receiver) -> named(Side, Name);
-declared(nil, _Receiver) -> unknown.
+%% A union tells no one class, and type arguments do not change the selectors.
+declared({named, 'Self', _}, Receiver) -> {instance, Receiver};
+declared({class_of, 'Self'}, Receiver) -> {class, Receiver};
+declared({named, 'Nil', _}, _Receiver) -> {instance, 'UndefinedObject'};
+declared({named, Class, _}, _Receiver) -> existing(instance, Class);
+declared({class_of, Class}, _Receiver) -> existing(class, Class);
+declared(_NoneOrSeveral, _Receiver) -> unknown.
+
+existing(Side, Class) ->
+    case beamtalk_class:exists(Class) of
+        true -> {Side, Class};
+        false -> unknown
+    end.

@@ -105,8 +105,8 @@ action(exit, <<>>, _Session) ->
 action(<<"recheck">>, _Argument, _Session) ->
     failure(unsupported, "Beamtalk keeps type annotations and does not check them, so there is nothing to recheck");
 action(Word, _Argument, _Session) when is_binary(Word) ->
-    Meant = beamtalk_spelling:nearest(<<":", Word/binary>>, names()),
-    Hint = [[["Did you mean ", Meant, "? "] || Meant =/= none], "Type :help for the list of commands."],
+    Meant = beamtalk_syntax:nearest(<<":", Word/binary>>, names()),
+    Hint = [[["Did you mean ", Meant, "? "] || Meant =/= nil], "Type :help for the list of commands."],
     {fail, exception(runtime_error, ["Unknown command :", Word], Hint)};
 action(Command, _WrongArgument, _Session) ->
     usage(Command).

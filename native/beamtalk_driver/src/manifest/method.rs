@@ -68,7 +68,6 @@ fn contents(unit: &Unit, excerpt: Excerpt, span: Span, summary: &Summary) -> Ent
     let sites = |names: &[&Name]| Constant::list(names.iter().map(|name| site(&name.text, name.span)));
     vec![
         ("source", Constant::Binary(excerpt.text)),
-        ("literal_lines", Constant::list(excerpt.literal_lines.into_iter().map(Constant::integer))),
         ("sends", sites(&summary.sends)),
         ("references", Constant::list(summary.references.iter().map(|class| site(&class.written(), class.span())))),
         ("reads", sites(&summary.reads)),

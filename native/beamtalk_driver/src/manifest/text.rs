@@ -6,10 +6,7 @@ pub struct Excerpt<'a> {
     source: &'a str,
     margin: &'a str,
     literals: Vec<Span>,
-    line: u32,
     pub text: String,
-    /// The lines that begin inside a string. Their indentation is part of its value.
-    pub literal_lines: Vec<u32>,
 }
 
 impl<'a> Excerpt<'a> {
@@ -18,7 +15,7 @@ impl<'a> Excerpt<'a> {
         let before = &source[..header as usize];
         let line = &before[before.rfind('\n').map_or(0, |end| end + 1)..];
         let margin = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-        Self { source, margin, literals, line: 1, text: String::new(), literal_lines: Vec::new() }
+        Self { source, margin, literals, text: String::new() }
     }
 
     pub fn insert(&mut self, words: &str) {
@@ -30,18 +27,15 @@ impl<'a> Excerpt<'a> {
         for line in span.text(self.source).split_inclusive('\n') {
             let mut kept = line;
             if at > span.start {
-                self.line += 1;
+                // The indentation of a line that begins inside a string is part of its value.
                 let later = self.literals.partition_point(|literal| literal.start < at);
-                if self.literals[..later].last().is_some_and(|literal| at < literal.end) {
-                    self.literal_lines.push(self.line);
-                } else {
+                if self.literals[..later].last().is_none_or(|literal| literal.end <= at) {
                     kept = &line[line.bytes().zip(self.margin.bytes()).take_while(|(a, b)| a == b).count()..];
                 }
             }
             self.text.push_str(&kept.replace("\r\n", "\n"));
             at += line.len() as u32;
         }
-        self.line += u32::from(span.text(self.source).ends_with('\n'));
     }
 }
 
