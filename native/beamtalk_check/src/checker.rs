@@ -2,9 +2,9 @@
 
 use beamtalk_semantics::interface::Class;
 use beamtalk_semantics::{Hierarchy, Kind, Unit};
-use beamtalk_syntax::Diagnostic;
 use beamtalk_syntax::ast::{File, Side, Span};
 
+use crate::expect::Findings;
 use crate::problem::Problem;
 
 const ROOTS: [&str; 4] = ["ProtoObject", "Object", "Value", "Actor"];
@@ -13,26 +13,18 @@ pub struct Checker<'a> {
     pub unit: &'a Unit<'a>,
     pub file: &'a File,
     pub hierarchy: &'a Hierarchy,
-    found: Vec<Diagnostic>,
+    pub found: Findings,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(unit: &'a Unit<'a>) -> Self {
-        Self { unit, file: unit.file, hierarchy: &unit.hierarchy, found: unit.problems().cloned().collect() }
+        let (fatal, excusable) = unit.problems().cloned().partition(|problem| problem.is_error());
+        Self { unit, file: unit.file, hierarchy: &unit.hierarchy, found: Findings { fatal, excusable } }
     }
 
     pub fn report(&mut self, problem: impl Problem, span: Span) {
-        self.add(problem.at(span));
-    }
-
-    pub fn add(&mut self, diagnostic: Diagnostic) {
-        self.found.push(diagnostic);
-    }
-
-    pub fn finish(mut self) -> Vec<Diagnostic> {
-        self.found.sort_by_key(|diagnostic| diagnostic.span.start);
-        self.found.dedup();
-        self.found
+        let list = if problem.is_fatal() { &mut self.found.fatal } else { &mut self.found.excusable };
+        list.push(problem.at(span));
     }
 
     pub fn text(&self, span: Span) -> &'a str {

@@ -34,7 +34,7 @@ impl Checker<'_> {
                 )
                 .with_label(format!("mutates `{variable}` in a closure that runs outside this method's state"))
                 .with_help(format!("bind the value before the block{}", example.unwrap_or_default()));
-                self.add(error);
+                self.found.excusable.push(error);
             }
         }
     }

@@ -19,21 +19,32 @@ impl Checker<'_> {
     }
 }
 
-/// Drops the diagnostics that an `@expect` in the file asks for.
-pub fn silence(file: &File, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    if !diagnostics.is_empty() {
-        let regions = Regions::of(file).0;
-        diagnostics.retain(|found| {
-            !regions.iter().any(|(expect, region)| region.contains(found.span) && covers(&expect.category.text, found))
-        });
-    }
-    diagnostics
+pub struct Findings {
+    /// Errors that leave nothing to compile, so no `@expect` silences them.
+    pub fatal: Vec<Diagnostic>,
+    /// Warnings, and errors that can be left to happen when the program runs.
+    pub excusable: Vec<Diagnostic>,
 }
 
-/// An error without a category of its own leaves nothing that could be compiled, so even `all` keeps it.
-fn covers(expected: &str, found: &Diagnostic) -> bool {
-    let can_be_silenced = !found.is_error() || Category::EXPECTABLE.contains(&found.category);
-    can_be_silenced && (expected == "all" || expected == found.category.name())
+/// The findings that no `@expect` in the file asks for, in the order of the source.
+pub fn silence(file: &File, Findings { fatal, excusable: mut found }: Findings) -> Vec<Diagnostic> {
+    if !found.is_empty() {
+        let regions = Regions::of(file).0;
+        found.retain(|found| !regions.iter().any(|(expect, region)| covers(expect, *region, found)));
+    }
+    found.extend(fatal);
+    found.sort_by_key(|diagnostic| diagnostic.span.start);
+    found.dedup();
+    found
+}
+
+fn covers(Expect { category, .. }: &Expect, region: Span, found: &Diagnostic) -> bool {
+    // A comment belongs to the code that it follows closely.
+    let is_inside = match found.category {
+        Category::Comment => (region.start..=region.end + 1).contains(&found.span.start),
+        _ => region.contains(found.span),
+    };
+    is_inside && (category.text == "all" || category.text == found.category.name())
 }
 
 /// Each `@expect` with the source that it applies to.
@@ -84,7 +95,7 @@ impl<'a> Regions<'a> {
 }
 
 fn declarations(file: &File) -> Vec<Span> {
-    let headers = file.classes.iter().map(|class| class.span.to(class.name.span));
+    let headers = file.classes.iter().map(|class| class.header);
     let standalones = file.standalones.iter().map(|standalone| standalone.class.span().to(standalone.method.span));
     let protocols = file.protocols.iter().map(|protocol| protocol.span);
     headers.chain(standalones).chain(protocols).chain(file.aliases.iter().map(|alias| alias.span)).collect()

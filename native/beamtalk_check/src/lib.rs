@@ -15,15 +15,14 @@ mod sends;
 mod types;
 
 use beamtalk_semantics::Unit;
-use beamtalk_syntax::Diagnostic;
 
-pub use expect::silence;
+pub use expect::{Findings, silence};
 
-/// Every error and warning, those about names included, in the order of the source and before `@expect` is applied.
-pub fn check(unit: &Unit) -> Vec<Diagnostic> {
+/// Every error and warning, those about names included, before `@expect` is applied.
+pub fn check(unit: &Unit) -> Findings {
     let mut checker = checker::Checker::new(unit);
     checker.declarations();
     checker.types();
     checker.statements(&unit.file.statements, bodies::Scope::outside_method(&unit.statements));
-    checker.finish()
+    checker.found
 }

@@ -8,6 +8,11 @@ use crate::expect::category_names;
 
 pub trait Problem {
     fn at(self, span: Span) -> Diagnostic;
+
+    /// Whether it leaves nothing that could be compiled and run.
+    fn is_fatal(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -302,6 +307,22 @@ fn did_you_mean(nearest: Option<String>) -> Option<String> {
 }
 
 impl Problem for Error {
+    fn is_fatal(&self) -> bool {
+        use Error::*;
+        let has_meaning = matches!(
+            self,
+            ReservedName(_)
+                | NotAClassVariable { .. }
+                | DuplicateMethod { .. }
+                | EqualityMethod(_)
+                | ReservedFunction(_)
+                | BadPolicy(_)
+                | NoArms
+                | CharacterPattern
+        );
+        !has_meaning && !Category::EXPECTABLE.contains(&self.category())
+    }
+
     fn at(self, span: Span) -> Diagnostic {
         let plain = Diagnostic::error(self.category(), &self, span);
         Diagnostic { help: self.help(), ..plain }

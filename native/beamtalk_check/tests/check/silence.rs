@@ -16,6 +16,23 @@ fn its_category_in_the_next_statement_or_member() {
 }
 
 #[test]
+fn all_covers_every_warning_and_each_error_that_can_be_left_to_run_time() {
+    for (before, after) in [
+        ("", "7 // 2"),
+        ("", "Worker subclass: A handleScope: #process"),
+        ("", "1 match: [c :: Character -> c]"),
+        ("Actor subclass: A\n  state: n = 0\n  ", "a: xs => xs sortBy: [:p :q | self.n := p. q]"),
+        ("Actor subclass: A\n  ", "class supervisionPolicy => #often"),
+        ("Value subclass: A\n  ", "class a => self.missing"),
+        ("Value subclass: A\n  ", "field: isNil"),
+    ] {
+        let margin = if before.is_empty() { "" } else { "  " };
+        assert_eq!(diagnostics(&format!("{before}{after}"), false).len(), 1, "{after}");
+        assert_sound(&[&format!("{before}@expect all\n{margin}{after}")]);
+    }
+}
+
+#[test]
 fn nothing_else() {
     for source in
         ["@expect type\nNothing", "@expect all\n1\nNothing", "Nothing\n@expect all", "@expect all\n[:a :a | a]"]
