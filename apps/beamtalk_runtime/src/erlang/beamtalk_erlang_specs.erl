@@ -204,13 +204,18 @@ expand({Module, Name, Arguments}, Within, Reader) ->
 %% Text of one byte to a character is told from other lists of bytes by its name, as `calendar:rfc3339_string()' is.
 declared(opaque, _Name, Type) ->
     {opaque, cut(Type, 1)};
-declared(_Kind, Name, {list, Element} = Type) when is_atom(Name) ->
-    IsByte = fun({integer, _, High}) -> High =< 255; (_Other) -> false end,
-    case lists:suffix("string", atom_to_list(Name)) andalso lists:all(IsByte, alternatives(Element)) of
+declared(_Kind, Name, Type) ->
+    case is_atom(Name) andalso lists:suffix("string", atom_to_list(Name)) of
+        true -> union(lists:map(fun bytes_as_text/1, alternatives(Type)));
+        false -> Type
+    end.
+
+bytes_as_text({list, Element} = Type) ->
+    case lists:all(fun({integer, _, High}) -> High =< 255; (_Other) -> false end, alternatives(Element)) of
         true -> {text, bytes};
         false -> Type
     end;
-declared(_Kind, _Name, Type) ->
+bytes_as_text(Type) ->
     Type.
 
 bounded(Type, Depth) ->
