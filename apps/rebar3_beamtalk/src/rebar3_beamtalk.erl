@@ -49,10 +49,13 @@ describe(App) ->
     }.
 
 %% rebar3 also presents each folder of tests as an application, whose beams go elsewhere than `ebin'.
-uses_beamtalk(#{name := Name, sources := Sources, tests := Tests, ebin := Ebin}) ->
+%% One that has no classes may still be patched, and its build stores the Erlang specs for that.
+uses_beamtalk(#{name := Name, uses := Uses, sources := Sources, tests := Tests, ebin := Ebin}) ->
     HasSources = lists:any(fun has_sources/1, Sources ++ Tests),
     case {filename:basename(Ebin), Name} of
-        {"ebin", _} -> HasSources orelse filelib:is_regular(filename:join(Ebin, <<"bt@", Name/binary, ".beam">>));
+        {"ebin", _} ->
+            HasSources orelse lists:member(<<"beamtalk">>, Uses) orelse
+                filelib:is_regular(filename:join(Ebin, <<"bt@", Name/binary, ".beam">>));
         {_, <<"extra_", _/binary>>} when HasSources -> rebar_api:abort("Put .bt tests in an application's test/", []);
         {_, _} -> false
     end.
