@@ -14,7 +14,7 @@
 
 -spec start(Class :: atom(), Given :: term(), options()) -> beamtalk_actor:actor().
 start(Class, Given, #{selector := Selector} = Options) ->
-    ?IS_DICTIONARY(Given) orelse beamtalk_error:raise_type_error(Class, Selector, <<"The argument must be a Dictionary.">>),
+    beamtalk_argument:check(dictionary, Given, {Class, Selector}),
     case Options of
         #{name := Name} -> beamtalk_actor_names:check_free(Class, Selector, Name);
         #{} -> ok

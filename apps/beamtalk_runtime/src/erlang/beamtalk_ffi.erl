@@ -6,7 +6,7 @@
 -include("beamtalk.hrl").
 -include("beamtalk_terms.hrl").
 
--export([module/1, takes_any_message/1, call/3, native/5, native_text/5, library/5]).
+-export([module/1, takes_any_message/1, call/3, native/5, library/5]).
 -export_type([proxy/0]).
 
 -type proxy() :: #{?TAG := 'ErlangModule', module := module()}.
@@ -26,25 +26,19 @@ call(Module, Function, Args) -> native(Module, Function, Args, 'ErlangModule', F
 
 %% @doc Calls a function on behalf of `Class>>Selector', which is what its errors name.
 -spec native(module(), atom(), [term()], atom(), atom()) -> term().
-native(Module, Function, Args, Class, Selector) -> converting(Module, Function, Args, term, Class, Selector).
-
-%% @doc The same for a method that declares that it answers a String, which serves where the function has no spec.
--spec native_text(module(), atom(), [term()], atom(), atom()) -> term().
-native_text(Module, Function, Args, Class, Selector) -> converting(Module, Function, Args, text, Class, Selector).
-
-%% The plan is not looked up for values that no plan would change, such as numbers.
-converting(Module, Function, Args, Declared, Class, Selector) ->
+native(Module, Function, Args, Class, Selector) ->
+    %% The plan is not looked up for values that no plan would change, such as numbers.
     {Known, Passed} =
         case has_convertible(Args) of
             true ->
-                Plan = plan(unknown, Module, Function, Args, Declared),
+                Plan = plan(unknown, Module, Function, Args),
                 {Plan, beamtalk_conversion:arguments(Plan, Args)};
             false ->
                 {unknown, Args}
         end,
     try apply(Module, Function, Passed) of
         Result when is_list(Result); is_tuple(Result); is_map(Result); Result =:= ok; Result =:= error ->
-            beamtalk_conversion:result(plan(Known, Module, Function, Args, Declared), Passed, Result);
+            answer(plan(Known, Module, Function, Args), Passed, Result, Class, Selector);
         Result ->
             Result
     catch
@@ -54,13 +48,36 @@ converting(Module, Function, Args, Declared, Class, Selector) ->
 has_convertible([Arg | Args]) when is_number(Arg); is_atom(Arg) -> has_convertible(Args);
 has_convertible(Args) -> Args =/= [].
 
-plan(unknown, Module, Function, Args, Declared) ->
-    case beamtalk_conversion_table:find(Module, Function, length(Args)) of
-        no_spec when Declared =:= text -> beamtalk_conversion_plan:for_text();
-        Plan -> Plan
+plan(unknown, Module, Function, Args) -> beamtalk_conversion_table:find(Module, Function, length(Args));
+plan(Plan, _Module, _Function, _Args) -> Plan.
+
+%% Where a function has no spec, a native method's own `-> String' says that the result is text.
+answer(no_spec, Args, Result, Class, Selector) when Class =/= 'ErlangModule' ->
+    case may_be_text(Result) andalso declares_text(Class, Selector, length(Args)) of
+        true -> beamtalk_conversion:result(beamtalk_conversion_plan:for_text(), Args, Result);
+        false -> beamtalk_conversion:result(no_spec, Args, Result)
     end;
-plan(Plan, _Module, _Function, _Args, _Declared) ->
-    Plan.
+answer(Plan, Args, Result, _Class, _Selector) ->
+    beamtalk_conversion:result(Plan, Args, Result).
+
+may_be_text({ok, Value}) -> is_list(Value);
+may_be_text(Value) -> is_list(Value).
+
+%% Only the instance side passes the receiver.
+declares_text(Class, Selector, Arity) ->
+    Types = [
+        Type
+     || {Side, Receivers} <- [{instance, 1}, {class, 0}],
+        #{params := Parameters, return_type := Type} <- [beamtalk_method:info(Class, Side, Selector)],
+        length(Parameters) + Receivers =:= Arity
+    ],
+    lists:any(fun is_text/1, Types).
+
+is_text({named, 'Result', [Value | _]}) -> is_text(Value);
+is_text({union, Types}) -> lists:all(fun is_text/1, [Type || Type <- Types, not is_nil(Type)]);
+is_text(Type) -> Type =:= {named, 'String', []}.
+
+is_nil(Type) -> Type =:= {named, 'Nil', []} orelse Type =:= {named, nil, []}.
 
 %% @doc The library's own native methods hold users' elements and run users' blocks, so nothing is converted, and
 %% only the function's own refusal of its arguments is reported as an error of `Class>>Selector'.

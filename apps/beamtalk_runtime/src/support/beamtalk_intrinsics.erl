@@ -41,10 +41,10 @@ basicNew(#beamtalk_object{detail = Name}) -> beamtalk_instance:new(Name, new, #{
 -spec basicNewWith(beamtalk_class:object(), term()) -> beamtalk_instance:tagged().
 basicNewWith(#beamtalk_object{detail = Name}, Fields) when ?IS_DICTIONARY(Fields) ->
     beamtalk_instance:new(Name, 'new:', Fields);
-basicNewWith(#beamtalk_object{detail = Name}, _Other) ->
+basicNewWith(#beamtalk_object{detail = Name}, Other) ->
     %% A class that can have no instance says so, whatever the argument.
     _ = beamtalk_instance:new(Name, 'new:', #{}),
-    beamtalk_error:raise_type_error(Name, 'new:', <<"The argument must be a Dictionary, keyed by field name.">>).
+    beamtalk_argument:refuse(dictionary, Other, {Name, 'new:'}).
 
 %%% Object's methods that run in the sender, unless the receiver's class has its own
 
@@ -126,19 +126,19 @@ dynamicSendLocally(Receiver, Selector, Args) ->
     case Receiver of
         ?CLASS_OBJECT(_) -> beamtalk_actor:perform_locally(Receiver, Selector, Args);
         ?METACLASS(_) -> beamtalk_dispatch:send(Receiver, Selector, Args);
-        _ -> refuse(Receiver, 'performLocally:withArguments:', <<"The receiver must be a class.">>)
+        _ -> refuse("a class as the receiver", Receiver, Receiver, 'performLocally:withArguments:')
     end.
 
 check_message(_Receiver, _Via, Selector, Args) when is_atom(Selector), length(Args) >= 0 ->
     ok;
-check_message(Receiver, Via, Selector, _Args) when is_atom(Selector) ->
-    refuse(Receiver, Via, <<"The arguments go in a List.">>);
-check_message(Receiver, Via, _Selector, _Args) ->
-    refuse(Receiver, Via, <<"A selector is a Symbol.">>).
+check_message(Receiver, Via, Selector, Args) when is_atom(Selector) ->
+    refuse(list, Args, Receiver, Via);
+check_message(Receiver, Via, Selector, _Args) ->
+    refuse(symbol, Selector, Receiver, Via).
 
--spec refuse(term(), atom(), binary()) -> no_return().
-refuse(Receiver, Selector, Hint) ->
-    beamtalk_error:raise_type_error(beamtalk_object:name_in_errors(Receiver), Selector, Hint).
+-spec refuse(beamtalk_argument:type() | string(), term(), Receiver :: term(), atom()) -> no_return().
+refuse(Expected, Value, Receiver, Selector) ->
+    beamtalk_argument:refuse(Expected, Value, {beamtalk_object:name_in_errors(Receiver), Selector}).
 
 %%% A receiver that is written as a Character
 
@@ -189,7 +189,7 @@ blockValue3(Block, A, B, C) -> Block(A, B, C).
 
 -spec blockValueWithArguments(function(), term()) -> term().
 blockValueWithArguments(Block, Args) when length(Args) >= 0 -> apply(Block, Args);
-blockValueWithArguments(Block, _Other) -> refuse(Block, 'valueWithArguments:', <<"The arguments go in a List.">>).
+blockValueWithArguments(Block, Other) -> refuse(list, Other, Block, 'valueWithArguments:').
 
 -spec whileTrue(term(), term()) -> term().
 whileTrue(Condition, Body) -> while(Condition, true, Body, 'whileTrue:').

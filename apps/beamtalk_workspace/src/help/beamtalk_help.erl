@@ -29,8 +29,8 @@ method_page(Subject, Selector) when is_binary(Selector) ->
         [Method | _] -> page(method_lines(Class, Side, Method));
         [] -> not_understood(Class, Side, Selector)
     end;
-method_page(_Subject, _Selector) ->
-    beamtalk_error:raise_type_error('BeamtalkInterface', 'help:selector:', "The selector must be a Symbol").
+method_page(_Subject, Other) ->
+    beamtalk_argument:refuse(symbol, Other, {'BeamtalkInterface', 'help:selector:'}).
 
 behaviour(Name, Selector) when is_atom(Name), Name =/= nil, not is_boolean(Name) ->
     behaviour(atom_to_binary(Name), Selector);
@@ -41,7 +41,7 @@ behaviour(Name, _Selector) when is_binary(Name) ->
     end;
 behaviour(Object, Selector) ->
     beamtalk_class:is_class(Object) orelse
-        beamtalk_error:raise_type_error('BeamtalkInterface', Selector, "Give a class, or its name as a Symbol"),
+        beamtalk_argument:refuse("a class, or its name as a Symbol", Object, {'BeamtalkInterface', Selector}),
     {beamtalk_behaviour:class_name(Object), beamtalk_class:side(Object)}.
 
 alias_named(Name) when is_atom(Name) ->
