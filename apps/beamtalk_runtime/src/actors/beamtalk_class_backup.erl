@@ -41,7 +41,7 @@ report_loss({{Class, due}, Names}) ->
 
 %% @doc Notes the variables after a message. If the copy is put off, this process gets `Reminder' when it is due.
 -spec update(beamtalk_state:state(), Reminder :: term(), backup()) -> backup().
-update(_Variables, _Reminder, #backup{is_due = true} = Backup) ->
+update(Variables, _Reminder, #backup{saved = Saved, is_due = IsDue} = Backup) when IsDue; Variables =:= Saved ->
     Backup;
 update(Variables, Reminder, #backup{class = Class, saved = Saved, sizes = Sizes} = Backup) ->
     Names = changed(Variables, Saved),

@@ -14,8 +14,13 @@ new(Class, Selector, Given) ->
     case beamtalk_layout:of_class(Class) of
         #{obstacle := none, blank := Blank, computed := []} when map_size(Given) =:= 0 -> Blank;
         #{obstacle := none, blank := Blank, computed := Computed} = Layout ->
-            beamtalk_layout:check_keys(Layout, Selector, Given),
-            maps:merge(compute(Computed, Given, Blank), Given);
+            case maps:merge(compute(Computed, Given, Blank), Given) of
+                Instance when map_size(Instance) =:= map_size(Blank) ->
+                    Instance;
+                Larger ->
+                    beamtalk_layout:check_keys(Layout, Selector, Given),
+                    Larger
+            end;
         #{obstacle := Hint} -> beamtalk_error:raise(instantiation_error, Class, Selector, Hint);
         none -> beamtalk_class:not_found(Class)
     end.
