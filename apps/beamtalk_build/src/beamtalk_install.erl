@@ -14,7 +14,7 @@ install(Results, Which) ->
     Installed = beamtalk_packages:all(),
     Indexes = [{Package, Manifests} || #{package := Package, manifests := Manifests} <- Results],
     {Running, New} = lists:partition(fun({#{name := Name}, _}) -> is_map_key(Name, Installed) end, Indexes),
-    first_install(New) ++ lists:append([reload(Index, Installed, Which) || Index <- joined(Running)]).
+    first_install(New) ++ lists:append([update(Index, Installed, Which) || Index <- joined(Running)]).
 
 first_install(Indexes) ->
     case beamtalk_packages:install(joined(Indexes)) of
@@ -22,44 +22,26 @@ first_install(Indexes) ->
             [];
         {error, _} ->
             beamtalk_packages:register(joined(Indexes)),
+            Manifests = lists:flatmap(fun beamtalk_packages:manifests/1, Indexes),
             [
-                refusal(Manifest, beamtalk_error:format(Error))
-             || Manifest <- superclasses_first(lists:flatmap(fun beamtalk_packages:manifests/1, Indexes)),
+                refusal(Manifest, Error)
+             || Manifest <- superclasses_first(Manifests),
                 {error, Error} <- [beamtalk_workspace_api:define([Manifest])]
             ]
     end.
 
-reload({#{name := Name}, _} = Index, Installed, Which) ->
+update({#{name := Name}, _} = Index, Installed, Which) ->
     #{Name := #{files := Before}} = Installed,
-    Manifests = beamtalk_packages:manifests(Index),
-    IsWanted = fun(#{file := File, module := Module}) ->
+    Wanted = maps:from_list([
+        {Path, Manifest}
+     || #{file := File, path := Path, module := Module} = Manifest <- beamtalk_packages:manifests(Index),
         Which =:= all orelse maps:get(module, maps:get(File, Before, #{}), none) =/= Module
-    end,
+    ]),
+    Deleted = [Path || #{path := Path} <- maps:values(Before), not filelib:is_file(Path)],
     beamtalk_packages:register([Index]),
-    Refusals = lists:flatmap(fun reload_file/1, lists:filter(IsWanted, superclasses_first(Manifests))),
-    Defined = [Class || #{classes := Classes} <- Manifests, #{name := Class} <- Classes],
-    Deleted = [C || #{classes := Own, path := Path} <- maps:values(Before), not filelib:is_file(Path), C <- Own],
-    Refusals ++ remove(Deleted -- Defined).
-
-reload_file(#{path := Path} = Manifest) ->
-    try beamtalk_workspace_api:load(Path) of
-        _Classes -> []
-    catch
-        error:Reason:Stack -> [refusal(Manifest, describe(Reason, Stack))]
-    end.
-
-remove(Classes) ->
-    ByDepth = lists:sort([{-length(beamtalk_class:ancestry(C)), C} || C <- Classes, beamtalk_class:exists(C)]),
-    lists:flatmap(fun({_Depth, Class}) -> remove_class(Class) end, ByDepth).
-
-remove_class(Class) ->
-    try beamtalk_workspace_api:unload_class(Class) of
-        ok -> []
-    catch
-        error:Reason:Stack -> [beamtalk_build_diagnostic:new(warning, nowhere, describe(Reason, Stack))]
-    end.
-
-describe(Reason, Stack) -> beamtalk_exception:format(beamtalk_exception:classify(error, Reason, Stack)).
+    #{failures := Failures, kept := Kept} = beamtalk_workspace_api:update_files(maps:keys(Wanted), Deleted),
+    [refusal(map_get(Path, Wanted), Error) || {Path, Error} <- Failures] ++
+        [beamtalk_build_diagnostic:new(warning, nowhere, beamtalk_error:format(Error)) || Error <- Kept].
 
 %% A package's sources and its tests are built apart, and installed as one.
 joined([{#{name := Name}, Own}, {#{name := Name} = Package, More} | Rest]) -> joined([{Package, Own ++ More} | Rest]);
@@ -83,6 +65,7 @@ depth(Name, Superclasses) ->
         error -> 0
     end.
 
-refusal(#{file := File, path := Path, classes := Classes}, Message) ->
+refusal(#{file := File, path := Path, classes := Classes}, Error) ->
     Line = hd([Line || #{line := Line} <- Classes] ++ [1]),
-    beamtalk_build_diagnostic:new(error, beamtalk_build_diagnostic:place(File, Path, Line, 1), Message).
+    Place = beamtalk_build_diagnostic:place(File, Path, Line, 1),
+    beamtalk_build_diagnostic:new(error, Place, beamtalk_error:format(Error)).

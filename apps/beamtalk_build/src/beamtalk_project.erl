@@ -4,24 +4,12 @@
 %% dependency to `_build/deps/NAME/ebin'. `_build/lib' has each as an OTP application, by links.
 -module(beamtalk_project).
 
--export([find/1, build/2, load/1, load/2, load_native/1, with_options/3, compile_options/2]).
--export([compile_options/3, package_options/2, scope_options/3, declared/1]).
+-export([find/1, build/2, load/1, load/2, load_native/1, with_options/3]).
+-export([owner/1, compile_options/2, package_options/2, scope_options/3]).
 -export_type([options/0, build/0]).
 
 -type diagnostics() :: [beamtalk_build_diagnostic:t()].
--type options() :: #{
-    %% Where to write in place of `_build'. The package's own folder is then left untouched.
-    out => string(),
-    mode => build | check,
-    force => boolean(),
-    primitives => boolean(),
-    report => fun((beamtalk_builder:event() | {fetching, binary()}) -> term()),
-    %% Files that see the package's classes without being part of its application, such as its tests.
-    extra => [string()],
-    %% Takes only the extra files, whose beams go straight into this folder.
-    only_into => string() | none,
-    native_tests => boolean()
-}.
+-type options() :: beamtalk_project_plan:options().
 -type build() :: #{
     units := [beamtalk_builder:result()],
     native := [module()],
@@ -177,36 +165,28 @@ with_options(File, Options, Use) ->
 
 %% @doc The compiler's options for source that joins a running system, as part of the package around `Path'.
 -spec compile_options(file:filename_all(), binary()) -> #{package := binary() | nil, atom() => term()}.
-compile_options(Path, Source) -> compile_options(Path, Source, declared(Source)).
-
-%% @doc `Declared' are the written names of all that joins with it.
--spec compile_options(file:filename_all(), binary(), [atom()]) -> #{package := binary() | nil, atom() => term()}.
-compile_options(Path, Source, Declared) ->
-    scope_options(owner(beamtalk_build_files:absolute(Path), beamtalk_packages:all()), Source, Declared).
+compile_options(Path, Text) ->
+    Package = owner(Path),
+    Source = beamtalk_driver:scan(#{text => Text, options => #{file => <<"source">>, package => Package}}, none),
+    scope_options(Package, Text, [Name || {Name, _Visibility} <- beamtalk_driver:declared([Source])]).
 
 %% @doc The same for a method of a package.
 -spec package_options(binary() | nil, binary()) -> #{package := binary() | nil, atom() => term()}.
 package_options(Package, Source) -> scope_options(Package, Source, []).
 
+%% @doc `Declared' are the written names of the classes, protocols and aliases that come with the source.
 -spec scope_options(beamtalk_namespace:scope(), binary(), [atom()]) -> #{package := binary() | nil, atom() => term()}.
 scope_options(Scope, Source, Declared) ->
     Names = beamtalk_namespace:running_options(beamtalk_syntax:class_names(Source), Scope, Declared),
     Names#{package => case Scope of {prompt, _Home} -> nil; Package -> Package end}.
 
-%% @doc The written names of a source's classes, protocols and aliases.
--spec declared(binary()) -> [atom()].
-declared(Source) ->
-    case beamtalk_compiler:outline(Source, #{input => repl}) of
-        {ok, #{classes := Classes, protocols := Protocols, aliases := Aliases}} ->
-            [Name || #{name := Name} <- Classes ++ Protocols ++ Aliases];
-        {error, _} ->
-            []
-    end.
-
-owner(Path, Installed) ->
+%% @doc The name of the package that a file belongs to.
+-spec owner(file:filename_all()) -> binary() | nil.
+owner(File) ->
+    Path = beamtalk_build_files:absolute(File),
     Around = [
         {byte_size(Root), Name}
-     || #{name := Name, root := Root} <- maps:values(Installed),
+     || #{name := Name, root := Root} <- maps:values(beamtalk_packages:all()),
         beamtalk_build_files:is_under(Path, beamtalk_build_files:path(Root))
     ],
     case {Around, find(Path)} of

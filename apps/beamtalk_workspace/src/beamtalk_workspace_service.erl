@@ -2,7 +2,7 @@
 -module(beamtalk_workspace_service).
 -behaviour(beamtalk_workspace_api).
 
--export([define/1, put_method/3, unload_class/1, compile/5, remove_method/3, remove_class/1, reload/1, load/1]).
+-export([define/1, put_method/3, compile/5, remove_method/3, remove_class/1, reload/1, update_files/2]).
 
 -spec define([map()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
@@ -14,9 +14,6 @@ define(Manifests) ->
 
 -spec put_method(module(), map(), beamtalk_commit:details()) -> ok.
 put_method(Module, Method, Details) -> beamtalk_commit:commit([{put_method, Module, Method, Details}]).
-
--spec unload_class(atom()) -> ok.
-unload_class(Class) -> beamtalk_class_change:unload(Class).
 
 -spec compile(atom(), beamtalk_class:side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
 compile(Class, Side, Selector, Source, Intent) ->
@@ -31,5 +28,5 @@ remove_class(Class) -> beamtalk_class_change:remove(Class).
 -spec reload(atom()) -> ok.
 reload(Class) -> beamtalk_source_loader:reload(Class).
 
--spec load(file:filename_all()) -> [beamtalk_class:object()].
-load(Path) -> map_get(classes, beamtalk_source_loader:load(Path)).
+-spec update_files([binary()], [binary()]) -> beamtalk_workspace_api:update().
+update_files(Changed, Deleted) -> beamtalk_source_loader:update_files(Changed, Deleted).

@@ -76,7 +76,7 @@ uncover_library(Names, Places) ->
     {Classes, Aliases} = lists:partition(fun beamtalk_class:exists/1, Names),
     lists:foreach(fun beamtalk_class_registry:remove_alias/1, Aliases),
     Doomed = beamtalk_class:subclasses_first(beamtalk_class:with_descendants(Classes)),
-    lists:foreach(fun beamtalk_workspace_api:unload_class/1, Doomed).
+    lists:foreach(fun beamtalk_class_change:unload/1, Doomed).
 
 result(File, Verdicts) ->
     {Passed, Failures} = lists:partition(fun(Verdict) -> Verdict =:= ok end, Verdicts),

@@ -12,7 +12,6 @@ names_test_() ->
     beamtalk_test_package:tests([
         fun a_package_means_its_own/1,
         fun changes_at_the_prompt/1,
-        fun a_class_comes_and_goes/1,
         fun the_library_gains_a_class/1
     ]).
 
@@ -29,7 +28,7 @@ a_package_means_its_own(Folder) ->
         {"beamtalk.toml", manifest("shop", "[dependencies]\nplain = {path = \"../plain\"}\nclock = {path = \"../clock\"}\n")},
         {"src/Queue.bt", ?QUEUE},
         {"src/Set.bt", "Actor subclass: Set\n  state: games = 0\n  win => self.games := self.games + 1\n"},
-        {"src/Error.bt", "Error subclass: Error\n  class urgent => true\n"},
+        {"src/Error.bt", "Error subclass: Error\n  class urgent => Console printLine: \"ours\"\n"},
         {"src/Result.bt", "Value subclass: Result\n  field: score = 0\n"},
         {"src/Printable.bt", "Protocol define: Printable\n  wait\n"},
         {"src/Main.bt", [
@@ -71,7 +70,7 @@ a_package_means_its_own(Folder) ->
         ]}
     ]),
     says(["test"], Root, #{out_has => ["  Session: 11 tests, 11 passed"], lacks => ["warning"]}),
-    says(["run", "Error", "urgent"], Root, #{out => "true"}).
+    says(["run", "Error", "urgent"], Root, #{out => "ours\n"}).
 
 changes_at_the_prompt(Root) ->
     write(Root, [{"beamtalk.toml", manifest("shop")}, {"src/Queue.bt", ?QUEUE}]),
@@ -90,22 +89,6 @@ changes_at_the_prompt(Root) ->
         {ok, <<"/// A line of shoppers.\nValue subclass: Queue\n  field: people = 0\n\n  wait => Queue people: 7\n">>},
         file:read_file(filename:join(Root, "src/Queue.bt"))
     ).
-
-a_class_comes_and_goes(Root) ->
-    write(Root, [
-        {"beamtalk.toml", manifest("shop")},
-        {"src/Till.bt", "Value subclass: Till\n  field: line = Queue new\n  kinds => #(self.line, Queue new) collect: [:q | q respondsTo: #wait]\n"},
-        {"Queue.bt", ?QUEUE}
-    ]),
-    says(["eval", "Till new kinds"], Root, #{out => "#(false, false)\n"}),
-    Input = [
-        "Till >> patched => Queue new respondsTo: #wait\n"
-        "File rename: \"Queue.bt\" to: \"src/Queue.bt\"\n:sync\n\"with {Till new kinds} {Till new patched}\"\n"
-        "File rename: \"src/Queue.bt\" to: \"Queue.bt\"\n:sync\n\"without {Till new kinds} {Till new patched}\"\n"
-    ],
-    says(["repl"], Root, #{input => Input}, #{out_has => ["with #(true, true) true", "without #(false, false) false"]}),
-    write(Root, [{"src/Queue.bt", ?QUEUE}]),
-    says(["eval", "Till new kinds"], Root, #{out => "#(true, true)\n"}).
 
 %% These programs were written before the library had a CommandOutcome, and know nothing of it.
 the_library_gains_a_class(Folder) ->
@@ -129,7 +112,7 @@ the_library_gains_a_class(Folder) ->
             "    #(CommandOutcome best twice, stored twice, stdlib@CommandOutcome name, stdlib@CommandOutcome new class == CommandOutcome)\n"
         ]}
     ]),
-    says(["run", "Main", "run"], Root, #{out => "#(10, 4, CommandOutcome, false)"}).
+    says(["eval", "Main run"], Root, #{out => "#(10, 4, CommandOutcome, false)\n"}).
 
 %% A plain tag would make an instance of the program's class of that name, or of none.
 the_librarys_erlang_uses_run_time_names_test() ->

@@ -18,7 +18,7 @@ version() ->
         {ok, #file_info{size = Size, mtime = Time}} <- [file:read_file_info(Nif, [{time, posix}])]
     ],
     Beams = [beamtalk_build_files:read(Beam) || Beam <- beamtalk_build_files:find(Compiler ++ "/ebin", "*.beam")],
-    Builder = [M:module_info(md5) || M <- [beamtalk_build_facts, beamtalk_build_sources, beamtalk_build_unit]],
+    Builder = [Module:module_info(md5) || Module <- [beamtalk_driver, beamtalk_build_facts, beamtalk_build_unit]],
     erlang:md5([term_to_binary(Nifs), Beams, Builder, erlang:system_info(otp_release)]).
 
 -spec read(string(), binary()) -> entries().

@@ -4,7 +4,7 @@
 %% A file with errors keeps the beam that it had.
 -module(beamtalk_build_unit).
 
--export([build/2, compiler_options/3]).
+-export([build/2]).
 
 -spec build(map(), map()) -> beamtalk_builder:result().
 build(#{mode := outline, package := #{name := Name}}, #{packages := Packages}) ->
@@ -14,12 +14,11 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
     #{packages := #{Name := Named}} = Context,
     Package = Named#{base => beamtalk_build_files:text(maps:get(base, Unit))},
     Report = maps:get(report, Context, fun(_Event) -> ok end),
-    Jobs = [Source#{options => compiler_options(Source, Unit, Context)} || Source <- Sources],
-    Stale = [Job || Job <- Jobs, not is_current(Job, Unit, Context)],
+    Stale = [Source || Source <- Sources, not is_current(Source, Unit, Context)],
     Count = length(Stale),
-    Report({compiling, Package, Count, length(Jobs)}),
+    Report({compiling, Package, Count, length(Sources)}),
     Progress = fun(Done) -> Report({compiled, Done, Count}) end,
-    Outcomes = compile_all(named(Stale, Unit, Context), Unit, Context, Progress),
+    Outcomes = compile(Stale, Unit, Context, Progress),
     Files = [File || #{file := File} <- Sources],
     Compiled = maps:from_list([{File, Entry} || {File, {ok, Entry}} <- Outcomes]),
     Failed = maps:from_list([{File, Diagnostics} || {File, {error, Diagnostics}} <- Outcomes]),
@@ -35,27 +34,9 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
         diagnostics => lists:append([diagnostics(File, Failed, Good) || File <- Files])
     }.
 
--spec compiler_options(beamtalk_build_sources:source(), map(), map()) -> map().
-compiler_options(#{file := File, module := Module, text := Text, outline := #{words := Words}}, Unit, Context) ->
-    #{package := #{name := Package}} = Unit,
-    Names = beamtalk_namespace:options(Words, Package, maps:get(packages, Context)),
-    Native = named_modules(Text, maps:get(native, Context, #{})),
-    Names#{
-        file => File,
-        module => Module,
-        package => Package,
-        primitives => maps:get(primitives, Unit, false),
-        trusted_modules => [Unbuilt || {Unbuilt, unbuilt} <- Native],
-        %% The compiler reads these for itself. Here they make the file stale when they change.
-        native_exports => Native
-    }.
-
-named_modules(Text, Native) ->
-    [Each || {Module, _} = Each <- maps:to_list(Native), binary:match(Text, atom_to_binary(Module)) =/= nomatch].
-
-is_current(#{file := File, hash := Hash, options := Options}, #{entries := Entries} = Unit, Context) ->
+is_current(Source, #{entries := Entries} = Unit, Context) ->
+    #{file := File, hash := Hash, options := Options, levels := Levels} = Source,
     #{world := World, clashes := Clashes} = Context,
-    Levels = levels(Unit),
     case Entries of
         #{File := #{hash := Hash, options := Options, levels := Levels, read := Read, module := Module} = Entry} ->
             not is_map_key(File, Clashes) andalso
@@ -65,57 +46,39 @@ is_current(#{file := File, hash := Hash, options := Options}, #{entries := Entri
             false
     end.
 
+compile(Sources, #{mode := Mode, ebin := Ebin} = Unit, #{world := World, clashes := Clashes} = Context, Progress) ->
+    {Refused, Sound} = lists:partition(fun(#{file := File}) -> is_map_key(File, Clashes) end, Sources),
+    Output = case Mode of check -> none; build -> {beams, Ebin} end,
+    Outcomes = beamtalk_driver:run(named(Sound, Unit, Context), World, Output, Progress),
+    Entries = maps:from_list([{File, maps:with([hash, outline, options, levels], S)} || #{file := File} = S <- Sound]),
+    [{File, {error, [map_get(File, Clashes)]}} || #{file := File} <- Refused] ++
+        [{File, entry(Outcome, map_get(File, Entries), World)} || {#{file := File}, Outcome} <- Outcomes].
+
 %% A versioned name stands for one text among one set of declarations, so no other code ever takes it.
-named([_ | _] = Jobs, #{versioned := true}, #{facts := Facts, version := Version}) ->
+named([_ | _] = Sources, #{versioned := true}, #{facts := Facts, version := Version}) ->
     Declarations = beamtalk_build_facts:digest(Facts),
-    Name = fun(#{module := Plain, hash := Hash, options := Options} = Job) ->
+    Name = fun(#{hash := Hash, options := #{module := Plain} = Options} = Source) ->
         <<Digest:6/binary, _/binary>> = erlang:md5([Version, Declarations, Hash, term_to_binary(Options)]),
-        Job#{module := binary_to_atom(<<(atom_to_binary(Plain))/binary, "@", (binary:encode_hex(Digest))/binary>>)}
+        Module = binary_to_atom(<<(atom_to_binary(Plain))/binary, "@", (binary:encode_hex(Digest))/binary>>),
+        Source#{options := Options#{module := Module}}
     end,
-    lists:map(Name, Jobs);
-named(Jobs, _Unit, _Context) ->
-    Jobs.
+    lists:map(Name, Sources);
+named(Sources, _Unit, _Context) ->
+    Sources.
 
-%% The largest go first, so that none is left to run alone at the end.
-compile_all(Jobs, Unit, #{world := World, clashes := Clashes}, Progress) ->
-    Settings = maps:with([mode, ebin, levels], Unit),
-    Sorted = lists:sort(fun(#{text := A}, #{text := B}) -> byte_size(A) >= byte_size(B) end, Jobs),
-    Compile = fun
-        ({#{file := File}, {ok, Clash}}) -> {File, {error, [Clash]}};
-        ({#{file := File} = Job, error}) -> {File, compile(Job, Settings, World)}
-    end,
-    beamtalk_build_jobs:map(Compile, [{Job, maps:find(File, Clashes)} || #{file := File} = Job <- Sorted], Progress).
-
-compile(#{text := Text, module := Module, options := Options} = Job, #{mode := Mode} = Unit, World) ->
-    {Output, Found} = run_compiler(Mode, Text, Options#{module := Module, world => World}),
-    Diagnostics = beamtalk_build_diagnostic:with_levels(Found, levels(Unit)),
-    case beamtalk_build_diagnostic:has_errors(Diagnostics) of
-        true ->
-            {error, Diagnostics};
-        false ->
-            Entry = maps:merge(maps:with([hash, outline, options], Job), write_beam(Output, Job, Unit, World)),
-            {ok, Entry#{levels => levels(Unit), warnings => Diagnostics}}
-    end.
-
-run_compiler(check, Text, Options) ->
-    {none, beamtalk_compiler:check(Text, Options)};
-run_compiler(build, Text, Options) ->
-    case beamtalk_compiler:compile(Text, Options) of
-        {ok, #{warnings := Warnings} = Output} -> {Output, Warnings};
-        {error, Diagnostics} -> {none, Diagnostics}
-    end.
-
-write_beam(none, _Job, _Unit, _World) ->
-    #{};
-write_beam(#{beam := Beam, manifest := Described}, #{module := Module, hash := Hash}, Unit, World) ->
-    beamtalk_build_files:write(beam_path(Module, Unit), Beam),
+entry({error, _Diagnostics} = Refusal, _Entry, _World) ->
+    Refusal;
+entry({ok, none, Warnings}, Entry, _World) ->
+    {ok, Entry#{warnings => Warnings}};
+entry({ok, {#{module := Module} = Described, BeamHash}, Warnings}, #{hash := Hash} = Entry, World) ->
     {Keys, Manifest} = maps:take(depends_on, Described),
-    #{
+    {ok, Entry#{
+        warnings => Warnings,
         module => Module,
-        beam_hash => erlang:md5(Beam),
+        beam_hash => BeamHash,
         manifest => term_to_binary(Manifest#{source_hash => Hash}),
         read => beamtalk_build_facts:relied_on(World, Keys)
-    }.
+    }}.
 
 save(#{mode := check}, _Package, _Now, _Context) ->
     ok;
@@ -161,7 +124,5 @@ manifests(Entries) -> [Manifest || {_File, #{manifest := Manifest}} <- lists:key
 
 diagnostics(File, Failed, _Good) when is_map_key(File, Failed) -> maps:get(File, Failed);
 diagnostics(File, _Failed, Good) -> maps:get(warnings, maps:get(File, Good)).
-
-levels(Unit) -> maps:get(levels, Unit, #{}).
 
 beam_path(Module, #{ebin := Ebin}) -> filename:join(Ebin, atom_to_list(Module) ++ ".beam").

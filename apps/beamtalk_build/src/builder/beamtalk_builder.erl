@@ -61,8 +61,7 @@ with_options(Units, Options, Use) ->
     Visit = fun
         (#{mode := outline}, _Context) ->
             skipped;
-        (#{scanned := [#{text := Text} = Source]} = Unit, #{world := World} = Context) ->
-            Own = beamtalk_build_unit:compiler_options(Source, Unit, Context),
+        (#{scanned := [#{text := Text, options := Own}]}, #{world := World}) ->
             Use(Text, Own#{world => World})
     end,
     lists:last(each_unit(Units, Options, Visit)).
@@ -79,16 +78,28 @@ each_unit(Units, #{built := Built} = Options, Visit) ->
     Given = [{Package, lists:flatmap(fun built_facts/1, Manifests)} || {Package, Manifests} <- Built],
     Names = names(Scanned),
     Shared = Options#{version => Version, clashes => clashes(Scanned, Given)},
-    Step = fun(#{package := #{name := Name}, scanned := Sources} = Unit, {Before, Earlier}) ->
+    Step = fun(#{package := #{name := Name}, scanned := Sources} = Unit, {Before, Known}) ->
         Packages = with_unit(Unit, Names, Before),
-        Known = Earlier ++ [{Name, lists:append([beamtalk_build_sources:facts(S, Unit, Packages) || S <- Sources])}],
         Visible = [Name, <<"stdlib">> | beamtalk_namespace:dependencies(Name, Packages)],
-        Facts = lists:append([Own || {Package, Own} <- Known, lists:member(Package, Visible)]),
-        {Visit(Unit, Shared#{facts => Facts, world => beamtalk_world:new(Facts), packages => Packages}), {Packages, Known}}
+        Outside = lists:append([Facts || {Package, Facts} <- Known, lists:member(Package, Visible)]),
+        Naming = fun(Source) -> compiler_options(Source, Name, Packages, maps:get(native, Options, #{})) end,
+        {Named, World} = beamtalk_driver:join(Sources, Naming, beamtalk_world:new(Outside)),
+        Own = lists:append([Facts || #{facts := Facts} <- Named]),
+        Context = Shared#{facts => Outside ++ Own, world => World, packages => Packages},
+        {Visit(Unit#{scanned := Named}, Context), {Packages, Known ++ [{Name, Own}]}}
     end,
     Packages = maps:from_list([{Name, Package} || {#{name := Name} = Package, _} <- Given]),
     {Results, _} = lists:mapfoldl(Step, {Packages, [{Name, Facts} || {#{name := Name}, Facts} <- Given]}, Scanned),
     Results.
+
+compiler_options(#{text := Text, outline := #{words := Words}}, Package, Packages, Exports) ->
+    IsNamed = fun(Module, _Functions) -> binary:match(Text, atom_to_binary(Module)) =/= nomatch end,
+    Native = maps:to_list(maps:filter(IsNamed, Exports)),
+    (beamtalk_namespace:options(Words, Package, Packages))#{
+        trusted_modules => [Unbuilt || {Unbuilt, unbuilt} <- Native],
+        %% The compiler reads these for itself. Here they make the file stale when they change.
+        native_exports => Native
+    }.
 
 built_facts(Manifest) -> beamtalk_world:facts_of(binary_to_term(Manifest)).
 
@@ -108,8 +119,7 @@ names(Units) ->
     #{package := #{name := Root}} = lists:last(Units),
     beamtalk_namespace:assign(lists:foldl(Declare, #{}, Units), Root).
 
-declared(#{scanned := Sources}) ->
-    beamtalk_build_sources:declared([Fact || #{outline := #{facts := Facts}} <- Sources, Fact <- Facts]).
+declared(#{scanned := Sources}) -> beamtalk_driver:declared(Sources).
 
 %% A unit sees no name of a later one, so a test's class hides nothing from the sources.
 with_unit(#{package := #{name := Name} = Package} = Unit, Names, Packages) ->
@@ -119,10 +129,7 @@ with_unit(#{package := #{name := Name} = Package} = Unit, Names, Packages) ->
 
 %% Errors, by file, for each name that a built package or an earlier file of its own package defines already.
 clashes(Units, Given) ->
-    Taken = maps:from_list([
-        {Name, Package}
-     || {#{name := Package}, Facts} <- Given, {Name, _} <- beamtalk_build_sources:declared(Facts)
-    ]),
+    Taken = maps:from_list([{Name, Package} || {#{name := Package}, Facts} <- Given, {{_Sort, Name}, _} <- Facts]),
     Definitions = [
         {{Package, Name}, {File, Text, Line, 1}}
      || #{package := #{name := Package}, scanned := Sources} <- Units,

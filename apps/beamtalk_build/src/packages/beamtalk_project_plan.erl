@@ -2,7 +2,21 @@
 -module(beamtalk_project_plan).
 
 -export([make/2, native/1]).
+-export_type([options/0]).
 
+-type options() :: #{
+    %% Where to write in place of `_build'. The package's own folder is then left untouched.
+    out => string(),
+    mode => build | check,
+    force => boolean(),
+    primitives => boolean(),
+    report => fun((beamtalk_builder:event() | {fetching, binary()}) -> term()),
+    %% Files that see the package's classes without being part of its application, such as its tests.
+    extra => [string()],
+    %% Takes only the extra files, whose beams go straight into this folder.
+    only_into => string() | none,
+    native_tests => boolean()
+}.
 -type native() :: {Owner :: binary() | tests, Folder :: string(), beamtalk_native_build:place()}.
 -type plan() :: #{
     manifests := [beamtalk_package_manifest:t()],
@@ -11,7 +25,7 @@
 }.
 
 %% @doc Also fetches git dependencies and pins them.
--spec make(string() | none, beamtalk_project:options()) -> plan().
+-spec make(string() | none, options()) -> plan().
 make(none, #{out := Out} = Options) ->
     Package = #{name => nil, dependencies => []},
     Unit = extra_unit(Package, #{}, beamtalk_build_files:absolute("."), Out, Options),

@@ -4,19 +4,23 @@
 -module(beamtalk_workspace_api).
 
 -export([register/1, is_registered/0, require/0]).
--export([define/1, put_method/3, unload_class/1]).
--export([compile/5, remove_method/3, remove_class/1, reload/1, load/1]).
+-export([define/1, put_method/3]).
+-export([compile/5, remove_method/3, remove_class/1, reload/1, update_files/2]).
+-export_type([update/0]).
 
 -type side() :: beamtalk_class:side().
+%% What the loaded files define, the files that did not load, and why some classes of deleted files had to stay.
+-type update() :: #{
+    classes := [atom()], failures := [{File :: binary(), beamtalk_error:error()}], kept := [beamtalk_error:error()]
+}.
 
 -callback define(Manifests :: [beamtalk_manifest:t()]) -> ok | {error, beamtalk_error:error()}.
 -callback put_method(module(), beamtalk_manifest:method(), Details :: map()) -> ok.
--callback unload_class(atom()) -> ok.
 -callback compile(atom(), side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
 -callback remove_method(atom(), side(), Selector :: atom()) -> ok.
 -callback remove_class(atom()) -> ok.
 -callback reload(atom()) -> ok.
--callback load(file:filename_all()) -> [beamtalk_class:object()].
+-callback update_files(Changed :: [binary()], Deleted :: [binary()]) -> update().
 
 -spec register(module() | none) -> ok.
 register(Workspace) -> persistent_term:put(?MODULE, Workspace).
@@ -57,14 +61,6 @@ put_method(Module, Method, Details) ->
         Workspace -> Workspace:put_method(Module, Method, Details)
     end.
 
-%% @doc Removes a class whose file has gone.
--spec unload_class(atom()) -> ok.
-unload_class(Class) ->
-    case workspace() of
-        none -> beamtalk_loader:remove_class(Class);
-        Workspace -> Workspace:unload_class(Class)
-    end.
-
 %%% Changes that only a workspace makes
 
 -spec compile(atom(), side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
@@ -79,5 +75,5 @@ remove_class(Class) -> (require()):remove_class(Class).
 -spec reload(atom()) -> ok.
 reload(Class) -> (require()):reload(Class).
 
--spec load(file:filename_all()) -> [beamtalk_class:object()].
-load(Path) -> (require()):load(Path).
+-spec update_files(Changed :: [binary()], Deleted :: [binary()]) -> update().
+update_files(Changed, Deleted) -> (require()):update_files(Changed, Deleted).

@@ -22,7 +22,7 @@ add_file(Source, Given, Details) ->
         beamtalk_change_queue:run(fun() ->
             check_target(Given),
             beamtalk_class:exists(Name) andalso
-                refuse(class_already_loaded, ["The class ", atom_to_binary(Name), " is already loaded"]),
+                refuse(class_already_loaded, ["The class ", beamtalk_class_name:text(Name), " is already loaded"]),
             beamtalk_commit:commit([{define, Placed, {new, Source, Details}}])
         end),
         beamtalk_class:object(Name)
@@ -45,7 +45,7 @@ only_class(Source, Given) ->
 
 check_name(Name, Given) ->
     Class = atom_to_binary(Name),
-    Snake = string:lowercase(re:replace(Class, "(?<=[a-z])(?=[A-Z])", "_", [global, {return, binary}])),
+    Snake = beamtalk_class_name:snake_case(Class),
     lists:member(filename:basename(Given), [<<Class/binary, ".bt">>, <<Snake/binary, ".bt">>]) orelse
         refuse(class_name_mismatch, [
             "The class ", Class, " does not match the file name ", filename:basename(Given),

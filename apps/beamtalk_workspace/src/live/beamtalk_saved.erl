@@ -51,7 +51,7 @@ read(Path) ->
 -spec parse(binary(), binary()) -> file().
 parse(Path, Text) ->
     File = #{text => Text, outline => broken, methods => #{}},
-    case beamtalk_compiler:outline(Text, #{file => Path}) of
+    case beamtalk_compiler:outline(Text, (beamtalk_project:compile_options(Path, Text))#{file => Path}) of
         {ok, #{classes := Classes} = Outline} ->
             Methods = [{beamtalk_method_id:from(Method), Method} || #{methods := Own} <- Classes, Method <- Own],
             File#{outline := Outline, methods := maps:from_list(Methods)};

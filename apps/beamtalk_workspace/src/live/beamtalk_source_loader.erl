@@ -1,11 +1,9 @@
 %% @doc Compiles source files into the running system: one file, a folder or a package.
 -module(beamtalk_source_loader).
 
--export([load/1, reload/1, load_class/3, load_file/2, load_files/1, load_package/1, load_native/1]).
--export_type([failure/0]).
+-export([load/1, reload/1, load_class/3, load_file/2, update_files/2, load_package/1, load_native/1]).
 
 -type loaded() :: #{classes := [beamtalk_class:object()], files := non_neg_integer()}.
--type failure() :: {Given :: binary(), beamtalk_error:error()}.
 
 %% @doc In a folder, a file that fails does not hold back the others. Its error is raised when they are in.
 -spec load(file:filename_all()) -> loaded().
@@ -27,8 +25,9 @@ reload(Class) ->
             Kinds = [compile_error, file_not_found, io_error, native_compile_failed],
             %% A reload does not bring back a class that is removed meanwhile.
             Check = fun(Manifest) ->
+                HasLeft = [beamtalk_class_name:text(Class), " has left ", Given],
                 beamtalk_saved:path(beamtalk_class:name(beamtalk_class:fetch(Class))) =:= Path orelse
-                    beamtalk_workspace_error:raise(reload_failed, [atom_to_binary(Class), " has left ", Given]),
+                    beamtalk_workspace_error:raise(reload_failed, HasLeft),
                 check_defines(Manifest, Class, Given)
             end,
             _ = beamtalk_workspace_error:rename(Kinds, reload_failed, fun() -> load_file(Given, Path, Check) end),
@@ -36,7 +35,7 @@ reload(Class) ->
         none ->
             beamtalk_class:not_found(Class);
         _ ->
-            beamtalk_workspace_error:raise(no_source_file, [atom_to_binary(Class), " has no source file"])
+            beamtalk_workspace_error:raise(no_source_file, [beamtalk_class_name:text(Class), " has no source file"])
     end.
 
 %% @doc Loads a file that must define the class.
@@ -47,16 +46,22 @@ load_class(Class, Given, Path) ->
 
 check_defines(Manifest, Class, Given) ->
     lists:member(Class, defined(Manifest)) orelse
-        beamtalk_workspace_error:raise(reload_failed, [Given, " no longer defines ", atom_to_binary(Class)]).
+        beamtalk_workspace_error:raise(reload_failed, [Given, " no longer defines ", beamtalk_class_name:text(Class)]).
 
 %% @doc Answers the names of what the file defines. `Given' is what `sourceFile' and diagnostics call it.
 -spec load_file(Given :: binary(), Path :: binary()) -> [atom()].
 load_file(Given, Path) -> load_file(Given, Path, fun anything/1).
 
 load_file(Given, Path, Check) ->
-    Text = read(Given, Path),
+    Source = source(Given, Path),
     load_native(Path),
-    compile(Given, Path, Text, #{}, Check).
+    load_one(Source, Check).
+
+load_one(Source, Check) ->
+    case load_sources([Source], Check) of
+        [{ok, Classes}] -> Classes;
+        [{failed, {_Given, Error}}] -> beamtalk_error:raise(Error)
+    end.
 
 anything(_Manifest) -> true.
 
@@ -66,56 +71,81 @@ load_folder(Given, Path) ->
     Files = [filename:join(Given, beamtalk_build_files:text(File)) || File <- Found, not is_generated(File)],
     load_native(Path),
     case load_files(Files) of
-        {Loaded, []} -> {lists:append(Loaded), length(Files)};
+        {Classes, []} -> {Classes, length(Files)};
         {_, Failures} -> beamtalk_error:raise(beamtalk_workspace_error:combined([Error || {_, Error} <- Failures]))
     end.
 
 is_generated(File) -> lists:member("_build", filename:split(File)).
 
-%% @doc Loads files that may use each other, superclasses first. Answers what each good one defines, and the failures.
--spec load_files([binary()]) -> {[[atom()]], [failure()]}.
+%% @doc Loads files that may use each other, and takes away what the deleted ones defined.
+-spec update_files(Changed :: [binary()], Deleted :: [binary()]) -> beamtalk_workspace_api:update().
+update_files(Changed, Deleted) ->
+    {Classes, Failures} = load_files(Changed),
+    #{classes => Classes, failures => Failures, kept => unload_files(Deleted)}.
+
 load_files(Files) ->
-    Scanned = [attempt(Given, fun() -> outline(Given) end) || Given <- Files],
-    Outlines = beamtalk_install:superclasses_first([Outline || {ok, Outline} <- Scanned]),
-    Options = #{world => beamtalk_world:with_manifests(beamtalk_live_world:current(), Outlines)},
-    Results = [
-        attempt(Given, fun() -> compile(Given, Path, Text, Options, fun anything/1) end)
-     || #{file := Given, path := Path, text := Text} <- Outlines
-    ],
-    {[Classes || {ok, Classes} <- Results], lists:keysort(1, [Failure || {failed, Failure} <- Scanned ++ Results])}.
+    Read = [attempt(Given, fun() -> source(Given, beamtalk_paths:absolute(Given)) end) || Given <- Files],
+    Results = load_sources([Source || {ok, Source} <- Read], fun anything/1),
+    Failures = lists:keysort(1, [Failure || {failed, Failure} <- Read ++ Results]),
+    {[Class || {ok, Own} <- Results, Class <- Own], Failures}.
 
-outline(Given) ->
-    Path = beamtalk_paths:absolute(Given),
-    Text = read(Given, Path),
-    case beamtalk_compiler:outline(Text, options(Given, Path, Text)) of
-        {ok, Outline} -> Outline#{path => Path, text => Text};
-        {error, Diagnostics} -> beamtalk_workspace_error:raise_diagnostics(compile_error, Diagnostics)
-    end.
+source(Given, Path) ->
+    Options = #{file => Given, package => beamtalk_project:owner(Path)},
+    beamtalk_driver:scan(#{path => Path, text => read(Given, Path), options => Options}, none).
 
-attempt(Given, Fun) ->
+load_sources(Sources, Check) ->
+    Packages = maps:groups_from_list(fun(#{options := #{package := Package}}) -> Package end, Sources),
+    Declared = maps:map(fun(_Package, Own) -> [Name || {Name, _} <- beamtalk_driver:declared(Own)] end, Packages),
+    Naming = fun(#{outline := #{words := Words}, options := #{package := Package}}) ->
+        beamtalk_namespace:running_options(Words, Package, map_get(Package, Declared))
+    end,
+    {Named, World} = beamtalk_driver:join(Sources, Naming, beamtalk_live_world:current()),
+    Install = fun(#{options := #{file := Given}} = Source, Manifest, Warnings) ->
+        beamtalk_warnings:report(Warnings),
+        attempt(Given, fun() -> install(Source, Manifest, Check) end)
+    end,
+    lists:map(fun result/1, beamtalk_driver:run(Named, World, {pool, Install})).
+
+result({_Source, {ok, Result, _Warnings}}) ->
+    Result;
+result({#{options := #{file := Given}}, {error, Diagnostics}}) ->
+    {failed, {Given, beamtalk_workspace_error:from_diagnostics(compile_error, Diagnostics)}}.
+
+%% Other changes go on while a file compiles. If one of them writes it, it is compiled again, and this time they wait.
+install(#{path := Path, text := Text, options := #{file := Given}}, Manifest, Check) ->
+    Placed = Manifest#{source_file => Given, path => Path, source_hash => beamtalk_loaded_files:hash(Text)},
+    beamtalk_change_queue:run(fun() ->
+        case read(Given, Path) of
+            Text ->
+                Check(Manifest),
+                beamtalk_commit:commit([{define, Placed, loaded}]),
+                defined(Manifest);
+            _Newer ->
+                load_one(source(Given, Path), Check)
+        end
+    end).
+
+%% Loading a file with nothing in it takes away the extensions and aliases that it had.
+unload_files(Files) ->
+    Unload = fun(Class) -> attempt(Class, fun() -> beamtalk_class_change:unload(Class) end) end,
+    Results = lists:map(Unload, beamtalk_class:subclasses_first(classes_of(Files))),
+    Nothing = #{module => nil, classes => [], protocols => [], aliases => [], extensions => []},
+    Forget = fun(File) ->
+        beamtalk_commit:commit([{define, Nothing#{source_file => File, path => File}, loaded}]),
+        beamtalk_loaded_files:forget(File)
+    end,
+    lists:foreach(Forget, Files -- lists:map(fun beamtalk_saved:path/1, classes_of(Files))),
+    [Error || {failed, {_Class, Error}} <- Results].
+
+classes_of([]) -> [];
+classes_of(Files) -> [Class || Class <- beamtalk_class:all(), lists:member(beamtalk_saved:path(Class), Files)].
+
+attempt(Subject, Fun) ->
     try
         {ok, Fun()}
     catch
-        error:#{error := Error} -> {failed, {Given, Error}}
+        error:#{error := Error} -> {failed, {Subject, Error}}
     end.
-
-%% Other changes go on while a file compiles. If one of them writes it, it is compiled again, and this time they wait.
-compile(Given, Path, Text, Options, Check) ->
-    beamtalk_live_compiler:with_code(Text, maps:merge(options(Given, Path, Text), Options), fun(Manifest) ->
-        Placed = Manifest#{source_file => Given, path => Path, source_hash => beamtalk_loaded_files:hash(Text)},
-        beamtalk_change_queue:run(fun() ->
-            case read(Given, Path) of
-                Text ->
-                    Check(Manifest),
-                    beamtalk_commit:commit([{define, Placed, loaded}]),
-                    defined(Manifest);
-                Newer ->
-                    compile(Given, Path, Newer, Options, Check)
-            end
-        end)
-    end).
-
-options(Given, Path, Text) -> (beamtalk_project:compile_options(Path, Text))#{file => Given}.
 
 defined(#{classes := Classes, protocols := Protocols}) -> [Name || #{name := Name} <- Classes ++ Protocols].
 

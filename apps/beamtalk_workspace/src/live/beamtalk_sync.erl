@@ -26,8 +26,9 @@ sync(Folders) ->
     Built = build_once(Root),
     Known = beamtalk_loaded_files:hashes(),
     Native = failures(fun() -> beamtalk_source_loader:load_native(Root) end),
-    {Loaded, Failures} = beamtalk_source_loader:load_files([File || File <- Changed, is_changed(File, Known)]),
-    Errors = Native ++ [describe(File, Error) || {File, Error} <- Failures] ++ unload(Deleted),
+    #{classes := Loaded, failures := Failures, kept := Kept} =
+        beamtalk_source_loader:update_files([File || File <- Changed, is_changed(File, Known)], Deleted),
+    Refusals = [describe(File, Error) || {File, Error} <- Failures],
     Counts = #{
         changedCount => length(Changed) - length(Failures),
         unchangedCount => length(Files) - length(Changed),
@@ -35,8 +36,8 @@ sync(Folders) ->
     },
     Counts#{
         summary => summary(Counts, length(Files), length(Failures)),
-        classes => [atom_to_binary(Class) || Class <- lists:usort(lists:append([Built | Loaded]))],
-        errors => Errors
+        classes => lists:usort(lists:map(fun beamtalk_class_name:text/1, Built ++ Loaded)),
+        errors => Native ++ Refusals ++ lists:map(fun beamtalk_error:format/1, Kept)
     }.
 
 root() ->
@@ -67,22 +68,6 @@ is_deleted(File, Folders) ->
     lists:any(fun(Folder) -> beamtalk_paths:is_inside(File, Folder) end, Folders) andalso
         not filelib:is_file(File) andalso
         beamtalk_change_log:unwritten(File) =:= none.
-
-%% Subclasses go first. Loading a file with nothing in it takes away the extensions that it had.
-unload(Files) ->
-    Classes = [{-length(beamtalk_class:ancestry(Class)), Class} || Class <- classes_of(Files)],
-    Unload = fun({_Depth, Class}) -> failures(fun() -> beamtalk_class_change:unload(Class) end) end,
-    Errors = lists:flatmap(Unload, lists:sort(Classes)),
-    Nothing = #{module => nil, classes => [], protocols => [], aliases => [], extensions => []},
-    Forget = fun(File) ->
-        beamtalk_commit:commit([{define, Nothing#{source_file => File, path => File}, loaded}]),
-        beamtalk_loaded_files:forget(File)
-    end,
-    lists:foreach(Forget, Files -- lists:map(fun beamtalk_saved:path/1, classes_of(Files))),
-    Errors.
-
-classes_of([]) -> [];
-classes_of(Files) -> [Class || Class <- beamtalk_class:all(), lists:member(beamtalk_saved:path(Class), Files)].
 
 failures(Fun) ->
     try Fun() of
