@@ -56,7 +56,7 @@ first_evaluations_may_come_at_once_test_() ->
 
 log_that_cannot_be_written_costs_a_warning_and_not_the_patch_test_() ->
     in_package([{"src/Oven.bt", "Object subclass: Oven\n"}], fun() ->
-        ok = file:write_file(path(".beamtalk/changes"), "in the way"),
+        beamtalk_test_workspace:write(".beamtalk/changes", "in the way"),
         Warnings = beamtalk_test_workspace:warnings("Oven class >> heat => 1"),
         ?assertMatch([<<"Oven class>>heat is in memory only", _/binary>>], Warnings),
         ?assertMatch([1, #{flushed := 1}], eval("#(Oven heat, Workspace flush)"))

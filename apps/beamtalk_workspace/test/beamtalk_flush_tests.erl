@@ -218,3 +218,53 @@ filters_choose_entries_test_() ->
         ],
         ?assertEqual([1, 1, 1, 1], [map_get(flushed, eval(Flush)) || Flush <- Flushes])
     end).
+
+edit_that_came_before_the_patch_is_a_conflict_until_it_has_been_reported_test_() ->
+    with_gauge(fun() ->
+        Edited = replaced(gauge(), "#bar", "#theirs"),
+        write(?GAUGE, Edited),
+        [eval(["Gauge class >> unit => #", Unit]) || Unit <- ["psi", "torr"]],
+        ?assertMatch({#{conflicts := [#{reason := <<"external_edit">>}]}, Edited}, {flush(), read(?GAUGE)}),
+        eval("Gauge class >> unit => #mine"),
+        ?assertMatch(#{flushed := 1}, flush()),
+        ?assertNotEqual(nomatch, string:find(beamtalk_test_workspace:shown(":history Gauge class >> unit"), "#theirs"))
+    end).
+
+file_that_was_edited_before_its_class_was_removed_is_kept_test_() ->
+    with_gauge(fun() ->
+        write(?GAUGE, replaced(gauge(), "#bar", "#theirs")),
+        ?assertMatch(#{conflicts := [_]}, eval("Gauge removeFromSystem. Workspace flushIncludingDestructive")),
+        ?assert(filelib:is_file(path(?GAUGE)))
+    end).
+
+change_that_would_break_the_build_is_a_conflict_test_() ->
+    with_gauge(fun() ->
+        eval("Dial >> twice => self.at * 2"),
+        Renamed = replaced(dial(), "at", "to"),
+        write("src/Dial.bt", Renamed),
+        ?assertMatch(#{conflicts := [#{detail := <<"Dial>>twice uses at, which", _/binary>>}]}, flush()),
+        write(?GAUGE, "Actor subclass: Gauge\n  classState: made = 0\n"),
+        eval("Gauge reload class compile: #made source: \"self.made\""),
+        write(?GAUGE, "Actor subclass: Gauge\n  classState: built = 0\n"),
+        ?assertMatch(#{conflicts := [#{detail := <<"With the changes", _/binary>>}]}, eval("Workspace flush: Gauge")),
+        ?assertEqual(Renamed, read("src/Dial.bt"))
+    end).
+
+class_is_moved_whole_or_not_at_all_test_() ->
+    with_gauge(fun() ->
+        eval("Dial removeFromSystem"),
+        eval(["Workspace newClass: \"Object subclass: Dial\" at: \"", path("src/a/Dial.bt"), "\""]),
+        ?assertMatch([<<"Dial was not flushed", _/binary>>], warnings("Workspace flush")),
+        Files = fun() -> [filelib:is_file(path(File)) || File <- ["src/Dial.bt", "src/a/Dial.bt"]] end,
+        ?assertEqual({[true, false], 2}, {Files(), eval("Workspace changes size")}),
+        eval("Workspace flushIncludingDestructive"),
+        ?assertEqual({[false, true], 0}, {Files(), eval("Workspace changes size")})
+    end).
+
+hard_links_stay_one_file_test_() ->
+    with_gauge(fun() ->
+        ok = file:make_link(path(?GAUGE), path("kept.txt")),
+        eval("Gauge >> level => 0"),
+        flush(),
+        ?assertEqual(replaced(gauge(), "level => self.level", "level => 0"), read("kept.txt"))
+    end).

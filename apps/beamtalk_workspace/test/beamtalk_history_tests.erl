@@ -117,3 +117,16 @@ revert_of_a_new_class_removes_it_test_() ->
         ?assertEqual([nil, 0], eval("#(Beamtalk classNamed: #Purse, Workspace changes size)")),
         ?assertMatch(#{flushed := 0}, eval("Workspace flush"))
     end).
+
+undo_of_a_removal_brings_back_what_was_not_flushed_test_() ->
+    with_coin(fun() ->
+        eval("Coin >> worth => 2"),
+        eval("Coin tryCompile: #worth source: \"3\""),
+        eval("Object subclass: Till\n  class cash => 4"),
+        eval("Object classBuilder name: #Mint; addClassMethod: #rate body: [:self | 5]; register"),
+        eval("Coin removeFromSystem. Till removeFromSystem. Mint removeFromSystem"),
+        [shown(":undo") || _ <- [1, 2, 3]],
+        ?assertEqual([3, 4, 5], eval("#(Coin new worth, Till cash, Mint rate)")),
+        eval("Workspace flush"),
+        ?assertEqual(binary:replace(?TEXT, <<"=> 1">>, <<"=> 2">>), read("src/Coin.bt"))
+    end).

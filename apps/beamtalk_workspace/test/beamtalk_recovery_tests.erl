@@ -13,6 +13,8 @@ recovery_test_() ->
             fun unflushed_changes_come_back_once/0,
             fun typed_class_comes_back_with_its_patches/0,
             fun edit_made_between_the_runs_is_not_overwritten/0,
+            fun changes_to_classes_without_a_file_come_back/0,
+            fun changes_of_a_running_vm_are_left_to_it/0,
             fun log_of_format_1_is_read/0,
             fun log_of_a_later_format_is_left_alone/0
         ]
@@ -65,6 +67,41 @@ edit_made_between_the_runs_is_not_overwritten() ->
         ],
         ?assertMatch({[_], ["true", _, "2", "1"]}, run(Folder, Inputs)),
         ?assertEqual(Edited, read(Folder, "src/Bell.bt"))
+    end).
+
+changes_to_classes_without_a_file_come_back() ->
+    beamtalk_test_workspace:with_files([?BELL, {"src/Rope.bt", "Object subclass: Rope\n"}], fun(Folder) ->
+        run(Folder, [
+            "Value subclass: Bell\n  ring => 3\n  mute => 0", "Bell >> ring => 1", "Bell removeSelector: #mute",
+            "Value subclass: Rope\n  pull => 0", "Rope removeFromSystem",
+            "Protocol define: Ringing\n  ring -> Integer", "type Note = #low | #high",
+            "Value classBuilder name: #Peal; fields: #{#bells => 8}; classVars: #{#rung => 0};\n"
+            "  addMethod: #times: body: [:peal :n |\n    bells := peal fieldAt: #bells\n    bells * n];\n"
+            "  addClassMethod: #ring body: [:self | self.rung := self.rung + 1]; register",
+            "Peal >> twice => self times: 2"
+        ]),
+        Inputs = [
+            ":recover",
+            "#(Bell new ring, Bell includesSelector: #mute, Bell conformsTo: #Ringing, Peal new twice, Peal ring)",
+            "Beamtalk help: #Note",
+            "Workspace flushIncludingDestructive removedClasses"
+        ],
+        ?assertMatch({_, [_, "#(1, false, true, 16, 1)", "type Note" ++ _, "1"]}, run(Folder, Inputs))
+    end).
+
+changes_of_a_running_vm_are_left_to_it() ->
+    beamtalk_test_workspace:with_files([?BELL], fun(Folder) ->
+        Draft = beamtalk_test_workspace:with_run(Folder, fun(Call) ->
+            {ok, _} = Call(beamtalk, load, ["src"]),
+            {ok, _} = Call(beamtalk, eval, ["Bell >> ring => 2"]),
+            Own = filename:join(Folder, "src/.Bell.bt." ++ Call(os, getpid, []) ++ ".flush"),
+            ok = file:write_file(Own, "half written"),
+            ?assertEqual({[], ["Discarded 0 changes."]}, run(Folder, [":recover discard"])),
+            ?assert(filelib:is_file(Own)),
+            Own
+        end),
+        ?assertMatch({[<<"Bell>>ring">>], _}, run(Folder, [])),
+        ?assertNot(filelib:is_file(Draft))
     end).
 
 %% The fixture ends in a record that a crash has cut short.

@@ -74,7 +74,8 @@ define(Class, File, Methods, Edits, #{memory := Memory} = Model) ->
     amend(Replaced, #{pending => false, undoable => false}, Model#{memory := Memory#{Class => Defined}}).
 
 add(Class, File, Methods, Details, Model) ->
-    log(Details#{kind => new, class => Class, file => File, methods => Methods}, define(Class, File, Methods, 0, Model)).
+    Entry = Details#{kind => new, class => Class, file => File, methods => Methods},
+    log(Entry, define(Class, File, Methods, 0, Model)).
 
 patch(Class, Selector, Value, Details, #{memory := Memory} = Model) ->
     #{Class := #{file := File, methods := Methods, loaded := Loaded, seen := Seen} = Own} = Memory,
@@ -90,7 +91,8 @@ remove(Class, Details, #{memory := Memory, disk := Disk} = Model) ->
     Displaced = [Entry || #{kind := Kind} = Entry <- pending(Class, Model), Kind =/= removed],
     Saved = case Disk of #{File := {_, Methods, _}} -> Methods; #{} -> none end,
     Entry = #{kind => removed, class => Class, file => File, on_disk => Saved, edits => Edits, displaced => Displaced},
-    log(maps:merge(Entry, Details), amend(Displaced, #{pending => false}, Model#{memory := maps:remove(Class, Memory)})).
+    Removed = Model#{memory := maps:remove(Class, Memory)},
+    log(maps:merge(Entry, Details), amend(Displaced, #{pending => false}, Removed)).
 
 %% The file of a new class reads as its source.
 saved(Class, #{disk := Disk, memory := Memory} = Model) ->
@@ -137,7 +139,8 @@ recover(#{class := Class, selector := Selector, value := Value, base := Base} = 
 
 again(#{class := Class, selector := Selector, value := Value, base := Base}, Details, #{memory := Memory} = Model) ->
     IsIdle = Value =:= none andalso at(Selector, map_get(methods, map_get(Class, Memory))) =:= none,
-    patch(Class, Selector, Value, maps:merge(Details#{base => Base}, maps:from_keys([undoable || IsIdle], false)), Model).
+    Based = maps:merge(Details#{base => Base}, maps:from_keys([undoable || IsIdle], false)),
+    patch(Class, Selector, Value, Based, Model).
 
 %%% Flushing
 
@@ -145,9 +148,10 @@ flush(IsDestructive, #{disk := Disk} = Model) ->
     Latest = latest(pending(Model)),
     Removals = [Entry || #{kind := removed, on_disk := #{}} = Entry <- Latest],
     Moving = [Class || not IsDestructive, #{class := Class} <- Removals],
+    Others = [Entry || #{kind := Kind} = Entry <- Latest, Kind =/= removed],
     Chosen =
         [Entry || IsDestructive, Entry <- Removals] ++
-            [Entry || #{kind := Kind, class := Class} = Entry <- Latest, Kind =/= removed, not lists:member(Class, Moving)],
+            [Entry || #{class := Class} = Entry <- Others, not lists:member(Class, Moving)],
     case [Entry || Entry <- Chosen, is_in_conflict(Entry, Disk)] of
         [] ->
             Done = [Entry || Entry <- pending(Model), lists:member(subject(Entry), lists:map(fun subject/1, Chosen))],
@@ -176,7 +180,8 @@ write(#{file := File, selector := Selector, value := Value} = Entry, #{disk := D
 
 see(#{class := Class, file := File, selector := Selector}, #{memory := Memory, disk := Disk} = Model) ->
     #{Class := #{seen := Seen} = Own} = Memory,
-    Model#{memory := Memory#{Class := Own#{seen := set(Selector, at(Selector, element(2, map_get(File, Disk))), Seen)}}}.
+    #{File := {_, Saved, _}} = Disk,
+    Model#{memory := Memory#{Class := Own#{seen := set(Selector, at(Selector, Saved), Seen)}}}.
 
 %%% The log, newest first
 

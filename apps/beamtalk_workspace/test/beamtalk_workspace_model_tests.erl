@@ -1,6 +1,6 @@
 %% @doc Random operations on a workspace, some of them at once, against `beamtalk_workspace_model'.
 %%
-%% Operations that run at once must end as some order of them would. `check(Seeds, Steps)' runs more than the suite does.
+%% Operations that run at once must end as some order of them would. `check/2' can run more than the suite does.
 -module(beamtalk_workspace_model_tests).
 
 -include_lib("eunit/include/eunit.hrl").
@@ -55,7 +55,10 @@ orders(Items) -> [[Item | Rest] || Item <- Items, Rest <- orders(Items -- [Item]
 play([], Model) ->
     [Model];
 play([{Operation, Outcome} | Rest], Model) ->
-    [End || {Expected, Next} <- [beamtalk_workspace_model:step(Operation, Model)], Expected =:= Outcome, End <- play(Rest, Next)].
+    case beamtalk_workspace_model:step(Operation, Model) of
+        {Outcome, Next} -> play(Rest, Next);
+        _ -> []
+    end.
 
 %%% Operations
 
@@ -86,7 +89,9 @@ outcome({outcome, Outcome}) -> Outcome;
 outcome(Crash) -> {crashed, Crash}.
 
 attempt(Operation) ->
-    Refusals = [class_not_found, selector_not_found, target_exists, class_already_loaded, file_not_found, reload_failed],
+    Refusals = [
+        class_not_found, selector_not_found, target_exists, class_already_loaded, file_not_found, reload_failed
+    ],
     try perform(Operation) of
         refused -> error;
         _ -> ok
@@ -149,7 +154,8 @@ view() ->
     Disk = maps:from_list([{File, read(File)} || File <- Files]),
     Saved = [Class || {Class, _} <- maps:values(Disk)],
     [] = Saved -- lists:usort(Saved),
-    #{disk => Disk, memory => maps:from_list([{Name, in_memory(Name)} || Name <- ?CLASSES, beamtalk_class:exists(Name)])}.
+    Memory = [{Name, in_memory(Name)} || Name <- ?CLASSES, beamtalk_class:exists(Name)],
+    #{disk => Disk, memory => maps:from_list(Memory)}.
 
 read(File) ->
     {ok, <<?HEADER, "Object subclass: ", Text/binary>>} = file:read_file(File),

@@ -7,7 +7,8 @@
 -spec snapshot() -> map().
 snapshot() ->
     beamtalk_change_queue:run(fun() ->
-        Entries = [Entry || #{kind := Kind} = Entry <- beamtalk_change_log:entries(), Kind =/= definition],
+        All = beamtalk_change_log:entries(),
+        Entries = [Entry || #{kind := Kind} = Entry <- All, not beamtalk_change_log:is_definition(Kind)],
         {Values, _} = lists:mapfoldr(fun value/2, {#{}, #{}}, Entries),
         #{'$beamtalk_class' => 'ChangeLog', entries => Values}
     end).

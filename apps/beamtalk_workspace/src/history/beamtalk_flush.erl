@@ -35,7 +35,8 @@ flush_latest({Class, Side, Selector} = Id) ->
     Pending = beamtalk_change_log:pending(Class),
     case lists:reverse([Entry || Entry <- Pending, beamtalk_method_id:from(Entry) =:= Id]) of
         [#{intent := durable, flushable := true} = Entry | _] ->
-            Warn = fun(Why) -> beamtalk_warnings:warn([beamtalk_change_log:describe(Entry), " was not flushed: ", Why]) end,
+            Change = beamtalk_change_log:describe(Entry),
+            Warn = fun(Why) -> beamtalk_warnings:warn([Change, " was not flushed: ", Why]) end,
             try write(Pending, #{side => [Side], selector => [Selector]}, false) of
                 #{conflicts := [#{detail := Detail}]} -> Warn(Detail);
                 _ -> ok
@@ -102,7 +103,9 @@ has(Key, Entry, Values) ->
 note(Writes, Changed, Pending, Entries) ->
     beamtalk_loaded_files:flushed(Writes),
     Methods = [Entry || #{side := Side} = Entry <- Changed, Side =/= nil],
-    See = fun(Entry) -> beamtalk_originals:note_seen(beamtalk_method_id:from(Entry), beamtalk_flush_plan:text(Entry)) end,
+    See = fun(Entry) ->
+        beamtalk_originals:note_seen(beamtalk_method_id:from(Entry), beamtalk_flush_plan:text(Entry))
+    end,
     lists:foreach(See, Methods),
     settle(Pending, Entries).
 

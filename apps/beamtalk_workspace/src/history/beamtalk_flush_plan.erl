@@ -59,8 +59,10 @@ edit(Path, Text, [#{class := Name} | _] = Entries) ->
             check_not_edited(Needed, File),
             Changes = [{beamtalk_method_id:from(Entry), text(Entry)} || Entry <- Needed],
             New = beamtalk_source_edit:rewrite(File, Class, Changes),
-            verify(File, Changes, beamtalk_saved:parse(Path, New)),
+            Rewritten = beamtalk_saved:parse(Path, New),
+            verify(File, Changes, Rewritten),
             check_compiles(Path, Text, New),
+            check_fields(Class, maps:with([Id || {Id, _} <- Changes], map_get(methods, Rewritten))),
             {New, Needed};
         #{outline := broken} ->
             refuse_edited(Entries, Text, "The file has been edited and does not parse.", []);
@@ -70,8 +72,7 @@ edit(Path, Text, [#{class := Name} | _] = Entries) ->
 
 %% A change that ends where it began leaves the disk its own way.
 is_needed(#{base := Base} = Entry, File) ->
-    Wanted = text(Entry),
-    not beamtalk_method_text:is_same(Wanted, on_disk(Entry, File)) andalso not beamtalk_method_text:is_same(Wanted, Base).
+    not lists:any(fun(Text) -> beamtalk_method_text:is_same(Text, text(Entry)) end, [Base, on_disk(Entry, File)]).
 
 on_disk(Entry, File) -> element(1, beamtalk_saved:method(File, beamtalk_method_id:from(Entry))).
 
@@ -82,7 +83,8 @@ check_not_edited(Entries, #{text := Text} = File) ->
         Edited ->
             Edits = [{beamtalk_method_id:from(Entry), on_disk(Entry, File)} || Entry <- Edited],
             Detail = [[beamtalk_method_id:describe(Id), " has been edited on disk. "] || {Id, _} <- Edits],
-            refuse_edited(Edited, Text, [Detail, "Patch again to keep your version, or reload to keep the file's."], Edits)
+            WaysOut = "Patch again to keep your version, or reload to keep the file's.",
+            refuse_edited(Edited, Text, [Detail, WaysOut], Edits)
     end.
 
 %% @doc What the file is to have for an entry's method. A generated method comes back when the written one is cut out.
@@ -98,6 +100,21 @@ check_compiles(Path, Old, New) ->
     case Errors =/= [] andalso Errors -- errors(Path, Old) of
         [Message | _] -> refuse(external_edit, ["With the changes, the file would not compile: ", Message]);
         _ -> ok
+    end.
+
+%% A method that names a field which its class lacks compiles, and fails when it runs.
+check_fields(#{name := Class, fields := Declared}, Methods) ->
+    Names = fun(Fields) -> [Name || #{name := Name} <- Fields] end,
+    Gone = Names(beamtalk_class_table:variables(Class, instance)) -- Names(Declared),
+    Uses = [
+        [beamtalk_method_id:describe(Id), " uses ", atom_to_binary(Name), ", which the file no longer declares."]
+     || {{_, instance, _} = Id, #{reads := Reads, writes := Writes}} <- maps:to_list(Methods),
+        {Name, _Line} <- Reads ++ Writes,
+        lists:member(Name, Gone -- Names(beamtalk_class:fields(beamtalk_class:superclass(Class))))
+    ],
+    case Uses of
+        [Use | _] -> refuse(external_edit, Use);
+        [] -> ok
     end.
 
 errors(Path, Text) ->

@@ -96,13 +96,15 @@ take_back(#{before := Before} = Entry) ->
     Details = #{undoable => false, undoes => Entry, intent => earlier_intent(Entry)},
     install(beamtalk_method_id:from(Entry), Before, Details).
 
-is_pending(#{class := Class, seq := Seq}) -> lists:member(Seq, [Own || #{seq := Own} <- beamtalk_change_log:pending(Class)]).
+is_pending(#{class := Class, seq := Seq}) ->
+    lists:member(Seq, [Own || #{seq := Own} <- beamtalk_change_log:pending(Class)]).
 
 %% A class whose file a flush has deleted comes back as a new one.
-bring_back(#{remains := #{typed := Source}}) when Source =/= nil ->
-    beamtalk_typed_input:define(Source);
+bring_back(#{remains := #{definition := #{} = Definition}}) ->
+    beamtalk_replay:again(Definition, #{});
 bring_back(#{class := Class, file := Path, remains := #{displaced := Displaced}} = Entry) ->
-    Texts = [Source || #{kind := 'new-class', source := Source} <- Displaced] ++ maps:values(maps:with([file_text], Entry)),
+    Texts = [Source || #{kind := 'new-class', source := Source} <- Displaced] ++
+        [Text || #{file_text := Text} <- [Entry]],
     case {Path =/= nil andalso filelib:is_file(Path), Texts} of
         {true, _} -> beamtalk_source_loader:load_class(Class, Path, Path);
         {false, [Text | _]} -> beamtalk_class_change:add_file(Text, Path, #{undoable => false});

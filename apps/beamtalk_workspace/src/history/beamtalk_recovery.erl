@@ -23,7 +23,10 @@ describe(Entries) -> lists:map(fun beamtalk_change_log:describe/1, Entries).
 -spec replay() -> #{applied := [binary()], failed := [{binary(), beamtalk_exception:exception()}]}.
 replay() ->
     Removals = [Entry || #{kind := 'remove-class'} = Entry <- beamtalk_change_queue:run(fun unflushed/0)],
-    beamtalk_replay:stop_actors([Class || #{class := Class, file := File} <- Removals, beamtalk_replay:removes(Class, File)]),
+    beamtalk_replay:stop_actors([
+        Class
+     || #{class := Class, file := File} <- Removals, beamtalk_replay:removes(Class, File)
+    ]),
     beamtalk_change_queue:run(fun() ->
         {Applied, Failed} = apply_all(in_order(unflushed()), []),
         #{
@@ -61,14 +64,20 @@ attempt(#{class := Class} = Entry, Blocked) ->
 in_order(Entries) ->
     {Removals, Rest} = lists:partition(fun(#{kind := Kind}) -> Kind =:= 'remove-class' end, Entries),
     {Classes, Methods} = lists:partition(fun defines/1, Rest),
-    Outlines = [
-        Outline#{entry => Entry}
-     || #{source := Source} = Entry <- Classes, {ok, Outline} <- [beamtalk_compiler:outline(Source, #{})]
-    ],
+    Outlines = [Outline#{entry => Entry} || Entry <- Classes, {ok, Outline} <- [outline(Entry)]],
     Sorted = [Entry || #{entry := Entry} <- beamtalk_install:superclasses_first(Outlines)],
     Removals ++ Sorted ++ (Classes -- Sorted) ++ Methods.
 
-defines(#{kind := Kind}) -> Kind =:= definition orelse Kind =:= 'new-class'.
+outline(#{kind := 'built-class', source := Description}) ->
+    try
+        {ok, #{classes => [beamtalk_built_description:read(Description)]}}
+    catch
+        error:#{error := Damaged} -> {error, Damaged}
+    end;
+outline(#{source := Source}) ->
+    beamtalk_compiler:outline(Source, #{}).
+
+defines(#{kind := Kind}) -> beamtalk_change_log:is_definition(Kind) orelse Kind =:= 'new-class'.
 
 %%% What there is to recover
 
@@ -92,13 +101,15 @@ keep_if_last(#{intent := Intent, class := Class, kind := Kind, status := Status}
     Rivals = [{Subject, durable}, {Subject, Intent} | [{removed, Class} || Kind =/= 'remove-class']],
     IsLast = not lists:any(fun(Rival) -> is_map_key(Rival, Later) end, Rivals),
     Marks =
-        [{Subject, Intent} || Status =/= discarded] ++ [{removed, Class} || Kind =:= 'remove-class', Status =/= replaced],
+        [{Subject, Intent} || Status =/= discarded] ++
+            [{removed, Class} || Kind =:= 'remove-class', Status =/= replaced],
     {[Entry || IsLast] ++ Kept, maps:merge(Later, maps:from_keys(Marks, true))}.
 
 %% Oldest first. What memory and disk hold now says nothing of a class or a method that an earlier entry will change.
 keep_if_missing(#{class := Class, seq := Seq} = Entry, {Wanted, Changing}) ->
     Subject = beamtalk_change_log:subject(Entry),
-    IsAffected = map_get(side, Entry) =/= nil andalso (is_map_key(Class, Changing) orelse is_map_key(Subject, Changing)),
+    IsAffected =
+        map_get(side, Entry) =/= nil andalso (is_map_key(Class, Changing) orelse is_map_key(Subject, Changing)),
     case {IsAffected orelse is_missing(Entry), defines(Entry)} of
         {false, _} -> {Wanted, Changing};
         {true, true} -> {Wanted#{Seq => true}, Changing#{Class => true}};
@@ -112,6 +123,9 @@ is_missing(#{flushable := true, side := Side, source := Same, base := Same}) whe
     false;
 is_missing(#{kind := definition, class := Class}) ->
     beamtalk_change_log:definition(Class) =:= nil;
+is_missing(#{kind := 'built-class', class := Class}) ->
+    %% The program may have built it again.
+    not beamtalk_class:exists(Class) orelse beamtalk_saved:path(Class) =/= nil;
 is_missing(#{kind := 'new-class', class := Class, file := File}) ->
     case beamtalk_saved:file(File) of
         #{outline := #{classes := [#{name := Class}]}} -> false;

@@ -7,6 +7,8 @@
 -spec again(beamtalk_change_log:entry(), beamtalk_commit:details()) -> ok.
 again(#{kind := definition, source := Source}, _Details) ->
     beamtalk_typed_input:define(Source);
+again(#{kind := 'built-class', source := Description}, _Details) ->
+    beamtalk_built_class:define(beamtalk_built_description:read(Description));
 again(#{kind := 'new-class', source := Source, file := File}, Details) ->
     _ = beamtalk_class_change:add_file(Source, File, Details),
     ok;
@@ -50,6 +52,8 @@ removes(Class, File) -> beamtalk_class:exists(Class) andalso (File =:= nil orels
 stop_actors(Classes) ->
     Removable = [
         Class
-     || Class <- Classes, beamtalk_class:is_kind_of(Class, 'Actor'), beamtalk_class:all_subclasses(Class) -- Classes =:= []
+     || Class <- Classes,
+        beamtalk_class:is_kind_of(Class, 'Actor'),
+        beamtalk_class:all_subclasses(Class) -- Classes =:= []
     ],
     beamtalk_actor_lifecycle:stop_all(lists:usort(lists:flatmap(fun beamtalk_actors:of_class/1, Removable))).

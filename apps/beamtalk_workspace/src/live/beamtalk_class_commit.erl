@@ -3,7 +3,7 @@
 %% Each function looks at the system and answers a step, as a planner of the change queue does.
 -module(beamtalk_class_commit).
 
--export([define/1, remove/2, unload/1, declarations/1]).
+-export([define/1, remove/2, unload/1, declarations/1, unlogged_definition/1]).
 -export_type([reason/0]).
 
 %% Where a definition comes from, which says what is logged. Nothing is for one that is `loaded'.
@@ -14,6 +14,16 @@
 %% @doc Its classes, protocols and aliases.
 -spec declarations(Manifest :: map()) -> [#{name := atom(), _ => _}].
 declarations(#{classes := Classes, protocols := Protocols, aliases := Aliases}) -> Classes ++ Protocols ++ Aliases.
+
+%% @doc The entry for a built class, if it has none yet.
+-spec unlogged_definition(atom()) -> [beamtalk_change_log:entry()].
+unlogged_definition(Class) ->
+    case beamtalk_change_log:definition(Class) =:= nil andalso beamtalk_built_description:of_class(Class) of
+        Text when is_binary(Text) ->
+            [beamtalk_change_log:draft(#{kind => 'built-class', class => Class, source => Text, author => agent})];
+        _ ->
+            []
+    end.
 
 %%% Definitions
 
@@ -132,7 +142,8 @@ warn_of_lost(Cause, Changes) ->
 -spec remove(atom(), #{author := human | agent, _ => _}) -> step().
 remove(Class, Details) ->
     Displaced = displaced(Class),
-    Remains = #{displaced => Displaced, typed => beamtalk_change_log:definition(Class)},
+    Definition = hd(unlogged_definition(Class) ++ [beamtalk_change_log:definition(Class)]),
+    Remains = #{displaced => Displaced, definition => Definition},
     Removal = maps:merge(saved(Class), Details#{kind => 'remove-class', class => Class, remains => Remains}),
     Entry = beamtalk_change_log:draft(Removal),
     fun() ->

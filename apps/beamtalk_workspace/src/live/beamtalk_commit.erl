@@ -84,11 +84,12 @@ plan({unload_class, Class}) ->
 plan_method(Id, Source, Install, Details) ->
     Before = beamtalk_held_method:find(Id),
     beamtalk_originals:remember(Id, Before),
+    Definitions = beamtalk_class_commit:unlogged_definition(element(1, Id)),
     Entry = beamtalk_change_log:draft(maps:merge(entry(Id, Source, beamtalk_held_method:source(Before)), Details)),
     fun() ->
         ok = Install(),
         beamtalk_originals:note_seen(Id, map_get(base, Entry)),
-        beamtalk_change_log:append(Entry)
+        lists:foreach(fun beamtalk_change_log:append/1, Definitions ++ [Entry])
     end.
 
 entry({Class, Side, Selector} = Id, Source, Before) ->

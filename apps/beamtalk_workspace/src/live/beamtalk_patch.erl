@@ -1,7 +1,7 @@
 %% @doc Changes one method of a running class, and logs the change. Nothing here depends on the size of the class.
 -module(beamtalk_patch).
 
--export([install/3, compile/3, remove/2, restore/3, emit/4]).
+-export([install/3, compile/3, with_method/3, remove/2, restore/3, emit/4]).
 
 -type id() :: beamtalk_method_id:id().
 -type details() :: beamtalk_commit:details().
@@ -25,12 +25,16 @@ compile({Class, Side, Selector} = Id, Source, Details) ->
     beamtalk_argument:check(symbol, Selector, Place),
     is_binary(Source) orelse beamtalk_workspace_error:raise(type_error, "compile:source: expects a String body"),
     beamtalk_workspace_error:rename([compile_error], compile_failed, fun() ->
-        Text = whole_method(Id, Source),
-        beamtalk_live_compiler:with_code(Text, options(Class, Side, Text), fun(Manifest) ->
-            #{module := Module, extensions := [Method]} = Manifest,
-            check_is_named(Id, Method),
-            install(Module, Method, Details)
-        end)
+        with_method(Id, whole_method(Id, Source), fun(Module, Method) -> install(Module, Method, Details) end)
+    end).
+
+%% @doc Compiles a method for its class, and installs nothing. The module is on loan to `Use'.
+-spec with_method(id(), Text :: binary(), fun((module(), Method :: map()) -> Result)) -> Result.
+with_method({Class, Side, _} = Id, Text, Use) ->
+    beamtalk_live_compiler:with_code(Text, options(Class, Side, Text), fun(Manifest) ->
+        #{module := Module, extensions := [Method]} = Manifest,
+        check_is_named(Id, Method),
+        Use(Module, Method)
     end).
 
 %% The source of a unary method may be its body alone, which is whatever does not open as a method does.

@@ -8,7 +8,8 @@
 
 %% @doc Installs the definitions of an input, and runs nothing.
 -spec define(binary()) -> ok.
-define(Source) -> beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) -> define(Manifest, Source) end).
+define(Source) ->
+    beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) -> define(Manifest, Source) end).
 
 %% @doc The same for one that is compiled.
 -spec define(Manifest :: map(), binary()) -> ok.

@@ -2,7 +2,7 @@
 -module(beamtalk_change_log).
 
 -export([create_tables/0, follow_root/0]).
--export([definition/1, forget_definition/2]).
+-export([is_definition/1, definition/1, forget_definition/2]).
 -export([draft/1, append/1, settle/2, mark_undone/1, clear/0]).
 -export([entries/0, pending/0, pending/1, find_last/1, unwritten/1, subject/1, describe/1]).
 -export([setting/2, set/2, unset/1]).
@@ -17,7 +17,7 @@
 %% A `clean' change took memory back to what is saved.
 -type entry() :: #{
     seq := non_neg_integer(),
-    kind := instance | class | 'remove-method' | 'new-class' | 'remove-class' | definition,
+    kind := instance | class | 'remove-method' | 'new-class' | 'remove-class' | definition | 'built-class',
     class := atom(),
     side := instance | class | nil,
     selector := atom(),
@@ -76,15 +76,15 @@ draft(#{kind := Kind} = Change) ->
         side => nil, selector => nil, intent => durable, source => nil, before => nil, file => nil, base => nil,
         base_end => 0, flushable => false, clean => false, undoable => true, status => pending, earlier_run => false
     },
-    Seq = case Kind of definition -> 0; _ -> next_seq() end,
+    Seq = case is_definition(Kind) of true -> 0; false -> next_seq() end,
     Place = beamtalk_journal:place(setting(journal, none)),
     maps:merge(Defaults, Change#{seq => Seq, time => os:system_time(second), written_to => Place}).
 
 %% @doc Adds a change that has just been made. It is in the journal when this returns. Adding it again does no harm.
-%% A class that was typed in is no entry of this run's log. It goes to the journal alone, for recovery.
+%% A class that was typed in or built is no entry of this run's log. It goes to the journal alone, for recovery.
 -spec append(entry()) -> ok.
-append(#{kind := definition, class := Class, source := Source} = Draft) ->
-    true = ets:insert(?INDEX, {{definition, Class}, write(Draft), Source}),
+append(#{kind := Kind, class := Class} = Draft) when Kind =:= definition; Kind =:= 'built-class' ->
+    true = ets:insert(?INDEX, {{definition, Class}, write(Draft), Draft}),
     ok;
 append(#{undoes := Undone} = Draft) ->
     append(maps:remove(undoes, Draft)),
@@ -107,11 +107,15 @@ write(#{written_to := {File, _} = Place} = Entry) ->
             none
     end.
 
-%% @doc The text of a class, if this run has it from the prompt.
--spec definition(atom()) -> binary() | nil.
+%% @doc Whether entries of this kind define a class that has no file.
+-spec is_definition(atom()) -> boolean().
+is_definition(Kind) -> Kind =:= definition orelse Kind =:= 'built-class'.
+
+%% @doc The entry that defines such a class in this run.
+-spec definition(atom()) -> entry() | nil.
 definition(Class) ->
     case ets:lookup(?INDEX, {definition, Class}) of
-        [{_, _Place, Source}] -> Source;
+        [{_, _Place, Entry}] -> Entry;
         [] -> nil
     end.
 

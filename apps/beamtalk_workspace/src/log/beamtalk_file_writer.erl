@@ -112,4 +112,5 @@ check(ok, _Path) ->
     ok;
 check({error, Reason}, Path) ->
     Message = ["Cannot write ", Path, ": ", file:format_error(Reason)],
-    beamtalk_workspace_error:raise(flush_io_error, Message, "The changes are still in memory, and wait for another flush").
+    Hint = "The changes are still in memory, and wait for another flush",
+    beamtalk_workspace_error:raise(flush_io_error, Message, Hint).

@@ -16,7 +16,7 @@
 -define(RUNS_KEPT, 50).
 
 -define(WORDS, #{
-    kind => [instance, class, 'remove-method', 'new-class', 'remove-class', definition],
+    kind => [instance, class, 'remove-method', 'new-class', 'remove-class', definition, 'built-class'],
     side => [instance, class, nil],
     intent => [durable, ephemeral],
     author => [human, agent],
@@ -114,7 +114,8 @@ line(Fields) -> [$\n, beamtalk_json:generate(Fields#{format => ?FORMAT})].
 read(Root) ->
     Folder = folder(Root),
     Names = lists:reverse(lists:sort(filelib:wildcard("*.jsonl", unicode:characters_to_list(Folder)))),
-    Ended = [File || Name <- Names, File <- [filename:join(Folder, Name)], not beamtalk_runtime_nif:is_file_locked(File)],
+    Files = [filename:join(Folder, Name) || Name <- Names],
+    Ended = [File || File <- Files, not beamtalk_runtime_nif:is_file_locked(File)],
     Runs = [read_run(File, Age > ?RUNS_KEPT, Root) || {Age, File} <- lists:enumerate(Ended)],
     lists:sort(fun(#{time := A}, #{time := B}) -> A =< B end, lists:append(lists:reverse(Runs))).
 
