@@ -50,8 +50,8 @@ is_for_this_erlang() {
 is_built() {
     stamp=$root/_build/default/beamtalk.stamp
     is_for_this_erlang "$stamp" && [ -z "$(
-        find "$root"/apps/*/src "$root"/apps/*/include "$root"/native/*/src "$root/stdlib" "$root/Cargo.lock" \
-            "$root/rebar.config" ${BEAMTALK_PREBUILT_NIFS:+"$BEAMTALK_PREBUILT_NIFS"} -newer "$stamp"
+        find "$root"/apps/*/src "$root"/apps/*/include "$root"/native/*/src "$root"/apps/*/classes "$root/stdlib" \
+            "$root/Cargo.lock" "$root/rebar.config" ${BEAMTALK_PREBUILT_NIFS:+"$BEAMTALK_PREBUILT_NIFS"} -newer "$stamp"
     )" ]
 }
 

@@ -1,7 +1,11 @@
 %% @doc Builds the class library into `beamtalk_stdlib', from the repository that the application came in.
+%%
+%% The workspace's classes are a part of the library that goes into its application, and so is left out with it.
 -module(beamtalk_library).
 
 -export([main/0, build/0]).
+
+-define(WORKSPACE_PART, "stdlib@workspace").
 
 %% @doc For `scripts/build-library'.
 -spec main() -> no_return().
@@ -32,6 +36,7 @@ build(Root) ->
             version => list_to_binary(proplists:get_value(vsn, Keys)),
             description => list_to_binary(proplists:get_value(description, Keys)),
             dependencies => [],
+            parts => [<<?WORKSPACE_PART>>],
             erlang_specs => term_to_binary(erlang_specs(), [deterministic])
         },
         sources => beamtalk_build_files:find(Folder, "**/*.bt"),
@@ -45,8 +50,33 @@ build(Root) ->
         prune => true,
         primitives => true
     },
-    [Result] = beamtalk_builder:build([Unit], #{built => [], report => fun report/1}),
-    beamtalk_builder:news(Result).
+    Parts = workspace_part(Unit, Root),
+    [_ | Built] = Results = beamtalk_builder:build([Unit | Parts], #{built => [], report => fun report/1}),
+    lists:foreach(fun write_index/1, lists:zip(Parts, Built)),
+    lists:flatmap(fun beamtalk_builder:news/1, Results).
+
+workspace_part(Library, Root) ->
+    Folder = filename:join(Root, "apps/beamtalk_workspace/classes/workspace"),
+    [
+        Library#{
+            sources := beamtalk_build_files:find(Folder, "*.bt"),
+            prefix := <<"bt@", ?WORKSPACE_PART>>,
+            folder := Folder,
+            ebin := filename:dirname(Beam),
+            cache := cache("workspace.cache"),
+            index := false
+        }
+     || [_ | _] = Beam <- [code:where_is_file("beamtalk_workspace.beam")]
+    ].
+
+%% The index of a part is only its manifests.
+write_index({#{prefix := Prefix, ebin := Ebin}, #{manifests := Manifests}}) ->
+    Beam = beamtalk_generated_module:beam(binary_to_atom(Prefix), index, cerl:abstract(Manifests)),
+    Path = filename:join(Ebin, binary_to_list(Prefix) ++ ".beam"),
+    case file:read_file(Path) of
+        {ok, Beam} -> ok;
+        _ -> beamtalk_build_files:write(Path, Beam)
+    end.
 
 %% Those of all OTP, since a patch may call any of it, and those of the Erlang that the library itself calls.
 erlang_specs() ->

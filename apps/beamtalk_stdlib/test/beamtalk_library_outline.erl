@@ -1,4 +1,4 @@
-%% @doc What the sources in `stdlib/' declare, whatever a running system has patched since.
+%% @doc What the library's sources declare, whatever a running system has patched since.
 -module(beamtalk_library_outline).
 
 -export([files/0, public/1, readable_fields/1, paragraphs/1]).
@@ -6,7 +6,7 @@
 %% @doc The manifest of each file, in the order of their paths.
 -spec files() -> [map()].
 files() ->
-    [_ | _] = Paths = filelib:wildcard("stdlib/**/*.bt"),
+    [_ | _] = Paths = filelib:wildcard("stdlib/**/*.bt") ++ filelib:wildcard("apps/*/classes/**/*.bt"),
     lists:map(fun outline/1, Paths).
 
 outline(Path) ->

@@ -14,7 +14,7 @@ install_tests(Name) ->
     Found = beamtalk_packages:find(Name),
     Own = [beamtalk_packages:read_index(Name) || Found =:= none],
     Manifests = beamtalk_packages:manifests(beamtalk_packages:read_test_index(Name)),
-    case {beamtalk_packages:install(Own), beamtalk_loader:install_all(Manifests)} of
+    case {beamtalk_packages:install(Own), beamtalk_workspace_api:define(Manifests)} of
         {ok, ok} -> [C || #{file := File, classes := All} <- Manifests, not is_fixture(File), #{name := C} <- All];
         {{error, Error}, _} -> error({not_installed, beamtalk_error:format(Error)});
         {ok, {error, Error}} -> error({not_installed, beamtalk_error:format(Error)})

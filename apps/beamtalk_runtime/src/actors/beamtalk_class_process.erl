@@ -7,7 +7,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([pid/1, live_pid/1, reshape/1, stop/1]).
+-export([pid/1, live_pid/1, reshape/1, await_defaults/1, stop/1]).
 -export([start_link/1, init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
 %% How long a load waits for computed defaults. Slower ones finish before the class handles a message.
@@ -46,26 +46,34 @@ start(Name) ->
         {error, {already_started, _}} -> pid(Name)
     end.
 
-%% @doc Brings the variables into line with a new definition. It waits only for a class that was not running, whose
-%% computed defaults are due now.
--spec reshape(atom()) -> ok.
+%% @doc Brings the variables into line with a new definition. Answers whether it started the class, which it does if
+%% computed defaults are due.
+-spec reshape(atom()) -> boolean().
 reshape(Name) ->
     case whereis(key(Name)) of
         undefined ->
             IsDue = lists:any(fun(Variable) -> is_map_key(code, Variable) end, beamtalk_class:class_vars(Name)),
             case IsDue orelse beamtalk_class_backup:exists(Name) of
-                true -> start_reshaped(Name);
-                false -> ok
+                true ->
+                    gen_server:cast(start(Name), '$beamtalk_reshape'),
+                    true;
+                false ->
+                    false
             end;
         Pid ->
-            gen_server:cast(Pid, '$beamtalk_reshape')
+            gen_server:cast(Pid, '$beamtalk_reshape'),
+            false
     end.
 
-start_reshaped(Name) ->
-    Pid = start(Name),
-    gen_server:cast(Pid, '$beamtalk_reshape'),
-    _ = beamtalk_call:request(Pid, {apply, initialize, fun() -> ok end}, ?LOAD_TIMEOUT),
-    ok.
+-spec await_defaults(atom()) -> ok.
+await_defaults(Name) ->
+    case whereis(key(Name)) of
+        undefined ->
+            ok;
+        Pid ->
+            _ = beamtalk_call:request(Pid, {apply, initialize, fun() -> ok end}, ?LOAD_TIMEOUT),
+            ok
+    end.
 
 %% @doc The name is free at once. The process ends after the message that it is handling, which may be the caller's.
 -spec stop(atom()) -> ok.

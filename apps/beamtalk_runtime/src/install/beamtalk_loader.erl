@@ -6,23 +6,35 @@
 -include("beamtalk.hrl").
 -include("beamtalk_terms.hrl").
 
--export([install/2, install_all/1, patch/2, remove_method/3, remove_class/1, stop_instances/1, drop_class/1]).
+-export([install_all/1, install/1, await_defaults/1]).
+-export([patch/2, remove_method/3, remove_class/1, stop_instances/1, drop_class/1]).
 
--type installed() :: #{classes := [atom()], replaced := [{atom(), beamtalk_class:side(), atom()}]}.
-
-%% @doc Defines the classes, protocols, aliases and extensions of a manifest. A class that exists keeps its identity,
-%% its variables and its instances, and loses its patches, which are listed under `replaced'.
--spec install(map(), #{source_file => binary() | nil, path => binary() | nil, atom() => term()}) ->
-    {ok, installed()} | {error, #beamtalk_error{}}.
-install(Manifest, Options) -> define([maps:merge(Manifest, Options)]).
-
-%% @doc The same for many manifests, in any order, as one change.
+%% @doc Defines the classes, protocols, aliases and extensions of the manifests, in any order, as one change. A class
+%% that exists keeps its identity, its variables and its instances, and loses its patches.
 -spec install_all([beamtalk_manifest:t()]) -> ok | {error, #beamtalk_error{}}.
 install_all(Manifests) ->
-    case define(Manifests) of
-        {ok, _} -> ok;
+    case install(Manifests) of
+        {ok, Names} -> await_defaults(Names);
         Error -> Error
     end.
+
+%% @doc The first half of that, which waits for no class. Answers the classes that it has started.
+-spec install([beamtalk_manifest:t()]) -> {ok, [atom()]} | {error, #beamtalk_error{}}.
+install(Manifests) ->
+    Defined = [Name || #{classes := Classes} <- Manifests, #{name := Name} <- Classes],
+    Extended = [Name || #{extensions := Methods} <- Manifests, #{class := Name, selector := 'terminate:'} <- Methods],
+    case watching_cleanup(Defined ++ Extended, fun() -> beamtalk_class_registry:install(Manifests) end) of
+        {ok, #{classes := Names}} ->
+            Started = lists:filter(fun beamtalk_class_process:reshape/1, beamtalk_class:with_descendants(Names)),
+            lists:foreach(fun(Name) -> announce('ClassLoaded', Name) end, Names),
+            {ok, Started};
+        {error, _} = Error ->
+            Error
+    end.
+
+%% @doc The second half: those classes compute the defaults of their variables.
+-spec await_defaults([atom()]) -> ok.
+await_defaults(Names) -> lists:foreach(fun beamtalk_class_process:await_defaults/1, Names).
 
 %% @doc Adds or replaces one method, which is a function of `Module'.
 -spec patch(module(), beamtalk_manifest:method()) -> ok.
@@ -38,7 +50,7 @@ remove_class(Name) ->
     stop_instances(Name),
     beamtalk_actor_lifecycle:stop_all(drop_class(Name)).
 
-%% @doc The first half of a removal: actors stop while they still have their `terminate:'. Raises if the class must stay.
+%% @doc The first half of a removal: actors stop while they still have their `terminate:'. Raises if it is refused.
 -spec stop_instances(atom()) -> ok.
 stop_instances(Name) ->
     or_raise(beamtalk_class_registry:check({remove_class, Name})),
@@ -55,18 +67,6 @@ drop_class(Name) ->
 
 instances(Name, true) -> beamtalk_actors:of_class(Name);
 instances(_Name, false) -> [].
-
-define(Manifests) ->
-    Defined = [Name || #{classes := Classes} <- Manifests, #{name := Name} <- Classes],
-    Extended = [Name || #{extensions := Methods} <- Manifests, #{class := Name, selector := 'terminate:'} <- Methods],
-    case watching_cleanup(Defined ++ Extended, fun() -> beamtalk_class_registry:install(Manifests) end) of
-        {ok, #{classes := Names} = Installed} ->
-            lists:foreach(fun beamtalk_class_process:reshape/1, beamtalk_class:with_descendants(Names)),
-            lists:foreach(fun(Name) -> announce('ClassLoaded', Name) end, Names),
-            {ok, Installed};
-        {error, _} = Error ->
-            Error
-    end.
 
 announce(Event, Name) -> beamtalk_system_events:publish(Event, #{className => beamtalk_class_name:shown(Name)}).
 

@@ -38,8 +38,12 @@ indexed(Ebin) ->
 -spec is_built(binary()) -> boolean().
 is_built(Name) -> code:which(binary_to_atom(<<"bt@", Name/binary>>)) =/= non_existing.
 
+%% @doc A package may have `parts' that lie in other applications, and counts those that are on the code path.
 -spec read_index(binary()) -> index().
-read_index(Name) -> index(<<"bt@", Name/binary>>).
+read_index(Name) ->
+    {Package, Manifests} = index(<<"bt@", Name/binary>>),
+    Parts = [index(<<"bt@", Part/binary>>) || Part <- maps:get(parts, Package, []), is_built(Part)],
+    {Package, lists:append([Manifests | Parts])}.
 
 %% @doc The index of the tests of an application in a rebar3 project.
 -spec read_test_index(binary()) -> index().

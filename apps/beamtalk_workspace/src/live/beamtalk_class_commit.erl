@@ -35,8 +35,9 @@ define(Definitions) ->
     Entries = lists:flatmap(fun drafts/1, Definitions),
     Patched = [Id || {Name, _} <- Paths, Id <- patches(Name)],
     fun() ->
-        case beamtalk_loader:install_all(Manifests) of
-            ok ->
+        case beamtalk_loader:install(Manifests) of
+            {ok, Classes} ->
+                beamtalk_change_queue:afterwards(fun() -> beamtalk_loader:await_defaults(Classes) end),
                 lists:foreach(fun note_file/1, Manifests),
                 lists:foreach(fun note_former_file/1, Paths),
                 supersede([Name || {Name, _} <- Paths], lists:usort(Patched ++ extended(Manifests))),
@@ -55,7 +56,7 @@ drafts({define, _Manifest, loaded}) ->
 drafts({define, Manifest, {typed, Input}}) ->
     [
         beamtalk_change_log:draft(#{kind => definition, class => Name, source => text_of(Each, Input), author => human})
-     || #{name := Name, span := _} = Each <- declarations(Manifest)
+     || #{name := Name} = Each <- declarations(Manifest)
     ];
 drafts({define, #{classes := [#{name := Name}], path := Path}, {new, Source, Details}}) ->
     Author = beamtalk_change_queue:author(),

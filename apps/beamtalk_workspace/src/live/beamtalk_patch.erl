@@ -40,20 +40,10 @@ with_method({Class, Side, _} = Id, Text, Use) ->
 %% The source of a unary method may be its body alone, which is whatever does not open as a method does.
 whole_method({_Class, _Side, Selector}, Source) ->
     {Doc, Rest} = beamtalk_method_text:split_doc(Source),
-    Name = atom_to_binary(Selector),
-    IsWhole =
-        beamtalk_compiled_method:arity(Selector) > 0 orelse
-            binary:longest_common_prefix([Rest, <<Name/binary, " =>">>]) =:= byte_size(Name) + 3 orelse
-            opens_as_method(Rest),
-    case IsWhole of
+    case beamtalk_compiled_method:arity(Selector) > 0 orelse beamtalk_syntax:opening(Rest) =:= method of
         true -> Source;
-        false -> with_header(Doc, Name, Rest)
+        false -> with_header(Doc, atom_to_binary(Selector), Rest)
     end.
-
-opens_as_method(Text) ->
-    Lead = "^(?:\\s|/\\*(?s:.*?)\\*/)*+(?:(?:class|sealed|internal)\\s+)*",
-    [Unary, Keyword, Binary] = ["\\w+\\s*(?:=>|(?:::\\s*)?->)", "\\w+:(?![:=])", "[-+*/<>=~%,]+\\s*[a-z_].*=>"],
-    re:run(Text, [Lead, "(?:", Unary, "|", Keyword, "|", Binary, ")"], [{capture, none}]) =:= match.
 
 with_header(Doc, Selector, Body) ->
     case binary:split(Body, <<"\n">>, [trim]) of

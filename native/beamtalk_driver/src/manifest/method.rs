@@ -54,6 +54,7 @@ pub fn built_method(unit: &Unit, analysis: &Analysis, built: &BuiltMethod) -> Co
     let entries = [
         ("selector", Constant::atom(selector)),
         ("signature", Constant::Binary(signature)),
+        ("receiver", Constant::atom(block.params.first().map_or("_", |param| &param.name.text))),
         ("line", line(unit, block.span)),
         ("impl", Constant::tagged(if is_stateful { "stateful" } else { "plain" }, Constant::nil())),
     ];

@@ -73,12 +73,14 @@ fn protocol(unit: &Unit, protocol: &ast::Protocol) -> Constant {
         Constant::record(interface::signature(signature).into_iter().chain(shown))
     });
     let entries = interface::protocol(&declared, Constant::list(requirements));
-    Constant::record(entries.into_iter().chain([("doc", doc(&protocol.doc)), ("line", line(unit, protocol.span))]))
+    let shown = [("doc", doc(&protocol.doc)), ("line", line(unit, protocol.span)), ("span", bytes(protocol.span))];
+    Constant::record(entries.into_iter().chain(shown))
 }
 
 fn alias(unit: &Unit, alias: &ast::Alias) -> Constant {
     let entries = interface::alias(&alias.into());
-    Constant::record(entries.into_iter().chain([("doc", doc(&alias.doc)), ("line", line(unit, alias.span))]))
+    let shown = [("doc", doc(&alias.doc)), ("line", line(unit, alias.span)), ("span", bytes(alias.span))];
+    Constant::record(entries.into_iter().chain(shown))
 }
 
 fn on_one_line(unit: &Unit, span: Span) -> Constant {
