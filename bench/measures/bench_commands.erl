@@ -31,10 +31,13 @@ programs(Folder) ->
         ],
         5
     ),
+    beamtalk(["fmt"], Folder),
+    [Check, Format] = bench_live:medians([fun(_) -> beamtalk(Words, Folder) end || Words <- [["check"], ["fmt-check"]]], 5),
     [
         figure("eval '1 + 2', against erl", Eval / Erl, "times", 2.5),
         figure("a build with nothing to do, against erl", Idle / Erl, "times", 2.5),
-        figure("building the programs and their twins, against erlc on the twins", Build / Erlc, "times", 3)
+        figure("building the programs and their twins, against erlc on the twins", Build / Erlc, "times", 3),
+        figure("fmt --check on the programs, against check", Format / Check, "times", 1)
     ].
 
 scaling() ->

@@ -96,7 +96,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn refine(&mut self, mut method: Method) -> Option<Method> {
-        refine(&mut method, self.runs_passes).map_err(|error| self.errors.push(error)).ok()?;
+        refine(&mut method, self.runs_passes).map_err(|error| self.errors.push(*error)).ok()?;
         Some(method)
     }
 
@@ -129,14 +129,14 @@ fn latest<'m, 'a>(methods: &'m [DefinedMethod<'a>]) -> impl Iterator<Item = &'m 
     last_first.collect::<Vec<_>>().into_iter().rev()
 }
 
-fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Diagnostic> {
+fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Box<Diagnostic>> {
     let mut operations = 0;
     method.functions().for_each(|function| function.body.each_body(&mut |body| operations += body.stmts.len()));
     if operations > MAX_OPERATIONS {
         let message = format!("`{}` is too large: it needs more than {MAX_OPERATIONS} operations", method.title);
-        return Err(
-            Diagnostic::error(Category::Limit, message, opening(method)).with_help("split it into several methods")
-        );
+        return Err(Diagnostic::error(Category::Limit, message, opening(method))
+            .with_help("split it into several methods")
+            .into());
     }
     verified(method)?;
     if runs_passes {
@@ -146,10 +146,12 @@ fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn verified(method: &Method) -> Result<(), Diagnostic> {
+fn verified(method: &Method) -> Result<(), Box<Diagnostic>> {
     verify::verify(method).map_err(|error| {
         let message = format!("Internal compiler error in `{}`: {error}", method.title);
-        Diagnostic::error(Category::Internal, message, opening(method)).with_help("please report this, with the source")
+        Diagnostic::error(Category::Internal, message, opening(method))
+            .with_help("please report this, with the source")
+            .into()
     })
 }
 

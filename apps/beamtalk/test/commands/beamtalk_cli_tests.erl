@@ -86,6 +86,7 @@ a_new_application(Folder) ->
     says(["new", "my_shop", "--app"], Folder, #{out_has => ["Created application package 'my_shop'"]}),
     Root = filename:join(Folder, "my_shop"),
     says(["test", "--warnings-as-errors", "my_shop"], Folder, #{out_has => ["1 passed, 0 failed\n"]}),
+    says(["fmt", "--check"], Root, #{out => ""}),
     says(["run", "Main", "run"], Root, #{out => "Hello from my_shop!\n", err_has => ["Running Main>>run..."]}),
     says(["repl"], Root, #{input => "MyShopAppSup current\n"}, #{out_has => ["Supervisor(MyShopAppSup"]}).
 

@@ -29,9 +29,18 @@ run([Name], Options) ->
     end,
     Steps = steps(Kind, Class),
     Common = [{".gitignore", "/_build/\n"}, {"README.md", ["# ", Name, "\n\nA Beamtalk ", Kind, ".\n\n", Steps]}],
-    [beamtalk_build_files:write(filename:join(Name, File), Text) || {File, Text} <- Common ++ files(Kind, Name, Class)],
+    [write(filename:join(Name, File), iolist_to_binary(Text)) || {File, Text} <- Common ++ files(Kind, Name, Class)],
     io:put_chars(["Created ", Kind, " package '", Name, "'\n\nNext steps:\n\n    cd ", Name, "\n", Steps]),
     0.
+
+%% Where a source's lines break depends on the length of the package's name.
+write(Path, Text) ->
+    {ok, Final} =
+        case filename:extension(Path) of
+            ".bt" -> beamtalk_syntax:format(Text, beamtalk_build_files:text(Path));
+            _ -> {ok, Text}
+        end,
+    beamtalk_build_files:write(Path, Final).
 
 %% No package may define a class of the library, so `json' gets `JsonLibrary'.
 class_name(Name) ->
