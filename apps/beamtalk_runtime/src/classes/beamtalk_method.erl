@@ -3,7 +3,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([info/3, find/3, selectors/2, all/0, object/1, frame/1]).
+-export([info/3, find/3, selectors/2, all/0, object/1, literal/3, frame/1]).
 
 %% @doc The method that this side of this class defines itself.
 -spec info(atom(), beamtalk_class:side(), atom()) -> beamtalk_method_table:info() | none.
@@ -32,6 +32,10 @@ all() -> beamtalk_method_table:all().
 -spec object(beamtalk_method_table:info()) -> #{?TAG := 'CompiledMethod', atom() => term()}.
 object(Info) ->
     (maps:with([class, side, selector, source, doc, sends], Info))#{?TAG => 'CompiledMethod'}.
+
+%% @doc Wraps a block that a ClassBuilder cascade gives as a method, with what the compiler knows of it.
+-spec literal(beamtalk_class:side(), function(), map()) -> map().
+literal(Side, Make, Method) -> Method#{?TAG => 'CompiledMethod', side => Side, make => Make}.
 
 %% @doc The method that an entry of an Erlang stack trace belongs to. Blocks and loops count as their method.
 -spec frame(tuple()) -> {ok, Class :: atom(), beamtalk_class:side(), Selector :: atom()} | error.

@@ -20,7 +20,7 @@ impl Lowering<'_> {
         if let Some(built) = self.analysis.built_method(block) {
             let description = (self.context.describe)(self.context.unit, self.analysis, built);
             let args = vec![Value::atom(side_name(built.side)), closure, description.into()];
-            closure = self.run(&mut out, Op::Call("beamtalk_class_builder", "literal"), args);
+            closure = self.run(&mut out, Op::Call("beamtalk_method", "literal"), args);
         }
         out.giving(closure)
     }
