@@ -3,18 +3,17 @@
 %% The patched and the typed programs have a VM each, so that all can take turns and meet the same load on the machine.
 -module(bench_programs).
 
--export([run/0, prepare/2, time/1]).
+-export([run/0, prepare/2]).
+
+-import(bench_twins, [time/1, figure/3, geometric_mean/1]).
 
 -define(FOLDER, "bench/programs").
 -define(ROUNDS, 15).
 
--type job() :: {program, Class :: atom(), Size :: pos_integer()} | {twin, module(), Size :: pos_integer()}.
-
 -spec run() -> [bench_runner:figure()].
 run() ->
     beamtalk_build_files:with_temporary(fun(Copy) ->
-        Files = ["beamtalk.toml" | filelib:wildcard("{src,native}/*", ?FOLDER)],
-        [beamtalk_build_files:write(filename:join(Copy, File), read(File)) || File <- Files],
+        bench_twins:copy(?FOLDER, Copy),
         prepare(built, Copy),
         Peers = [start_peer(How, Copy) || How <- [patched, typed]],
         timer:sleep(1000),
@@ -36,10 +35,6 @@ against_built(How, Ratios) ->
         figure([How, ", against built: geometric mean"], geometric_mean(Ratios), 1.25),
         figure([How, ", against built: worst (", Name, ")"], Worst, 1.25)
     ].
-
-geometric_mean(Ratios) -> math:exp(lists:sum([math:log(Ratio) || {_, Ratio} <- Ratios]) / length(Ratios)).
-
-figure(Name, Value, Target) -> #{name => Name, value => Value, unit => "times", target => Target}.
 
 %%% Loading
 
@@ -77,27 +72,10 @@ read(File) -> beamtalk_build_files:read(filename:join(?FOLDER, File)).
 
 %%% Timing
 
-%% The best time of each counts, which leaves out what the machine did meanwhile.
 measure([Class, Twin, Sizes], Peers) ->
     {Name, Size} = {beamtalk_class:name(Class), lists:last(Sizes)},
     Job = {program, Name, Size},
-    Rounds = [
-        [time({twin, Twin, Size}), time(Job) | [peer:call(Peer, ?MODULE, time, [Job], infinity) || Peer <- Peers]]
-     || _ <- lists:seq(1, ?ROUNDS)
-    ],
-    [_Checksum] = lists:usort([Checksum || {_, Checksum} <- lists:append(Rounds)]),
-    Best = lists:foldl(fun(Round, Least) -> lists:zipwith(fun erlang:min/2, Round, Least) end, hd(Rounds), Rounds),
-    {atom_to_list(Name), [Microseconds || {Microseconds, _} <- Best]}.
-
-%% @doc In a new process, so that every run starts with the same heap.
--spec time(job()) -> {Microseconds :: non_neg_integer(), Checksum :: term()}.
-time(Job) ->
-    {_, Monitor} = spawn_monitor(fun() -> exit({shutdown, timer:tc(fun() -> work(Job) end)}) end),
-    receive
-        {'DOWN', Monitor, process, _, Reason} ->
-            {shutdown, Timed} = Reason,
-            Timed
-    end.
-
-work({program, Class, Size}) -> beamtalk:send(beamtalk:class(Class), 'run:', [Size]);
-work({twin, Module, Size}) -> Module:run(Size).
+    Round = fun() ->
+        [time({twin, Twin, Size}), time(Job) | [peer:call(Peer, bench_twins, time, [Job], infinity) || Peer <- Peers]]
+    end,
+    {atom_to_list(Name), bench_twins:best_times(Round, ?ROUNDS)}.

@@ -3,13 +3,10 @@
 
 -export([attempt/4, elements/1, not_boolean/2]).
 
--dialyzer({no_improper_lists, [indexed/3, counted/5]}).
+-dialyzer({no_improper_lists, [counted/5]}).
 
 %% A loop may stop early, and an Interval may be far too long to hold.
 -define(BATCH, 1024).
--define(ARRAY_BATCH, 32).
-%% Once a loop has passed one in so many of an Array's elements, fetching all the rest at once is the cheaper way.
--define(BULK_RATIO, 256).
 
 %% @doc Makes the real send, and answers how it ended so that the caller can first take back what its blocks wrote.
 -spec attempt(term(), atom(), [term()], term()) ->
@@ -26,24 +23,18 @@ attempt(Receiver, Selector, Args, Token) ->
 
 %% @doc The elements of an Array, Set or Interval. A long list ends in a term for which this function gives more.
 -spec elements(term()) -> maybe_improper_list(term(), [] | map() | tuple()) | false.
-elements(#{'$beamtalk_class' := 'Array', data := Data}) ->
-    indexed(Data, 0, ?ARRAY_BATCH);
-elements({'$beamtalk_array_from', Data, Index}) when Index * ?BULK_RATIO < map_size(Data) ->
-    indexed(Data, Index, Index + ?ARRAY_BATCH);
-elements({'$beamtalk_array_from', Data, Index}) ->
-    lists:nthtail(Index, beamtalk_terms:array_elements(#{'$beamtalk_class' => 'Array', data => Data}));
-elements(#{'$beamtalk_class' := 'Set', elements := Elements}) ->
-    Elements;
+elements(#{'$beamtalk_class' := 'Array'} = Array) ->
+    beamtalk_array:batch(Array, 0);
+elements({'$beamtalk_array_from', Array, Offset}) ->
+    beamtalk_array:batch(Array, Offset);
+elements(#{'$beamtalk_class' := 'Set'} = Set) ->
+    beamtalk_set:to_list(Set);
 elements(#{'$beamtalk_class' := 'Interval', from := From, to := To, step := Step} = Interval) when
     is_number(From), is_number(To), is_number(Step)
 ->
     counted(From, To, Step, ?BATCH, Interval);
 elements(_Other) ->
     false.
-
-indexed(Data, Index, _Stop) when Index =:= map_size(Data) -> [];
-indexed(Data, Stop, Stop) -> {'$beamtalk_array_from', Data, Stop};
-indexed(Data, Index, Stop) -> [map_get(Index, Data) | indexed(Data, Index + 1, Stop)].
 
 counted(Next, _To, _Step, 0, Interval) ->
     Interval#{from := Next};

@@ -16,6 +16,7 @@ properties_test_() ->
         fun queues_agree/0,
         fun streams_agree/0,
         fun strings_agree/0,
+        fun long_strings_agree/0,
         fun encodings_reverse/0,
         fun integers_agree/0,
         fun floats_are_nearest/0,
@@ -56,7 +57,7 @@ lists_agree() ->
     enumerates(List, List).
 
 arrays_agree() ->
-    List = [any_element() | elements()],
+    List = [any_element() | elements()] ++ lists:seq(1, pick([0, 0, 240, 4090])),
     Index = rand:uniform(length(List)),
     Array = make('Array', List),
     agrees(Array, 'at:', [Index], lists:nth(Index, List)),
@@ -141,7 +142,8 @@ enumerates(Collection, List) ->
     Item = any_element(),
     agrees(Collection, asList, [], List),
     agrees(Collection, size, [], length(List)),
-    agrees(Collection, 'includes:', [Item], lists:member(Item, List)),
+    Sought = if is_binary(Collection), is_integer(Item), Item >= 0 -> <<Item/utf8>>; true -> Item end,
+    agrees(Collection, 'includes:', [Item], lists:member(Sought, List)),
     agrees(Collection, 'inject:into:', [[], fun(Acc, X) -> [X | Acc] end], lists:reverse(List)),
     agrees(Collection, 'count:', [fun is_atom/1], length(lists:filter(fun is_atom/1, List))),
     agrees(Collection, 'anySatisfy:', [fun is_atom/1], lists:any(fun is_atom/1, List)),
@@ -169,17 +171,43 @@ strings_agree() ->
     [agrees(Text, last, [], lists:last(Graphemes)) || Graphemes =/= []],
     [agrees(Text, 'at:', [Index], Grapheme) || {Index, Grapheme} <- lists:enumerate(Graphemes)],
     Part = binary([character() || _ <- lists:seq(1, rand:uniform(2))]),
-    agrees(Text, 'indexOf:', [Part], index_of(send(Part, asList, []), Graphemes, 1)),
+    agrees(Text, 'indexOf:', [Part], index_of(binary:match(Text, Part), Graphemes, 1)),
     agrees(Text, 'includes:', [Part], lists:member(Part, Graphemes)),
     agrees(send(Text, 'split:', [Part]), 'join:', [Part], Text).
 
-index_of(_Part, [], _Index) ->
-    nil;
-index_of(Part, [_ | Rest] = Graphemes, Index) ->
-    case lists:prefix(Part, Graphemes) of
-        true -> Index;
-        false -> index_of(Part, Rest, Index + 1)
+index_of(nomatch, _Graphemes, _Index) -> nil;
+index_of({Start, _}, [Grapheme | _], Index) when Start < byte_size(Grapheme) -> Index;
+index_of({Start, Size}, [Grapheme | Rest], Index) -> index_of({Start - byte_size(Grapheme), Size}, Rest, Index + 1).
+
+%% What a process remembers of long texts must hold for each that is cut from one or grown from one, in any order.
+long_strings_agree() ->
+    Long = fun() -> iolist_to_binary([binary:copy(<<"plain">>, 60), pick([<<>>, <<"\r">>, binary:copy(text(), 9)])]) end,
+    Step = fun(_, Pool) ->
+        [asked(pick(Pool)) || _ <- [1, 2]],
+        [asked(derived(pick(Pool))) | lists:sublist(Pool, 5)]
+    end,
+    lists:foldl(Step, [Long(), Long()], lists:seq(1, 6)).
+
+derived(Bytes) ->
+    Start = rand:uniform(byte_size(Bytes) + 1) - 1,
+    case rand:uniform(4) of
+        1 -> binary_part(Bytes, 0, max(Start, byte_size(Bytes) - 9));
+        2 -> binary_part(Bytes, Start, byte_size(Bytes) - Start);
+        3 -> send(binary:copy(<<"x">>, 300), '++', [Bytes]);
+        4 -> send(Bytes, '++', [pick([text(), text(), <<"\n">>, <<16#C3>>, <<16#A9>>, binary:copy(<<"plain">>, 60)])])
     end.
+
+asked(Bytes) ->
+    Size = send(Bytes, size, []),
+    Elements =
+        case unicode:characters_to_list(binary:copy(Bytes)) of
+            Characters when is_list(Characters) -> [binary([Grapheme]) || Grapheme <- string:to_graphemes(Characters)];
+            _NotText -> binary_to_list(Bytes)
+        end,
+    ?assertEqual(length(Elements), Size),
+    Indices = [Index || Size > 0, Index <- [Size, rand:uniform(Size)], rand:uniform(2) =:= 1],
+    [agrees(Bytes, 'at:', [Index], lists:nth(Index, Elements)) || Index <- Indices],
+    Bytes.
 
 encodings_reverse() ->
     Bytes = rand:bytes(rand:uniform(20) - 1),

@@ -1,7 +1,9 @@
-//! What the runtime needs from Rust: collected cells, code leases, file locks and JSON.
+//! What the runtime needs from Rust: collected cells, code leases, text, buffers, JSON and file locks.
 
+mod buffer;
 mod collection;
 mod json;
 mod lock;
+mod text;
 
 rustler::init!("beamtalk_runtime_nif");

@@ -103,6 +103,9 @@ handle_cast('$beamtalk_has_cleanup', State) ->
         Supervisor -> submit_to(Supervisor)
     end,
     {noreply, State};
+handle_cast('$beamtalk_forget_texts', State) ->
+    beamtalk_text:forget(),
+    {noreply, State};
 handle_cast(Request, State) ->
     Self = beamtalk_actors:current(),
     {noreply, beamtalk_message:cast(Request, Self, beamtalk_actor_shape:update(Self, State))}.

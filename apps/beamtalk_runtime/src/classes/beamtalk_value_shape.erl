@@ -44,11 +44,6 @@ refreshed(Term) ->
         false -> current(Term)
     end.
 
-rewrite(Change, #{?TAG := 'Set', elements := Elements} = Set) ->
-    case rewrite(Change, Elements) of
-        Elements -> Set;
-        Changed -> Set#{elements := lists:uniq(lists:sort(Changed))}
-    end;
 rewrite(Change, #{?TAG := _} = Instance) ->
     maps:map(fun(_, Field) -> rewrite(Change, Field) end, Change(Instance));
 rewrite(Change, #{} = Dictionary) ->
@@ -78,7 +73,7 @@ alike(Equal, [A | As], [B | Bs]) ->
     (Equal(A, B) orelse alike(Equal, A, B)) andalso alike(Equal, As, Bs);
 alike(Equal, A, B) when tuple_size(A) =:= tuple_size(B) ->
     alike(Equal, tuple_to_list(A), tuple_to_list(B));
-alike(Equal, #{?TAG := Class} = A, #{?TAG := Class} = B) when Class =/= 'Set' ->
+alike(Equal, #{?TAG := Class} = A, #{?TAG := Class} = B) ->
     alike(Equal, fields(A), fields(B));
 alike(Equal, #{} = A, #{} = B) ->
     maps:find(?TAG, A) =:= maps:find(?TAG, B) andalso Equal(current_throughout(A), current_throughout(B));

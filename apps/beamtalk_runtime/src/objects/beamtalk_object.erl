@@ -36,7 +36,7 @@ builtin(Bits) ->
 
 %% @doc Whether the bytes are valid UTF-8.
 -spec is_text(binary()) -> boolean().
-is_text(Bytes) -> is_binary(unicode:characters_to_binary(Bytes)).
+is_text(Bytes) -> beamtalk_text:is_text(Bytes).
 
 %% @doc For a class this is `Till class', and for a metaclass `Metaclass'.
 -spec class_name(term()) -> atom().

@@ -4,10 +4,12 @@
 -export([rest/2]).
 
 %% @doc `...rest': an Array of all but the first `Count' elements of anything that has `at:' and `size'.
--spec rest(term(), non_neg_integer()) -> beamtalk_terms:array().
-rest(Collection, Count) -> beamtalk_terms:array(after_first(Count, Collection)).
+-spec rest(term(), non_neg_integer()) -> beamtalk_array:t().
+rest(Collection, Count) -> beamtalk_array:from_list(after_first(Count, Collection)).
 
-%% For a List and a String `at:' takes linear time.
+after_first(Count, #{'$beamtalk_class' := 'Array'} = Array) ->
+    after_first(Count, beamtalk_array:to_list(Array));
+%% For a List `at:' takes linear time.
 after_first(Count, Sequence) when is_list(Sequence); is_binary(Sequence) ->
     Elements = beamtalk_dispatch:send(Sequence, asList, []),
     lists:nthtail(min(Count, length(Elements)), Elements);

@@ -8,7 +8,7 @@
 %% @doc The specifications for what a Supervisor's `children' answers.
 -spec specs(Supervisor :: atom(), Children :: term()) -> [supervisor:child_spec()].
 specs(Supervisor, #{'$beamtalk_class' := 'Array'} = Children) ->
-    specs(Supervisor, beamtalk_terms:array_elements(Children));
+    specs(Supervisor, beamtalk_array:to_list(Children));
 specs(Supervisor, Children) when is_list(Children) ->
     [spec(Supervisor, Child) || Child <- Children];
 specs(Supervisor, _Other) ->
@@ -30,7 +30,7 @@ spec(Supervisor, Child) ->
 
 from_spec(Spec) ->
     #{start := Start} = ChildSpec = beamtalk_dispatch:library_send(Spec, childSpec, []),
-    [Object, How, Arguments] = beamtalk_terms:array_elements(Start),
+    [Object, How, Arguments] = beamtalk_array:to_list(Start),
     Class = beamtalk_class:name(Object),
     ChildSpec#{start := {?MODULE, start_link, [Class, How, Arguments]}, modules => [Class]}.
 

@@ -1,42 +1,45 @@
-%% @doc The primitives of Array, whose elements are a map from the index, counted from 0.
+%% @doc The primitives of Array.
 -module(beamtalk_array_primitives).
 
 -compile({no_auto_import, [size/1]}).
 
--export(['class withAll:'/2, size/1, 'at:'/2, 'at:put:'/3, first/1, last/1, asList/1, 'do:'/2, printString/1]).
+-export(['class withAll:'/2, size/1, 'at:'/2, 'at:put:'/3, first/1, last/1, asList/1, printString/1]).
+-export(['do:'/2, 'collect:'/2]).
 
--type array() :: beamtalk_terms:array().
+-type array() :: beamtalk_array:t().
 
 -spec 'class withAll:'(tuple(), term()) -> array().
-'class withAll:'(_Class, List) when is_list(List) -> beamtalk_terms:array(List);
+'class withAll:'(_Class, List) when is_list(List) -> beamtalk_array:from_list(List);
 'class withAll:'(_Class, Other) -> beamtalk_argument:refuse(list, Other, {'Array', 'withAll:'}).
 
 -spec size(array()) -> non_neg_integer().
-size(#{data := Data}) -> map_size(Data).
+size(Array) -> beamtalk_array:size(Array).
 
 -spec 'at:'(array(), term()) -> term().
-'at:'(#{data := Data}, Index) ->
-    case Data of
-        #{(Index - 1) := Element} -> Element;
-        _ -> beamtalk_refusal:element('Array', Index, map_size(Data))
-    end.
+'at:'(#{data := Data}, Index) when is_integer(Index), Index >= 1, Index =< tuple_size(Data) ->
+    element(Index, Data);
+'at:'(#{size := Size} = Array, Index) when is_integer(Index), Index >= 1, Index =< Size ->
+    beamtalk_array:at(Array, Index);
+'at:'(Array, Index) ->
+    beamtalk_refusal:element('Array', Index, size(Array)).
 
 -spec 'at:put:'(array(), term(), term()) -> array().
-'at:put:'(#{data := Data} = Array, Index, Element) when is_integer(Index), Index >= 1, Index =< map_size(Data) ->
-    Array#{data := Data#{Index - 1 := Element}};
-'at:put:'(#{data := Data}, Index, _Element) ->
-    beamtalk_refusal:index('Array', 'at:put:', Index, map_size(Data)).
+'at:put:'(Array, Index, Element) ->
+    case size(Array) of
+        Size when is_integer(Index), Index >= 1, Index =< Size -> beamtalk_array:put(Array, Index, Element);
+        Size -> beamtalk_refusal:index('Array', 'at:put:', Index, Size)
+    end.
 
 -spec first(array()) -> term().
-first(#{data := #{0 := First}}) -> First;
-first(_Empty) -> beamtalk_refusal:empty('Array', first).
+first(#{data := {}}) -> beamtalk_refusal:empty('Array', first);
+first(Array) -> beamtalk_array:at(Array, 1).
 
 -spec last(array()) -> term().
-last(#{data := Data}) when map_size(Data) > 0 -> map_get(map_size(Data) - 1, Data);
-last(_Empty) -> beamtalk_refusal:empty('Array', last).
+last(#{data := {}}) -> beamtalk_refusal:empty('Array', last);
+last(Array) -> beamtalk_array:at(Array, size(Array)).
 
 -spec asList(array()) -> list().
-asList(Array) -> beamtalk_terms:array_elements(Array).
+asList(Array) -> beamtalk_array:to_list(Array).
 
 -spec 'do:'(array(), fun((term()) -> term())) -> nil.
 'do:'(Array, Block) -> each(Array, Block).
@@ -48,6 +51,9 @@ each([], _Block) ->
     nil;
 each(Unfetched, Block) ->
     each(beamtalk_inline:elements(Unfetched), Block).
+
+-spec 'collect:'(array(), fun((term()) -> term())) -> array().
+'collect:'(Array, Block) -> beamtalk_array:from_list([Block(Element) || Element <- asList(Array)]).
 
 -spec printString(array()) -> binary().
 printString(Array) -> beamtalk_print:elements("#[", asList(Array), "]").

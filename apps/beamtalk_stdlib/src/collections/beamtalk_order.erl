@@ -15,9 +15,21 @@ sort(List) ->
         IsBefore -> lists:sort(fun(A, B) -> not IsBefore(B, A) end, List)
     end.
 
-%% @doc A comparator may answer either way for a tie, so a pair is swapped only if it holds one way and not the other.
+%% @doc A comparator may answer either way for a tie. OTP keeps the order of those for which it answers `true'; the
+%% others end up side by side, and are put back in the order in which they came.
 -spec sort([T], comparator()) -> [T].
-sort(List, Precedes) -> lists:sort(fun(A, B) -> Precedes(A, B) orelse not Precedes(B, A) end, List).
+sort(List, Comparator) ->
+    Precedes = fun({_, A}, {_, B}) -> Comparator(A, B) end,
+    untied(lists:sort(Precedes, lists:enumerate(List)), [], Precedes).
+
+untied([A | Rest], Tied, Precedes) ->
+    case Rest =:= [] orelse Precedes(A, hd(Rest)) of
+        true when Tied =:= [] -> [element(2, A) | untied(Rest, [], Precedes)];
+        true -> [Element || {_, Element} <- lists:keysort(1, [A | Tied])] ++ untied(Rest, [], Precedes);
+        false -> untied(Rest, [A | Tied], Precedes)
+    end;
+untied([], [], _Precedes) ->
+    [].
 
 %% OTP's own sort may swap 1 and 1.0. Only a list with such ties pays for the slower one.
 in_term_order(List) ->

@@ -1,4 +1,4 @@
-%% @doc The native module of Stream: a lazy sequence, as a function that answers an element and the next function.
+%% @doc The native module of Stream: a source of elements, and the stages that each passes through when it is pulled.
 -module(beamtalk_stream).
 
 -export([new/2, new/3]).
@@ -9,23 +9,30 @@
 
 -type generator() :: fun(() -> done | {term(), generator()}).
 -type finalizer() :: fun(() -> term()) | none.
+%% An Integer stands for itself and all that follow it, and a binary for its graphemes.
+-type source() :: generator() | list() | integer() | binary().
+-type stage() :: {collect, fun((term()) -> term())} | {Wanted :: boolean(), fun((term()) -> term()), Selector :: atom()}.
 -type stream() :: #{
-    '$beamtalk_class' := 'Stream', generator := generator(), description := binary(), finalizer := finalizer()
+    '$beamtalk_class' := 'Stream',
+    source := source(),
+    stages := [stage()],
+    description := binary(),
+    finalizer := finalizer()
 }.
 
 %%% Sources
 
--spec new(generator(), Description :: binary()) -> stream().
-new(Generator, Description) -> new(Generator, Description, none).
+-spec new(source(), Description :: binary()) -> stream().
+new(Source, Description) -> new(Source, Description, none).
 
 %% @doc `Finalizer' runs whenever a terminal operation on this Stream, or on one derived from it, ends.
--spec new(generator(), Description :: binary(), finalizer()) -> stream().
-new(Generator, Description, Finalizer) ->
-    #{'$beamtalk_class' => 'Stream', generator => Generator, description => Description, finalizer => Finalizer}.
+-spec new(source(), Description :: binary(), finalizer()) -> stream().
+new(Source, Description, Finalizer) ->
+    #{'$beamtalk_class' => 'Stream', source => Source, stages => [], description => Description, finalizer => Finalizer}.
 
 -spec from(term()) -> stream().
 from(Start) when is_integer(Start) ->
-    new(fun() -> iterate(Start, fun(N) -> N + 1 end) end, <<"Stream(from: ", (start(Start))/binary, ")">>);
+    new(Start, <<"Stream(from: ", (start(Start))/binary, ")">>);
 from(Other) ->
     beamtalk_argument:refuse(integer, Other, {'Stream', 'from:'}).
 
@@ -45,21 +52,33 @@ start(_Other) -> <<"...">>.
 -spec on(term()) -> stream().
 on(Source) ->
     case beamtalk_object:class_name(Source) of
-        'List' -> new(elements(Source), <<"Stream(on: [...])">>);
-        'String' -> new(graphemes(Source), <<"Stream(on: '...')">>);
-        'Set' -> new(elements(map_get(elements, Source)), <<"Stream(on: Set(...))">>);
+        'List' -> new(Source, <<"Stream(on: [...])">>);
+        'String' -> new(Source, <<"Stream(on: '...')">>);
+        'Set' -> new(beamtalk_set:to_list(Source), <<"Stream(on: Set(...))">>);
         _ -> beamtalk_argument:refuse("a List, a String or a Set", Source, {'Stream', 'on:'})
     end.
 
-elements([]) -> fun() -> done end;
-elements([Element | Rest]) -> fun() -> {Element, elements(Rest)} end.
+%%% Pulling
 
-graphemes(Text) ->
-    fun() ->
-        case beamtalk_graphemes:next(Text) of
-            {Grapheme, Rest} -> {Grapheme, graphemes(Rest)};
-            done -> done
-        end
+%% The next element that gets through the stages, and what is left of the source.
+pull([Element | Rest], Stages) -> pass(Stages, Element, Rest, Stages);
+pull(Integer, Stages) when is_integer(Integer) -> pass(Stages, Integer, Integer + 1, Stages);
+pull([], _Stages) -> done;
+pull(Text, Stages) when is_binary(Text) -> pulled(beamtalk_graphemes:next(Text), Stages);
+pull(Generator, Stages) -> pulled(Generator(), Stages).
+
+pulled({Element, Rest}, Stages) -> pass(Stages, Element, Rest, Stages);
+pulled(done, _Stages) -> done.
+
+pass([], Element, Rest, _Stages) ->
+    {Element, Rest};
+pass([{collect, Block} | Later], Element, Rest, Stages) ->
+    pass(Later, Block(Element), Rest, Stages);
+pass([{Wanted, Block, Selector} | Later], Element, Rest, Stages) ->
+    case Block(Element) of
+        Wanted -> pass(Later, Element, Rest, Stages);
+        Answer when is_boolean(Answer) -> pull(Rest, Stages);
+        Other -> beamtalk_inline:not_boolean(Other, Selector)
     end.
 
 %%% Lazy operations
@@ -70,54 +89,43 @@ select(Stream, Block) -> filtered(Stream, true, Block, 'select:').
 -spec reject(stream(), term()) -> stream().
 reject(Stream, Block) -> filtered(Stream, false, Block, 'reject:').
 
-filtered(#{generator := Generator} = Stream, Wanted, Block, Selector) ->
-    check_block(Block, 1, Selector),
-    derive(Stream, filter(Generator, Wanted, Block, Selector), [atom_to_binary(Selector), " [...]"]).
-
-filter(Generator, Wanted, Block, Selector) ->
-    fun() ->
-        case seek(Generator, Wanted, Block, Selector) of
-            {Element, Next} -> {Element, filter(Next, Wanted, Block, Selector)};
-            done -> done
-        end
-    end.
+filtered(Stream, Wanted, Block, Selector) ->
+    described(with_stage(Stream, {Wanted, Block, Selector}, Selector), [atom_to_binary(Selector), " [...]"]).
 
 -spec collect(stream(), term()) -> stream().
-collect(#{generator := Generator} = Stream, Block) ->
-    check_block(Block, 1, 'collect:'),
-    derive(Stream, map(Generator, Block), "collect: [...]").
+collect(Stream, Block) -> described(with_stage(Stream, {collect, Block}, 'collect:'), "collect: [...]").
 
-map(Generator, Block) ->
-    fun() ->
-        case Generator() of
-            {Element, Next} -> {Block(Element), map(Next, Block)};
-            done -> done
-        end
-    end.
+with_stage(#{stages := Stages} = Stream, Stage, Selector) ->
+    check_block(element(2, Stage), 1, Selector),
+    Stream#{stages := Stages ++ [Stage]}.
 
+%% A stage has no memory, so the Stream so far becomes the source of another.
 -spec drop(stream(), term()) -> stream().
-drop(#{generator := Generator} = Stream, Count) ->
+drop(#{source := Source, stages := Stages} = Stream, Count) ->
     check_count(Count, 'drop:'),
-    derive(Stream, fun() -> skip(Generator(), Count) end, ["drop: ", integer_to_binary(Count)]).
+    Later = fun() -> skip(pull(Source, Stages), Stages, Count) end,
+    described(Stream#{source := Later, stages := []}, ["drop: ", integer_to_binary(Count)]).
 
-skip({_, Next}, Count) when Count > 0 -> skip(Next(), Count - 1);
-skip(Step, _Count) -> Step.
+skip(done, _Stages, _Count) -> done;
+skip({_, Rest}, Stages, Count) when Count > 0 -> skip(pull(Rest, Stages), Stages, Count - 1);
+skip(Step, [], 0) -> Step;
+skip({Element, Rest}, Stages, 0) -> {Element, fun() -> skip(pull(Rest, Stages), Stages, 0) end}.
 
-derive(#{description := Description} = Stream, Generator, Stage) ->
-    Stream#{generator := Generator, description := iolist_to_binary([Description, " | ", Stage])}.
+described(#{description := Description} = Stream, Stage) ->
+    Stream#{description := iolist_to_binary([Description, " | ", Stage])}.
 
 %%% Terminal operations
 
 -spec take(stream(), term()) -> list().
 take(Stream, Count) ->
     check_count(Count, 'take:'),
-    run(Stream, fun(Generator) -> take(Generator, Count, []) end).
+    run(Stream, fun(Source, Stages) -> take(Source, Stages, Count, []) end).
 
-take(_Generator, 0, Taken) ->
+take(_Source, _Stages, 0, Taken) ->
     lists:reverse(Taken);
-take(Generator, Count, Taken) ->
-    case Generator() of
-        {Element, Next} -> take(Next, Count - 1, [Element | Taken]);
+take(Source, Stages, Count, Taken) ->
+    case pull(Source, Stages) of
+        {Element, Rest} -> take(Rest, Stages, Count - 1, [Element | Taken]);
         done -> lists:reverse(Taken)
     end.
 
@@ -133,13 +141,13 @@ do(Stream, Block) ->
 -spec inject(stream(), term(), term()) -> term().
 inject(Stream, Initial, Block) ->
     check_block(Block, 2, 'inject:into:'),
-    run(Stream, fun(Generator) -> fold(Generator(), Initial, Block) end).
+    run(Stream, fun(Source, Stages) -> fold(Source, Stages, Initial, Block) end).
 
-fold({Element, Next}, Acc, Block) ->
-    NewAcc = Block(Acc, Element),
-    fold(Next(), NewAcc, Block);
-fold(done, Acc, _Block) ->
-    Acc.
+fold(Source, Stages, Acc, Block) ->
+    case pull(Source, Stages) of
+        {Element, Rest} -> fold(Rest, Stages, Block(Acc, Element), Block);
+        done -> Acc
+    end.
 
 -spec detect(stream(), term()) -> term().
 detect(Stream, Block) ->
@@ -165,26 +173,11 @@ allSatisfy(Stream, Block) -> search(Stream, false, Block, 'allSatisfy:') =:= don
 -spec printString(stream()) -> binary().
 printString(#{description := Description}) -> Description.
 
-search(Stream, Wanted, Block, Selector) ->
-    check_block(Block, 1, Selector),
-    run(Stream, fun(Generator) -> seek(Generator, Wanted, Block, Selector) end).
+search(Stream, Wanted, Block, Selector) -> run(with_stage(Stream, {Wanted, Block, Selector}, Selector), fun pull/2).
 
-%% Pulls elements until the block answers `Wanted' for one.
-seek(Generator, Wanted, Block, Selector) ->
-    case Generator() of
-        {Element, Next} = Step ->
-            case Block(Element) of
-                Wanted -> Step;
-                Answer when is_boolean(Answer) -> seek(Next, Wanted, Block, Selector);
-                Other -> beamtalk_inline:not_boolean(Other, Selector)
-            end;
-        done ->
-            done
-    end.
-
-run(#{generator := Generator, finalizer := Finalizer}, Consume) ->
+run(#{source := Source, stages := Stages, finalizer := Finalizer}, Consume) ->
     try
-        Consume(Generator)
+        Consume(Source, Stages)
     after
         Finalizer =:= none orelse Finalizer()
     end.

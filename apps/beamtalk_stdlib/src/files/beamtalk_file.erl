@@ -113,8 +113,8 @@ open(Path, Mode, Block) ->
 
 -spec openHandles() -> map().
 openHandles() ->
-    beamtalk_terms:array([
-        beamtalk_terms:array([Path, Mode, Owner])
+    beamtalk_array:from_list([
+        beamtalk_array:from_list([Path, Mode, Owner])
      || #{path := Path, mode := Mode, owner := Owner} <- beamtalk_open_file:listed()
     ]).
 

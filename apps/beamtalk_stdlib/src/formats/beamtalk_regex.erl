@@ -86,9 +86,12 @@ search(Text, Compiled, Options, Selector) ->
         Outcome -> Outcome
     end.
 
-compiled(_Text, #{'$beamtalk_class' := 'Regex', source := Source, options := Options}, _Selector) ->
-    {ok, Compiled} = code(Source, ?CHARACTERS ++ Options),
-    Compiled;
+%% In Unicode mode every search first validates the whole text. For ASCII the modes agree, so that is spared.
+compiled(Text, #{'$beamtalk_class' := 'Regex', source := Source, options := Options}, _Selector) ->
+    case beamtalk_text:kind(Text) =:= plain andalso beamtalk_text:kind(Source) =:= plain andalso code(Source, Options) of
+        {ok, ForBytes} -> ForBytes;
+        _ -> element(2, {ok, _} = code(Source, ?CHARACTERS ++ Options))
+    end;
 compiled(Text, Source, Selector) ->
     compiled(Text, required(regex(Source, [], {'String', Selector})), Selector).
 

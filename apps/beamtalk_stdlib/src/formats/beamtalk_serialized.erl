@@ -5,7 +5,11 @@
 -export([write/1, read/3]).
 
 %% Their instances hold something that lives only in this VM. Each module has `stored/1' and `restored/1'.
--define(HANDLES, #{'Random' => beamtalk_random}).
+-define(HANDLES, #{
+    'Random' => beamtalk_random,
+    'stdlib@ReadStream' => beamtalk_read_stream,
+    'stdlib@WriteStream' => beamtalk_write_stream
+}).
 
 -spec write(term()) -> binary().
 write(Value) ->
@@ -83,6 +87,12 @@ without_unknown_frames(Object) ->
 %% The clauses after the first read the forms of 0.5.0.
 restored(#{'$beamtalk_class' := Class} = Object) when is_map_key(Class, ?HANDLES) ->
     (map_get(Class, ?HANDLES)):restored(Object);
+restored(#{'$beamtalk_class' := 'Array', data := Indexed}) when is_map(Indexed) ->
+    beamtalk_array:from_list([map_get(Index, Indexed) || Index <- lists:seq(0, map_size(Indexed) - 1)]);
+restored(#{'$beamtalk_class' := 'Set', elements := Elements}) ->
+    beamtalk_set:from_list(Elements);
+restored(#{'$beamtalk_class' := 'Queue', queue := {Back, Front}}) ->
+    beamtalk_queue_primitives:new(Front, Back);
 restored(#{'$beamtalk_class' := 'Regex'} = Regex) ->
     maps:remove(compiled, Regex);
 restored(#{'$beamtalk_class' := 'DateTime'} = DateTime) ->

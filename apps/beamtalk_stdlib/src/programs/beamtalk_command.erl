@@ -42,7 +42,7 @@ text(Value, Place) ->
         _ -> beamtalk_argument:reject(Place, "A command, an argument or a variable cannot contain NUL")
     end.
 
-elements(#{'$beamtalk_class' := 'Array'} = Array, _Place) -> beamtalk_terms:array_elements(Array);
+elements(#{'$beamtalk_class' := 'Array'} = Array, _Place) -> beamtalk_array:to_list(Array);
 elements(List, Place) -> beamtalk_argument:check(list, List, Place).
 
 variable(Name, Value, Place) ->

@@ -121,10 +121,8 @@ outside(_Bytes, Selector, Offset, Size) when is_integer(Offset) ->
 outside(_Bytes, Selector, Offset, _Size) ->
     beamtalk_argument:refuse(integer, Offset, {'Binary', Selector}).
 
-%% The VM appends in place by reserving spare room, which pays for a long text and is waste for a short one.
 -spec '++'(binary(), binary()) -> binary().
-'++'(Left, Right) when byte_size(Left) < 64 -> <<Left:(byte_size(Left))/binary, Right/binary>>;
-'++'(Left, Right) -> <<Left/binary, Right/binary>>.
+'++'(Left, Right) -> beamtalk_text:append(Left, Right).
 
 -spec 'concat:'(binary(), term()) -> binary().
 'concat:'(Left, Right) when is_binary(Right) -> '++'(Left, Right);

@@ -5,14 +5,13 @@
 
 -export(['class fromCodePoint:'/2, 'class fromCodePoints:'/2, 'class fromIolist:'/2]).
 -export([size/1, 'at:'/2, first/1, last/1, 'take:'/2, 'drop:'/2, 'repeat:'/2, asList/1, 'do:'/2]).
--export([uppercase/1, lowercase/1, trim/1, trimLeft/1, trimRight/1, isDigit/1, isAlpha/1]).
+-export(['padLeft:'/2, 'padRight:'/2, 'padLeft:with:'/3, 'padRight:with:'/3]).
+-export([uppercase/1, lowercase/1, capitalize/1, trim/1, trimLeft/1, trimRight/1, isDigit/1, isAlpha/1]).
 -export(['includes:'/2, 'includesSubstring:'/2, 'startsWith:'/2, 'endsWith:'/2, 'indexOf:'/2]).
 -export(['split:'/2, lines/1, words/1, 'replaceAll:with:'/3, 'replaceFirst:with:'/3]).
 -export([asInteger/1, asFloat/1, asAtom/1, asCharlist/1, printString/1, urlEncoded/1, urlDecoded/1]).
 -export(['matchesRegex:'/2, 'matchesRegex:options:'/3, 'firstMatch:'/2, 'allMatches:'/2]).
 -export(['replaceRegex:with:'/3, 'replaceAllRegex:with:'/3, 'splitRegex:'/2]).
-
--define(IS_BLANK(C), (C =:= $\s orelse (C >= $\t andalso C =< $\r))).
 
 %%% Making Strings
 
@@ -45,28 +44,47 @@ from_characters(List) ->
 -spec 'repeat:'(binary(), non_neg_integer()) -> binary().
 'repeat:'(Text, Count) -> binary:copy(Text, Count).
 
+-spec 'padLeft:'(binary(), term()) -> binary().
+'padLeft:'(Text, Width) -> beamtalk_text:append(padding(Text, Width, <<" ">>, 'padLeft:'), Text).
+
+-spec 'padRight:'(binary(), term()) -> binary().
+'padRight:'(Text, Width) -> beamtalk_text:append(Text, padding(Text, Width, <<" ">>, 'padRight:')).
+
+-spec 'padLeft:with:'(binary(), term(), term()) -> binary().
+'padLeft:with:'(Text, Width, Padding) -> beamtalk_text:append(padding(Text, Width, Padding, 'padLeft:with:'), Text).
+
+-spec 'padRight:with:'(binary(), term(), term()) -> binary().
+'padRight:with:'(Text, Width, Padding) -> beamtalk_text:append(Text, padding(Text, Width, Padding, 'padRight:with:')).
+
+padding(Text, Width, C, Selector) when is_integer(C) ->
+    padding(Text, Width, <<(beamtalk_graphemes:scalar(C, 'String', Selector))/utf8>>, Selector);
+padding(Text, Width, <<Byte>> = Padding, _Selector) when is_integer(Width), Byte < 128 ->
+    binary:copy(Padding, max(0, Width - size(Text)));
+padding(Text, Width, Padding, Selector) ->
+    Missing = max(0, beamtalk_argument:check(integer, Width, {'String', Selector}) - size(Text)),
+    'take:'(binary:copy(Padding, Missing div max(1, size(string(Padding, Selector))) + 1), Missing).
+
 %%% Graphemes
 
 -spec size(binary()) -> non_neg_integer().
-size(Text) -> beamtalk_graphemes:count(Text).
+size(Text) -> beamtalk_text:count(Text).
 
 -spec 'at:'(binary(), term()) -> binary().
 'at:'(Text, Index) when is_integer(Index), Index >= 1 ->
-    {_, Rest} = beamtalk_graphemes:split(Text, Index - 1),
-    case beamtalk_graphemes:next(Rest) of
-        {Grapheme, _} -> Grapheme;
-        done -> beamtalk_refusal:element('String', Index, size(Text))
+    case beamtalk_graphemes:part(Text, beamtalk_text:graphemes(Text), Index - 1, Index) of
+        <<>> -> beamtalk_refusal:element('String', Index, size(Text));
+        Grapheme -> Grapheme
     end;
 'at:'(Text, Index) ->
     beamtalk_refusal:element('String', Index, size(Text)).
 
 -spec first(binary()) -> binary().
 first(<<>>) -> beamtalk_refusal:empty('String', first);
-first(Text) -> 'at:'(Text, 1).
+first(Text) -> element(1, beamtalk_graphemes:next(Text)).
 
 -spec last(binary()) -> binary().
-last(<<>>) -> beamtalk_refusal:empty('String', last);
-last(Text) -> 'drop:'(Text, size(Text) - 1).
+last(Text) when byte_size(Text) =:= 0 -> beamtalk_refusal:empty('String', last);
+last(Text) -> binary:copy('at:'(Text, size(Text))).
 
 -spec 'take:'(binary(), term()) -> binary().
 'take:'(Text, Count) when is_integer(Count) -> element(1, beamtalk_graphemes:split(Text, Count));
@@ -94,31 +112,24 @@ asCharlist(Text) -> [C || <<C/utf8>> <= Text].
 
 %%% Case and white space
 
--spec uppercase(binary()) -> unicode:chardata().
-uppercase(Text) -> string:uppercase(Text).
+-spec uppercase(binary()) -> binary().
+uppercase(Text) -> beamtalk_runtime_nif:examine(uppercase, Text).
 
--spec lowercase(binary()) -> unicode:chardata().
-lowercase(Text) -> string:lowercase(Text).
+-spec lowercase(binary()) -> binary().
+lowercase(Text) -> beamtalk_runtime_nif:examine(lowercase, Text).
+
+-spec capitalize(binary()) -> binary().
+capitalize(<<C, Rest/binary>>) when C >= $a, C =< $z -> iolist_to_binary([C - $a + $A, Rest]);
+capitalize(Text) -> <<_/binary>> = unicode:characters_to_binary(string:titlecase(Text)).
 
 -spec trim(binary()) -> binary().
 trim(Text) -> trimRight(trimLeft(Text)).
 
-%% Between two ASCII characters OTP's tables of graphemes are not needed, and they cost twenty times as much.
 -spec trimLeft(binary()) -> binary().
-trimLeft(<<C, Rest/binary>>) when ?IS_BLANK(C), binary_part(Rest, 0, 1) < <<128>> -> trimLeft(Rest);
-trimLeft(<<C, _/binary>> = Text) when C < 128, not ?IS_BLANK(C) -> Text;
-trimLeft(Text) -> trimmed(Text, leading).
+trimLeft(Text) -> beamtalk_white_space:trim_left(Text).
 
 -spec trimRight(binary()) -> binary().
-trimRight(Text) ->
-    Size = byte_size(Text),
-    case Text of
-        <<_:(Size - 2)/binary, Before, C>> when ?IS_BLANK(C), Before < 128 -> trimRight(binary_part(Text, 0, Size - 1));
-        <<_:(Size - 1)/binary, C>> when C < 128, not ?IS_BLANK(C) -> Text;
-        _ -> trimmed(Text, trailing)
-    end.
-
-trimmed(Text, Ends) -> <<_/binary>> = unicode:characters_to_binary(string:trim(Text, Ends)).
+trimRight(Text) -> beamtalk_white_space:trim_right(Text).
 
 -spec isDigit(binary()) -> boolean().
 isDigit(<<C, Rest/binary>>) when C >= $0, C =< $9 -> Rest =:= <<>> orelse isDigit(Rest);
@@ -131,8 +142,23 @@ isAlpha(_) -> false.
 %%% Searching
 
 -spec 'includes:'(binary(), term()) -> boolean().
-'includes:'(Text, Item) ->
-    is_binary(Item) andalso beamtalk_graphemes:index_of(Text, Item) =/= nil andalso size(Item) =:= 1.
+'includes:'(Text, C) when is_integer(C) ->
+    beamtalk_graphemes:is_scalar(C) andalso 'includes:'(Text, <<C/utf8>>);
+'includes:'(Text, Item) when is_binary(Item), Item =/= <<>> ->
+    case binary:match(Text, Item) of
+        nomatch -> false;
+        {Start, _} -> has_grapheme(Item, Text, Start)
+    end;
+'includes:'(_Text, _Other) ->
+    false.
+
+%% Its bytes first occur at `Start', where they may be only a part of a grapheme, or several.
+has_grapheme(Item, Text, Start) ->
+    Index = index_at(Text, Start),
+    'at:'(Text, Index) =:= Item orelse has_grapheme(Item, beamtalk_graphemes:next('drop:'(Text, Index))).
+
+has_grapheme(Item, {Grapheme, Rest}) -> Grapheme =:= Item orelse has_grapheme(Item, beamtalk_graphemes:next(Rest));
+has_grapheme(_Item, done) -> false.
 
 -spec 'includesSubstring:'(binary(), term()) -> boolean().
 'includesSubstring:'(_Text, <<>>) -> true;
@@ -140,14 +166,29 @@ isAlpha(_) -> false.
 
 -spec 'startsWith:'(binary(), term()) -> boolean().
 'startsWith:'(Text, Prefix) ->
-    binary:longest_common_prefix([Text, string(Prefix, 'startsWith:')]) =:= byte_size(Prefix).
+    Size = byte_size(string(Prefix, 'startsWith:')),
+    Size =< byte_size(Text) andalso binary_part(Text, 0, Size) =:= Prefix.
 
 -spec 'endsWith:'(binary(), term()) -> boolean().
 'endsWith:'(Text, Suffix) ->
-    binary:longest_common_suffix([Text, string(Suffix, 'endsWith:')]) =:= byte_size(Suffix).
+    Size = byte_size(string(Suffix, 'endsWith:')),
+    Size =< byte_size(Text) andalso binary_part(Text, byte_size(Text), -Size) =:= Suffix.
 
 -spec 'indexOf:'(binary(), term()) -> pos_integer() | nil.
-'indexOf:'(Text, Part) -> beamtalk_graphemes:index_of(Text, string(Part, 'indexOf:')).
+'indexOf:'(_Text, <<>>) ->
+    nil;
+'indexOf:'(Text, Part) ->
+    case binary:match(Text, string(Part, 'indexOf:')) of
+        nomatch -> nil;
+        {Start, _} -> index_at(Text, Start)
+    end.
+
+%% Of the grapheme that holds the byte at this offset.
+index_at(Text, Offset) ->
+    case Text of
+        <<_:Offset/binary, C/utf8, _/binary>> -> size(binary_part(Text, 0, Offset + byte_size(<<C/utf8>>)));
+        _InsideACharacter -> index_at(Text, Offset - 1)
+    end.
 
 string(Text, _Selector) when is_binary(Text) -> Text;
 string(Other, Selector) -> beamtalk_argument:refuse(string, Other, {'String', Selector}).
@@ -165,7 +206,7 @@ lines(Text) ->
     end.
 
 -spec words(binary()) -> [binary()].
-words(Text) -> binary:split(trim(Text), [<<" ">>, <<"\t">>, <<"\n">>, <<"\r">>], [global, trim_all]).
+words(Text) -> beamtalk_white_space:words(Text).
 
 -spec 'replaceAll:with:'(binary(), binary(), term()) -> binary().
 'replaceAll:with:'(Text, Old, New) -> binary:replace(Text, Old, string(New, 'replaceAll:with:'), [global]).
@@ -176,15 +217,24 @@ words(Text) -> binary:split(trim(Text), [<<" ">>, <<"\t">>, <<"\n">>, <<"\r">>],
 %%% Conversion
 
 -spec asInteger(binary()) -> integer().
-asInteger(Text) -> binary_to_integer(Text).
+asInteger(Text) ->
+    try
+        binary_to_integer(Text)
+    catch
+        error:badarg -> unreadable(Text, asInteger, " is not an Integer")
+    end.
 
-%% The VM also takes a comma for the point, and stops reading at a NUL.
 -spec asFloat(binary()) -> float().
 asFloat(Text) ->
-    case binary:match(Text, [<<",">>, <<0>>]) of
-        nomatch -> binary_to_float(Text);
-        _ -> error(badarg)
+    case beamtalk_decimal:read_float(Text) of
+        {ok, Float} -> Float;
+        error -> unreadable(Text, asFloat, " is not a number that a Float can hold")
     end.
+
+-spec unreadable(binary(), atom(), string()) -> no_return().
+unreadable(Text, Selector, Problem) ->
+    Error = beamtalk_error:new(argument_error, 'String', Selector, <<"Nothing may stand around the number.">>),
+    beamtalk_error:raise(beamtalk_error:with_message(Error, [beamtalk_refusal:quoted(Text), Problem])).
 
 -spec asAtom(binary()) -> atom().
 asAtom(Text) -> binary_to_atom(Text).

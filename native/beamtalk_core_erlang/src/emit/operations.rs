@@ -53,7 +53,8 @@ impl<'m> Emitter<'m> {
                 let mut args = args.into_iter();
                 Expr::Map(std::iter::from_fn(|| args.next().zip(args.next())).collect())
             }
-            Op::Concat => Expr::Concat(args, self.line),
+            Op::Concat => self.concat(args),
+            Op::Arithmetic("/") => self.quotient(args),
             Op::Compare(operator @ ("<" | ">" | "=<" | ">=")) => self.ordering(operator, args),
             Op::Arithmetic(operator) | Op::Compare(operator) => self.call("erlang", operator, args),
             Op::Call(module, function) | Op::CallOut(module, function) => self.call(module, function, args),
@@ -79,6 +80,21 @@ impl<'m> Emitter<'m> {
             Op::RaiseAgain => self.call("erlang", "raise", args),
             Op::Stacktrace => Expr::BuildStacktrace(Box::new(args.remove(0))),
         }
+    }
+
+    /// The runtime is told, so that a text which is built piece by piece is never read again from its start.
+    fn concat(&mut self, parts: Vec<Expr>) -> Expr {
+        let [first @ Expr::Var(_), _, ..] = parts.as_slice() else { return Expr::Concat(parts, self.line) };
+        let joined = self.fresh();
+        let extended = self.call("beamtalk_text", "extended", vec![first.clone(), Expr::Var(joined)]);
+        Expr::bind(vec![joined], Expr::Concat(parts, self.line), extended)
+    }
+
+    /// The VM's own division is inexact for large Integers. `float/1` tells the Erlang compiler what the answer is.
+    fn quotient(&mut self, args: Vec<Expr>) -> Expr {
+        let quotient = self.fresh();
+        let as_float = self.call("erlang", "float", vec![Expr::Var(quotient)]);
+        Expr::bind(vec![quotient], self.call("beamtalk_number", "divide", args), as_float)
     }
 
     /// As a guard, it branches straight to the code for each answer. As a call, it would make a Boolean to test.

@@ -8,6 +8,9 @@ use super::{Exit, Lowering};
 use crate::constant::{CLASS_TAG, Constant};
 use crate::ir::{Op, Pattern, Test, Value};
 
+/// An Array of up to this many elements holds them in one tuple. The term of a longer one is the runtime's affair.
+pub(super) const FLAT_ARRAY: usize = 16;
+
 impl Lowering<'_> {
     pub(super) fn statements(&mut self, body: &[Statement]) -> ThreadedValue {
         let mut out = Prelude::default();
@@ -134,11 +137,14 @@ impl Lowering<'_> {
 
     fn array(&mut self, elements: &[Expr]) -> ThreadedValue {
         let mut out = Prelude::default();
-        let elements = self.exprs(&mut out, elements).into_iter().enumerate();
-        let pairs = elements.flat_map(|(index, element)| [Value::integer(index), element]).collect();
-        let data = self.run(&mut out, Op::Map, pairs);
-        let fields = vec![Value::atom(CLASS_TAG), Value::atom("Array"), Value::atom("data"), data];
-        let array = self.run(&mut out, Op::Map, fields);
+        let elements = self.exprs(&mut out, elements);
+        let array = if elements.len() <= FLAT_ARRAY {
+            let data = self.run(&mut out, Op::Tuple, elements);
+            self.run(&mut out, Op::Map, vec![Value::atom(CLASS_TAG), Value::atom("Array"), Value::atom("data"), data])
+        } else {
+            let list = self.list_of(&mut out, elements);
+            self.run(&mut out, Op::Call("beamtalk_array", "from_list"), vec![list])
+        };
         out.giving(array)
     }
 

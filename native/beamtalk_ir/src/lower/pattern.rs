@@ -3,10 +3,11 @@
 use beamtalk_semantics::selectors::{Domain, Treatment};
 use beamtalk_syntax::ast::{self, Expr, ExprKind, Name, PatternKind, Segment};
 
+use super::expr::FLAT_ARRAY;
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Target};
 use crate::constant::{CLASS_TAG, Constant};
-use crate::ir::{Body, Op, Part, Pattern, Route, SegmentFormat, Test, Value};
+use crate::ir::{Body, End, Op, Part, Pattern, Route, SegmentFormat, Test, Value};
 
 /// What happens to a pattern's variables, and when it does not fit.
 enum Use<'t, 'p> {
@@ -48,30 +49,57 @@ impl Lowering<'_> {
         out.giving(value)
     }
 
-    fn guard_operator<'e>(&self, guard: &'e Expr) -> Option<(Op, &'e Expr, &'e Expr)> {
+    fn guard_operator<'e>(&self, guard: &'e Expr) -> Option<(Treatment, &'e Expr, &'e ast::Message)> {
+        use Treatment::{Arithmetic, Equality, Ordering};
         let ExprKind::Send(left, message) = &guard.unparenthesised().kind else { return None };
-        let op = match self.resolved(message).treatment()? {
-            Treatment::Arithmetic(operator, Domain::Numbers) => Op::Arithmetic(operator),
-            Treatment::Ordering(operator) | Treatment::Equality(operator) => Op::Compare(operator),
-            _ => return None,
-        };
-        Some((op, left, &message.arguments[0]))
+        let treatment = self.resolved(message).treatment()?;
+        matches!(treatment, Arithmetic(_, Domain::Numbers) | Ordering(_) | Equality(_))
+            .then_some((treatment, left, message))
     }
 
-    /// Whether it has only variables, literals and operators, so that nothing is sent and an error means `false`.
+    /// Whether it has only variables, literals and operators, so that it changes nothing and an error means `false`.
     fn is_erlang_guard(&self, guard: &Expr) -> bool {
         match self.guard_operator(guard) {
-            Some((_, left, right)) => self.is_erlang_guard(left) && self.is_erlang_guard(right),
+            Some((_, left, message)) => self.is_erlang_guard(left) && self.is_erlang_guard(&message.arguments[0]),
             None => matches!(guard.unparenthesised().kind, ExprKind::Variable(_) | ExprKind::Literal(_)),
         }
     }
 
     fn erlang_guard(&mut self, guard: &Expr) -> ThreadedValue {
-        let Some((op, left, right)) = self.guard_operator(guard) else { return self.expr(guard) };
+        let Some((treatment, left, message)) = self.guard_operator(guard) else { return self.expr(guard) };
         let mut out = Prelude::default();
-        let args = [left, right].map(|operand| out.splice(self.erlang_guard(operand)));
-        let value = self.run(&mut out, op, args.into());
+        let args = [left, &message.arguments[0]].map(|operand| out.splice(self.erlang_guard(operand)));
+        let value = out.splice(match treatment {
+            Treatment::Arithmetic(operator, _) => self.operation(Op::Arithmetic(operator), args.into()),
+            Treatment::Equality(operator) => self.operation(Op::Compare(operator), args.into()),
+            Treatment::Ordering(operator) => self.guard_ordering(&message.selector.text, operator, &args),
+            _ => unreachable!("a guard's operator is one of these"),
+        });
         out.giving(value)
+    }
+
+    /// `<` or one of its kin, for a receiver that is a number.
+    pub(super) fn number_order(&mut self, selector: &str, operator: &'static str, args: &[Value]) -> ThreadedValue {
+        let mut out = Prelude::default();
+        let message = vec![args[0].clone(), Value::atom(selector), args[1].clone()];
+        let refusal = self.raise(Prelude::default(), Op::Call("beamtalk_term_order", "incomparable"), message);
+        self.require(&mut out, args[1].clone(), Pattern::Is(Test::Number), refusal);
+        let answer = self.run(&mut out, Op::Compare(operator), args.to_vec());
+        out.giving(answer)
+    }
+
+    fn guard_ordering(&mut self, selector: &str, operator: &'static str, args: &[Value; 2]) -> ThreadedValue {
+        self.join_value(Vec::new(), |this, done| {
+            let number = this.arm(done, Pattern::Is(Test::Number), |this| this.number_order(selector, operator, args));
+            let other = this.arm(done, Pattern::Any, |this| {
+                let mut out = Prelude::default();
+                let argument = this.list_of(&mut out, vec![args[1].clone()]);
+                let message = vec![args[0].clone(), Value::atom(selector), argument];
+                let answer = this.run(&mut out, Op::Call("beamtalk_dispatch", "send"), message);
+                out.giving(answer)
+            });
+            End::Case(args[0].clone(), vec![number, other]).into()
+        })
     }
 
     pub(super) fn destructure(&mut self, out: &mut Prelude, pattern: &ast::Pattern, value: Value) {
@@ -242,13 +270,16 @@ impl Lowering<'_> {
         subject: &Value,
         purpose: &mut Use<'_, 'p>,
     ) {
-        let fields = [(CLASS_TAG, Part::Constant(Constant::atom("Array"))), ("data", Part::Bind(self.temporary()))];
-        let data = self.test(out, subject.clone(), record(fields), purpose).remove(0);
-        let size = self.run(out, Op::Call("erlang", "map_size"), vec![data.clone()]);
-        let comparison = Op::Compare(if has_rest { ">=" } else { "=:=" });
-        self.test_that(out, comparison, vec![size, Value::integer(parts.len())], purpose);
-        let entries = Pattern::Map((0usize..).map(Constant::integer).zip(self.fresh_parts(parts.len())).collect());
-        let elements = self.test(out, data, entries, purpose);
+        let data = if has_rest || parts.len() > FLAT_ARRAY {
+            let how = Value::atom(if has_rest { "at_least" } else { "exactly" });
+            let args = vec![subject.clone(), how, Value::integer(parts.len())];
+            self.run(out, Op::Call("beamtalk_array", "leading"), args)
+        } else {
+            let fields = [(CLASS_TAG, Part::Constant(Constant::atom("Array"))), ("data", Part::Bind(self.temporary()))];
+            self.test(out, subject.clone(), record(fields), purpose).remove(0)
+        };
+        let tuple = Pattern::Tuple(self.fresh_parts(parts.len()));
+        let elements = self.test(out, data, tuple, purpose);
         self.fit_all(out, parts, elements, purpose);
     }
 
