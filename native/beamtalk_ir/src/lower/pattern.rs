@@ -151,9 +151,7 @@ impl Lowering<'_> {
                         let args = vec![held, Constant::from(literal).into()];
                         self.test_that(out, Op::Call("beamtalk_result", "has_reason"), args, purpose);
                     }
-                    PatternKind::Tuple(_) | PatternKind::Array(..) | PatternKind::Map(_) | PatternKind::Binary(_)
-                        if !is_ok =>
-                    {
+                    PatternKind::Tuple(_) if !is_ok => {
                         let reason = self.run(out, Op::Call("beamtalk_result", "reason"), vec![held]);
                         self.fit(out, &arguments[0], reason, purpose);
                     }
