@@ -25,9 +25,16 @@ compile(Source, Options) ->
     end.
 
 %% @doc The first half of `compile/2', for a caller that chooses how `beamtalk_beam' finishes.
+%% A test may set the application's `route', to have a whole system compiled another way.
 -spec to_core(binary(), map()) ->
     {ok, {cerl:c_module() | none, Manifest :: map()}, Warnings :: [diagnostic()]} | {error, [diagnostic()]}.
-to_core(Source, Options) -> run(forms, Source, Options).
+to_core(Source, Options) ->
+    case application:get_env(beamtalk_compiler, route) of
+        undefined -> forms(Source, Options);
+        {ok, Route} -> Route(fun forms/2, Source, Options)
+    end.
+
+forms(Source, Options) -> run(forms, Source, Options).
 
 %% @doc The errors and warnings of `compile/2', without making code or lowering.
 -spec check(binary(), map()) -> [diagnostic()].

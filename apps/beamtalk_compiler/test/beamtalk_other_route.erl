@@ -20,25 +20,12 @@ to_core(text, Usual, Source, Options) ->
 %% @doc Takes a route and scripts as plain arguments, and runs the scripts with all their code compiled by that route.
 main() ->
     [Route | Scripts] = init:get_plain_arguments(),
-    reroute(list_to_atom(Route)),
     {ok, _} = application:ensure_all_started(beamtalk),
+    Rerouted = fun(Usual, Source, Options) -> to_core(list_to_atom(Route), Usual, Source, Options) end,
+    ok = application:set_env(beamtalk_compiler, route, Rerouted),
     Scratch = beamtalk_script_run:open_scratch_workspace(),
     Results = [beamtalk_script_run:file(Script, #{warnings => hide}) || Script <- Scripts],
     beamtalk_script_run:close_scratch_workspace(Scratch),
     Failed = [Result || #{failures := [_ | _]} = Result <- Results],
     io:put_chars(lists:map(fun beamtalk_script_runner:format_failures/1, Failed)),
     halt(min(1, length(Failed))).
-
-%% Loads a `beamtalk_compiler' whose `to_core/2' comes here.
-reroute(Route) ->
-    Path = code:which(beamtalk_compiler),
-    {ok, {_, [{abstract_code, {_, Forms}}]}} = beam_lib:chunks(Path, [abstract_code]),
-    Text = io_lib:format("to_core(S, O) -> ~s:to_core(~s, fun usual/2, S, O).", [?MODULE, Route]),
-    {ok, Tokens, _} = erl_scan:string(lists:flatten(Text)),
-    {ok, Rerouted} = erl_parse:parse_form(Tokens),
-    Replace = fun
-        ({function, Place, to_core, 2, Clauses}) -> [Rerouted, {function, Place, usual, 2, Clauses}];
-        (Form) -> [Form]
-    end,
-    {ok, Module, Beam} = compile:forms(lists:flatmap(Replace, Forms)),
-    {module, Module} = code:load_binary(Module, Path, Beam).

@@ -26,6 +26,8 @@ pub struct Owner {
     pub fields: Vec<String>,
     pub has_class_vars: bool,
     pub native: Option<String>,
+    /// A subclass of TestCase, which may assign its fields although it is a Value.
+    pub is_test: bool,
 }
 
 impl Owner {
@@ -116,6 +118,7 @@ impl Hierarchy {
             fields: ancestry.iter().flat_map(|class| class.variables(Side::Instance)).map(str::to_owned).collect(),
             has_class_vars: ancestry.iter().any(|class| !class.class_vars.is_empty()),
             native: ancestry.first().and_then(|class| class.native.clone()),
+            is_test: name != "TestCase" && descends(name, &ancestry, "TestCase"),
         }
     }
 

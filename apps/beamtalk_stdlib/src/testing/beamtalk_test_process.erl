@@ -114,12 +114,15 @@ serve(Run, Owner) ->
     end.
 
 prepare(#run{shared = unprepared} = Run) ->
-    case step("setUpOnce failed: ", fun() -> send(instance(#{}, Run), setUpOnce) end, Run) of
+    case prepare("setUpOnce failed: ", fun() -> send(instance(#{}, Run), setUpOnce) end, Run) of
         {passed, Fixture, Assigned} -> Run#run{shared = {ok, Assigned#{suiteFixture => Fixture}}};
         {Outcome, _, _} -> Run#run{shared = Outcome}
     end;
 prepare(Run) ->
     Run.
+
+prepare(Prefix, Hook, #run{notes = Notes} = Run) ->
+    step(Prefix, fun() -> beamtalk_test_notes:share_fields(Notes, Hook) end, Run).
 
 run_next(Selector, #run{left = []} = Run) ->
     Outcome = run_test(Selector, Run),
@@ -133,13 +136,8 @@ clean_up(#run{}) ->
     passed.
 
 run_test(Selector, #run{shared = {ok, Shared}} = Run) ->
-    SetUp = fun() ->
-        Blank = instance(Shared, Run),
-        {Blank, send(Blank, setUp)}
-    end,
-    case step("setUp failed: ", SetUp, Run) of
-        {passed, {Blank, Answer}, Prepared} ->
-            Test = set_up(Blank, Answer, Prepared),
+    case prepare("setUp failed: ", fun() -> set_up(instance(Shared, Run), Run) end, Run) of
+        {passed, Test, _} ->
             {Outcome, _, Assigned} = step("", fun() -> send(Test, Selector) end, Run),
             {Ending, _, _} = step("tearDown failed: ", fun() -> send(maps:merge(Test, Assigned), tearDown) end, Run),
             after_hook(Outcome, Ending);
@@ -149,12 +147,15 @@ run_test(Selector, #run{shared = {ok, Shared}} = Run) ->
 run_test(_Selector, #run{shared = Outcome}) ->
     Outcome.
 
-%% What `setUp' or any method that it called has assigned, and over that the changes in the instance that it answered.
-set_up(#{'$beamtalk_class' := Class} = Blank, #{'$beamtalk_class' := Class} = Answer, Assigned) ->
-    Changed = maps:filter(fun(Field, Value) -> maps:find(Field, Blank) =/= {ok, Value} end, Answer),
-    maps:merge(maps:merge(Blank, Assigned), maps:remove(suiteFixture, Changed));
-set_up(Blank, _Answer, Assigned) ->
-    maps:merge(Blank, Assigned).
+%% `setUp' may answer a copy, or an instance that it has made itself.
+set_up(Blank, #run{class = Class, notes = Notes}) ->
+    case send(Blank, setUp) of
+        #{'$beamtalk_class' := Class} = Answer ->
+            Test = beamtalk_test_notes:current(Answer),
+            beamtalk_test_notes:attach(Notes, Test#{suiteFixture => map_get(suiteFixture, Blank)});
+        _ ->
+            beamtalk_test_notes:current(Blank)
+    end.
 
 after_hook({failed, #{message := Message} = Failure}, {failed, #{message := More}}) ->
     {failed, Failure#{message := <<Message/binary, "\n  ", More/binary>>}};

@@ -192,6 +192,7 @@ impl Lowering<'_> {
             is_built: true,
             side: Side::Class,
             is_stateful: effects.touches_fields(),
+            is_test: false,
         };
         let key = self.advance(Slot::Key);
         let mut first = Prelude::default();

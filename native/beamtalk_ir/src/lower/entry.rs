@@ -28,7 +28,8 @@ pub fn lower_method(context: Context, defined: &DefinedMethod, name: String) -> 
     let key = if side == Side::Class { format!("{} class", owner.name) } else { owner.name.clone() };
 
     let mut method = lower(context, analysis, (format!("{key}>>{selector}"), name), syntax.span, |this| {
-        this.frame.home = Home { receiver: Some(METHOD_SELF), is_built: false, side, is_stateful };
+        let is_test = owner.is_test && side == Side::Instance;
+        this.frame.home = Home { receiver: Some(METHOD_SELF), is_built: false, side, is_stateful, is_test };
         this.frame.values.insert(Slot::Key, Value::atom(&key));
         this.frame.sends_operators = unit.is_draft();
         let params: Vec<LocalId> = (METHOD_SELF..=syntax.signature.params.len()).collect();

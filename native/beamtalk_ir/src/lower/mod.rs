@@ -80,6 +80,8 @@ struct Home {
     side: Side,
     /// Whether it takes and answers the state.
     is_stateful: bool,
+    /// Whether `self` is a test case, whose runner is told of each assignment.
+    is_test: bool,
 }
 
 /// The function that is being lowered.

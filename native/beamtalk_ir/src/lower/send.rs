@@ -145,6 +145,9 @@ impl Lowering<'_> {
         };
         let from = from.map(|parts| self.run(&mut out, Op::Tuple, parts));
         let is_own = receiver.is_own();
+        if is_own {
+            operands[0] = self.up_to_date(&mut out, operands[0].clone());
+        }
 
         let result = if is_own && self.has(Slot::State) {
             operands.extend(std::iter::once(self.current(Slot::State)).chain(from));

@@ -77,12 +77,18 @@ impl Lowering<'_> {
         self.frame.home.is_stateful && self.frame.home.receiver == Some(object)
     }
 
+    /// `self`, and in a test case with what the methods that its `setUp` called have assigned.
+    pub(super) fn up_to_date(&mut self, out: &mut Prelude, own: Value) -> Value {
+        if self.frame.home.is_test { self.run(out, Op::Call("beamtalk_test_notes", "current"), vec![own]) } else { own }
+    }
+
     pub(super) fn read_field(&mut self, name: &Name) -> ThreadedValue {
         let mut out = Prelude::default();
         let local = self.local(name);
         let object = out.splice(self.read_local(local));
         let get = Op::GetField(name.text.clone());
         let value = if !self.owns_state(local) {
+            let object = self.up_to_date(&mut out, object);
             self.run(&mut out, get, vec![object.clone(), object])
         } else if self.has(Slot::State) {
             self.run(&mut out, get, vec![self.current(Slot::State), object])
@@ -98,7 +104,10 @@ impl Lowering<'_> {
         let object = out.splice(self.read_local(local));
         let put = Op::PutField(name.text.clone());
         if !self.owns_state(local) {
-            let copy = self.run(out, put, vec![object, value]);
+            let mut copy = self.run(out, put, vec![object, value]);
+            if self.frame.home.is_test {
+                copy = self.run(out, Op::Call("beamtalk_test_notes", "assigned"), vec![copy, Value::atom(&name.text)]);
+            }
             self.write_local(out, local, copy);
         } else if self.has(Slot::State) {
             self.update(out, Slot::State, put, vec![self.current(Slot::State), value]);
