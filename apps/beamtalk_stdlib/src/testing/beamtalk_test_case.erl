@@ -4,10 +4,22 @@
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
--export([fail/2, mismatch/3, should/3, skip/2]).
+-export([fail/2, matched/2, mismatch/3, should/3, skip/2]).
 
 -spec fail(map(), term()) -> no_return().
 fail(Test, Text) -> raise(Test, error_with(assertion_failed, beamtalk_print:display(Text))).
+
+%% @doc A test that checks a failure's message or kind has expected it.
+-spec matched(map(), term()) -> nil.
+matched(Test, Actual) ->
+    Parts = [Actual | elements(Actual)],
+    beamtalk_test_notes:forgive(Test, fun(_When, Exception) ->
+        #beamtalk_error{message = Message, kind = Kind} = beamtalk_exception:error_of(Exception),
+        lists:any(fun(Part) -> Part =:= Message orelse Part =:= Kind end, Parts)
+    end).
+
+elements(List) when length(List) >= 0 -> List;
+elements(_Other) -> [].
 
 %% @doc A failure that keeps both values, so that a report can tell `1' from `"1"'.
 -spec mismatch(map(), term(), term()) -> no_return().
@@ -26,7 +38,7 @@ should(Test, Block, Kind) ->
     Mark = beamtalk_test_notes:mark(),
     case raised_by(Block) of
         {raised, Kind} when Kind =:= assertion_failed; Kind =:= bunit_skip ->
-            beamtalk_test_notes:forgive(Test, Mark);
+            beamtalk_test_notes:forgive(Test, fun(When, _Exception) -> When > Mark end);
         {raised, Kind} ->
             nil;
         {raised, Other} ->

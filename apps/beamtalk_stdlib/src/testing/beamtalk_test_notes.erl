@@ -49,11 +49,14 @@ raised(Test, Exception) -> note(Test, {{raised, mark()}, Exception}).
 -spec mark() -> integer().
 mark() -> erlang:unique_integer([monotonic]).
 
-%% @doc Forgets what was raised since the mark, because the test expected it.
--spec forgive(map(), Mark :: integer()) -> nil.
-forgive(Test, Mark) ->
-    Since = [{{{raised, '$1'}, '_'}, [{'>', '$1', Mark}], [true]}],
-    _ = in_table(Test, fun(Notes) -> ets:select_delete(Notes, Since) end, 0),
+%% @doc Forgets the exceptions that the test expected.
+-spec forgive(map(), IsExpected :: fun((Mark :: integer(), beamtalk_exception:exception()) -> boolean())) -> nil.
+forgive(Test, IsExpected) ->
+    Forgive = fun(Notes) ->
+        Raised = ets:match(Notes, {{raised, '$1'}, '$2'}),
+        [ets:delete(Notes, {raised, When}) || [When, Exception] <- Raised, IsExpected(When, Exception)]
+    end,
+    _ = in_table(Test, Forgive, []),
     nil.
 
 %% @doc The assigned fields and the exceptions in order. The notes are then empty.
