@@ -19,7 +19,7 @@ name(Symbol, Place) ->
 
 -spec asDictionary(view()) -> #{atom() => term()}.
 asDictionary(#{scope := globals}) -> beamtalk_globals:all();
-asDictionary(#{scope := {session, Id}}) -> beamtalk_session_object:variables(Id).
+asDictionary(#{scope := {session, Id}}) -> beamtalk_session_by_id:variables(Id).
 
 -spec at(view(), term()) -> term().
 at(View, Key) -> hd(matches(View, Key) ++ [nil]).
@@ -36,7 +36,7 @@ at(#{scope := Scope}, Key, Value) ->
     Name = name(Key, {'BindingsView', 'at:put:'}),
     case Scope of
         globals -> beamtalk_workspace:bind(Name, Value);
-        {session, Id} -> beamtalk_session_object:write(Id, {put, Name, Value})
+        {session, Id} -> beamtalk_session_by_id:write(Id, {put, Name, Value})
     end,
     Value.
 
@@ -45,6 +45,6 @@ removeKey(#{scope := Scope}, Key) ->
     Name = name(Key, {'BindingsView', 'removeKey:'}),
     case Scope of
         globals -> beamtalk_workspace:unbind(Name);
-        {session, Id} -> beamtalk_session_object:write(Id, {remove, Name})
+        {session, Id} -> beamtalk_session_by_id:write(Id, {remove, Name})
     end,
     nil.

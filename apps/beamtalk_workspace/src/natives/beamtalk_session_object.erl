@@ -2,7 +2,6 @@
 -module(beamtalk_session_object).
 
 -export([new/1, evaluating/0, withId/1, bindings/1, resolve/2, clear/1]).
--export([variables/1, write/2]).
 -export_type([object/0]).
 
 -type object() :: #{'$beamtalk_class' := 'Session', id := binary()}.
@@ -26,13 +25,14 @@ withId(Id) ->
 
 -spec bindings(object()) -> beamtalk_bindings_view:view().
 bindings(#{id := Id}) ->
-    _ = session(Id),
+    _ = beamtalk_session_by_id:fetch(Id),
     beamtalk_bindings_view:new({session, Id}).
 
 -spec resolve(object(), term()) -> term().
 resolve(#{id := Id}, Given) ->
     Name = beamtalk_bindings_view:name(Given, {'Session', 'resolve:'}),
-    case {maps:find(Name, variables(Id)), beamtalk_globals:find(Name), beamtalk_namespace:find_class(Name)} of
+    Variables = beamtalk_session_by_id:variables(Id),
+    case {maps:find(Name, Variables), beamtalk_globals:find(Name), beamtalk_namespace:find_class(Name)} of
         {{ok, Value}, _, _} -> Value;
         {_, {ok, Value}, _} -> Value;
         {_, _, {ok, Class}} -> Class;
@@ -41,26 +41,5 @@ resolve(#{id := Id}, Given) ->
 
 -spec clear(object()) -> nil.
 clear(#{id := Id}) ->
-    write(Id, clear),
+    beamtalk_session_by_id:write(Id, clear),
     nil.
-
--spec variables(Id :: binary()) -> #{atom() => term()}.
-variables(Id) ->
-    Session = session(Id),
-    case beamtalk_session:current() of
-        Session -> beamtalk_variables:values(beamtalk_variables:snapshot());
-        _ -> beamtalk_session:variables(Session)
-    end.
-
-%% @doc Takes effect when the session's input has finished.
--spec write(Id :: binary(), beamtalk_variables:write()) -> ok.
-write(Id, Write) ->
-    session(Id) =:= beamtalk_session:current() orelse
-        beamtalk_workspace_error:raise(cross_session_mutation_unsupported, "Cannot change another session's variables"),
-    beamtalk_variables:defer(Write).
-
-session(Id) ->
-    case lists:keyfind(Id, 1, beamtalk_session:all()) of
-        {Id, Session} -> Session;
-        false -> beamtalk_workspace_error:raise(session_not_found, ["The session ", Id, " has ended"])
-    end.
