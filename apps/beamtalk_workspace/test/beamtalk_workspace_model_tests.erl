@@ -37,7 +37,7 @@ run(Seed, Steps) ->
 follow([], _Models, _Trail) ->
     ok;
 follow([Step | Steps], Models, Trail) ->
-    Operations = operations(10 * Step),
+    Operations = operations(lists:nth(Step div 8 rem length(?CLASSES) + 1, ?CLASSES), 10 * Step),
     Done = lists:zip(Operations, at_once(Operations)),
     View = view(),
     Possible = [After || Model <- Models, Order <- orders(Done), After <- play(Order, Model)],
@@ -62,12 +62,14 @@ play([{Operation, Outcome} | Rest], Model) ->
 
 %%% Operations
 
-operations(Value) ->
-    Class = pick(?CLASSES),
+%% A class is worked on for some steps, so that its changes pile up.
+operations(Class, Value) ->
     case rand:uniform(100) of
         N when N =< 3 -> [restart];
         N when N =< 9 -> [{edit, file(Class), pick(?SELECTORS), Value}];
-        N when N =< 40 -> [operation(Class, Value + Offset) || Offset <- lists:seq(1, pick([2, 3]))];
+        N when N =< 17 -> [{reload, Class}, {flush, false}];
+        N when N =< 22 -> [undo, {patch, Class, pick(?SELECTORS), Value + 1}];
+        N when N =< 45 -> [operation(Class, Value + Offset) || Offset <- lists:seq(1, pick([2, 3]))];
         _ -> [operation(Class, Value)]
     end.
 
