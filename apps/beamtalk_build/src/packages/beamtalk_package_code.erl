@@ -10,14 +10,14 @@
 -spec expose(Application :: string(), Ebin :: string(), Priv :: string()) -> ok.
 expose(Application, Ebin, Priv) ->
     _ = filelib:ensure_path(Application),
-    _ = [link(filename:join(Application, "priv"), Priv) || filelib:is_dir(Priv)],
-    case link(filename:join(Application, "ebin"), Ebin) of
+    _ = [symlink(filename:join(Application, "priv"), Priv) || filelib:is_dir(Priv)],
+    case symlink(filename:join(Application, "ebin"), Ebin) of
         ok -> _ = code:add_patha(filename:join(Application, "ebin"));
         {error, _NoLinksHere} -> _ = code:add_patha(Ebin)
     end,
     ok.
 
-link(Link, Target) ->
+symlink(Link, Target) ->
     Way = beamtalk_build_files:relative(Target, filename:dirname(Link)),
     case file:read_link(Link) of
         {ok, Way} ->

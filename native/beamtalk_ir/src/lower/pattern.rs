@@ -78,16 +78,6 @@ impl Lowering<'_> {
         out.giving(value)
     }
 
-    /// `<` or one of its kin, for a receiver that is a number.
-    pub(super) fn number_order(&mut self, selector: &str, operator: &'static str, args: &[Value]) -> ThreadedValue {
-        let mut out = Prelude::default();
-        let message = vec![args[0].clone(), Value::atom(selector), args[1].clone()];
-        let refusal = self.raise(Prelude::default(), Op::Call("beamtalk_term_order", "incomparable"), message);
-        self.require(&mut out, args[1].clone(), Pattern::Is(Test::Number), refusal);
-        let answer = self.run(&mut out, Op::Compare(operator), args.to_vec());
-        out.giving(answer)
-    }
-
     fn guard_ordering(&mut self, selector: &str, operator: &'static str, args: &[Value; 2]) -> ThreadedValue {
         self.join_value(Vec::new(), |this, done| {
             let number = this.arm(done, Pattern::Is(Test::Number), |this| this.number_order(selector, operator, args));

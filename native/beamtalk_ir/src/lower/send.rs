@@ -106,12 +106,25 @@ impl Lowering<'_> {
         self.join_value(self.state_slot(), |this, done| {
             let mut arms = Vec::new();
             for (pattern, (op, args)) in paths {
-                arms.push(this.arm(done, pattern, |this| this.operation(op, args)));
+                arms.push(this.arm(done, pattern, |this| match op {
+                    Op::Compare(operator) => this.number_order(row.selector, operator, &args),
+                    _ => this.operation(op, args),
+                }));
             }
             let subject = operands[0].clone();
             arms.push(this.arm(done, Pattern::Any, |this| this.dispatch(receiver, row.selector, operands)));
             End::Case(subject, arms).into()
         })
+    }
+
+    /// `<` or one of its kin, for a receiver that is a number.
+    pub(super) fn number_order(&mut self, selector: &str, operator: &'static str, args: &[Value]) -> ThreadedValue {
+        let mut out = Prelude::default();
+        let message = vec![args[0].clone(), Value::atom(selector), args[1].clone()];
+        let refusal = self.raise(Prelude::default(), Op::Call("beamtalk_term_order", "incomparable"), message);
+        self.require(&mut out, args[1].clone(), Pattern::Is(Test::Number), refusal);
+        let answer = self.run(&mut out, Op::Compare(operator), args.to_vec());
+        out.giving(answer)
     }
 
     fn intrinsic(
