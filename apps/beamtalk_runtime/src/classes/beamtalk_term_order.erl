@@ -32,5 +32,6 @@ incomparable(Receiver, Selector, Argument) ->
     Hint = ["A number has no order with anything else: ", operand(Receiver), " was compared with ", operand(Argument)],
     beamtalk_error:raise_type_error(beamtalk_object:class_name(Receiver), Selector, Hint).
 
-operand(Simple) when is_number(Simple); is_atom(Simple) -> beamtalk_print:element(Simple);
+operand(Simple) when is_number(Simple); is_boolean(Simple); Simple =:= nil -> beamtalk_term_text:excerpt(Simple);
+operand(Symbol) when is_atom(Symbol) -> [$#, atom_to_binary(Symbol)];
 operand(Other) -> ["an instance of ", beamtalk_class_name:text(beamtalk_object:class_name(Other))].

@@ -18,8 +18,7 @@
 current(#{?TAG := Class} = Value) when is_atom(Class) ->
     case beamtalk_layout:of_class(Class) of
         #{is_record := IsRecord, names := Names, fields := Fields} ->
-            Missing = [Field || #{name := Name} = Field <- Fields, not is_map_key(Name, Value)],
-            Filled = lists:foldl(fun fill/2, Value, Missing),
+            Filled = filled(Fields, Value),
             case IsRecord andalso map_size(Filled) > length(Names) + 1 of
                 true -> maps:with([?TAG | Names], Filled);
                 false -> Filled
@@ -30,7 +29,9 @@ current(#{?TAG := Class} = Value) when is_atom(Class) ->
 current(Other) ->
     Other.
 
-fill(#{name := Name} = Field, Value) -> Value#{Name => beamtalk_object:default(Field)}.
+filled([], Value) -> Value;
+filled([#{name := Name} | Fields], Value) when is_map_key(Name, Value) -> filled(Fields, Value);
+filled([#{name := Name} = Field | Fields], Value) -> filled(Fields, Value#{Name => beamtalk_object:default(Field)}).
 
 %% @doc The same for every Value inside the term too.
 -spec current_throughout(term()) -> term().
@@ -86,11 +87,16 @@ fields(Value) -> lists:keysort(1, maps:to_list(current(Value))).
 
 %% @doc The key under which a Dictionary that lacks `Key' has an equal one, or else the form in which to add it.
 -spec key_in(map(), term()) -> term().
-key_in(Dictionary, Key) when ?IS_COMPOUND(Key) ->
-    Current = refreshed(Key),
+key_in(Dictionary, Key) ->
+    case history() of
+        [] -> current(Key);
+        History -> search(Dictionary, current_throughout(Key), History)
+    end.
+
+search(Dictionary, Current, History) ->
     Candidates =
         try
-            [Current | [rewrite(fun(Value) -> as_of(Shapes, Value) end, Current) || Shapes <- history()]]
+            [Current | [rewrite(fun(Value) -> as_of(Shapes, Value) end, Current) || Shapes <- History]]
         catch
             throw:field_is_gone -> maps:keys(Dictionary)
         end,
@@ -98,9 +104,7 @@ key_in(Dictionary, Key) when ?IS_COMPOUND(Key) ->
     case lists:search(IsIt, Candidates) of
         {value, Stored} -> Stored;
         false -> Current
-    end;
-key_in(_Dictionary, Key) ->
-    Key.
+    end.
 
 %% What a field that is gone held cannot be known, so then every key has to be tried.
 as_of(Shapes, #{?TAG := Class} = Value) ->

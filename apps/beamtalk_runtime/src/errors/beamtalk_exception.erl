@@ -100,7 +100,7 @@ caught_at(Exception, Stack) ->
 catches(nil, _Name) -> true;
 catches(Filter, Name) when is_atom(Filter) ->
     IsNamed = fun(Class) -> Class =:= Filter orelse beamtalk_class_name:shown(Class) =:= Filter end,
-    lists:any(IsNamed, beamtalk_class:ancestry(Name));
+    lists:any(IsNamed, beamtalk_hierarchy:ancestry(Name));
 catches(?CLASS_OBJECT(Filter), Name) -> beamtalk_hierarchy:is_kind_of(Name, Filter);
 catches(_NoClass, _Name) -> false.
 

@@ -10,7 +10,7 @@
 -include("beamtalk_terms.hrl").
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
--export([remove_alias/1, check/1, await_change/0]).
+-export([remove_alias/1, check/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
@@ -24,10 +24,10 @@
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{hibernate_after, 200}]).
 
 %% @doc Defines everything in the manifests, or nothing.
--spec install([map()]) -> result(installed()).
+-spec install([beamtalk_manifest:t()]) -> result(installed()).
 install(Manifests) -> change(fun() -> define(Manifests) end).
 
--spec patch(module(), map()) -> result(ok).
+-spec patch(module(), beamtalk_manifest:method()) -> result(ok).
 patch(Module, Method) -> change(fun() -> put_method(Module, Method) end).
 
 %% @doc Puts back a method that was once in the table.
@@ -60,12 +60,6 @@ set_doc(Name, Side, Selector, Doc) ->
             Info -> beamtalk_method_table:update_info(place(Info), Info#{doc := Doc})
         end
     end).
-
-%% @doc Returns once the change that is under way, if any, is whole.
--spec await_change() -> ok.
-await_change() ->
-    {ok, ok} = change(fun() -> ok end),
-    ok.
 
 %% @doc Whether a single change would be refused. It reads the tables in the caller.
 -spec check({patch | remove_method, atom(), beamtalk_class:side(), atom()} | {remove_class, atom()}) -> result(ok).

@@ -3,7 +3,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([string/1, display/1, element/1, elements/3, structural/1, term/1, excerpt/1]).
+-export([string/1, display/1, element/1, elements/3, structural/1]).
 
 -define(MAX_DEPTH, 5).
 -define(MAX_FIELDS, 50).
@@ -35,7 +35,7 @@ element(Value) ->
 
 -spec not_text(term(), term()) -> no_return().
 not_text(Value, Answer) ->
-    Hint = ["It must answer a String, not ", excerpt(Answer), "."],
+    Hint = ["It must answer a String, not ", beamtalk_term_text:excerpt(Answer), "."],
     beamtalk_error:raise_type_error(beamtalk_object:class_name(Value), printString, Hint).
 
 %% @doc The elements, separated by commas, between `Open' and `Close'. Erlang may hand over an improper list.
@@ -80,13 +80,3 @@ character_start(Text, Offset) ->
         16#80 when Offset > 0 -> character_start(Text, Offset - 1);
         _ -> Offset
     end.
-
-%% @doc Any term as Erlang writes it, on one line.
--spec term(term()) -> binary().
-term(Term) -> formatted("~0tp", [Term], []).
-
-%% @doc The same, shortened to fit a hint.
--spec excerpt(term()) -> binary().
-excerpt(Term) -> formatted("~0tp", [Term], [{chars_limit, 200}]).
-
-formatted(Format, Args, Options) -> <<_/binary>> = unicode:characters_to_binary(io_lib:format(Format, Args, Options)).

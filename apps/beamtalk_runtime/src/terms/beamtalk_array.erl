@@ -4,6 +4,8 @@
 
 -compile({no_auto_import, [size/1]}).
 
+-include("beamtalk_terms.hrl").
+
 -export([from_list/1, to_list/1, size/1, at/2, put/3, batch/2, leading/3]).
 -export_type([t/0]).
 
@@ -12,18 +14,18 @@
 -define(SLOT(Offset, Shift), ((Offset bsr Shift) band (?WIDTH - 1) + 1)).
 
 -type t() ::
-    #{'$beamtalk_class' := 'Array', data := tuple()}
-    | #{'$beamtalk_class' := 'Array', shift := pos_integer(), size := pos_integer(), tree := tuple()}.
+    #{?TAG := 'Array', data := tuple()}
+    | #{?TAG := 'Array', shift := pos_integer(), size := pos_integer(), tree := tuple()}.
 
 -spec from_list(list()) -> t().
 from_list(Elements) ->
     case length(Elements) of
-        Size when Size =< ?WIDTH -> #{'$beamtalk_class' => 'Array', data => list_to_tuple(Elements)};
+        Size when Size =< ?WIDTH -> #{?TAG => 'Array', data => list_to_tuple(Elements)};
         Size -> tree(grouped(Elements), ?BITS, Size)
     end.
 
 tree(Nodes, Shift, Size) when length(Nodes) =< ?WIDTH ->
-    #{'$beamtalk_class' => 'Array', shift => Shift, size => Size, tree => list_to_tuple(Nodes)};
+    #{?TAG => 'Array', shift => Shift, size => Size, tree => list_to_tuple(Nodes)};
 tree(Nodes, Shift, Size) ->
     tree(grouped(Nodes), Shift + ?BITS, Size).
 
@@ -81,7 +83,7 @@ batch(#{tree := Tree, shift := Shift}, Offset) ->
 
 %% @doc For a pattern: a tuple of the first `Count' elements of an Array that has `exactly' or `at_least' so many.
 -spec leading(term(), exactly | at_least, non_neg_integer()) -> tuple() | false.
-leading(#{'$beamtalk_class' := 'Array'} = Array, How, Count) ->
+leading(#{?TAG := 'Array'} = Array, How, Count) ->
     (size(Array) =:= Count orelse size(Array) > Count andalso How =:= at_least) andalso
         list_to_tuple([at(Array, Index) || Index <- lists:seq(1, Count)]);
 leading(_Other, _How, _Count) ->

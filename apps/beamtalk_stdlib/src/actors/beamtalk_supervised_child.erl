@@ -1,6 +1,8 @@
 %% @doc The children of a Beamtalk supervisor: their OTP specifications, and the functions that start them.
 -module(beamtalk_supervised_child).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([specs/2, template/2, start_link/3, reference/1]).
 
 -type child() :: beamtalk_actor:actor() | beamtalk_supervisor:handle().
@@ -42,7 +44,7 @@ template(Supervisor, ChildClass) ->
         beamtalk_error:raise_type_error(Supervisor, childClass, <<"It must answer an actor class.">>),
     (spec(Supervisor, ChildClass))#{start := {?MODULE, start_link, [beamtalk_class:name(ChildClass)]}}.
 
-kind({beamtalk_object, _, Class, class}) ->
+kind(?CLASS_OBJECT(Class)) ->
     case [Root || Root <- ['Actor', 'Supervisor', 'DynamicSupervisor'], beamtalk_class:is_kind_of(Class, Root)] of
         ['Actor'] -> actor;
         [_] -> supervisor;
@@ -61,7 +63,8 @@ kind(Other) ->
 start_link(Class, How, Arguments) ->
     try start(kind(beamtalk_class:fetch(Class)), Class, How, Arguments) of
         {error, Why} -> {error, {start_failed, Class, Why}};
-        {_, _, _, Pid} = Child -> {ok, Pid, Child}
+        #beamtalk_supervisor{pid = Pid} = Child -> {ok, Pid, Child};
+        #beamtalk_object{address = Pid} = Child -> {ok, Pid, Child}
     catch
         Failure:Reason:Stack ->
             case beamtalk_class:exists(Class) of
@@ -94,8 +97,11 @@ adopt(Actor, Class, Selector) ->
         beamtalk_error:raise_type_error(Class, Selector, <<"A method that starts a child must answer the new actor.">>),
     Pid = beamtalk_actor:live_pid(Actor, Selector),
     link(Pid),
-    _ = element(3, Actor) =:= beamtalk_actor andalso beamtalk_actor_server:supervised_by(Pid, self()),
-    setelement(4, Actor, Pid).
+    case Actor of
+        ?ACTOR(_, _) -> beamtalk_actor_server:supervised_by(Pid, self());
+        ?NATIVE_ACTOR(_, _) -> ok
+    end,
+    Actor#beamtalk_object{address = Pid}.
 
 %% @doc The reference or the handle for an entry of `supervisor:which_children/1' that has a process.
 -spec reference({term(), pid(), worker | supervisor, [atom()]}) -> child().
@@ -104,5 +110,5 @@ reference({_Id, Pid, supervisor, [Class]}) ->
 reference({_Id, Pid, worker, [Class]}) ->
     case beamtalk_actors:at(Pid) of
         {ok, Actor} -> Actor;
-        error -> {beamtalk_object, Class, beamtalk_actor, Pid}
+        error -> ?ACTOR(Class, Pid)
     end.

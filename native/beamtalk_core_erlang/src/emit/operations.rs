@@ -56,6 +56,9 @@ impl<'m> Emitter<'m> {
             Op::Concat => self.concat(args),
             Op::Arithmetic("/") => self.quotient(args),
             Op::Compare(operator @ ("<" | ">" | "=<" | ">=")) => self.ordering(operator, args),
+            Op::Compare(operator) if args.iter().all(|arg| matches!(arg, Expr::Var(_))) => {
+                self.equality(operator, args)
+            }
             Op::Arithmetic(operator) | Op::Compare(operator) => self.call("erlang", operator, args),
             Op::Call(module, function) | Op::CallOut(module, function) => self.call(module, function, args),
             Op::Send(selector, Route::Published) => self.named_call("send", selector, args),
@@ -102,6 +105,28 @@ impl<'m> Emitter<'m> {
         let guard = self.call("erlang", operator, args);
         let holds = Clause { guard, ..Clause::new(Pattern::Var(self.fresh()), Expr::atom("true")) };
         Expr::case(Expr::atom("true"), vec![holds, Clause::new(Pattern::Var(self.fresh()), Expr::atom("false"))])
+    }
+
+    /// Terms that differ are equal all the same if they hold one Value in the shapes from before and after a reload.
+    fn equality(&mut self, operator: &str, args: Vec<Expr>) -> Expr {
+        let (test, closer_look) = match operator {
+            "==" | "/=" => ("==", "equal"),
+            _ => ("=:=", "exactly_equal"),
+        };
+        let is_negated = operator != test;
+        let answer = |is_equal: bool| Expr::Literal(Constant::boolean(is_equal != is_negated));
+        let mut decided = vec![(self.call("erlang", test, args.clone()), answer(true))];
+        for is_simple in ["is_integer", "is_atom", "is_binary"] {
+            decided.push((self.call("erlang", is_simple, vec![args[0].clone()]), answer(false)));
+        }
+        let mut otherwise = self.call("beamtalk_value_shape", closer_look, args);
+        if is_negated {
+            otherwise = self.call("erlang", "not", vec![otherwise]);
+        }
+        decided.push((Expr::atom("true"), otherwise));
+        let clauses =
+            decided.into_iter().map(|(guard, body)| Clause { pattern: Pattern::Var(self.fresh()), guard, body });
+        Expr::case(Expr::atom("true"), clauses.collect())
     }
 
     /// A call to `beamtalk_state` with a selector or a field's name after the receiver.

@@ -174,6 +174,7 @@ impl Lowering<'_> {
                 }
             }
             PatternKind::Map(pairs) if is_assignment => {
+                let subject = self.with_present_fields(out, subject);
                 for (key, part) in pairs {
                     let args = vec![Constant::from(key).into(), subject.clone()];
                     let value = self.run(out, Op::Call("erlang", "map_get"), args);
@@ -182,6 +183,7 @@ impl Lowering<'_> {
             }
             PatternKind::Map(pairs) => {
                 self.test(out, subject.clone(), Pattern::Map(Vec::new()), purpose);
+                let subject = self.with_present_fields(out, subject);
                 for (key, part) in pairs {
                     let entry = Pattern::Map(vec![(key.into(), Part::Bind(self.temporary()))]);
                     let values = self.test(out, subject.clone(), entry, purpose);
@@ -203,6 +205,11 @@ impl Lowering<'_> {
         purpose: &mut Use<'_, 'p>,
     ) {
         parts.into_iter().zip(values).for_each(|(part, value)| self.fit(out, part, value, purpose));
+    }
+
+    /// A Value from before a reload has other keys than its class has fields.
+    fn with_present_fields(&mut self, out: &mut Prelude, subject: Value) -> Value {
+        self.run(out, Op::Call("beamtalk_value_shape", "current"), vec![subject])
     }
 
     fn bind_name<'p>(&mut self, out: &mut Prelude, name: &'p Name, value: Value, purpose: &mut Use<'_, 'p>) {

@@ -1,6 +1,8 @@
 %% @doc The class of any term, and the fields of an instance.
 -module(beamtalk_object).
 
+-include("beamtalk_terms.hrl").
+
 -export([shape/1, class_name/1, class_of/1, name_in_errors/1, is_instance/2, is_text/1]).
 -export([field/2, field/3, missing_field/2, defaults/1, default/1]).
 -export_type([shape/0]).
@@ -9,10 +11,10 @@
 -type shape() :: {builtin | tagged | actor | class | supervisor, beamtalk_class_table:key()}.
 
 -spec shape(term()) -> shape().
-shape(#{'$beamtalk_class' := Class}) when is_atom(Class) -> {tagged, Class};
-shape({beamtalk_object, Key, _, Role}) when is_atom(Key), Role =:= class orelse Role =:= metaclass -> {class, Key};
-shape({beamtalk_object, Class, _, Address}) when is_atom(Class), is_pid(Address) or is_tuple(Address) -> {actor, Class};
-shape({beamtalk_supervisor, Class, _, _}) when is_atom(Class) -> {supervisor, Class};
+shape(#{?TAG := Class}) when is_atom(Class) -> {tagged, Class};
+shape(#beamtalk_object{class = Key} = Class) when is_atom(Key), ?IS_CLASS_OR_METACLASS(Class) -> {class, Key};
+shape(#beamtalk_object{class = Class} = Actor) when is_atom(Class), ?IS_ACTOR(Actor) -> {actor, Class};
+shape(#beamtalk_supervisor{class = Class}) when is_atom(Class) -> {supervisor, Class};
 shape(Term) -> {builtin, builtin(Term)}.
 
 builtin(Term) when is_integer(Term) -> 'Integer';
@@ -83,7 +85,7 @@ missing_field(Object, Name) ->
             default(Variable);
         [] ->
             %% A new method can run before the rest of its class's definition is in.
-            beamtalk_class_registry:await_change(),
+            beamtalk_hierarchy:await_change(),
             case declarations(Object, Name) of
                 [Variable] -> default(Variable);
                 [] -> no_such_field(name_in_errors(Object), Name)
@@ -101,7 +103,7 @@ declarations(Object, Name) ->
 -spec no_such_field(atom(), atom()) -> no_return().
 no_such_field(Class, Name) ->
     Error = beamtalk_error:new(key_error, Class, undefined, io_lib:format("~ts declares no '~ts'.", [Class, Name])),
-    Described = beamtalk_error:with_message(Error, ["key not found: ", beamtalk_print:term(Name)]),
+    Described = beamtalk_error:with_message(Error, ["key not found: ", beamtalk_term_text:whole(Name)]),
     beamtalk_error:raise(beamtalk_error:with_details(Described, #{key => Name})).
 
 %% @doc The fields of a new instance, evaluated in the order of their declaration.

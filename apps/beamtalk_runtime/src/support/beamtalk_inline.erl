@@ -1,6 +1,8 @@
 %% @doc What the compiler's inlined loops and conditionals call when a receiver is not the one that they expect.
 -module(beamtalk_inline).
 
+-include("beamtalk_terms.hrl").
+
 -export([attempt/4, elements/1, not_boolean/2]).
 
 -dialyzer({no_improper_lists, [counted/5]}).
@@ -23,13 +25,13 @@ attempt(Receiver, Selector, Args, Token) ->
 
 %% @doc The elements of an Array, Set or Interval. A long list ends in a term for which this function gives more.
 -spec elements(term()) -> maybe_improper_list(term(), [] | map() | tuple()) | false.
-elements(#{'$beamtalk_class' := 'Array'} = Array) ->
+elements(#{?TAG := 'Array'} = Array) ->
     beamtalk_array:batch(Array, 0);
 elements({'$beamtalk_array_from', Array, Offset}) ->
     beamtalk_array:batch(Array, Offset);
-elements(#{'$beamtalk_class' := 'Set'} = Set) ->
+elements(#{?TAG := 'Set'} = Set) ->
     beamtalk_set:to_list(Set);
-elements(#{'$beamtalk_class' := 'Interval', from := From, to := To, step := Step} = Interval) when
+elements(#{?TAG := 'Interval', from := From, to := To, step := Step} = Interval) when
     is_number(From), is_number(To), is_number(Step)
 ->
     counted(From, To, Step, ?BATCH, Interval);
@@ -46,7 +48,7 @@ counted(_Next, _To, _Step, _Count, _Interval) ->
 %% @doc Raises for a condition or a predicate that answered `Value'.
 -spec not_boolean(term(), atom()) -> no_return().
 not_boolean(Value, Selector) ->
-    Message = ["The block of '", atom_to_binary(Selector), "' answered ", beamtalk_print:excerpt(Value),
+    Message = ["The block of '", atom_to_binary(Selector), "' answered ", beamtalk_term_text:excerpt(Value),
                ", which is not a Boolean"],
     Error = beamtalk_error:new(type_error, 'Block', Selector, <<"Only true and false are conditions.">>),
     beamtalk_error:raise(beamtalk_error:with_message(Error, Message)).
