@@ -4,7 +4,7 @@
 %% no order, and a caller can leave out those that it has compiled before.
 -module(beamtalk_driver).
 
--export([scan/2, declared/1, join/3, run/3, run/4]).
+-export([scan/2, declared/1, join/3, run/3, run/4, superclasses_first/1]).
 -export_type([source/0, outline/0, output/0, outcome/0]).
 
 -type diagnostics() :: [beamtalk_build_diagnostic:t()].
@@ -75,7 +75,7 @@ run(Sources, World, Output) -> run(Sources, World, Output, fun(_Done) -> ok end)
 -spec run([source()], beamtalk_world:t(), output(), Progress :: fun((pos_integer()) -> term())) ->
     [{source(), outcome()}].
 run(Sources, World, {pool, _Use} = Output, _Progress) ->
-    Ordered = beamtalk_install:superclasses_first(lists:map(fun shape/1, Sources)),
+    Ordered = superclasses_first(lists:map(fun shape/1, Sources)),
     [{Source, compile(Source, World, Output)} || #{source := Source} <- Ordered];
 run(Sources, World, Output, Progress) ->
     Sorted = lists:sort(fun(#{text := A}, #{text := B}) -> byte_size(A) >= byte_size(B) end, Sources),
@@ -121,3 +121,20 @@ judge(Source, Found, Keep) ->
     end.
 
 with_levels(Source, Diagnostics) -> beamtalk_build_diagnostic:with_levels(Diagnostics, maps:get(levels, Source, #{})).
+
+%% @doc Sorts manifests. Files that extend a class come after all the classes.
+-spec superclasses_first([map()]) -> [map()].
+superclasses_first(Manifests) ->
+    Superclasses = maps:from_list([{N, S} || #{classes := Own} <- Manifests, #{name := N, superclass := S} <- Own]),
+    Rank = fun
+        (#{classes := [#{name := Name} | _]}) -> depth(Name, Superclasses);
+        (#{extensions := [_ | _]}) -> map_size(Superclasses) + 1;
+        (#{}) -> 0
+    end,
+    [Manifest || {_, Manifest} <- lists:keysort(1, [{Rank(Manifest), Manifest} || Manifest <- Manifests])].
+
+depth(Name, Superclasses) ->
+    case maps:take(Name, Superclasses) of
+        {Superclass, Others} -> 1 + depth(Superclass, Others);
+        error -> 0
+    end.

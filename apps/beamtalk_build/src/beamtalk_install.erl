@@ -1,7 +1,7 @@
 %% @doc Brings what was built into the running system.
 -module(beamtalk_install).
 
--export([install/2, superclasses_first/1]).
+-export([install/2]).
 
 -type diagnostics() :: [beamtalk_build_diagnostic:t()].
 
@@ -25,7 +25,7 @@ first_install(Indexes) ->
             Manifests = lists:flatmap(fun beamtalk_packages:manifests/1, Indexes),
             [
                 refusal(Manifest, Error)
-             || Manifest <- superclasses_first(Manifests),
+             || Manifest <- beamtalk_driver:superclasses_first(Manifests),
                 {error, Error} <- [beamtalk_workspace_api:define([Manifest])]
             ]
     end.
@@ -47,23 +47,6 @@ update({#{name := Name}, _} = Index, Installed, Which) ->
 joined([{#{name := Name}, Own}, {#{name := Name} = Package, More} | Rest]) -> joined([{Package, Own ++ More} | Rest]);
 joined([Index | Rest]) -> [Index | joined(Rest)];
 joined([]) -> [].
-
-%% @doc Sorts manifests. Files that extend a class come after all the classes.
--spec superclasses_first([map()]) -> [map()].
-superclasses_first(Manifests) ->
-    Superclasses = maps:from_list([{N, S} || #{classes := Own} <- Manifests, #{name := N, superclass := S} <- Own]),
-    Rank = fun
-        (#{classes := [#{name := Name} | _]}) -> depth(Name, Superclasses);
-        (#{extensions := [_ | _]}) -> map_size(Superclasses) + 1;
-        (#{}) -> 0
-    end,
-    [Manifest || {_, Manifest} <- lists:keysort(1, [{Rank(Manifest), Manifest} || Manifest <- Manifests])].
-
-depth(Name, Superclasses) ->
-    case maps:take(Name, Superclasses) of
-        {Superclass, Others} -> 1 + depth(Superclass, Others);
-        error -> 0
-    end.
 
 refusal(#{file := File, path := Path, classes := Classes}, Error) ->
     Line = hd([Line || #{line := Line} <- Classes] ++ [1]),

@@ -69,9 +69,9 @@ workspace_part(Library, Root) ->
      || [_ | _] = Beam <- [code:where_is_file("beamtalk_workspace.beam")]
     ].
 
-%% The index of a part is only its manifests.
-write_index({#{prefix := Prefix, ebin := Ebin}, #{manifests := Manifests}}) ->
-    Beam = beamtalk_generated_module:beam(binary_to_atom(Prefix), index, cerl:abstract(Manifests)),
+%% The index of a part is only its names and manifests.
+write_index({#{prefix := Prefix, ebin := Ebin}, #{package := #{names := Names}, manifests := Manifests}}) ->
+    Beam = beamtalk_generated_module:beam(binary_to_atom(Prefix), index, cerl:abstract({Names, Manifests})),
     Path = filename:join(Ebin, binary_to_list(Prefix) ++ ".beam"),
     case file:read_file(Path) of
         {ok, Beam} -> ok;

@@ -5,7 +5,7 @@
 -module(beamtalk_project).
 
 -export([find/1, build/2, load/1, load/2, load_native/1, with_options/3]).
--export([owner/1, compile_options/2, package_options/2, scope_options/3]).
+-export([scope/1, compile_options/2, scope_options/3]).
 -export_type([options/0, build/0]).
 
 -type diagnostics() :: [beamtalk_build_diagnostic:t()].
@@ -166,24 +166,22 @@ with_options(File, Options, Use) ->
 %% @doc The compiler's options for source that joins a running system, as part of the package around `Path'.
 -spec compile_options(file:filename_all(), binary()) -> #{package := binary() | nil, atom() => term()}.
 compile_options(Path, Text) ->
-    Package = owner(Path),
-    Source = beamtalk_driver:scan(#{text => Text, options => #{file => <<"source">>, package => Package}}, none),
-    scope_options(Package, Text, [Name || {Name, _Visibility} <- beamtalk_driver:declared([Source])]).
-
-%% @doc The same for a method of a package.
--spec package_options(binary() | nil, binary()) -> #{package := binary() | nil, atom() => term()}.
-package_options(Package, Source) -> scope_options(Package, Source, []).
+    Source = beamtalk_driver:scan(#{text => Text, options => #{file => <<"source">>, package => nil}}, none),
+    scope_options(scope(Path), Text, [Name || {Name, _Visibility} <- beamtalk_driver:declared([Source])]).
 
 %% @doc `Declared' are the written names of the classes, protocols and aliases that come with the source.
 -spec scope_options(beamtalk_namespace:scope(), binary(), [atom()]) -> #{package := binary() | nil, atom() => term()}.
 scope_options(Scope, Source, Declared) ->
     Names = beamtalk_namespace:running_options(beamtalk_syntax:class_names(Source), Scope, Declared),
-    Names#{package => case Scope of {prompt, _Home} -> nil; Package -> Package end}.
+    Names#{package => beamtalk_namespace:package(Scope)}.
 
-%% @doc The name of the package that a file belongs to.
--spec owner(file:filename_all()) -> binary() | nil.
-owner(File) ->
+%% @doc Where the names in a file are looked for.
+-spec scope(file:filename_all()) -> beamtalk_namespace:scope().
+scope(File) ->
     Path = beamtalk_build_files:absolute(File),
+    beamtalk_namespace:scope(owner(Path), beamtalk_build_files:text(Path)).
+
+owner(Path) ->
     Around = [
         {byte_size(Root), Name}
      || #{name := Name, root := Root} <- maps:values(beamtalk_packages:all()),

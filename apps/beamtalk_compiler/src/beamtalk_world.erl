@@ -4,7 +4,7 @@
 %% depends on the changes alone.
 -module(beamtalk_world).
 
--export([new/1, update/2, fact/2, facts_of/1, with_manifests/2]).
+-export([new/1, update/2, fact/2, facts_of/1]).
 -export_type([t/0, key/0, fact/0, change/0]).
 
 -type t() :: reference().
@@ -42,9 +42,3 @@ facts_of(#{classes := Classes, protocols := Protocols, aliases := Aliases, exten
          || #{class := Class, side := Side, selector := Selector, conduct := Conduct} = Method <- Methods,
             Fact <- [{{method, Class, Side, Selector}, Method}, {{conduct, Class, Side, Selector}, Conduct}]
         ].
-
-%% @doc The world once these manifests are installed. A class that is defined again keeps none of its methods.
--spec with_manifests(t(), [map()]) -> t().
-with_manifests(World, Manifests) ->
-    Replaced = [{forget_methods, Name} || #{classes := Classes} <- Manifests, #{name := Name} <- Classes],
-    update(World, Replaced ++ lists:flatmap(fun facts_of/1, Manifests)).

@@ -32,7 +32,8 @@ impl Checker<'_> {
             None if is_explained || self.in_library() || options.globals.contains(&name) || self.is_protocol(&name) => {
             }
             None => {
-                let nearest = nearest(&name, self.hierarchy.class_names().into_iter());
+                let written = self.hierarchy.class_names().into_iter().filter_map(|known| known.rsplit('@').next());
+                let nearest = nearest(&name, written);
                 self.report(Warning::UnresolvedClass { name, nearest }, span);
             }
         }

@@ -69,7 +69,10 @@ refuse(Expected, Value, Place) -> beamtalk_error:raise(mismatch(Expected, Value,
 
 %% @doc The error that `refuse/3' raises.
 -spec mismatch(type() | iolist(), term(), place()) -> beamtalk_error:error().
-mismatch(Type, Value, Place) -> error(type_error, Place, ["Expected ", describe(Type), ", got ", found(Value)]).
+mismatch(Type, Value, Place) ->
+    {Wanted, Found} = {describe(Type), found(Value)},
+    Namesake = [" that is not the library's" || string:equal(Wanted, Found)],
+    error(type_error, Place, ["Expected ", Wanted, ", got ", Found, Namesake]).
 
 %% @doc Raises a `type_error' for an argument that is wrong in some other way.
 -spec reject(place(), unicode:chardata()) -> no_return().

@@ -32,7 +32,7 @@ from_manifest(#{module := Module, classes := Classes, protocols := Protocols} = 
     #{
         owner => Owner,
         classes => [class(maps:merge(Class, Source), Home) || Class <- AllClasses],
-        aliases => [Alias#{package => Package} || Alias <- maps:get(aliases, Manifest)],
+        aliases => [Alias#{package => Package, owner => Owner} || Alias <- maps:get(aliases, Manifest)],
         extensions => [entry(Method#{owner => Owner}, extension, Home) || Method <- maps:get(extensions, Manifest)]
     }.
 

@@ -35,6 +35,7 @@
     class_vars := [variable()],
     methods := [method()],
     constructor => atom(),
+    declaration => binary(),
     type_params => type_params(),
     superclass_arguments => [beamtalk_type:t()],
     handle_scope => atom(),
@@ -102,7 +103,8 @@
     definition := beamtalk_type:t(),
     doc := doc(),
     line := pos_integer(),
-    package => binary() | nil
+    package => binary() | nil,
+    owner => term()
 }.
 
 -type side() :: instance | class.

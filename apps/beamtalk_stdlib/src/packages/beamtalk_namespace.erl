@@ -6,7 +6,8 @@
 -module(beamtalk_namespace).
 
 -export([assign/2, options/3, dependencies/2]).
--export([running_options/3, find/1, find/2, find_text/2, find_class/1, spelling/1, hiding/0]).
+-export([running_options/3, find/1, find/2, find_text/2, find_class/1, spelling/1]).
+-export([scope/2, package/1, hides/1, hiding/0]).
 -export_type([packages/0, names/0, scope/0]).
 
 -type names() :: #{Written :: binary() => {RunTime :: atom(), public | internal}}.
@@ -14,8 +15,8 @@
 -type packages() :: #{
     binary() | nil => #{names := names(), dependencies := [binary()], homes => [binary()], atom() => term()}
 }.
-%% A package, no package, or the prompt of a package.
--type scope() :: binary() | nil | {prompt, binary()}.
+%% No package, or a package: all of it, its sources without its tests, or its prompt.
+-type scope() :: nil | binary() | {sources | prompt, binary()}.
 -type options() :: #{class_names := #{atom() => atom()}, name_notes := map()}.
 
 -define(LIBRARY, <<"stdlib">>).
@@ -68,11 +69,37 @@ reachable([Package | Rest], Packages, Seen) ->
 
 %%% In the running system
 
+%% @doc The scope of a package's code that is in this file. What is added to the library has no package.
+-spec scope(binary() | nil, Path :: binary() | nil) -> scope().
+scope(Package, _Path) when Package =:= nil; Package =:= ?LIBRARY ->
+    nil;
+scope(Package, Path) ->
+    case is_test(#{package => Package, path => Path}) of
+        true -> Package;
+        false -> {sources, Package}
+    end.
+
+%% @doc The package that code in this scope belongs to.
+-spec package(scope()) -> binary() | nil.
+package({prompt, _Home}) -> nil;
+package({sources, Package}) -> Package;
+package(Package) -> Package.
+
+is_test(#{package := Package, path := Path}) when is_binary(Path) ->
+    case beamtalk_packages:find(Package) of
+        {ok, #{root := Root}} -> lists:prefix(filename:split(Root) ++ [<<"test">>], filename:split(Path));
+        _ -> false
+    end;
+is_test(_WithoutFile) ->
+    false.
+
 %% @doc The options for a source that joins the running system. `Declared' are the written names of what comes with it.
 -spec running_options([binary()], scope(), Declared :: [atom()]) -> options().
 running_options(Words, Scope, Declared) ->
     {Package, Packages} = running(Words, Scope),
-    options(Words, Package, lists:foldl(fun(Name, All) -> declare(Name, Package, All) end, Packages, Declared)).
+    Used = maps:from_keys(lists:map(fun unqualified/1, Words), true),
+    Named = [Name || Name <- Declared, is_map_key(atom_to_binary(Name), Used)],
+    options(Words, Package, lists:foldl(fun(Name, All) -> declare(Name, Package, All) end, Packages, Named)).
 
 %% @doc The run-time name that a Symbol stands for. It comes from no source, so it means what it does with no package.
 -spec find(atom()) -> atom().
@@ -112,17 +139,17 @@ spelling(Name) ->
         {_Other, false} -> Name
     end.
 
-%% @doc The run-time names of the programs' classes, protocols and aliases that are written as one of the library's is.
+%% @doc Whether this is a program's run-time name that is written as one of the library's is.
+-spec hides(atom()) -> boolean().
+hides(Name) ->
+    case maps:find(beamtalk_class_name:text(Name), library_names()) of
+        {ok, {Hidden, _Visibility}} -> Hidden =/= Name;
+        error -> false
+    end.
+
+%% @doc The running classes, protocols and aliases that have such names.
 -spec hiding() -> [atom()].
-hiding() ->
-    Library = library_names(),
-    [
-        Name
-     || Name <- beamtalk_class:all() ++ beamtalk_class:aliases(),
-        Word <- [beamtalk_class_name:text(Name)],
-        #{Word := {Hidden, _Visibility}} <- [Library],
-        Hidden =/= Name
-    ].
+hiding() -> lists:filter(fun hides/1, beamtalk_class:all() ++ beamtalk_class:aliases()).
 
 library_names() -> maps:get(names, maps:get(?LIBRARY, beamtalk_packages:all(), #{}), #{}).
 
@@ -133,7 +160,7 @@ running(Words, Scope) ->
     Refresh = fun
         (?LIBRARY, Record) -> Record;
         (P, #{names := Names} = Record) ->
-            Record#{names := lists:foldl(fun(Name, Now) -> refresh(Name, P, Now) end, Names, Contested)}
+            Record#{names := lists:foldl(fun(Name, Now) -> refresh(Name, P, Scope, Now) end, Names, Contested)}
     end,
     {Package, maps:map(Refresh, Known)}.
 
@@ -143,7 +170,8 @@ with_scope({prompt, Home}, Installed) ->
     #{Home := #{dependencies := Direct} = Own} = Installed,
     Loose = #{names => #{}, homes => [Home], dependencies => lists:usort(Direct ++ outermost(Installed))},
     {nil, Installed#{nil => maps:merge(maps:with([strict], Own), Loose)}};
-with_scope(Package, Installed) ->
+with_scope(Scope, Installed) ->
+    Package = package(Scope),
     {Package, maps:merge(#{Package => #{names => #{}, dependencies => maps:keys(Installed)}}, Installed)}.
 
 outermost(Installed) ->
@@ -153,26 +181,27 @@ outermost(Installed) ->
 unqualified(Word) -> lists:last(binary:split(Word, <<"@">>)).
 
 %% A build's table does not know of the classes that have come and gone since.
-refresh(Name, Package, Names) ->
+refresh(Name, Package, Scope, Names) ->
     Word = atom_to_binary(Name),
     Given = beamtalk_class_name:given(Package, Name),
     case Names of
         #{Word := {Built, _}} ->
-            case declaration(Built) of
+            case declaration(Built, Scope) of
                 none -> maps:remove(Word, Names);
                 #{} -> Names
             end;
         #{} ->
-            case declaration(Given) of
+            case declaration(Given, Scope) of
                 #{package := Owner} when Owner =:= Package; Given =/= Name -> Names#{Word => {Given, public}};
                 _ -> Names
             end
     end.
 
-declaration(Name) ->
-    case beamtalk_class:exists(Name) of
-        true -> beamtalk_class:info(Name);
-        false -> beamtalk_class:alias(Name)
+declaration(Name, Scope) ->
+    case {beamtalk_class:info(Name), Scope} of
+        {none, _} -> beamtalk_class:alias(Name);
+        {Class, {sources, _}} -> case is_test(Class) of true -> none; false -> Class end;
+        {Class, _} -> Class
     end.
 
 %% To declare a name that is one's own already is to define that class again.

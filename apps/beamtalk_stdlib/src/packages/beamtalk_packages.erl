@@ -41,9 +41,10 @@ is_built(Name) -> code:which(binary_to_atom(<<"bt@", Name/binary>>)) =/= non_exi
 %% @doc A package may have `parts' that lie in other applications, and counts those that are on the code path.
 -spec read_index(binary()) -> index().
 read_index(Name) ->
-    {Package, Manifests} = index(<<"bt@", Name/binary>>),
+    {#{names := Own} = Package, Manifests} = index(<<"bt@", Name/binary>>),
     Parts = [index(<<"bt@", Part/binary>>) || Part <- maps:get(parts, Package, []), is_built(Part)],
-    {Package, lists:append([Manifests | Parts])}.
+    {Names, More} = lists:unzip(Parts),
+    {Package#{names := lists:foldl(fun maps:merge/2, Own, Names)}, lists:append([Manifests | More])}.
 
 %% @doc The index of the tests of an application in a rebar3 project.
 -spec read_test_index(binary()) -> index().

@@ -65,7 +65,7 @@ in_order(Entries) ->
     {Removals, Rest} = lists:partition(fun(#{kind := Kind}) -> Kind =:= 'remove-class' end, Entries),
     {Classes, Methods} = lists:partition(fun defines/1, Rest),
     Outlines = [Outline#{entry => Entry} || Entry <- Classes, {ok, Outline} <- [outline(Entry)]],
-    Sorted = [Entry || #{entry := Entry} <- beamtalk_install:superclasses_first(Outlines)],
+    Sorted = [Entry || #{entry := Entry} <- beamtalk_driver:superclasses_first(Outlines)],
     Removals ++ Sorted ++ (Classes -- Sorted) ++ Methods.
 
 outline(#{kind := 'built-class', source := Description}) ->

@@ -172,7 +172,7 @@ unload(Class) ->
     Displaced = displaced(Class),
     fun() ->
         drop(Class, Displaced),
-        warn_of_lost(["Unloading ", atom_to_binary(Class), " dropped"], lost(Displaced))
+        warn_of_lost(["Unloading ", beamtalk_class_name:text(Class), " dropped"], lost(Displaced))
     end.
 
 displaced(Class) -> [Entry || #{kind := Kind} = Entry <- beamtalk_change_log:pending(Class), Kind =/= 'remove-class'].

@@ -63,15 +63,13 @@ check_is_named(Id, Method) ->
             beamtalk_workspace_error:raise(compile_failed, ["The source defines ", Found, ", not ", Named])
     end.
 
-%% A method that is added to a library class is still the user's code.
 options(Class, Side, Source) ->
-    Package =
+    Scope =
         case beamtalk_class:info(Class) of
-            #{package := <<"stdlib">>} -> nil;
-            #{package := Own} -> Own;
+            #{package := Package, path := Path} -> beamtalk_namespace:scope(Package, Path);
             none -> beamtalk_class:not_found(Class)
         end,
-    (beamtalk_project:package_options(Package, Source))#{input => {method, Class, Side}, file => ?FILE_NAME}.
+    (beamtalk_project:scope_options(Scope, Source, []))#{input => {method, Class, Side}, file => ?FILE_NAME}.
 
 -spec remove(id(), details()) -> ok.
 remove(Id, Details) -> beamtalk_commit:commit([{remove_method, Id, Details}]).

@@ -90,14 +90,16 @@ load_files(Files) ->
     {[Class || {ok, Own} <- Results, Class <- Own], Failures}.
 
 source(Given, Path) ->
-    Options = #{file => Given, package => beamtalk_project:owner(Path)},
-    beamtalk_driver:scan(#{path => Path, text => read(Given, Path), options => Options}, none).
+    Scope = beamtalk_project:scope(Path),
+    Options = #{file => Given, package => beamtalk_namespace:package(Scope)},
+    beamtalk_driver:scan(#{path => Path, scope => Scope, text => read(Given, Path), options => Options}, none).
 
 load_sources(Sources, Check) ->
-    Packages = maps:groups_from_list(fun(#{options := #{package := Package}}) -> Package end, Sources),
-    Declared = maps:map(fun(_Package, Own) -> [Name || {Name, _} <- beamtalk_driver:declared(Own)] end, Packages),
-    Naming = fun(#{outline := #{words := Words}, options := #{package := Package}}) ->
-        beamtalk_namespace:running_options(Words, Package, map_get(Package, Declared))
+    Scopes = maps:groups_from_list(fun(#{scope := Scope}) -> Scope end, Sources),
+    Declared = maps:map(fun(_Scope, Own) -> [Name || {Name, _} <- beamtalk_driver:declared(Own)] end, Scopes),
+    Naming = fun(#{outline := #{words := Words}, scope := Scope}) ->
+        InView = lists:append(maps:values(maps:with([Scope, {sources, Scope}], Declared))),
+        beamtalk_namespace:running_options(Words, Scope, InView)
     end,
     {Named, World} = beamtalk_driver:join(Sources, Naming, beamtalk_live_world:current()),
     Install = fun(#{options := #{file := Given}} = Source, Manifest, Warnings) ->

@@ -37,8 +37,9 @@ package_options(Text) ->
 patch_options(Text, Written, Prompt) ->
     Class = beamtalk_namespace:find(Written, Prompt),
     case beamtalk_class:info(Class) of
-        #{package := Own} when Own =/= nil, Own =/= <<"stdlib">> ->
-            #{class_names := Names} = Options = beamtalk_project:package_options(Own, Text),
+        #{package := Own, path := Path} when Own =/= nil, Own =/= <<"stdlib">> ->
+            Scope = beamtalk_namespace:scope(Own, Path),
+            #{class_names := Names} = Options = beamtalk_project:scope_options(Scope, Text, []),
             Options#{class_names := Names#{Written => Class}};
         _ ->
             beamtalk_project:scope_options(Prompt, Text, [])

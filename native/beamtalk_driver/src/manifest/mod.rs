@@ -55,9 +55,16 @@ pub fn class(unit: &Unit, DefinedClass { syntax, owner, .. }: &DefinedClass, mem
         ("doc", doc(&syntax.doc)),
         ("line", line(unit, syntax.span)),
         ("span", bytes(syntax.span)),
+        ("declaration", declaration(unit, syntax)),
         ("constructor", or_nil(constructor.map(Constant::Atom))),
         ("methods", Constant::List(members.methods)),
     ]))
+}
+
+/// The class without its methods, as a source of its own.
+fn declaration(unit: &Unit, class: &ast::Class) -> Constant {
+    let spans = [class.header].into_iter().chain(class.fields.iter().map(|field| field.span));
+    Constant::Binary(spans.map(|span| span.text(unit.source)).collect::<Vec<_>>().join("\n "))
 }
 
 pub fn field(field: &ast::Field, default: Constant) -> Constant {

@@ -42,7 +42,7 @@ write(Path, Text) ->
         end,
     beamtalk_build_files:write(Path, Final).
 
-%% No package may define a class of the library, so `json' gets `JsonLibrary'.
+%% A first class should not hide one of the library's, so `json' gets `JsonLibrary'.
 class_name(Name) ->
     Class = lists:flatten([string:titlecase(Word) || Word <- string:lexemes(Name, "_")]),
     {#{names := Library}, _Manifests} = beamtalk_packages:read_index(<<"stdlib">>),
