@@ -69,6 +69,22 @@ patch_that_is_in_effect_is_logged_whatever_is_killed_test_() ->
         ok = logger:unset_module_level(supervisor)
     end).
 
+%% With the module pool held still, a reload has read its file and not yet compiled it.
+reload_takes_up_a_flush_that_came_while_it_compiled_test_() ->
+    with_loom(fun() ->
+        eval("Loom class >> warp => 1"),
+        ok = sys:suspend(beamtalk_code),
+        {Reload, Monitor} = spawn_monitor(fun() -> beamtalk_source_loader:reload('Loom') end),
+        eventually(fun() ->
+            {messages, Requests} = process_info(whereis(beamtalk_code), messages),
+            [Caller || {'$gen_call', {Caller, _}, _} <- Requests, Caller =:= Reload] =/= []
+        end),
+        ?assertMatch(#{flushed := 1}, beamtalk_flush:flush(#{}, false)),
+        ok = sys:resume(beamtalk_code),
+        receive {'DOWN', Monitor, process, _, Reason} -> ?assertEqual(normal, Reason) end,
+        ?assertEqual(1, eval("Loom warp"))
+    end).
+
 removal_asks_every_actor_before_it_waits_for_one_test_() ->
     with_loom(fun() ->
         [Busy, Idle] = eval("busy := Loom spawn. busy rest!\n#(busy, Loom spawn)"),

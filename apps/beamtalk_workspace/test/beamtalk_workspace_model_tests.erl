@@ -83,8 +83,12 @@ file(Class) -> iolist_to_binary([pick(["src/", "src/", "src/moved/"]), atom_to_l
 
 pick(Items) -> lists:nth(rand:uniform(length(Items)), Items).
 
+%% A short delay lets one operation begin while another compiles.
 at_once(Operations) ->
-    Workers = [spawn_monitor(fun() -> exit({outcome, attempt(Operation)}) end) || Operation <- Operations],
+    Start = fun(Operation, Delay) ->
+        spawn_monitor(fun() -> receive after Delay -> exit({outcome, attempt(Operation)}) end end)
+    end,
+    Workers = [Start(Operation, pick([0, 0, 1, 2])) || Operation <- Operations],
     [receive {'DOWN', Monitor, process, _, Reason} -> outcome(Reason) end || {_, Monitor} <- Workers].
 
 outcome({outcome, Outcome}) -> Outcome;
