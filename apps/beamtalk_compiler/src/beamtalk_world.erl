@@ -4,7 +4,7 @@
 %% depends on the changes alone.
 -module(beamtalk_world).
 
--export([new/1, update/2, fact/2, facts_of/1]).
+-export([new/1, is_usable/1, update/2, fact/2, facts_of/1]).
 -export_type([t/0, key/0, fact/0, change/0]).
 
 -type t() :: reference().
@@ -22,6 +22,11 @@
 
 -spec new([fact()]) -> t().
 new(Facts) -> beamtalk_nif:update_large(nil, Facts).
+
+%% @doc A world does not outlive the NIF that made it, and rebar3's shell loads that again whenever it runs a task.
+-spec is_usable(t()) -> boolean().
+is_usable(World) ->
+    try fact(World, {alias, nil}) =:= none catch error:badarg -> false end.
 
 %% @doc Of two changes to one fact, the later holds.
 -spec update(t(), [change()]) -> t().

@@ -12,7 +12,7 @@ create_table() ->
 %% @doc Callers may race. Whichever world is stored last has every change up to the mark beside it.
 -spec current() -> beamtalk_world:t().
 current() ->
-    Stored = ets:lookup(?MODULE, world),
+    Stored = [Row || {_, _, World} = Row <- ets:lookup(?MODULE, world), beamtalk_world:is_usable(World)],
     Now = beamtalk_table_history:mark(),
     case [{World, beamtalk_table_history:between(Then, Now)} || {_, Then, World} <- Stored] of
         [{World, {ok, []}}] -> World;
