@@ -1,6 +1,6 @@
 //! Checks a method against the class that it stands in.
 
-use beamtalk_semantics::selectors::{self, Control, Row, Treatment};
+use beamtalk_semantics::selectors::{self, Control, Mark, Row, Treatment};
 use beamtalk_semantics::{DefinedMethod, Input, Kind, LIBRARY, summary};
 use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Method, Side, Span, Statement, TypeKind};
 
@@ -64,7 +64,7 @@ impl Checker<'_> {
         // A running system refuses such a patch.
         if self.unit.options.input == Input::File && selectors::lookup(&selector.text).is_some_and(is_bypassed) {
             self.report(Warning::NeverReached(selector.text.clone()), selector.span);
-        } else if method.side == Side::Class {
+        } else if method.side == Side::Class || selectors::has(&selector.text, Mark::ForeignEquality) {
             self.unreached(&selector.text, selector.span);
         }
     }
@@ -78,6 +78,8 @@ impl Checker<'_> {
         };
         if selectors::lookup(selector).is_some_and(is_ignored) {
             self.report(Warning::NeverReached(selector.into()), span);
+        } else if selectors::has(selector, Mark::ForeignEquality) {
+            self.report(Warning::ForeignEquality(selector.into()), span);
         }
     }
 

@@ -238,6 +238,8 @@ pub enum Warning {
     DuplicateField(String),
     #[error("'{0}' is part of the language, so sending it does not reach this definition")]
     NeverReached(String),
+    #[error("'{0}' is not an operator, so no comparison reaches this definition")]
+    ForeignEquality(String),
     #[error("The workspace binding '{0}' shadows class {0}")]
     ShadowedClass(String),
     #[error("'super initialize' is not needed: every ancestor's 'initialize' has already run")]
@@ -274,9 +276,8 @@ impl Warning {
             ForeignSelector { .. } | ForeignNumber(_) => Category::Dnu,
             InterpolatedCount(_) => Category::Interpolation,
             SlashesDivide { .. } => Category::Comment,
-            StrayDoc | NeverReached(_) | DuplicateField(_) | SuperInitialize | DefaultPolicy(_) => {
-                Category::Declaration
-            }
+            StrayDoc | NeverReached(_) | ForeignEquality(_) | DuplicateField(_) | SuperInitialize
+            | DefaultPolicy(_) => Category::Declaration,
         }
     }
 
@@ -289,6 +290,7 @@ impl Warning {
             ClassVariableInInstance { name, .. } => {
                 format!("define `class {name} => self.{name}` and send `self class {name}`")
             }
+            ForeignEquality(_) => "define 'equals:' instead".into(),
             NeverReached(_) => "choose another name".into(),
             SuperInitialize => "leave it out, or it will run twice".into(),
             UntypedDelegate(_) => "write `-> Type` before '=>'".into(),

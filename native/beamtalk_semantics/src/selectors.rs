@@ -47,6 +47,8 @@ pub enum Mark {
     ClassProtocol,
     /// An Erlang module answers it as an object, so it names no function.
     ProxyProtocol,
+    /// Equality in other Smalltalks. A method can have the name, but no expression sends it.
+    ForeignEquality,
     /// Puts its arguments in a collection.
     Stores,
     /// To the class `Character`: answers a Character.
@@ -239,6 +241,8 @@ pub const TABLE: &[Row] = {
         taking("startsWith:", &[V, String]),
         taking("endsWith:", &[V, String]),
         taking("splitOn:", &[V, String]),
+        marked("=", &[ForeignEquality]),
+        marked("~=", &[ForeignEquality]),
         marked("add:", &[Stores]),
         marked("addFirst:", &[Stores]),
         marked("at:put:", &[Stores]),

@@ -29,6 +29,7 @@ fn declarations() {
         "/// Lost.\n\nObject subclass: A",
         "Value subclass: A\n  field: yourself\n  isNil => true\n  class ifNil: x => x",
         "Integer >> + other => other",
+        "Token >> = other => other",
         "Hidden name",
         "Actor subclass: A\n  state: n\n  state: n",
         "Worker subclass: A\n  initialize => super initialize",
