@@ -40,12 +40,12 @@ bad_manifests_test_() ->
     ].
 
 an_alias_in_two_files_is_an_error_test() ->
-    Files = [{"beamtalk.toml", manifest("shop")}, {"src/A.bt", "type Money = Integer"}, {"src/B.bt", "\ntype Money = Float"}],
+    Files = [
+        {"beamtalk.toml", manifest("shop")}, {"src/A.bt", "type Money = Integer"}, {"src/B.bt", "\ntype Money = Float"}
+    ],
     beamtalk_test_package:with_files(Files, fun(Root) ->
-        ?assertMatch(
-            {error, [#{message := <<"'Money' is already defined in src/A.bt">>, file := <<"src/B.bt">>, line := 2}]},
-            beamtalk_project:build(Root, #{})
-        )
+        {ok, #{diagnostics := Found}} = beamtalk_project:build(Root, #{}),
+        ?assertMatch([#{severity := error, message := <<"'Money' is already defined in src/A.bt">>, line := 2}], Found)
     end).
 
 builds_test_() ->

@@ -39,7 +39,8 @@ the_deepest_type_can_be_kept_and_collected_test() ->
 a_compile_answers_the_facts_that_it_read_test() ->
     Class = outline(<<"Value subclass: Relay\n  second => self third\n  third => 3\n  unrelated => 4">>),
     Options = #{input => {method, 'Relay', instance}, world => beamtalk_world:new(beamtalk_world:facts_of(Class))},
-    {ok, {_, #{depends_on := Read, extensions := [Method]}}, _} = beamtalk_compiler:to_core(<<"first => self second">>, Options),
+    {ok, {_, #{depends_on := Read, extensions := [Method]}}, _} =
+        beamtalk_compiler:to_core(<<"first => self second">>, Options),
     ?assertEqual([second, third], lists:sort([Selector || {conduct, 'Relay', instance, Selector} <- Read])),
     ?assert(lists:member({class, 'Relay'}, Read)),
     ?assertMatch(#{assumes := [second, third]}, Method).
@@ -58,7 +59,8 @@ the_live_world_follows_every_kind_of_change_test_() ->
         ?assertMatch([_, _, #{definition := {symbol, penny}}], After("type WorldCoin = #penny")),
         ?assertMatch([#{fields := [_]}, #{}, _], After("Value subclass: WorldTill\n  field: n\n  total => 2")),
         %% More writes than the history keeps.
-        Touch = fun(_) -> {ok, ok} = beamtalk_class_registry:set_doc('Object', maps:get(doc, beamtalk_class:info('Object'))) end,
+        #{doc := Doc} = beamtalk_class:info('Object'),
+        Touch = fun(_) -> {ok, ok} = beamtalk_class_registry:set_doc('Object', Doc) end,
         {ok, _} = beamtalk:eval("WorldTill removeFromSystem"),
         lists:foreach(Touch, lists:seq(1, 1100)),
         ?assertMatch([none, none, #{}], After("nil"))

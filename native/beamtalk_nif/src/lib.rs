@@ -7,7 +7,6 @@ mod options;
 mod queries;
 mod stack;
 mod terms;
-mod toml_file;
 mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -45,14 +44,6 @@ fn is_incomplete<'a>(env: Env<'a>, source: Binary) -> Term<'a> {
         Some(Incomplete::Declaration) => "declaration",
     };
     terms::atom(env, answer)
-}
-
-#[rustler::nif(schedule = "DirtyCpu")]
-fn parse_toml<'a>(env: Env<'a>, bytes: Binary) -> Term<'a> {
-    Stack::for_source(&bytes).run(|| match toml_file::parse(&Source::new("", &bytes)) {
-        Ok(table) => (ok(), encode(env, &table)).encode(env),
-        Err(place) => (error(), place).encode(env),
-    })
 }
 
 /// Answers `{ok, Output, Warnings}` or `{error, Diagnostics}`.

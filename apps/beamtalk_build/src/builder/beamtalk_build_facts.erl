@@ -21,4 +21,5 @@ digest(Facts) -> erlang:md5(term_to_binary(maps:from_list(Facts), [deterministic
 relied_on(World, Keys) -> [{Key, beamtalk_world:fact(World, Key)} || Key <- Keys].
 
 -spec still_hold(beamtalk_world:t(), relied_on()) -> boolean().
-still_hold(World, ReliedOn) -> lists:all(fun({Key, Answer}) -> beamtalk_world:fact(World, Key) =:= Answer end, ReliedOn).
+still_hold(World, ReliedOn) ->
+    lists:all(fun({Key, Answer}) -> beamtalk_world:fact(World, Key) =:= Answer end, ReliedOn).

@@ -10,10 +10,11 @@
 -spec read(string(), string()) -> document().
 read(Path, Base) ->
     File = beamtalk_build_files:text(beamtalk_build_files:relative(Path, Base)),
-    Text = binary:replace(beamtalk_build_files:read(Path), <<"\r\n">>, <<"\n">>, [global]),
-    case beamtalk_compiler:parse_toml(Text) of
+    Bytes = beamtalk_text_input:without_mark(beamtalk_build_files:read(Path)),
+    Text = binary:replace(Bytes, <<"\r\n">>, <<"\n">>, [global]),
+    case beamtalk_toml_nif:parse(Text) of
         {ok, Table} -> #{file => File, text => Text, table => Table};
-        {error, {Line, Column, Message}} -> beamtalk_build_diagnostic:stop({File, Text, Line, Column}, Message)
+        {error, {Offset, Message}} -> beamtalk_build_diagnostic:stop(place_at(Offset, File, Text), Message)
     end.
 
 %% @doc The value under a path of keys.
@@ -31,7 +32,10 @@ place(Keys, #{file := File, text := Text}) ->
             nomatch -> From
         end
     end,
-    Before = binary:split(binary:part(Text, 0, lists:foldl(Find, 0, Keys)), <<"\n">>, [global]),
+    place_at(lists:foldl(Find, 0, Keys), File, Text).
+
+place_at(Offset, File, Text) ->
+    Before = binary:split(binary:part(Text, 0, Offset), <<"\n">>, [global]),
     {File, Text, length(Before), string:length(lists:last(Before)) + 1}.
 
 -spec refuse([binary()], document(), unicode:chardata()) -> no_return().

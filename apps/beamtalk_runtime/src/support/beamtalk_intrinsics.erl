@@ -59,8 +59,10 @@ sendError(Receiver, Message) -> unless_overridden(Receiver, 'error:', [Message],
 unless_overridden(Receiver, Selector, Args, Function) ->
     {_Kind, Key} = beamtalk_object:shape(Receiver),
     case beamtalk_method_table:lookup(Key, Selector) of
-        Impl when Impl =:= none; Impl =:= {plain, {?MODULE, Function, none}} -> apply(?MODULE, Function, [Receiver | Args]);
-        _Own -> beamtalk_dispatch:send(Receiver, Selector, Args)
+        Impl when Impl =:= none; Impl =:= {plain, {?MODULE, Function, none}} ->
+            apply(?MODULE, Function, [Receiver | Args]);
+        _Own ->
+            beamtalk_dispatch:send(Receiver, Selector, Args)
     end.
 
 %%% Fields
