@@ -76,7 +76,7 @@ patch() ->
     {_, Class} = bench_live:class_source("Patched", 5),
     bench_live:eval(Class),
     Source = <<"bump => self.count := self.count + 10">>,
-    Options = #{input => {method, 'Patched', instance}, pooled => true},
+    Options = #{input => {method, 'Patched', instance}},
     ThroughText = fun(_) ->
         {ok, Text} = beamtalk_compiler:emit(core, Source, with_world(Options)),
         {ok, Tokens, _} = core_scan:string(binary_to_list(Text)),

@@ -87,37 +87,37 @@ shape(#{facts := Facts} = Source) ->
     #{source => Source, classes => Classes, extensions => [Method || {{method, _, _, _}, Method} <- Facts]}.
 
 compile(#{text := Text, options := Options} = Source, World, none) ->
-    judge(Source, beamtalk_compiler:check(Text, Options#{world => World}), fun(_Warnings) -> none end);
-compile(Source, World, {beams, Folder}) ->
-    with_beam(Source, #{world => World}, fun(#{module := Module} = Manifest, Beam, _Warnings) ->
-        beamtalk_build_files:write(filename:join(Folder, atom_to_list(Module) ++ ".beam"), Beam),
-        {Manifest, erlang:md5(Beam)}
-    end);
-compile(Source, World, {pool, Use}) ->
-    beamtalk_code:with_module(fun(Module) ->
-        with_beam(Source, #{world => World, module => Module, pooled => true}, fun(Manifest, Beam, Warnings) ->
-            case Beam of
-                none -> ok;
-                _ -> beamtalk_code:load(Module, Beam)
-            end,
-            Use(Source, Manifest, Warnings)
-        end)
-    end).
-
-with_beam(#{text := Text, options := Options} = Source, More, Keep) ->
-    case beamtalk_compiler:compile(Text, maps:merge(Options, More)) of
-        {ok, #{manifest := Manifest, beam := Beam, warnings := Found}} ->
-            judge(Source, Found, fun(Warnings) -> Keep(Manifest, Beam, Warnings) end);
+    judge(Source, beamtalk_compiler:check(Text, Options#{world => World}), fun(Warnings) -> {ok, none, Warnings} end);
+compile(#{text := Text, options := Options} = Source, World, Output) ->
+    case beamtalk_compiler:to_core(Text, maps:merge(#{module => bt@live}, Options#{world => World})) of
+        {ok, {Forms, Manifest}, Found} ->
+            judge(Source, Found, fun(Warnings) ->
+                case put_out(Output, Forms, Manifest, {Source, Warnings}) of
+                    {ok, Result} -> {ok, Result, Warnings};
+                    {error, Refusal} -> {error, Warnings ++ [Refusal]}
+                end
+            end);
         {error, Found} ->
             {error, with_levels(Source, Found)}
     end.
+
+put_out({beams, Folder}, Forms, #{module := Module, file := File, tier := Tier} = Manifest, _Judged) ->
+    case beamtalk_beam:from_core(Forms, File, Tier) of
+        {ok, Beam} ->
+            beamtalk_build_files:write(filename:join(Folder, atom_to_list(Module) ++ ".beam"), Beam),
+            {ok, {Manifest, erlang:md5(Beam)}};
+        {error, _} = Refusal ->
+            Refusal
+    end;
+put_out({pool, Use}, Forms, Compiled, {Source, Warnings}) ->
+    beamtalk_tier:with_loaded(Forms, Compiled, fun(Manifest) -> Use(Source, Manifest, Warnings) end).
 
 %% The diagnostics of every file pass here, and its package may have made errors of some warnings.
 judge(Source, Found, Keep) ->
     Diagnostics = with_levels(Source, Found),
     case beamtalk_build_diagnostic:has_errors(Diagnostics) of
         true -> {error, Diagnostics};
-        false -> {ok, Keep(Diagnostics), Diagnostics}
+        false -> Keep(Diagnostics)
     end.
 
 with_levels(Source, Diagnostics) -> beamtalk_build_diagnostic:with_levels(Diagnostics, maps:get(levels, Source, #{})).

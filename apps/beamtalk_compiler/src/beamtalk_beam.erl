@@ -2,20 +2,21 @@
 -module(beamtalk_beam).
 
 -export([from_core/3]).
--export_type([finish/0]).
+-export_type([tier/0]).
 
-%% Quick code is made in about half the time, means the same, and runs slower.
--type finish() :: quick | optimised.
+%% The compiler chooses it. A draft is made in about half the time, means the same, and runs slower.
+-type tier() :: draft | full.
 
 %% The compiler makes much garbage. A process that starts with room for it spends little time collecting.
 -define(HEAP_WORDS, 100000).
--define(QUICK_HEAP_WORDS, 28000).
+-define(DRAFT_HEAP_WORDS, 28000).
 
 %% Not `no_ssa_opt': unused variables have to be removed, or the register allocator may give one that branches join in
-%% the register of a live one. So the SSA passes are named singly, and one that a later OTP adds only costs time.
+%% the register of a live one. Nor `no_ssa_opt_bsm': OTP 25 then crashes on a segment that is matched and not used.
+%% So the SSA passes are named singly, and one that a later OTP adds only costs time.
 -define(OPTIONAL_PASSES_OFF, [
     no_copt, no_bool_opt, no_share_opt, no_recv_opt, no_bsm_opt, no_throw_opt, no_postopt, no_module_opt, deterministic,
-    no_ssa_opt_alias, no_ssa_opt_bc_size, no_ssa_opt_bs_create_bin, no_ssa_opt_bs_ensure, no_ssa_opt_bsm,
+    no_ssa_opt_alias, no_ssa_opt_bc_size, no_ssa_opt_bs_create_bin, no_ssa_opt_bs_ensure,
     no_ssa_opt_bsm_shortcut, no_ssa_opt_coalesce_phis, no_ssa_opt_cse, no_ssa_opt_dead,
     no_ssa_opt_deoptimize_update_tuple, no_ssa_opt_destructive_update, no_ssa_opt_element, no_ssa_opt_float,
     no_ssa_opt_get_tuple_element, no_ssa_opt_is_between, no_ssa_opt_merge_blocks, no_ssa_opt_merge_updates,
@@ -25,24 +26,46 @@
     no_ssa_opt_unfold_literals, no_ssa_opt_update_tuple
 ]).
 
--spec from_core(cerl:c_module() | none, File :: binary(), finish()) ->
+-spec from_core(cerl:c_module() | none, File :: binary(), tier()) ->
     {ok, binary() | none} | {error, beamtalk_diagnostic:t()}.
-from_core(none, _File, _Finish) ->
+from_core(none, _File, _Tier) ->
     {ok, none};
-from_core(Forms, File, optimised) ->
+from_core(Forms, File, full) ->
     assemble(Forms, File, [{source, unicode:characters_to_list(File)}, beamtalk_debug_info:option()], ?HEAP_WORDS);
 %% Naming the source would cost a trip to the file server, and each call carries its file anyway.
-from_core(Forms, File, quick) ->
-    assemble(Forms, File, ?OPTIONAL_PASSES_OFF, ?QUICK_HEAP_WORDS).
+from_core(Forms, File, draft) ->
+    assemble(Forms, File, ?OPTIONAL_PASSES_OFF, ?DRAFT_HEAP_WORDS).
 
 assemble(Forms, File, Extra, HeapWords) ->
     Options = [from_core, binary, return_errors, no_spawn_compiler_process | Extra],
     Before = process_flag(min_heap_size, HeapWords),
-    try compile:noenv_forms(Forms, Options) of
+    try compile:noenv_forms(with_code_of_blocks(Forms), Options) of
         {ok, _Module, Beam} -> {ok, Beam};
         {error, [{_, [{_, Reporter, Reason} | _]} | _], _} -> {error, refusal(Reporter:format_error(Reason), File)}
     after
         process_flag(min_heap_size, Before)
+    end.
+
+%% `'$blocks'/0' names the functions that the module's blocks need. It comes to answer those functions themselves, so
+%% that a block can take its code to where this module is not.
+with_code_of_blocks(Forms) ->
+    Definitions = cerl:module_defs(Forms),
+    case lists:partition(fun({Name, _}) -> cerl:var_name(Name) =:= {'$blocks', 0} end, Definitions) of
+        {[{Name, Fun}], Others} ->
+            {Identity, Functions} = cerl:concrete(cerl:fold_literal(cerl:fun_body(Fun))),
+            Needed = maps:from_keys(Functions, true),
+            IsNeeded = fun(Each) -> is_map_key(cerl:fname_id(Each), Needed) end,
+            Code = {
+                cerl:module_name(Forms),
+                lists:filter(IsNeeded, cerl:module_exports(Forms)),
+                [Definition || {Each, _} = Definition <- Others, IsNeeded(Each)]
+            },
+            Carried = cerl:c_fun([], cerl:abstract({Identity, term_to_binary(Code, [{compressed, 1}])})),
+            cerl:update_c_module(
+                Forms, cerl:module_name(Forms), cerl:module_exports(Forms), cerl:module_attrs(Forms), [{Name, Carried} | Others]
+            );
+        {[], _} ->
+            Forms
     end.
 
 refusal(Cause, File) ->

@@ -15,8 +15,8 @@
 -spec compile(binary(), map()) -> {ok, output()} | {error, [diagnostic()]}.
 compile(Source, Options) ->
     case to_core(Source, Options) of
-        {ok, {Forms, #{module := Module, file := File} = Manifest}, Warnings} ->
-            case beamtalk_beam:from_core(Forms, File, optimised) of
+        {ok, {Forms, #{module := Module, file := File, tier := Tier} = Manifest}, Warnings} ->
+            case beamtalk_beam:from_core(Forms, File, Tier) of
                 {ok, Beam} -> {ok, #{module => Module, beam => Beam, manifest => Manifest, warnings => Warnings}};
                 {error, Diagnostic} -> {error, Warnings ++ [Diagnostic]}
             end;
@@ -24,7 +24,7 @@ compile(Source, Options) ->
             Refusal
     end.
 
-%% @doc The first half of `compile/2', for a caller that chooses how `beamtalk_beam' finishes.
+%% @doc The first half of `compile/2', for a caller that gives the code another name before `beamtalk_beam' has it.
 %% A test may set the application's `route', to have a whole system compiled another way.
 -spec to_core(binary(), map()) ->
     {ok, {cerl:c_module() | none, Manifest :: map()}, Warnings :: [diagnostic()]} | {error, [diagnostic()]}.

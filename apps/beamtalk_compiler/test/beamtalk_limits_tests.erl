@@ -69,7 +69,7 @@ the_widest_block_runs_test() ->
 
 a_file_without_methods_loads_test() ->
     {ok, {Tree, #{module := Module}}, _} = beamtalk_compiler:to_core(<<>>, #{module => beamtalk_no_methods}),
-    {ok, Beam} = beamtalk_beam:from_core(Tree, <<"empty.bt">>, quick),
+    {ok, Beam} = beamtalk_beam:from_core(Tree, <<"empty.bt">>, draft),
     ?assertEqual({module, Module}, code:load_binary(Module, "", Beam)).
 
 bytes_that_are_not_utf8_are_refused_with_their_place_test() ->

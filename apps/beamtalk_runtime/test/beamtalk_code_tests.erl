@@ -14,21 +14,27 @@ pool_test_() ->
         fun lease_keeps_a_fun_working/0,
         fun running_code_is_left_alone_and_can_still_make_funs/0,
         fun killed_borrower_gives_the_name_back/0,
+        fun pool_that_is_started_again_keeps_its_books/0,
         fun other_modules_need_no_hold/0
     ],
     {setup, Start, [{timeout, 60, Test} || Test <- Tests]}.
 
-load(Module) ->
+with_module(Use) ->
+    {ok, Result} = beamtalk_code:with_loaded(cerl:c_module(cerl:c_atom(any), [], []), fun assemble/1, Use),
+    Result.
+
+assemble(Forms) ->
+    Module = cerl:concrete(cerl:module_name(Forms)),
     Source = [
         io_lib:format("-module('~s').", [Module]),
-        "-export([block/0, wait/1]).",
-        io_lib:format("block() -> Lease = beamtalk_code:lease('~s'), fun() -> is_reference(Lease) end.", [Module]),
+        "-export([block/0, wait/1, body/1]).",
+        io_lib:format("block() -> beamtalk_block:new(0, fun '~s':body/1, {0, beamtalk_code:lease('~s')}).", [Module, Module]),
+        "body({0, Lease}) -> is_reference(Lease).",
         "wait(Test) -> Test ! waiting, receive go -> Test ! {made, block()} end."
     ],
     Parse = fun(Text) -> element(2, erl_parse:parse_form(element(2, erl_scan:string(lists:flatten(Text))))) end,
     {ok, Module, Beam} = compile:forms(lists:map(Parse, Source)),
-    ok = beamtalk_code:load(Module, Beam),
-    Module.
+    {ok, Beam}.
 
 is_gone(Module) ->
     _ = [garbage_collect(Pid) || Pid <- processes()],
@@ -42,18 +48,18 @@ assert_stays(Module) ->
 await_gone(Module) -> is_gone(Module) orelse timer:sleep(?GRACE div 5) =:= ok andalso await_gone(Module).
 
 unused_module_is_purged_and_its_name_lent_again() ->
-    Module = beamtalk_code:with_module(fun load/1),
+    Module = with_module(fun(Name) -> Name end),
     await_gone(Module),
-    ?assert(is_lent_among(Module, 10000)).
+    ?assert(is_lent_among(Module, 2000)).
 
 is_lent_among(_Module, 0) -> false;
 is_lent_among(Module, Count) ->
-    beamtalk_code:with_module(fun(Lent) -> Lent =:= Module orelse is_lent_among(Module, Count - 1) end).
+    with_module(fun(Lent) -> Lent =:= Module orelse is_lent_among(Module, Count - 1) end).
 
 hold_keeps_a_module() ->
-    Module = beamtalk_code:with_module(fun(Name) ->
+    Module = with_module(fun(Name) ->
         put(kept, beamtalk_code:hold(Name)),
-        load(Name)
+        Name
     end),
     assert_stays(Module),
     ?assert(erlang:module_loaded(Module)),
@@ -62,8 +68,8 @@ hold_keeps_a_module() ->
 
 %% Another process makes the fun and ends, so the fun's own lease is the only one.
 lease_keeps_a_fun_working() ->
-    Module = beamtalk_code:with_module(fun(Name) ->
-        put(kept, erpc:call(node(), load(Name), block, [], 5000)),
+    Module = with_module(fun(Name) ->
+        put(kept, erpc:call(node(), Name, block, [], 5000)),
         Name
     end),
     assert_stays(Module),
@@ -72,8 +78,8 @@ lease_keeps_a_fun_working() ->
 
 running_code_is_left_alone_and_can_still_make_funs() ->
     Test = self(),
-    {Module, Runner} = beamtalk_code:with_module(fun(Name) ->
-        Pid = spawn_link(load(Name), wait, [Test]),
+    {Module, Runner} = with_module(fun(Name) ->
+        Pid = spawn_link(Name, wait, [Test]),
         receive waiting -> {Name, Pid} end
     end),
     assert_stays(Module),
@@ -86,10 +92,26 @@ running_code_is_left_alone_and_can_still_make_funs() ->
 killed_borrower_gives_the_name_back() ->
     Test = self(),
     Borrow = fun(Name) ->
-        Test ! {loaded, load(Name)},
+        Test ! {loaded, Name},
         exit(self(), kill)
     end,
-    spawn(fun() -> beamtalk_code:with_module(Borrow) end),
+    spawn(fun() -> with_module(Borrow) end),
     ?assert(await_gone(receive {loaded, Module} -> Module end)).
+
+pool_that_is_started_again_keeps_its_books() ->
+    with_module(fun(First) ->
+        put(kept, beamtalk_code:hold(First)),
+        Pool = whereis(beamtalk_code),
+        exit(Pool, kill),
+        await_other_pool(Pool),
+        ?assertNotEqual(First, with_module(fun(Second) -> Second end)),
+        put(first, First)
+    end),
+    assert_stays(get(first)),
+    erase(kept),
+    await_gone(erase(first)).
+
+await_other_pool(Old) ->
+    lists:member(whereis(beamtalk_code), [Old, undefined]) andalso timer:sleep(1) =:= ok andalso await_other_pool(Old).
 
 other_modules_need_no_hold() -> ?assertEqual({none, none}, {beamtalk_code:hold(lists), beamtalk_code:lease(lists)}).

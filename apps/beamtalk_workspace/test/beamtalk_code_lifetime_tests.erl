@@ -13,6 +13,10 @@ lifetime_test_() ->
      || Test <- [
             fun blocks_outlive_patches_reloads_and_evaluations/0,
             fun running_method_finishes_in_its_old_code/0,
+            fun method_whose_module_is_deleted_still_makes_blocks/0,
+            fun serialized_block_runs_after_its_module_has_gone/0,
+            fun block_that_erlang_stored_never_runs_other_code/0,
+            fun reloads_of_a_large_class_share_a_few_names/0,
             fun timer_goes_on_firing/0,
             fun draft_is_optimised_and_both_go_when_unused/0,
             fun concurrent_patches_lose_no_call_and_no_write/0
@@ -42,7 +46,7 @@ module_of(Side, Selector) -> map_get(module, beamtalk_method:info('Mill', Side, 
 
 await_purge(Module) ->
     eventually(fun() ->
-        [garbage_collect(Pid) || Pid <- processes()],
+        collect_garbage(),
         timer:sleep(300),
         not erlang:module_loaded(Module) andalso not erlang:check_old_code(Module)
     end).
@@ -68,6 +72,60 @@ running_method_finishes_in_its_old_code() ->
     ?assertEqual(patched, receive {answer, Answer} -> Answer end),
     ?assertEqual(old, beamtalk:send(Mill, 'wait:', [fun() -> nil end])).
 
+method_whose_module_is_deleted_still_makes_blocks() ->
+    eval("Mill class >> after: gate => gate value. [:x | x + 1]"),
+    Test = self(),
+    Gate = fun() -> Test ! {waiting, self()}, receive go -> nil end end,
+    Draft = module_of(class, 'after:'),
+    eventually(fun() -> module_of(class, 'after:') =/= Draft end),
+    Module = module_of(class, 'after:'),
+    %% A send would keep the method's row on its stack.
+    #{impl := {plain, Function}} = beamtalk_method:info('Mill', class, 'after:'),
+    spawn_link(fun() -> Test ! {block, Module:Function(nil, Gate)} end),
+    Waiting = receive {waiting, Pid} -> Pid end,
+    eval("Mill class >> after: gate => gate"),
+    eventually(fun() -> collect_garbage(), not erlang:module_loaded(Module) end),
+    Waiting ! go,
+    ?assertEqual(2, receive {block, Block} -> Block(1) end).
+
+serialized_block_runs_after_its_module_has_gone() ->
+    eval("Mill class >> stored: n => step := 1. b := [:x | [:y | x + y + n + step]]. step := 2. Binary serialize: #(b)"),
+    Module = module_of(class, 'stored:'),
+    Bytes = erpc:call(node(), fun() -> beamtalk:send(beamtalk:class('Mill'), 'stored:', [100]) end, 5000),
+    eval("Mill class >> stored: n => n"),
+    await_purge(Module),
+    churn(),
+    [Block] = beamtalk:send(beamtalk:class('Binary'), 'deserialize:', [Bytes]),
+    ?assertEqual(132, (Block(10))(20)).
+
+block_that_erlang_stored_never_runs_other_code() ->
+    eval("Mill class >> adder: n => [:x | x * n]"),
+    Make = fun() -> term_to_binary(beamtalk:send(beamtalk:class('Mill'), 'adder:', [2])) end,
+    Block = fun(Bytes) -> erpc:call(node(), fun() -> attempt(binary_to_term(Bytes)) end, 5000) end,
+    Bytes = erpc:call(node(), Make, 5000),
+    eval("Mill class >> adder: n => nil"),
+    eventually(fun() -> collect_garbage(), Block(Bytes) =/= 20 end),
+    ?assertEqual(lost, Block(Bytes)),
+    %% Its name is lent again, to a block of the same shape.
+    [eval(io_lib:format("Mill class >> other~b: n => [:x | x - n]", [N])) || N <- lists:seq(1, 20)],
+    ?assertEqual(lost, Block(Bytes)).
+
+attempt(Block) ->
+    try
+        beamtalk:send(Block, 'value:', [10])
+    catch
+        error:Error ->
+            ?assertMatch({match, _}, re:run(beamtalk:format_error(Error), "no longer loaded")),
+            lost
+    end.
+
+reloads_of_a_large_class_share_a_few_names() ->
+    Source = ["Object subclass: Wide\n" | [io_lib:format("  m~b => ~b\n", [N, N]) || N <- lists:seq(1, 130)]],
+    Names = [begin eval(Source), map_get(module, beamtalk_method:info('Wide', instance, m1)) end || _ <- lists:seq(1, 20)],
+    ?assert(length(lists:usort(Names)) =< 10).
+
+collect_garbage() -> [garbage_collect(Pid) || Pid <- processes()].
+
 timer_goes_on_firing() ->
     eval("mill := Mill spawn"),
     eval("Mill class >> start: mill => Timer every: 5 do: [mill turn]"),
@@ -81,11 +139,13 @@ draft_is_optimised_and_both_go_when_unused() ->
     eval("Mill class >> adder: n => [:x | x * n]"),
     Module = module_of(class, 'adder:'),
     {Pid, _} = User = spawn_monitor(fun() -> use_when_told(beamtalk:send(beamtalk:class('Mill'), 'adder:', [2])) end),
-    eventually(fun() -> erlang:check_old_code(Module) end),
+    eventually(fun() -> module_of(class, 'adder:') =/= Module end),
+    Full = module_of(class, 'adder:'),
     Pid ! go,
     ?assertEqual({answers, 20, 30}, ended(User)),
+    await_purge(Module),
     eval("Mill class >> adder: n => nil"),
-    await_purge(Module).
+    await_purge(Full).
 
 use_when_told(Early) ->
     receive

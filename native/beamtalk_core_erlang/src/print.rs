@@ -95,7 +95,6 @@ impl<'a> Printer<'a> {
                 self.text("apply ") + self.expr(function) + self.exprs("(", args, ")")
             }
             Expr::BuildStacktrace(raw) => self.text("primop 'build_stacktrace'(") + self.expr(raw) + ")",
-            Expr::Fun(fun) => self.fun(fun),
             Expr::Let { vars, value, body } => {
                 self.hang(self.vars("let <", vars, "> ="), self.expr(value) + " in") + line() + self.expr(body)
             }

@@ -9,7 +9,7 @@ pub type Var = u32;
 /// A line of the source, from 1.
 pub type Line = u32;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub struct Module {
     pub name: String,
     pub file: String,
@@ -17,20 +17,20 @@ pub struct Module {
     pub functions: Vec<(FunctionName, Fun)>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub struct FunctionName {
     pub name: String,
     pub arity: usize,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub struct Fun {
     pub params: Vec<Var>,
     pub body: Box<Expr>,
     pub line: Line,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub enum Expr {
     Var(Var),
     Function(FunctionName),
@@ -56,7 +56,6 @@ pub enum Expr {
         line: Line,
     },
     BuildStacktrace(Box<Expr>),
-    Fun(Fun),
     Let {
         vars: Vec<Var>,
         value: Box<Expr>,
@@ -79,14 +78,14 @@ pub enum Expr {
     },
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub struct Clause {
     pub pattern: Pattern,
     pub guard: Expr,
     pub body: Expr,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub enum Pattern {
     Var(Var),
     Literal(Constant),
@@ -97,7 +96,7 @@ pub enum Pattern {
     Binary(Vec<Segment>),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub struct Segment {
     pub value: Expr,
     pub size: Expr,
@@ -123,6 +122,34 @@ impl Clause {
 impl Expr {
     pub fn atom(name: &str) -> Self {
         Self::Literal(Constant::atom(name))
+    }
+
+    pub fn var(&self) -> Option<Var> {
+        if let Self::Var(var) = self { Some(*var) } else { None }
+    }
+
+    /// Visits the expressions that lie directly inside this one, but not those of patterns.
+    pub fn each_part(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        match self {
+            Self::Var(_) | Self::Function(_) | Self::Literal(_) => {}
+            Self::Values(parts) | Self::Tuple(parts) | Self::List(parts) | Self::Concat(parts, _) => {
+                parts.iter_mut().for_each(visit)
+            }
+            Self::Call { args, .. } => args.iter_mut().for_each(visit),
+            Self::Map(pairs) => pairs.iter_mut().flat_map(|(key, value)| [key, value]).for_each(visit),
+            Self::Update(parts) => parts.iter_mut().for_each(visit),
+            Self::Apply { function, args, .. } => std::iter::once(&mut **function).chain(args).for_each(visit),
+            Self::BuildStacktrace(raw) => visit(raw),
+            Self::Let { value: first, body: second, .. }
+            | Self::Letrec { fun: Fun { body: first, .. }, body: second, .. }
+            | Self::Try { body: first, handler: second, .. } => {
+                [&mut **first, &mut **second].into_iter().for_each(visit)
+            }
+            Self::Case(subject, clauses) => {
+                visit(subject);
+                clauses.iter_mut().flat_map(|clause| [&mut clause.guard, &mut clause.body]).for_each(visit)
+            }
+        }
     }
 
     pub fn values(mut values: Vec<Expr>) -> Self {

@@ -10,7 +10,7 @@ use beamtalk_ir::constant::Constant;
 use beamtalk_ir::ir::Method;
 use beamtalk_semantics::analysis::Node;
 use beamtalk_semantics::sends::SendKind;
-use beamtalk_semantics::{Input, Options, Unit, World, names};
+use beamtalk_semantics::{Input, Options, Tier, Unit, World, names};
 use beamtalk_syntax::ast::{ClassRef, File, Name, Side, Span, Standalone};
 use beamtalk_syntax::{Category, Diagnostic, LineIndex};
 
@@ -32,7 +32,7 @@ pub struct Program {
     pub manifest: Constant,
     /// Verified, and ready to emit.
     pub methods: Vec<Method>,
-    pub is_draft: bool,
+    pub tier: Tier,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Job<'a> {
         let unit = self.resolve(file);
         let warnings = judge(&unit, errors)?;
         match Assembler::program(&unit, self.passes) {
-            Ok((manifest, methods)) => Ok(Program { manifest, methods, is_draft: unit.is_draft(), warnings }),
+            Ok((manifest, methods)) => Ok(Program { manifest, methods, tier: unit.tier(), warnings }),
             Err(errors) => Err(in_order([warnings, errors].concat())),
         }
     }
@@ -106,7 +106,7 @@ impl<'a> Job<'a> {
             file: &self.options.file,
             lines: &LineIndex::new(self.source),
             is_library: self.options.is_library(),
-            is_draft: program.is_draft,
+            is_draft: program.tier == Tier::Draft,
         };
         beamtalk_core_erlang::emit(&program.methods, &settings)
     }

@@ -1,6 +1,7 @@
 //! Erlang terms that are known while compiling.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use beamtalk_syntax::ast::Literal;
 use num_bigint::BigInt;
@@ -15,6 +16,19 @@ pub enum Constant {
     Tuple(Vec<Constant>),
     /// No two keys are equal.
     Map(Vec<(Constant, Constant)>),
+}
+
+impl Hash for Constant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Integer(value) => value.hash(state),
+            Self::Float(value) => value.to_bits().hash(state),
+            Self::Atom(text) | Self::Binary(text) => text.hash(state),
+            Self::List(items) | Self::Tuple(items) => items.hash(state),
+            Self::Map(pairs) => pairs.hash(state),
+        }
+    }
 }
 
 /// The key under which an object's map holds the name of its class.

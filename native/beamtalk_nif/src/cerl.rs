@@ -112,7 +112,6 @@ impl<'a> Encoding<'a> {
                 record!(self, c_apply[self.at(*line)], self.expr(function), self.exprs(args))
             }
             Expr::BuildStacktrace(raw) => record!(self, c_primop, self.atom("build_stacktrace"), vec![self.expr(raw)]),
-            Expr::Fun(fun) => self.fun(fun),
             Expr::Let { vars, value, body } => record!(self, c_let, self.vars(vars), self.expr(value), self.expr(body)),
             Expr::Letrec { name, fun, is_goto, body } => {
                 let notes =

@@ -16,7 +16,6 @@ impl<'a> Decode<'a> for Options {
             file: field(map, "file")?.unwrap_or("source".into()),
             package: field(map, "package")?,
             allow_primitives: field(map, "primitives")?.unwrap_or(false),
-            pooled: field(map, "pooled")?.unwrap_or(false),
             drafts: field(map, "drafts")?.unwrap_or(false),
             class_names: field(map, "class_names")?.unwrap_or_default(),
             notes: field(map, "name_notes")?.unwrap_or_default(),

@@ -1,6 +1,6 @@
 //! Terms that report when the garbage collector has dropped the last copy of them.
 
-use rustler::{Env, LocalPid, Resource, ResourceArc};
+use rustler::{Atom, Env, NifUntaggedEnum, Resource, ResourceArc, Term};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 mod atoms {
@@ -14,6 +14,10 @@ struct Tracker(Arc<Mutex<Vec<i64>>>);
 impl Tracker {
     fn collected(&self) -> MutexGuard<'_, Vec<i64>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take(&self) -> Vec<i64> {
+        std::mem::take(&mut *self.collected())
     }
 }
 
@@ -34,9 +38,16 @@ impl Drop for Token {
 #[rustler::resource_impl]
 impl Resource for Token {}
 
+#[derive(NifUntaggedEnum)]
+enum Id {
+    Name(Atom),
+    Number(i64),
+}
+
 struct Notifier {
-    pid: LocalPid,
-    id: i64,
+    /// A registered name, so that a process which is started again hears of the tokens of its predecessor.
+    server: Atom,
+    id: Id,
 }
 
 #[rustler::resource_impl]
@@ -45,7 +56,9 @@ impl Resource for Notifier {
 
     fn destructor(self, env: Env<'_>) {
         // A process that has ended no longer wants to know.
-        let _ = env.send(&self.pid, (atoms::collected(), self.id));
+        if let Some(server) = env.whereis_pid(self.server) {
+            let _ = env.send(&server, (atoms::collected(), self.id));
+        }
     }
 }
 
@@ -57,11 +70,20 @@ fn new_tracker() -> ResourceArc<Tracker> {
 /// Answers a token for `id`, and the ids of this tracker's tokens that were collected since the last call.
 #[rustler::nif]
 fn track(tracker: &Tracker, id: i64) -> (ResourceArc<Token>, Vec<i64>) {
-    let collected = std::mem::take(&mut *tracker.collected());
-    (Token { tracker: tracker.clone(), id }.into(), collected)
+    (Token { tracker: tracker.clone(), id }.into(), tracker.take())
 }
 
 #[rustler::nif]
-fn notify_when_collected(pid: LocalPid, id: i64) -> ResourceArc<Notifier> {
-    Notifier { pid, id }.into()
+fn collected(tracker: &Tracker) -> Vec<i64> {
+    tracker.take()
+}
+
+#[rustler::nif]
+fn notify_when_collected(server: Atom, id: Id) -> ResourceArc<Notifier> {
+    Notifier { server, id }.into()
+}
+
+#[rustler::nif]
+fn is_token(term: Term<'_>) -> bool {
+    term.decode::<&Token>().is_ok() || term.decode::<&Notifier>().is_ok()
 }

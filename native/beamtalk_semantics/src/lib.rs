@@ -15,6 +15,6 @@ mod unit;
 mod world;
 
 pub use hierarchy::{Hierarchy, Kind, Owner};
-pub use options::{ErlangModule, Input, LIBRARY, Note, Options};
+pub use options::{ErlangModule, Input, LIBRARY, Note, Options, Tier};
 pub use unit::{DefinedClass, DefinedField, DefinedMethod, Unit};
 pub use world::{Fact, Key, MethodKey, World};

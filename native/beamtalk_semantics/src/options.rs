@@ -15,9 +15,7 @@ pub struct Options {
     pub file: String,
     pub package: Option<String>,
     pub allow_primitives: bool,
-    /// The module's name will be reused, so its blocks take a lease.
-    pub pooled: bool,
-    /// Whether a source that has only patches is made into a draft.
+    /// Whether a source that need not be fast yet is made into a draft.
     pub drafts: bool,
     /// From a written name to the run-time name, where they differ.
     pub class_names: HashMap<String, String>,
@@ -58,5 +56,22 @@ pub enum ErlangModule {
 impl Options {
     pub fn is_library(&self) -> bool {
         self.package.as_deref() == Some(LIBRARY)
+    }
+}
+
+/// How much work goes into the code. Every tier of a source means the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tier {
+    /// Less code, which the Erlang compiler finishes sooner.
+    Draft,
+    Full,
+}
+
+impl Tier {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Draft => "draft",
+            Self::Full => "full",
+        }
     }
 }

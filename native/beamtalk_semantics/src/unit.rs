@@ -6,6 +6,7 @@ use beamtalk_syntax::ast::{self, File};
 use beamtalk_syntax::{Diagnostic, LineIndex};
 use rustc_hash::FxHashMap;
 
+use crate::Tier;
 use crate::analysis::Analysis;
 use crate::hierarchy::{Hierarchy, Owner};
 use crate::interface::Class;
@@ -88,9 +89,14 @@ impl<'a> Unit<'a> {
         self.analyses().flat_map(|analysis| &analysis.problems)
     }
 
-    /// A draft has less code, which the Erlang compiler finishes sooner. It means the same and runs slower.
-    pub fn is_draft(&self) -> bool {
-        self.options.drafts && self.classes.is_empty() && self.file.statements.is_empty() && !self.extensions.is_empty()
+    /// Patches are compiled again in full once they have taken effect. Statements with no block run only once.
+    pub fn tier(&self) -> Tier {
+        let is_brief = if self.extensions.is_empty() {
+            !self.statements.nodes.has_block()
+        } else {
+            self.file.statements.is_empty()
+        };
+        if self.options.drafts && self.classes.is_empty() && is_brief { Tier::Draft } else { Tier::Full }
     }
 
     pub fn into_world(self) -> World {

@@ -7,7 +7,7 @@
 
 -export([sync_send/3, sync_send/4, cast_send/3, restore_propagated_ctx/1]).
 -export([send/4, call/4, cast/3, delegate/3, within/3, perform_locally/3, default_timeout/1]).
--export([field_names/1, field_at/2, field_at_put/3]).
+-export([ask_for/2, field_names/1, field_at/2, field_at_put/3]).
 -export([is_actor/1, pid/1, live_pid/2, current/0, print_string/1]).
 -export([start/2, link_spawned/1]).
 -export_type([actor/0, from/0]).
@@ -167,6 +167,18 @@ commit(?CLASS_OBJECT(Name) = Class, Selector, Replaced, Written) ->
     end).
 
 %%% Fields
+
+%% @doc A field or class variable, for a block that runs in another process than its owner's.
+-spec ask_for(actor() | class(), atom()) -> {ok, term()} | ended.
+ask_for(#beamtalk_object{class = Class, address = Address} = Owner, Name) ->
+    Pid = process(Owner),
+    Timeout = default_timeout(Owner),
+    case beamtalk_call:can_visit(Pid) orelse beamtalk_call:request(Pid, {read, Owner, Name}, Timeout) of
+        true -> {ok, beamtalk_call:visit(Pid, fun() -> beamtalk_state:read(Owner, Name, #{}) end)};
+        Gone when (Gone =:= absent orelse Gone =:= down), Address =:= class -> ask_for(Owner, Name);
+        Gone when Gone =:= absent; Gone =:= down -> ended;
+        Answer -> {ok, beamtalk_reply:value(Answer, Class, Name, Timeout)}
+    end.
 
 -spec field_names(actor()) -> [term()].
 field_names(Actor) ->

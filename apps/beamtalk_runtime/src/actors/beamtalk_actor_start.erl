@@ -74,6 +74,7 @@ preparation(#{blank := Blank, computed := Computed, initializers := Initializers
     fun() ->
         Self = beamtalk_actors:current(),
         take_name(Self, Options),
+        beamtalk_field_copy:begin_initializing(),
         Defaults = lists:foldl(fun compute/2, Blank, Computed),
         beamtalk_state:update(maps:merge(Defaults, beamtalk_state:published())),
         _ = [beamtalk_state:run(Self, initialize, [], {at, Definer}) || Definer <- Initializers],

@@ -5,18 +5,20 @@
 %% The processes of a chain thus take turns, as one thread of control would.
 -module(beamtalk_call).
 
--export([request/3, adopt/1, context/0, leave/0]).
--export([callers/0, is_waiting/1, is_visitor/1, visit/2]).
+-export([request/3, remaining/1, with_limit/3, limit/2, adopt/1, context/0, leave/0]).
+-export([callers/0, is_awaited/0, is_waiting/1, can_visit/1, is_visitor/1, visit/2, helpers_context/0]).
 -export([attempt/1, result/1, raise/3]).
 -export_type([answer/0, context/0, outcome/0]).
 
 -record(waiter, {
+    home :: beamtalk_role:home(),
     pid :: pid(),
     %% Reaches the process only until its call ends.
     alias :: reference(),
     callee :: pid(),
     deadline :: integer() | infinity,
-    kind :: call | visit
+    %% A process that waits for its helpers takes no visits.
+    kind :: call | visit | helpers
 }).
 
 %% An `absent' process had ended before the request reached it.
@@ -25,6 +27,7 @@
 -type outcome() :: {ok, term()} | {'$beamtalk_raise', error | exit | throw, term(), beamtalk_exception:stack()}.
 
 -define(CHAIN, '$beamtalk_chain').
+-define(LIMITS, '$beamtalk_limits').
 %% A caller that gives up tells nobody, so a visitor looks this often, in milliseconds, whether it is still there.
 -define(VISIT_CHECK, 100).
 %% The longest wait that `receive' allows.
@@ -44,11 +47,14 @@ request(Pid, Request, Timeout) ->
         false ->
             Alias = monitor(process, Pid, [{alias, demonitor}]),
             Deadline = deadline(Timeout),
-            Waiter = #waiter{pid = self(), alias = Alias, callee = Pid, deadline = Deadline, kind = call},
+            Waiter = waiter(call, Alias, Pid, Deadline),
             Message = erlang:append_element(Request, #{?CHAIN => beamtalk_chain:add(Waiter, Chain)}),
             Pid ! {'$gen_call', {self(), [alias | Alias]}, Message},
             finish(Alias, await(Alias, Timeout, Deadline))
     end.
+
+waiter(Kind, Alias, Callee, Deadline) ->
+    #waiter{home = beamtalk_role:home(), pid = self(), alias = Alias, callee = Callee, deadline = Deadline, kind = Kind}.
 
 await(Alias, Timeout, Deadline) when is_integer(Timeout), Timeout > ?MAX_WAIT ->
     await(Alias, ?MAX_WAIT, Deadline);
@@ -56,7 +62,8 @@ await(Alias, Timeout, Deadline) ->
     receive
         {[alias | Alias], Reply} ->
             {reply, Reply};
-        {'$beamtalk_visit', Alias, From, Fun, Chain} ->
+        {'$beamtalk_visit', Alias, {_, [alias | Visitor]} = From, Fun, Chain} ->
+            Visitor ! {'$beamtalk_visit_begun', Visitor},
             gen_server:reply(From, host(Fun, Chain)),
             await(Alias, remaining(Deadline), Deadline);
         {'DOWN', Alias, process, _, noproc} ->
@@ -80,7 +87,8 @@ finish(Alias, Failure) ->
 drain(Alias, Failure) ->
     receive
         {[alias | Alias], Reply} -> drain(Alias, {reply, Reply});
-        {'$beamtalk_visit', Alias, _, _, _} -> drain(Alias, Failure)
+        {'$beamtalk_visit', Alias, _, _, _} -> drain(Alias, Failure);
+        {'$beamtalk_visit_begun', Alias} -> drain(Alias, Failure)
     after 0 ->
         Failure
     end.
@@ -88,8 +96,30 @@ drain(Alias, Failure) ->
 deadline(infinity) -> infinity;
 deadline(Timeout) -> erlang:monotonic_time(millisecond) + Timeout.
 
+%% @doc The milliseconds until a deadline in monotonic time.
+-spec remaining(integer() | infinity) -> timeout().
 remaining(infinity) -> infinity;
 remaining(Deadline) -> max(0, Deadline - erlang:monotonic_time(millisecond)).
+
+%% @doc Runs a method in its sender, whose time limit holds for the calls that the method makes to the same receiver.
+-spec with_limit(Receiver :: term(), timeout(), fun(() -> Result)) -> Result.
+with_limit(Receiver, Timeout, Method) ->
+    Outer = limits(),
+    put(?LIMITS, [{Receiver, Timeout} | Outer]),
+    try
+        Method()
+    after
+        put(?LIMITS, Outer)
+    end.
+
+-spec limit(Receiver :: term(), Default :: timeout()) -> timeout().
+limit(Receiver, Default) -> proplists:get_value(Receiver, limits(), Default).
+
+limits() ->
+    case get(?LIMITS) of
+        undefined -> [];
+        Limits -> Limits
+    end.
 
 %%% Being called
 
@@ -103,6 +133,11 @@ adopt(#{}) ->
 
 -spec context() -> context().
 context() -> #{?CHAIN => chain()}.
+
+%% @doc For the processes that work for this one while the library waits for them. They can read fields of its callers,
+%% but nothing is waiting for them as a caller does.
+-spec helpers_context() -> context().
+helpers_context() -> #{?CHAIN => beamtalk_chain:add(waiter(helpers, make_ref(), self(), infinity), chain())}.
 
 -spec leave() -> ok.
 leave() ->
@@ -119,19 +154,35 @@ chain() ->
 -spec callers() -> [pid()].
 callers() -> [Pid || #waiter{pid = Pid} <- beamtalk_chain:to_list(chain())].
 
-%% @doc Whether `Pid' is blocked until this process is done: its call, and every one since, is still open.
--spec is_waiting(pid()) -> boolean().
-is_waiting(Pid) -> is_waiting(Pid, chain()).
+%% @doc False once the nearest caller has given up.
+-spec is_awaited() -> boolean().
+is_awaited() -> chain() =:= [] orelse is_open(hd(chain())).
 
-is_waiting(_Pid, []) -> false;
-is_waiting(Pid, Chain) -> beamtalk_chain:may_have(Pid, Chain) andalso all_open(Pid, beamtalk_chain:to_list(Chain)).
+%% @doc Whether `Home' is blocked until this process is done: its call, and every one since, is still open.
+-spec is_waiting(beamtalk_role:home()) -> boolean().
+is_waiting(Home) -> is_waiting(Home, chain()).
 
-all_open(_Pid, []) -> false;
-all_open(Pid, [#waiter{pid = Pid} = Waiter | _]) -> is_open(Waiter);
-all_open(Pid, [Waiter | Chain]) -> is_open(Waiter) andalso all_open(Pid, Chain).
+is_waiting(_Home, []) -> false;
+is_waiting(Home, Chain) -> beamtalk_chain:may_have(Home, Chain) andalso all_open(Home, beamtalk_chain:to_list(Chain)).
+
+all_open(_Home, []) -> false;
+all_open(Home, [#waiter{home = Home} = Waiter | _]) -> is_open(Waiter);
+all_open(Home, [Waiter | Chain]) -> is_open(Waiter) andalso all_open(Home, Chain).
+
+%% @doc Whether `Home' is still in a call that led here, even if by way of helpers.
+-spec can_visit(beamtalk_role:home()) -> boolean().
+can_visit(Home) ->
+    case beamtalk_chain:may_have(Home, chain()) andalso find(Home) of
+        #waiter{} = Waiter -> is_open(Waiter);
+        false -> false
+    end.
+
+find(Home) -> lists:keyfind(Home, #waiter.home, beamtalk_chain:to_list(chain())).
 
 %% A caller monitors its callee for exactly as long as it waits. The deadline tells this call from a later one.
-is_open(#waiter{pid = Pid, callee = Callee, deadline = Deadline}) when node(Pid) =:= node() ->
+is_open(#waiter{pid = Pid, callee = Callee, deadline = Deadline, kind = Kind}) when
+    node(Pid) =:= node(), Kind =/= helpers
+->
     remaining(Deadline) =/= 0 andalso
         case process_info(Pid, monitors) of
             {monitors, Monitors} -> lists:member({process, Callee}, Monitors);
@@ -151,27 +202,34 @@ is_visitor(Pid) ->
     end.
 
 %% @doc Runs `Fun' in a waiting caller, and answers or raises what it does.
--spec visit(pid(), fun(() -> Result)) -> Result.
-visit(Pid, Fun) ->
-    Chain = chain(),
-    #waiter{alias = Host} = lists:keyfind(Pid, #waiter.pid, beamtalk_chain:to_list(Chain)),
+-spec visit(beamtalk_role:home(), fun(() -> Result)) -> Result.
+visit(Home, Fun) ->
+    #waiter{pid = Pid, alias = Call} = Host = find(Home),
     Alias = monitor(process, Pid, [{alias, demonitor}]),
-    Waiter = #waiter{pid = self(), alias = Alias, callee = Pid, deadline = infinity, kind = visit},
-    Host ! {'$beamtalk_visit', Host, {self(), [alias | Alias]}, Fun, beamtalk_chain:add(Waiter, Chain)},
-    case finish(Alias, await_host(Alias, Pid)) of
+    Chain = beamtalk_chain:add(waiter(visit, Alias, Pid, infinity), chain()),
+    Call ! {'$beamtalk_visit', Call, {self(), [alias | Alias]}, Fun, Chain},
+    case finish(Alias, await_host(Alias, Host)) of
         {reply, Outcome} -> result(Outcome);
         _ -> refuse_abandoned()
     end.
 
-await_host(Alias, Pid) ->
-    case await(Alias, ?VISIT_CHECK, deadline(?VISIT_CHECK)) of
-        timeout ->
-            case is_waiting(Pid) of
-                true -> await_host(Alias, Pid);
-                false -> timeout
-            end;
-        Answer ->
-            Answer
+%% A visit that has begun runs to its end, also past the deadline of the host's call.
+await_host(Alias, Host) ->
+    receive
+        {'$beamtalk_visit_begun', Alias} -> await(Alias, infinity, infinity);
+        {'DOWN', Alias, process, _, _} -> down
+    after ?VISIT_CHECK ->
+        case is_open(Host) of
+            true -> await_host(Alias, Host);
+            false -> last_look(Alias)
+        end
+    end.
+
+last_look(Alias) ->
+    receive
+        {'$beamtalk_visit_begun', Alias} -> await(Alias, infinity, infinity)
+    after ?VISIT_CHECK ->
+        timeout
     end.
 
 host(Fun, Chain) ->

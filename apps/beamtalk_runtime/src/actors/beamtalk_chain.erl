@@ -1,4 +1,4 @@
-%% @doc The callers that wait on a call, nearest first: a list of tuples whose second element is a pid.
+%% @doc The callers that wait on a call, nearest first: a list of tuples whose second element is a home, which is a pid.
 %%
 %% Every call copies its chain to the callee. So that a long line of actors does not take quadratic time and space, all
 %% but the nearest callers are packed into binaries, which processes share.

@@ -14,6 +14,8 @@ call({send, Selector, Args, From, Context}, Self, State) when is_map(Context), i
     in_chain(Context, Self, Selector, Args, From, State);
 call({apply, Selector, Fun, Context}, Self, State) when is_map(Context), is_atom(Selector), is_function(Fun, 0) ->
     in_chain(Context, Self, Selector, Fun, default, State);
+call({read, _Owner, Name, _Context}, Self, State) when is_atom(Name) ->
+    {beamtalk_call:attempt(fun() -> beamtalk_object:field(State, Self, Name) end), State};
 call({Selector, Args}, Self, State) ->
     call({Selector, Args, #{}}, Self, State);
 call({Selector, Args, Context}, Self, State) when is_atom(Selector), length(Args) >= 0, is_map(Context) ->
@@ -68,7 +70,7 @@ handle(Self, Selector, Work, From, State) ->
                 Frames = lists:takewhile(fun(Frame) -> element(1, Frame) =/= ?MODULE end, Stack),
                 {failure(Self, Selector, Class, Reason, Frames), beamtalk_state:after_raise(Class, Reason, State)}
         end,
-    beamtalk_state:leave(),
+    beamtalk_state:leave(element(2, Handled)),
     Handled.
 
 work(Self, Selector, Args, From, State) when is_list(Args) ->

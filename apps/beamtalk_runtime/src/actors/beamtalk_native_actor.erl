@@ -9,9 +9,6 @@
 
 -type actor() :: beamtalk_actor:actor().
 
-%% In the state that a method with a body runs on: the time limit of the send that reached it.
--define(LIMIT, '$beamtalk_limit').
-
 %% @doc The reference that Beamtalk code holds for a native actor's process.
 -spec reference(Class :: atom(), pid()) -> actor().
 reference(Class, Pid) -> ?NATIVE_ACTOR(Class, Pid).
@@ -68,7 +65,7 @@ run(#beamtalk_object{class = Class} = Actor, Selector, Args, From, Timeout) ->
             beamtalk_actor_lifecycle:is_alive(Actor) orelse beamtalk_reply:dead(Class, Selector),
             Method = fun() -> beamtalk_state:run(Actor, Selector, Args, From) end,
             try
-                beamtalk_state:borrow(Actor, #{?LIMIT => Timeout}, Method)
+                beamtalk_call:with_limit(Actor, Timeout, fun() -> beamtalk_state:borrow(Actor, #{}, Method) end)
             catch
                 Failure:Reason:Stack ->
                     Reply = beamtalk_message:failure(Actor, Selector, Failure, Reason, Stack),
@@ -79,10 +76,7 @@ run(#beamtalk_object{class = Class} = Actor, Selector, Args, From, Timeout) ->
 %% @doc A `self delegate' method that is reached from one with a body, whose time limit it shares.
 -spec delegate(actor(), atom(), [term()]) -> term().
 delegate(Actor, Selector, Args) ->
-    case beamtalk_state:snapshot(Actor, [?LIMIT], #{}) of
-        #{?LIMIT := Timeout} -> delegate(Actor, Selector, Args, Timeout);
-        #{} -> delegate(Actor, Selector, Args, beamtalk_actor:default_timeout(Actor))
-    end.
+    delegate(Actor, Selector, Args, beamtalk_call:limit(Actor, beamtalk_actor:default_timeout(Actor))).
 
 delegate(?NATIVE_ACTOR(Class, Pid), Selector, Args, Timeout) ->
     beamtalk_reply:value(beamtalk_call:request(Pid, {Selector, Args}, Timeout), Class, Selector, Timeout);

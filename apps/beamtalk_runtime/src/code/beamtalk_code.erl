@@ -1,76 +1,104 @@
 %% @doc The pool of module names for code that is compiled while the system runs.
 %%
-%% A module is in use while its borrower works with it, a table has a hold on it or a block has a lease on it. Holds and
-%% leases are tokens that report their own collection. An unused module is purged once no process runs it, in the
-%% background, and its name goes back to the pool.
+%% A module is in use while its borrower works with it, and while a table or a block has its hold: one token, which
+%% reports its own collection. An unused module is purged once no process runs it, in the background, and its name goes
+%% back to the pool. The books are in a table that outlives this process.
+%%
+%% The VM never frees an export, and makes one for each function that a name has ever had. So names are kept on shelves
+%% by the size of their modules, and a shelf for large modules has few to spare.
 -module(beamtalk_code).
 -behaviour(gen_server).
 
--export([start_link/0, with_module/1, load/2, hold/1, let_go/1, lease/1, purge_if_unused/1]).
+-export([create_table/0, start_link/0, with_loaded/3, hold/1, let_go/1, lease/1, purge_if_unused/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 -export_type([hold/0]).
 
 -type hold() :: reference() | none.
--type claim() :: Borrower :: reference() | TokenId :: integer().
+-type size() :: small | medium | large.
 
 %% A purge costs more than a patch and visits every process, so it waits until nobody has borrowed for this many
-%% milliseconds, unless there are more unused modules than `spare/0'.
+%% milliseconds, unless a shelf has more unused modules than `spare/1'.
 -define(QUIET, 250).
 %% A purge of more milliseconds than this is felt by the whole system, which is given a rest after it.
 -define(SLOW_PURGE, 10).
+-define(FIRST_RETRY, 50).
 -define(LONGEST_RETRY, 60000).
 -define(LEASES, '$beamtalk_leases').
 -define(LEASES_KEPT, 16).
 
-%% A borrower counts as a holder. While there is one, blocks share the lease in the table.
--record(usage, {holders = 0 :: non_neg_integer(), leases = 0 :: non_neg_integer(), retry = 50 :: pos_integer()}).
--record(state, {
+-record(name, {
+    module :: module(),
+    size :: size(),
+    status :: free | {lent, pid()} | held | {unused, Since :: integer()},
+    token = none :: beamtalk_token:weak() | none,
+    beam = none :: binary() | none,
+    retry = ?FIRST_RETRY :: pos_integer()
+}).
+-record(shelf, {
     free = [] :: [module()],
+    %% The longest unused first, since it is the least likely to be running still.
+    unused = gb_sets:new() :: gb_sets:set({Since :: integer(), module()}),
     made = 0 :: non_neg_integer(),
-    usages = #{} :: #{module() => #usage{}},
-    claims = #{} :: #{claim() => {hold | lease, module()}},
-    unused = #{} :: #{module() => Since :: integer()},
-    purging = none :: none | {pid(), module()},
+    %% How many were in use after the last sweep.
+    needed = 0 :: non_neg_integer()
+}).
+-record(state, {
+    shelves :: #{size() => #shelf{}},
+    loans = #{} :: #{module() => Monitor :: reference()},
+    chore = none :: none | {pid(), {purge, module()} | {sweep, size()}},
     %% When that purge began, unless a name has been borrowed since.
     quiet_since = none :: none | integer(),
     rest = ?QUIET :: non_neg_integer(),
-    %% Requests that cannot be answered until the purge has ended.
+    %% Requests that cannot be answered until the chore is done.
     postponed = [] :: [{term(), gen_server:from()}]
 }).
+
+-spec create_table() -> ok.
+create_table() ->
+    ?MODULE = ets:new(?MODULE, [named_table, public, {keypos, #name.module}, {read_concurrency, true}]),
+    ok.
 
 -spec start_link() -> gen_server:start_ret().
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
 
-%% @doc Lends a name under which nothing is loaded.
--spec with_module(fun((module()) -> Result)) -> Result.
-with_module(Use) ->
-    {Module, Claim} = gen_server:call(?MODULE, borrow, infinity),
-    try
-        Use(Module)
+%% @doc Loads the code under a name from the pool. After `Use', it lasts only as long as something holds it.
+-spec with_loaded(cerl:c_module(), Assemble, Use :: fun((module()) -> Result)) -> {ok, Result} | {error, Error} when
+    Assemble :: fun((cerl:c_module()) -> {ok, binary()} | {error, Error}).
+with_loaded(Forms, Assemble, Use) ->
+    Module = gen_server:call(?MODULE, {borrow, size_of(length(cerl:module_exports(Forms)))}, infinity),
+    try Assemble(beamtalk_pooled_forms:named(Module, Forms)) of
+        {ok, Beam} ->
+            set(Module, {#name.beam, Beam}),
+            {module, Module} = erlang:load_module(Module, Beam),
+            {ok, Use(Module)};
+        {error, _} = Refusal ->
+            Refusal
     after
-        gen_server:cast(?MODULE, {return, Claim})
+        gen_server:cast(?MODULE, {return, Module})
     end.
 
-%% @doc A module may be loaded a second time, with code that means the same. The first is purged along with it.
--spec load(module(), binary()) -> ok.
-load(Module, Beam) ->
-    {module, Module} = erlang:load_module(Module, Beam),
-    ok.
+size_of(Exports) when Exports =< 16 -> small;
+size_of(Exports) when Exports =< 128 -> medium;
+size_of(_Exports) -> large.
 
 %% @doc A term that keeps the module's functions callable. Only pooled modules need one.
 -spec hold(module()) -> hold().
 hold(Module) ->
-    case ets:member(?MODULE, Module) of
-        true -> token(hold, Module);
-        false -> none
+    case ets:member(?MODULE, Module) andalso token(ets:lookup_element(?MODULE, Module, #name.token)) of
+        false -> none;
+        none -> gen_server:call(?MODULE, {hold, Module}, infinity);
+        Token -> Token
     end.
+
+token(none) -> none;
+token(Weak) -> beamtalk_token:recover(Weak).
 
 %% @doc Marks the last use of a hold, which could otherwise be collected sooner.
 -spec let_go(hold()) -> ok.
 let_go(_Hold) -> ok.
 
-%% @doc A term that keeps the module's funs working. The module's own code asks for it, for every block.
-%% So a process keeps its last few leases at hand, at the price of those modules lasting as long.
+%% @doc The hold that a module's own code takes for every block. So a process keeps its last few at hand, at the price
+%% of those modules lasting as long.
 -spec lease(module()) -> hold().
 lease(Module) ->
     case get(?LEASES) of
@@ -80,68 +108,64 @@ lease(Module) ->
     end.
 
 keep(Module, Leases) ->
-    Lease = shared_lease(Module),
+    Lease = hold(Module),
     put(?LEASES, Leases#{Module => Lease}),
     Lease.
-
-shared_lease(Module) ->
-    try ets:lookup_element(?MODULE, Module, 2) of
-        none -> token(lease, Module);
-        Shared -> Shared
-    catch
-        error:badarg -> none
-    end.
-
-token(Kind, Module) ->
-    Id = erlang:unique_integer(),
-    Token = beamtalk_runtime_nif:notify_when_collected(whereis(?MODULE), Id),
-    ok = gen_server:call(?MODULE, {claim, Kind, Module, Id, Token}, infinity),
-    Token.
 
 %% @doc Whether the module is now without old code. `code:soft_purge/1' would stall the code server meanwhile.
 -spec purge_if_unused(module()) -> boolean().
 purge_if_unused(Module) -> not erlang:check_old_code(Module) orelse erts_code_purger:soft_purge(Module).
 
--spec init([]) -> {ok, #state{}}.
+-spec init([]) -> {ok, #state{}, timeout()}.
 init([]) ->
-    ?MODULE = ets:new(?MODULE, [named_table, {read_concurrency, true}]),
-    {ok, #state{}}.
+    Empty = #state{shelves = maps:from_keys([small, medium, large], #shelf{})},
+    {ok, lists:foldl(fun take_over/2, Empty, ets:tab2list(?MODULE)), ?QUIET}.
+
+take_over(#name{module = Module, size = Size, status = Status}, Before) ->
+    State = on_shelf(Size, fun(Shelf) -> Shelf#shelf{made = Shelf#shelf.made + 1} end, Before),
+    case Status of
+        free -> recycle(Module, State);
+        {lent, Borrower} -> lend(Module, Borrower, State);
+        _ -> release(Module, State)
+    end.
 
 -spec handle_call(term(), gen_server:from(), #state{}) -> {noreply, #state{}, timeout()}.
 handle_call(Request, From, State) -> proceed(request({Request, From}, State#state{quiet_since = none, rest = ?QUIET})).
 
--spec handle_cast({return, claim()}, #state{}) -> {noreply, #state{}, timeout()}.
-handle_cast({return, Claim}, State) ->
-    demonitor(Claim, [flush]),
-    proceed(release(Claim, State)).
+-spec handle_cast({return, module()}, #state{}) -> {noreply, #state{}, timeout()}.
+handle_cast({return, Module}, State) -> proceed(take_back(Module, State)).
 
 -spec handle_info(term(), #state{}) -> {noreply, #state{}, timeout() | hibernate}.
-handle_info({collected, Id}, State) ->
-    proceed(release(Id, State));
-handle_info({'DOWN', _, process, Pid, Outcome}, #state{purging = {Pid, Module}, postponed = Postponed} = State) ->
-    Settled = purged(Outcome =:= purged, Module, State#state{purging = none, postponed = []}),
-    proceed(lists:foldr(fun request/2, Settled#state{rest = rest(State#state.quiet_since)}, Postponed));
-handle_info({'DOWN', Claim, process, _, _}, State) ->
-    proceed(release(Claim, State));
-handle_info({retry, Module}, State) ->
+handle_info({Event, Module}, State) when Event =:= collected; Event =:= retry ->
     proceed(review(Module, State));
-%% Among many processes, a few unused modules cost less than their purge. Hibernating drops this process's tokens.
-handle_info(timeout, #state{unused = Unused} = State) ->
-    case map_size(Unused) > erlang:system_info(process_count) div 500 of
-        true -> {noreply, purge_next(State#state{quiet_since = now_ms()}), infinity};
-        false -> {noreply, State#state{rest = ?QUIET}, hibernate}
+handle_info({{borrower_of, Module}, _, process, _, _}, State) ->
+    proceed(take_back(Module, State));
+handle_info({'DOWN', _, process, Pid, _}, #state{chore = {Pid, Chore}, postponed = Postponed} = State) ->
+    Settled = done(Chore, State#state{chore = none, postponed = []}),
+    proceed(lists:foldr(fun request/2, Settled#state{rest = rest(State#state.quiet_since)}, Postponed));
+%% Among many processes, a few unused modules cost less than their purge.
+handle_info(timeout, State) ->
+    case fullest(fun(Size) -> min(spare(Size), erlang:system_info(process_count) div 500 + 1) end, State) of
+        none -> {noreply, State#state{rest = ?QUIET}, hibernate};
+        Size -> {noreply, purge_next(Size, State#state{quiet_since = now_ms()}), infinity}
     end;
 handle_info(_Other, State) ->
     proceed(State).
 
-proceed(#state{unused = Unused, rest = Rest} = State) ->
-    case map_size(Unused) >= spare() of
-        true -> {noreply, purge_next(State), Rest};
-        false -> {noreply, State, Rest}
+proceed(#state{rest = Rest} = State) ->
+    case fullest(fun spare/1, State) of
+        none -> {noreply, State, Rest};
+        Size -> {noreply, purge_next(Size, State), Rest}
     end.
 
-%% The dearer a purge is, the longer it is put off. The most stays far below the VM's limit on modules.
-spare() -> min(max(erlang:system_info(process_count), 1024), 16384).
+fullest(Limit, State) -> hd([Size || Size <- [large, medium, small], unused(Size, State) >= Limit(Size)] ++ [none]).
+
+unused(Size, #state{shelves = Shelves}) -> gb_sets:size((map_get(Size, Shelves))#shelf.unused).
+
+%% The dearer a purge is, the longer it is put off.
+spare(small) -> min(max(erlang:system_info(process_count), 1024), 4096);
+spare(medium) -> 32;
+spare(large) -> 2.
 
 rest(none) ->
     ?QUIET;
@@ -153,95 +177,163 @@ rest(Began) ->
 
 now_ms() -> erlang:monotonic_time(millisecond).
 
-%%% Claims
+on_shelf(Size, Change, #state{shelves = Shelves} = State) ->
+    State#state{shelves = maps:update_with(Size, Change, Shelves)}.
 
-%% A borrower waits when purging has fallen far behind. That bounds the pool.
-request({borrow, _} = Request, #state{free = [], unused = Unused} = State) ->
-    case map_size(Unused) >= spare() * 5 div 4 of
-        true -> postpone(Request, State);
-        false -> request(Request, with_new_name(State))
+name(Module) -> hd(ets:lookup(?MODULE, Module)).
+
+set(Module, Changes) -> true = ets:update_element(?MODULE, Module, Changes).
+
+%%% Requests
+
+%% A borrower waits when purging has fallen far behind, or when the holds of dead code may be lying about as garbage.
+%% That bounds the shelf.
+request({{borrow, Size}, {Borrower, _} = From} = Request, #state{shelves = Shelves} = State) ->
+    Spare = spare(Size),
+    Unused = unused(Size, State),
+    case map_get(Size, Shelves) of
+        #shelf{free = [Module | Free]} ->
+            Lent = lend(Module, Borrower, on_shelf(Size, fun(Shelf) -> Shelf#shelf{free = Free} end, State)),
+            gen_server:reply(From, Module),
+            Lent;
+        #shelf{made = Made, needed = Needed} when Made < 2 * (Needed + Spare), 4 * Unused =< 5 * Spare ->
+            request(Request, with_new_name(Size, ets:info(?MODULE, size), State));
+        #shelf{} when Unused >= Spare ->
+            postpone(Request, State);
+        #shelf{} ->
+            postpone(Request, begin_chore({sweep, Size}, fun collect_garbage/0, State))
     end;
-request({borrow, {Borrower, _} = From}, #state{free = [Module | Free], usages = Usages} = State) ->
-    Claim = monitor(process, Borrower),
-    true = ets:insert(?MODULE, {Module, none}),
-    gen_server:reply(From, {Module, Claim}),
-    claim(Claim, hold, Module, State#state{free = Free, usages = Usages#{Module => #usage{}}});
-%% While it waits, the caller is still in the module's code, which makes this purge fail.
-request({{claim, _, Module, _, _}, _} = Request, #state{purging = {_, Module}} = State) ->
+request({{hold, Module}, _} = Request, #state{chore = {_, {purge, Module}}} = State) ->
     postpone(Request, State);
-request({{claim, Kind, Module, Id, Token}, From}, #state{usages = Usages} = State) ->
-    gen_server:reply(From, ok),
-    case Usages of
-        #{Module := #usage{holders = Holders}} ->
-            _ = Kind =:= lease andalso Holders > 0 andalso ets:insert(?MODULE, {Module, Token}),
-            claim(Id, Kind, Module, State);
-        #{} ->
-            State
+request({{hold, Module}, From}, State) ->
+    Name = name(Module),
+    gen_server:reply(From, token_for(Name)),
+    forget_tokens(),
+    unretire(Name, State).
+
+token_for(#name{status = free}) ->
+    none;
+token_for(#name{module = Module, token = Weak, beam = Beam}) ->
+    case token(Weak) of
+        none ->
+            reload_if_deleted(Module, Beam),
+            Token = beamtalk_runtime_nif:notify_when_collected(?MODULE, Module),
+            set(Module, {#name.token, beamtalk_token:weaken(Token)}),
+            Token;
+        Token ->
+            Token
     end.
 
-with_new_name(#state{made = Made} = State) ->
-    Module = list_to_atom("bt@live@" ++ integer_to_list(Made)),
+%% The VM tells whether a module is running only once it is deleted. One that is may yet make a block, which calls it
+%% by name.
+reload_if_deleted(Module, Beam) ->
+    case erlang:module_loaded(Module) of
+        true -> ok;
+        false -> {module, Module} = erlang:load_module(Module, Beam)
+    end.
+
+with_new_name(Size, Number, State) ->
+    Module = list_to_atom("bt@live@" ++ integer_to_list(Number)),
     %% The application may have run before, and its blocks may live on.
     IsTaken = erlang:module_loaded(Module) orelse erlang:check_old_code(Module),
-    State#state{free = [Module || not IsTaken], made = Made + 1}.
+    case not IsTaken andalso ets:insert_new(?MODULE, #name{module = Module, size = Size, status = free}) of
+        true -> recycle(Module, on_shelf(Size, fun(Shelf) -> Shelf#shelf{made = Shelf#shelf.made + 1} end, State));
+        false -> with_new_name(Size, Number + 1, State)
+    end.
 
 postpone(Request, #state{postponed = Postponed} = State) -> State#state{postponed = [Request | Postponed]}.
 
-claim(Claim, Kind, Module, #state{claims = Claims, unused = Unused} = State) ->
-    add(Kind, 1, Module, State#state{claims = Claims#{Claim => {Kind, Module}}, unused = maps:remove(Module, Unused)}).
+lend(Module, Borrower, #state{loans = Loans} = State) ->
+    set(Module, {#name.status, {lent, Borrower}}),
+    State#state{loans = Loans#{Module => monitor(process, Borrower, [{tag, {borrower_of, Module}}])}}.
 
-release(Claim, #state{claims = Claims} = State) ->
-    case maps:take(Claim, Claims) of
-        {{Kind, Module}, Others} -> review(Module, add(Kind, -1, Module, State#state{claims = Others}));
-        error -> State
-    end.
-
-add(Kind, Step, Module, #state{usages = Usages} = State) ->
-    Usage =
-        case map_get(Module, Usages) of
-            #usage{holders = Count} = Old when Kind =:= hold -> Old#usage{holders = Count + Step};
-            #usage{leases = Count} = Old -> Old#usage{leases = Count + Step}
-        end,
-    State#state{usages = Usages#{Module := Usage}}.
-
-review(Module, #state{purging = {_, Module}} = State) ->
-    State;
-review(Module, #state{usages = Usages, unused = Unused} = State) ->
-    case Usages of
-        #{Module := #usage{holders = 0, leases = 0}} ->
-            case erlang:module_loaded(Module) orelse erlang:check_old_code(Module) of
-                true -> State#state{unused = Unused#{Module => erlang:monotonic_time()}};
-                false -> recycle(Module, State)
-            end;
-        #{Module := #usage{holders = 0}} ->
-            true = ets:insert(?MODULE, {Module, none}),
-            State;
-        #{} ->
+take_back(Module, #state{loans = Loans} = State) ->
+    case maps:take(Module, Loans) of
+        {Monitor, Others} ->
+            demonitor(Monitor, [flush]),
+            release(Module, State#state{loans = Others});
+        error ->
             State
     end.
 
-%%% Purging
+release(Module, State) ->
+    set(Module, {#name.status, held}),
+    review(Module, State).
 
-%% The oldest goes first, since it is the least likely to be running still.
-purge_next(#state{purging = none, unused = Unused} = State) when map_size(Unused) > 0 ->
-    {_, Module} = maps:fold(fun(Each, Since, Oldest) -> min({Since, Each}, Oldest) end, {never, none}, Unused),
-    {Pid, _} = spawn_monitor(fun() -> purge(Module) end),
-    State#state{purging = {Pid, Module}, unused = maps:remove(Module, Unused)};
-purge_next(State) ->
+review(Module, #state{chore = {_, {purge, Module}}} = State) ->
+    State;
+review(Module, State) ->
+    case ets:lookup(?MODULE, Module) of
+        [#name{status = held, size = Size, token = Weak}] ->
+            case is_held(Weak) of
+                true -> State;
+                false -> retire(Module, Size, State)
+            end;
+        _ ->
+            State
+    end.
+
+is_held(Weak) ->
+    IsHeld = token(Weak) =/= none,
+    forget_tokens(),
+    IsHeld.
+
+%% Or this process would hold the module too.
+forget_tokens() -> true = garbage_collect(self(), [{type, minor}]).
+
+retire(Module, Size, State) ->
+    Since = erlang:unique_integer([monotonic]),
+    set(Module, {#name.status, {unused, Since}}),
+    on_shelf(Size, fun(Shelf) -> Shelf#shelf{unused = gb_sets:add({Since, Module}, Shelf#shelf.unused)} end, State).
+
+unretire(#name{module = Module, size = Size, status = {unused, Since}}, State) ->
+    set(Module, {#name.status, held}),
+    on_shelf(Size, fun(Shelf) -> Shelf#shelf{unused = gb_sets:delete({Since, Module}, Shelf#shelf.unused)} end, State);
+unretire(#name{}, State) ->
+    State.
+
+%%% Chores
+
+begin_chore(Chore, Work, #state{chore = none} = State) ->
+    {Pid, _} = spawn_opt(Work, [link, monitor]),
+    State#state{chore = {Pid, Chore}};
+begin_chore(_Chore, _Work, State) ->
+    State.
+
+purge_next(Size, #state{chore = none, shelves = Shelves} = State) ->
+    {_, Module} = gb_sets:smallest((map_get(Size, Shelves))#shelf.unused),
+    begin_chore({purge, Module}, fun() -> purge(Module) end, unretire(name(Module), State));
+purge_next(_Size, State) ->
     State.
 
 purge(Module) ->
-    _ = erlang:module_loaded(Module) andalso purge_if_unused(Module) andalso erlang:delete_module(Module),
-    not erlang:module_loaded(Module) andalso purge_if_unused(Module) andalso exit(purged).
+    case purge_if_unused(Module) andalso erlang:module_loaded(Module) of
+        true -> erlang:delete_module(Module) andalso purge_if_unused(Module);
+        false -> false
+    end.
 
-purged(true, Module, State) ->
-    recycle(Module, State);
-purged(false, Module, #state{usages = Usages} = State) ->
-    #{Module := #usage{retry = Delay} = Usage} = Usages,
-    _ = erlang:send_after(Delay, self(), {retry, Module}),
-    State#state{usages = Usages#{Module := Usage#usage{retry = min(2 * Delay, ?LONGEST_RETRY)}}}.
+collect_garbage() -> lists:foreach(fun erlang:garbage_collect/1, processes()).
 
-recycle(Module, #state{free = Free, usages = Usages, unused = Unused} = State) ->
-    true = ets:delete(?MODULE, Module),
+done({purge, Module}, State) ->
+    case erlang:module_loaded(Module) orelse erlang:check_old_code(Module) of
+        false ->
+            recycle(Module, State);
+        true ->
+            #name{retry = Delay} = name(Module),
+            set(Module, {#name.retry, min(2 * Delay, ?LONGEST_RETRY)}),
+            _ = erlang:send_after(Delay, self(), {retry, Module}),
+            State
+    end;
+done({sweep, Size}, State) ->
+    Modules = [Module || #name{module = Module, size = Each} <- ets:tab2list(?MODULE), Each =:= Size],
+    Reviewed = lists:foldl(fun review/2, State, Modules),
+    Count = fun(#shelf{made = Made, free = Free, unused = Unused} = Shelf) ->
+        Shelf#shelf{needed = Made - length(Free) - gb_sets:size(Unused)}
+    end,
+    on_shelf(Size, Count, Reviewed).
+
+recycle(Module, State) ->
+    #name{size = Size} = name(Module),
     beamtalk_method_table:forget_functions(Module),
-    State#state{free = [Module | Free], usages = maps:remove(Module, Usages), unused = maps:remove(Module, Unused)}.
+    true = ets:insert(?MODULE, #name{module = Module, size = Size, status = free}),
+    on_shelf(Size, fun(Shelf) -> Shelf#shelf{free = [Module | Shelf#shelf.free]} end, State).

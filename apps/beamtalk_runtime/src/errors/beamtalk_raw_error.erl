@@ -17,7 +17,12 @@ describe(throw, Reason, _Stack, Place) ->
 describe(error, {badarity, {Block, Args}}, _Stack, Place) when is_function(Block), length(Args) >= 0 ->
     at(Place, wrong_arity(Block, length(Args)));
 describe(error, undef, Stack, Place) ->
-    at(Place, undefined_function(Stack));
+    case beamtalk_lost_block:is_call(Stack) of
+        true -> beamtalk_lost_block:error();
+        false -> at(Place, undefined_function(Stack))
+    end;
+describe(error, {badfun, Fun}, _Stack, _Place) when is_function(Fun) ->
+    beamtalk_lost_block:error();
 describe(error, Reason, _Stack, Place) ->
     case well_known(Reason) of
         {Kind, Message, Hint} ->

@@ -10,7 +10,7 @@
 -include("beamtalk_terms.hrl").
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
--export([remove_alias/1, check/1]).
+-export([change_tier/3, remove_alias/1, check/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
@@ -38,6 +38,11 @@ restore({{_, Selector}, _, #{class := Name, side := Side}} = Entry) ->
         beamtalk_method_table:insert([Entry]),
         method_changed(Side, Selector)
     end).
+
+%% @doc Points those of the methods that still run the code of `Old' at `New', which is another tier of the same source.
+-spec change_tier(Old :: module(), New :: module(), Methods :: [map()]) -> result(ok).
+change_tier(Old, New, Methods) ->
+    change(fun() -> lists:foreach(fun(Method) -> move(method_at(place(Method)), Method, Old, New) end, Methods) end).
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> result(ok).
 remove_method(Name, Side, Selector) -> change(fun() -> drop_method(Name, Side, Selector) end).
@@ -220,6 +225,13 @@ put_method(Module, #{class := Name, side := Side, selector := Selector} = Method
         beamtalk_definition:entry(Method#{replaces_definition => ReplacesDefinition}, patch, Home)
     ]),
     method_changed(Side, Selector).
+
+move(#{module := Old, impl := Impl, origin := Origin, selector := Selector} = Info, #{impl := Impl}, Old, New) ->
+    beamtalk_method_table:name_functions(New, [Info]),
+    beamtalk_method_table:insert([beamtalk_definition:entry(Info, Origin, {New, beamtalk_code:hold(New)})]),
+    beamtalk_linker:selector_changed(Selector);
+move(_Replaced, _Method, _Old, _New) ->
+    ok.
 
 drop_method(Name, Side, Selector) ->
     Place = {beamtalk_class:key(Name, Side), Selector},

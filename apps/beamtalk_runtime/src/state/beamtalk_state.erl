@@ -8,8 +8,9 @@
 -include("beamtalk.hrl").
 -include("beamtalk_terms.hrl").
 
--export([read/3, write/3, send/3, send/4, snapshot/3, after_raise/3]).
--export([enter/2, leave/0, owner/0, publish/2, published/0, update/1, run/4]).
+-export([read/3, write/3, send/3, send/4, copies/3, copies_within/3, after_raise/3]).
+-export([await_helpers/2]).
+-export([enter/2, leave/1, owner/0, publish/2, published/0, update/1, run/4]).
 -export([is_here/1, with_owner/2, borrow/3, lend/1, lend_to/2]).
 -export_type([state/0]).
 
@@ -22,18 +23,44 @@
 
 %%% Calls from blocks
 
--spec read(owner(), atom(), Snapshot :: state()) -> term().
-read(Self, Name, Snapshot) -> beamtalk_object:field(visible(Self, Snapshot), Self, Name).
+%% @doc The present value, wherever the block runs.
+-spec read(owner(), atom(), beamtalk_field_copy:copies()) -> term().
+read(Self, Name, Copies) ->
+    case visible(Self) of
+        elsewhere -> read_elsewhere(Self, Name, beamtalk_field_copy:find(Name, Copies));
+        State -> beamtalk_object:field(State, Self, Name)
+    end.
 
--spec snapshot(owner(), [atom()], Snapshot :: state()) -> state().
-snapshot(Self, Names, Snapshot) -> maps:with(Names, visible(Self, Snapshot)).
+read_elsewhere(_Self, _Name, {present, Value}) ->
+    Value;
+read_elsewhere(Self, Name, Copy) ->
+    case {beamtalk_actor:ask_for(Self, Name), Copy} of
+        {{ok, Value}, _} -> Value;
+        {ended, {outdated, Value}} -> Value;
+        {ended, none} -> refuse_ended(Self, Name)
+    end.
+
+%% @doc What a block that a method of an actor makes takes along, of the fields that it reads.
+-spec copies(owner(), [atom()], state()) -> beamtalk_field_copy:copies().
+copies(?ACTOR(Class, Pid), Names, State) when Pid =:= self() ->
+    beamtalk_field_copy:take(Class, Names, State);
+copies(_ClassOrNativeActor, _Names, _State) ->
+    #{}.
+
+%% @doc The same for a block that is made inside one which has these copies.
+-spec copies_within(owner(), [atom()], beamtalk_field_copy:copies()) -> beamtalk_field_copy:copies().
+copies_within(Self, Names, Outer) ->
+    case visible(Self) of
+        elsewhere -> maps:with(Names, Outer);
+        State -> copies(Self, Names, State)
+    end.
 
 -spec write(owner(), atom(), Value) -> Value.
 write(Self, Name, Value) ->
     case get(?OWNER) of
         Self ->
-            Slot = get(?SLOT),
-            is_lent(Slot, Self) orelse refuse_unlent(Self, Name),
+            Slot = lent(get(?SLOT), Self, Name),
+            beamtalk_field_copy:changing(Name),
             put(?SLOT, setelement(1, Slot, (element(1, Slot))#{Name => Value})),
             Value;
         _ ->
@@ -50,7 +77,7 @@ send(Self, Selector, Args, From) ->
         Self ->
             Slot = get(?SLOT),
             Result = run(Self, Selector, Args, From),
-            is_lent(Slot, Self) orelse refuse_changes(Self, Slot),
+            is_lent(Slot, Self) orelse allow_changes(Self, Slot),
             Result;
         _ ->
             case is_here(Self) of
@@ -65,6 +92,19 @@ send(Self, Selector, Args, From) ->
 after_raise(throw, {'$beamtalk_return', _, _}, _State) -> published();
 after_raise(_Class, _Reason, State) -> State.
 
+%% @doc The next message with this tag, or `timeout'. Meanwhile blocks in other processes can read this one's fields.
+-spec await_helpers(Tag :: reference(), Deadline :: integer() | infinity) -> tuple() | timeout.
+await_helpers(Tag, Deadline) ->
+    receive
+        Message when element(1, Message) =:= Tag ->
+            Message;
+        {'$gen_call', From, {read, Self, Name, _Context}} ->
+            gen_server:reply(From, beamtalk_call:attempt(fun() -> beamtalk_object:field(visible(Self), Self, Name) end)),
+            await_helpers(Tag, Deadline)
+    after beamtalk_call:remaining(Deadline) ->
+        timeout
+    end.
+
 %%% The slot's owner
 
 %% @doc Makes `Self' the owner for one message.
@@ -74,12 +114,13 @@ enter(Self, State) ->
     put(?SLOT, {State}),
     ok.
 
-%% @doc Ends the message, so that an idle process holds on to none of its arguments.
--spec leave() -> ok.
-leave() ->
+%% @doc Ends the message, which leaves this state, so that an idle process holds on to nothing else of it.
+-spec leave(state()) -> ok.
+leave(State) ->
     erase(?OWNER),
     erase(?SLOT),
-    ok.
+    beamtalk_field_copy:settle(State),
+    beamtalk_cell_collector:tidy().
 
 -spec owner() -> owner() | undefined.
 owner() -> get(?OWNER).
@@ -182,14 +223,14 @@ parked() ->
 set_parked([]) -> erase(?PARKED);
 set_parked(Parked) -> put(?PARKED, Parked).
 
-visible(Self, Snapshot) ->
+visible(Self) ->
     case get(?OWNER) of
         Self ->
             published();
         _ ->
             case lists:keyfind(Self, 1, parked()) of
                 {_, Slot} -> element(1, Slot);
-                false -> Snapshot
+                false -> elsewhere
             end
     end.
 
@@ -203,25 +244,48 @@ is_lent(Slot, Self, Index) ->
     Given = element(Index, Slot),
     is_function(Given) orelse Given =:= Self orelse is_lent(Slot, Self, Index - 1).
 
-refuse_changes(Self, Slot) ->
-    Before = element(1, Slot),
-    case published() of
-        Before ->
-            true;
-        After ->
-            put(?SLOT, Slot),
-            case [Name || {Name, Value} <- maps:to_list(After), maps:find(Name, Before) =/= {ok, Value}] of
-                [] -> true;
-                Changed -> refuse_unlent(Self, lists:min(Changed))
-            end
+%% The slot to write to. A block may also lie inside an argument, which takes a search, and so is noted in the slot.
+lent(Slot, Self, Name) ->
+    case is_lent(Slot, Self) orelse is_inside_argument(Slot, Self) andalso inside of
+        true -> Slot;
+        inside -> {element(1, Slot), Self};
+        false -> refuse_unlent(Self, Name, Slot)
     end.
 
--spec refuse_unlent(owner(), atom()) -> no_return().
-refuse_unlent(Self, Name) ->
+is_inside_argument(Slot, Self) ->
+    Visit = fun
+        (Part, _) when is_function(Part); Part =:= Self -> {done, true};
+        (_Part, false) -> {inside, false}
+    end,
+    tuple_size(Slot) > 2 andalso beamtalk_parts:fold_all(Visit, false, tl(tl(tuple_to_list(Slot)))) =:= {ok, true}.
+
+allow_changes(Self, Slot) ->
+    Before = element(1, Slot),
+    After = published(),
+    case After =/= Before andalso [Name || {Name, Value} <- maps:to_list(After), maps:find(Name, Before) =/= {ok, Value}] of
+        [_ | _] = Changed ->
+            put(?SLOT, Slot),
+            put(?SLOT, setelement(1, lent(Slot, Self, lists:min(Changed)), After));
+        _Unchanged ->
+            ok
+    end.
+
+-spec refuse_unlent(owner(), atom(), Slot :: tuple()) -> no_return().
+refuse_unlent(Self, Name, {_State}) ->
+    refuse(Self, Name, <<"while a call to Erlang runs it">>, <<"Have the block answer the value, and assign that.">>);
+refuse_unlent(Self, Name, _Slot) ->
     refuse(Self, Name, <<"after the send that it was passed to has returned">>, <<
         "A block can assign while a method of its own object runs it, or while a send that was given it runs. "
         "Have it answer the value, and assign that."
     >>).
+
+-spec refuse_ended(owner(), atom()) -> no_return().
+refuse_ended(#beamtalk_object{class = Class}, Name) ->
+    Text = beamtalk_class_name:text(Class),
+    Message = io_lib:format("A block cannot read the field '~ts' of ~ts, whose actor has ended", [Name, Text]),
+    Hint = <<"Put the value in a variable before the block is made.">>,
+    Error = #beamtalk_error{kind = actor_dead, class = Class, hint = Hint, details = #{variable => Name}},
+    beamtalk_error:raise(beamtalk_error:with_message(Error, Message)).
 
 -spec refuse_elsewhere(owner(), atom()) -> no_return().
 refuse_elsewhere(Self, Name) ->

@@ -43,7 +43,7 @@ create() ->
     ?EXTENSIONS = ets:new(?EXTENSIONS, [named_table, public]),
     ?HIDDEN = ets:new(?HIDDEN, [named_table, public, {read_concurrency, true}]),
     ?FUNCTIONS = ets:new(?FUNCTIONS, [named_table, public]),
-    ok.
+    beamtalk_field_writers:create_table().
 
 %% @doc The method that a lookup finds when it starts at `Key'.
 -spec lookup(start() | nil | none, atom()) -> impl() | none.
@@ -126,6 +126,9 @@ function_owner(Module, Function) ->
 -spec insert([entry()]) -> ok.
 insert(Entries) ->
     lists:foreach(fun hide/1, [Place || {Place, _, #{origin := extension}} <- Entries, can_hide(Place)]),
+    Replaced = [Old || {Place, _, _} <- Entries, {_, Old} <- ets:lookup(?INFOS, Place)],
+    lists:foreach(fun beamtalk_field_writers:remove/1, Replaced),
+    lists:foreach(fun beamtalk_field_writers:add/1, [Info || {_, _, Info} <- Entries]),
     true = ets:insert(?IMPLS, [{Place, Impl} || {Place, Impl, _} <- Entries]),
     true = ets:insert(?INFOS, [{Place, Info} || {Place, _, Info} <- Entries]),
     changed([Info || {_, _, Info} <- Entries]).
@@ -146,7 +149,9 @@ delete_one({Key, Selector} = Place) ->
             ets:insert(?HIDDEN, {Selector, Others});
         error ->
             ets:delete(?IMPLS, Place),
-            changed([Info || {_, Info} <- ets:take(?INFOS, Place)])
+            Removed = [Info || {_, Info} <- ets:take(?INFOS, Place)],
+            lists:foreach(fun beamtalk_field_writers:remove/1, Removed),
+            changed(Removed)
     end.
 
 changed(Infos) ->

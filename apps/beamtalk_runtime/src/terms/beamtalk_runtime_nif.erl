@@ -2,7 +2,7 @@
 %% text, and the buffers of WriteStreams.
 -module(beamtalk_runtime_nif).
 
--export([new_tracker/0, track/2, notify_when_collected/2, json_parse/1]).
+-export([new_tracker/0, track/2, collected/1, notify_when_collected/2, is_token/1, json_parse/1]).
 -export([lock_file/1, is_file_locked/1]).
 -export([examine/2, first_grapheme_size/1, offset_in_text/2, starts_before/2]).
 -export([new_buffer/0, clear_buffer/1, buffer_size/1, put_bytes/2, put_element/2]).
@@ -10,7 +10,7 @@
 -export_type([tracker/0]).
 
 -on_load(load/0).
--nifs([new_tracker/0, track/2, notify_when_collected/2, json_parse_small/1, json_parse_large/1]).
+-nifs([new_tracker/0, track/2, collected/1, notify_when_collected/2, is_token/1, json_parse_small/1, json_parse_large/1]).
 -nifs([lock_file/1, is_file_locked/1]).
 -nifs([examine_small/2, examine_large/2, first_grapheme_size/1, offset_in_text/2, starts_before/2]).
 -nifs([new_buffer/0, clear_buffer/1, buffer_size/1, put_bytes/2, put_element/2]).
@@ -32,9 +32,17 @@ new_tracker() -> erlang:nif_error(not_loaded).
 -spec track(tracker(), Id :: integer()) -> {Token :: reference(), Collected :: [integer()]}.
 track(_Tracker, _Id) -> erlang:nif_error(not_loaded).
 
-%% @doc A token that sends `{collected, Id}' to `Pid' when its last copy has been collected.
--spec notify_when_collected(pid(), Id :: integer()) -> reference().
-notify_when_collected(_Pid, _Id) -> erlang:nif_error(not_loaded).
+%% @doc Those ids alone.
+-spec collected(tracker()) -> [integer()].
+collected(_Tracker) -> erlang:nif_error(not_loaded).
+
+%% @doc A token that sends `{collected, Id}' to the process of that name when its last copy has been collected.
+-spec notify_when_collected(Name :: atom(), Id :: atom() | integer()) -> reference().
+notify_when_collected(_Name, _Id) -> erlang:nif_error(not_loaded).
+
+%% @doc False for a token that was turned into bytes and has been collected since.
+-spec is_token(reference()) -> boolean().
+is_token(_Reference) -> erlang:nif_error(not_loaded).
 
 %% @doc Locks a file that exists, until the answer has been collected or the VM ends. `nil' if that cannot be done.
 -spec lock_file(binary()) -> reference() | nil.

@@ -35,7 +35,8 @@ check(Blocks, Selector) ->
 run(Blocks, Mode, Timeout) ->
     %% Once the alias is gone, whatever is still sent to it is dropped.
     Alias = alias(),
-    Workers = [spawn_opt(fun() -> work(Alias, Block) end, [link, {monitor, [{tag, Alias}]}]) || Block <- Blocks],
+    Context = beamtalk_call:helpers_context(),
+    Workers = [spawn_opt(fun() -> work(Alias, Context, Block) end, [link, {monitor, [{tag, Alias}]}]) || Block <- Blocks],
     Running = maps:from_list(Workers),
     Alarm = is_integer(Timeout) andalso beamtalk_alarm:set(Timeout, {Alias, deadline}),
     Collected = collect(Alias, Mode, Running, #{}),
@@ -48,7 +49,8 @@ run(Blocks, Mode, Timeout) ->
         Outcomes -> {finished, [outcome(Pid, Outcomes, Timeout) || {Pid, _} <- Workers]}
     end.
 
-work(Alias, Block) ->
+work(Alias, Context, Block) ->
+    beamtalk_call:adopt(Context),
     Outcome =
         try
             beamtalk_result:ok(Block())
@@ -61,7 +63,7 @@ work(Alias, Block) ->
 collect(_Alias, _Mode, Running, Outcomes) when map_size(Running) =:= 0 ->
     Outcomes;
 collect(Alias, Mode, Running, Outcomes) ->
-    receive
+    case next(Alias) of
         {Alias, Pid, #{isOk := true} = Outcome} when Mode =:= any ->
             unlink(Pid),
             demonitor(map_get(Pid, Running), [flush]),
@@ -75,6 +77,16 @@ collect(Alias, Mode, Running, Outcomes) ->
         {Alias, deadline} ->
             kill(Alias, Running),
             Outcomes
+    end.
+
+%% Only the receive that is written here can skip a long queue of other messages, so it is tried first.
+next(Alias) ->
+    receive
+        {Alias, _} = Deadline -> Deadline;
+        {Alias, _, _} = Outcome -> Outcome;
+        {Alias, _, _, _, _} = End -> End
+    after 1 ->
+        beamtalk_state:await_helpers(Alias, infinity)
     end.
 
 or_exit(Pid, _Reason, Outcomes) when is_map_key(Pid, Outcomes) ->

@@ -13,7 +13,13 @@
 -type addressed() :: [{lane(), handler()}].
 
 %% One event for one lane. `waiter' is told when its handlers have ended.
--record(delivery, {handlers :: [handler()], event :: term(), output :: pid(), waiter :: reference() | none}).
+-record(delivery, {
+    handlers :: [handler()],
+    event :: term(),
+    output :: pid(),
+    waiter :: reference() | none,
+    context :: beamtalk_call:context()
+}).
 -record(state, {
     %% The lanes that are busy: how many handlers run, and what comes next.
     lanes = #{} :: #{lane() => {pos_integer(), queue:queue(#delivery{})}},
@@ -40,7 +46,12 @@ post_and_wait(Handlers, Event, Timeout) ->
 
 post([], _Event, _Waiter, _Blocked) -> ok;
 post(Handlers, Event, Waiter, Blocked) ->
-    Delivery = #delivery{handlers = [], event = Event, output = group_leader(), waiter = Waiter},
+    Context =
+        case Waiter of
+            none -> #{};
+            _ -> beamtalk_call:helpers_context()
+        end,
+    Delivery = #delivery{handlers = [], event = Event, output = group_leader(), waiter = Waiter, context = Context},
     gen_server:cast(?MODULE, {post, Handlers, Delivery, Blocked}).
 
 await(_Waiter, 0, _Deadline) ->
@@ -48,8 +59,11 @@ await(_Waiter, 0, _Deadline) ->
 await(Waiter, Count, Deadline) ->
     receive
         {Waiter, ended} -> await(Waiter, Count - 1, Deadline)
-    after max(0, Deadline - erlang:monotonic_time(millisecond)) ->
-        timeout
+    after min(1, beamtalk_call:remaining(Deadline)) ->
+        case beamtalk_state:await_helpers(Waiter, Deadline) of
+            {Waiter, ended} -> await(Waiter, Count - 1, Deadline);
+            timeout -> timeout
+        end
     end.
 
 give_up(Waiter, Event, Timeout) ->
@@ -116,12 +130,14 @@ advance(Lane, 0, Queue, #state{lanes = Lanes} = State) ->
 advance(Lane, Count, Queue, #state{lanes = Lanes} = State) ->
     State#state{lanes = Lanes#{Lane => {Count, Queue}}}.
 
-start(Lane, #delivery{handlers = Handlers, event = Event, output = Output, waiter = Waiter}, Count, Queue, State) ->
-    Pids = [Pid || Handler <- Handlers, {Pid, _} <- [spawn_monitor(fun() -> run(Handler, Event, Output) end)]],
+start(Lane, #delivery{handlers = Handlers, waiter = Waiter} = Delivery, Count, Queue, State) ->
+    Shared = Delivery#delivery{handlers = []},
+    Pids = [Pid || Handler <- Handlers, {Pid, _} <- [spawn_monitor(fun() -> run(Handler, Shared) end)]],
     Running = maps:merge(State#state.running, maps:from_keys(Pids, {Lane, Waiter})),
     advance(Lane, Count + length(Pids), Queue, State#state{running = Running}).
 
-run(Handler, Event, Output) ->
+run(Handler, #delivery{event = Event, output = Output, context = Context}) ->
+    beamtalk_call:adopt(Context),
     group_leader(Output, self()),
     Class = beamtalk_object:class_name(Event),
     What = ["A handler for ", beamtalk_class_name:text(Class)],

@@ -19,7 +19,7 @@ start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
 -spec new_announcer() -> {announcer(), Token :: reference()}.
 new_announcer() ->
     Serial = erlang:unique_integer(),
-    {{Serial, make_ref()}, beamtalk_runtime_nif:notify_when_collected(whereis(?MODULE), Serial)}.
+    {{Serial, make_ref()}, beamtalk_runtime_nif:notify_when_collected(?MODULE, Serial)}.
 
 %% @doc Subscribes the calling process.
 -spec add(announcer(), atom(), handler()) -> key().

@@ -14,9 +14,9 @@
 -spec write(term()) -> binary().
 write(Value) ->
     Bytes = term_to_binary(Value),
-    case binary:match(Bytes, [atom_to_binary(Class) || Class <- maps:keys(?HANDLES)]) of
+    case binary:match(Bytes, [atom_to_binary(Name) || Name <- [beamtalk_block | maps:keys(?HANDLES)]]) of
         nomatch -> Bytes;
-        _ -> term_to_binary(map_objects(fun stored/1, Value))
+        _ -> term_to_binary(map_objects(fun stored/1, beamtalk_portable_block:within(Value)))
     end.
 
 stored(#{'$beamtalk_class' := Class} = Object) ->

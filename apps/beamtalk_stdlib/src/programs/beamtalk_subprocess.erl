@@ -119,9 +119,9 @@ serve(Stream, Reader, #state{child = Child, lines = Lines, readers = Readers} = 
     end.
 
 %% A line must not be spent on a caller that has timed out. A plain Erlang call has no context to tell by.
-is_waiting(#reader{from = {Pid, _}, context = Context}) ->
+is_waiting(#reader{context = Context}) ->
     beamtalk_actor:restore_propagated_ctx(Context),
-    beamtalk_call:callers() =:= [] orelse beamtalk_call:is_waiting(Pid).
+    beamtalk_call:is_awaited().
 
 answer(Stream, Line, #state{readers = Readers} = State) ->
     {#reader{from = From, timer = Timer}, Rest} = maps:take(Stream, Readers),

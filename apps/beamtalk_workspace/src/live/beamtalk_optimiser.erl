@@ -1,7 +1,6 @@
 %% @doc Optimises, in the background, the patches that were compiled as drafts so as to answer sooner.
 %%
-%% The optimised code is loaded under the draft's name, so every later send reaches it with no table changed. The
-%% draft stays as that module's old code, for the processes and blocks that are using it.
+%% The full code gets a module of its own, and takes the draft's place in the method's row unless that has changed.
 -module(beamtalk_optimiser).
 -behaviour(gen_server).
 
@@ -17,11 +16,13 @@
 -spec start_link() -> {ok, pid()} | ignore | {error, term()}.
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
 
-%% @doc The caller has loaded a draft of this source, and still has the module on loan.
+%% @doc The caller has loaded this source, and still has the module on loan.
 -spec later(Manifest :: map(), Source :: binary(), Options :: map()) -> ok.
-later(#{module := Module, extensions := Methods} = Manifest, Source, Options) ->
+later(#{tier := draft, module := Module, extensions := [_ | _] = Methods} = Manifest, Source, Options) ->
     Keys = lists:map(fun beamtalk_method_id:from/1, Methods),
-    gen_server:cast(?MODULE, {Keys, {beamtalk_code:hold(Module), Manifest, Source, Options}}).
+    gen_server:cast(?MODULE, {Keys, {beamtalk_code:hold(Module), Manifest, Source, Options}});
+later(_FullOrStatements, _Source, _Options) ->
+    ok.
 
 -spec init([]) -> {ok, state()}.
 init([]) ->
@@ -44,12 +45,10 @@ handle_info(optimise, Drafts) ->
 handle_info(_Other, Drafts) ->
     {noreply, Drafts, hibernate}.
 
-%% The draft is correct. So it stays if the new code is refused, or does not fit the manifest that was installed.
-optimise(_Keys, {Hold, #{module := Module, file := File} = Manifest, Source, Options}) ->
-    _ = [
-        beamtalk_code:load(Module, Beam)
-     || {ok, {Forms, Described}, _Warnings} <- [beamtalk_compiler:to_core(Source, Options)],
-        maps:without([draft, depends_on], Described) =:= maps:without([draft, depends_on], Manifest),
-        {ok, Beam} <- [beamtalk_beam:from_core(Forms, File, optimised)]
-    ],
+%% The options have the world that the draft saw, so both have the same methods. The hold keeps the draft's name its own.
+optimise(_Keys, {Hold, #{module := Draft}, Source, Options}) ->
+    {ok, {Forms, Compiled}, _Warnings} = beamtalk_compiler:to_core(Source, Options),
+    {ok, _} = beamtalk_tier:with_loaded(Forms, Compiled, fun(#{module := Module, extensions := Methods}) ->
+        {ok, ok} = beamtalk_class_registry:change_tier(Draft, Module, Methods)
+    end),
     beamtalk_code:let_go(Hold).

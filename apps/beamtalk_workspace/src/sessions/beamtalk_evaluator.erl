@@ -1,21 +1,32 @@
 %% @doc The process in which a session's inputs run. A job that fails leaves the variables as they were.
 -module(beamtalk_evaluator).
 
--export([start_link/3, begin_job/3, perform/1]).
--export_type([job/0]).
+-export([start_link/2, begin_job/3, perform/1]).
+-export([apply_changes/2]).
+-export_type([job/0, backup/0]).
 
 -type job() :: {eval, unicode:chardata()} | {run, fun(() -> term())}.
 
-%% @doc Called by the session. `Predecessors' are its earlier evaluators, each with what is left of its dictionary.
--spec start_link(SessionId :: binary(), beamtalk_variables:snapshot(), Predecessors :: [{pid(), list()}]) -> pid().
-start_link(Id, Variables, Predecessors) ->
+%% All that an evaluator needs to go on where another left off: the variables, and the cells that blocks share.
+-type backup() :: #{variables := beamtalk_variables:snapshot(), cells := #{term() => term()}}.
+-type changes() :: #{variables | cells => {Changed :: map(), Removed :: [term()]}}.
+
+%% @doc Called by the session.
+-spec start_link(SessionId :: binary(), backup()) -> pid().
+start_link(Id, Backup) ->
     Session = self(),
-    spawn_link(fun() ->
-        beamtalk_role:declare({evaluator, Session}),
-        lists:foreach(fun({Pid, Dictionary}) -> beamtalk_cell:adopt(Pid, Dictionary) end, Predecessors),
-        beamtalk_variables:restore(Variables),
-        serve(Session, Id, Variables)
-    end).
+    beamtalk_sharing:keeping(Backup, fun(Kept) -> spawn_link(fun() -> take_over(Session, Id, Kept) end) end).
+
+take_over(Session, Id, #{variables := Variables, cells := Cells} = Backup) ->
+    beamtalk_role:declare({evaluator, Session}),
+    maps:foreach(fun erlang:put/2, Cells),
+    beamtalk_variables:restore(Variables),
+    serve(Session, Id, Backup).
+
+-spec apply_changes(changes(), backup()) -> backup().
+apply_changes(Changes, Backup) ->
+    Apply = fun(_Part, {Changed, Removed}, Old) -> maps:merge(maps:without(Removed, Old), Changed) end,
+    maps:merge_with(Apply, Changes, Backup).
 
 %% @doc The session is answered with `{finished, Evaluator, Outcome, Changes}'.
 -spec begin_job(pid(), job(), GroupLeader :: pid()) -> ok.
@@ -30,16 +41,25 @@ serve(Session, Id, Before) ->
         {?MODULE, Job, Leader} ->
             group_leader(Leader, self()),
             Outcome = perform(Job),
-            {Assigned, After} = beamtalk_variables:finish_input(Before),
-            Changes = {maps:with(Assigned, After), maps:keys(maps:without(maps:keys(After), Before))},
-            announce(Id, beamtalk_variables:values(element(1, Changes))),
-            Session ! {finished, self(), Outcome, Changes},
+            {Assigned, Variables} = beamtalk_variables:finish_input(map_get(variables, Before)),
+            beamtalk_cell_collector:tidy(),
+            After = #{variables => Variables, cells => beamtalk_cell_collector:entries()},
+            Report = {Outcome, maps:merge_with(fun changes/3, Before, After), maps:with(Assigned, Variables)},
+            beamtalk_sharing:keeping(Report, fun(Kept) -> report(Session, Id, Kept) end),
             serve(Session, Id, After);
         {'EXIT', Session, _} ->
             ok;
         {'EXIT', _Linked, _} ->
             serve(Session, Id, Before)
     end.
+
+changes(_Part, Old, New) ->
+    Changed = maps:filter(fun(Key, Value) -> maps:find(Key, Old) =/= {ok, Value} end, New),
+    {Changed, maps:keys(maps:without(maps:keys(New), Old))}.
+
+report(Session, Id, {Outcome, Changes, Assigned}) ->
+    announce(Id, beamtalk_variables:values(Assigned)),
+    Session ! {finished, self(), Outcome, Changes}.
 
 announce(Id, Values) ->
     Publish = fun(Name, Value) ->

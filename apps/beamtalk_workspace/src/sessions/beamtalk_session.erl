@@ -1,7 +1,7 @@
 %% @doc A session: one set of variables, and the inputs that are evaluated against them, one at a time.
 %%
 %% Inputs run in the session's evaluator. The only way to stop running code is to kill its process, so this server
-%% keeps the variables as the last finished input left them, and hands them to the next evaluator.
+%% keeps the variables and cells as the last finished input left them, and hands them to the next evaluator.
 -module(beamtalk_session).
 -behaviour(gen_server).
 
@@ -19,6 +19,8 @@
     raw => {error | exit | throw, term(), list()}
 }.
 
+-define(NOTHING, #{variables => #{}, cells => #{}}).
+
 -record(request, {
     from :: gen_server:from(),
     caller :: reference(),
@@ -29,8 +31,7 @@
 -record(state, {
     id :: binary(),
     evaluator :: pid(),
-    former_evaluators = [] :: [pid()],
-    variables = #{} :: beamtalk_variables:snapshot(),
+    backup = ?NOTHING :: beamtalk_evaluator:backup(),
     running = none :: none | {#request{}, Timer :: reference() | none},
     waiting = [] :: [#request{}]
 }).
@@ -111,11 +112,11 @@ clear(Session) ->
 %% A request from inside the running input cannot wait its turn, so it runs as part of that input.
 request(Session, Job, Options) ->
     Evaluator = gen_server:call(Session, evaluator, infinity),
-    case Evaluator =:= self() orelse beamtalk_home:is_waiting(Evaluator) of
+    case Evaluator =:= self() orelse beamtalk_home:is_waiting(Session) of
         true when Evaluator =:= self() ->
             beamtalk_evaluator:perform(Job);
         true ->
-            beamtalk_home:run(Evaluator, fun() -> beamtalk_evaluator:perform(Job) end, []);
+            beamtalk_home:run(Session, fun() -> beamtalk_evaluator:perform(Job) end, []);
         false ->
             IsOffspring = process_info(self(), parent) =:= {parent, Evaluator},
             Request = {request, Job, group_leader(), maps:get(timeout, Options, infinity), IsOffspring},
@@ -132,7 +133,7 @@ init({Id, Owner}) ->
     beamtalk_workspace:open(),
     process_flag(trap_exit, true),
     _ = is_pid(Owner) andalso monitor(process, Owner),
-    {ok, #state{id = Id, evaluator = beamtalk_evaluator:start_link(Id, #{}, [])}}.
+    {ok, #state{id = Id, evaluator = beamtalk_evaluator:start_link(Id, ?NOTHING)}}.
 
 -spec handle_call(term(), gen_server:from(), #state{}) -> {reply, term(), #state{}} | {noreply, #state{}}.
 handle_call({request, Job, Leader, Timeout, IsOffspring}, {Caller, _} = From, #state{waiting = Waiting} = State) ->
@@ -144,8 +145,9 @@ handle_call(evaluator, _From, State) ->
     {reply, State#state.evaluator, State};
 handle_call(id, _From, State) ->
     {reply, State#state.id, State};
-handle_call(variables, _From, State) ->
-    {reply, beamtalk_variables:values(State#state.variables), State};
+handle_call(variables, From, #state{backup = #{variables := Variables}} = State) ->
+    reply(From, beamtalk_variables:values(Variables)),
+    {noreply, State};
 handle_call(interrupt, _From, #state{running = none} = State) ->
     {reply, ok, State};
 handle_call(interrupt, _From, State) ->
@@ -155,8 +157,8 @@ handle_call(interrupt, _From, State) ->
 handle_cast(_Message, State) -> {noreply, State}.
 
 -spec handle_info(term(), #state{}) -> {noreply, #state{}} | {stop, normal, #state{}}.
-handle_info({finished, Evaluator, Outcome, Changes}, #state{evaluator = Evaluator, variables = Variables} = State) ->
-    {noreply, finish(Outcome, State#state{variables = beamtalk_variables:apply_changes(Changes, Variables)})};
+handle_info({finished, Evaluator, Outcome, Changes}, #state{evaluator = Evaluator, backup = Backup} = State) ->
+    {noreply, finish(Outcome, State#state{backup = beamtalk_evaluator:apply_changes(Changes, Backup)})};
 handle_info({timeout, Timer, limit}, #state{running = {_, Timer}} = State) ->
     {noreply, abandon(timeout, State)};
 handle_info({give_up, From}, #state{waiting = Waiting} = State) ->
@@ -197,18 +199,13 @@ finish(_Outcome, #state{running = none} = State) ->
 
 answer(#request{from = From, caller = Monitor}, Outcome) ->
     demonitor(Monitor, [flush]),
-    gen_server:reply(From, Outcome).
+    reply(From, Outcome).
 
-%% The evaluator's dictionary holds the variables that stored blocks have captured, so its successor inherits it.
-abandon(Result, #state{id = Id, evaluator = Old, former_evaluators = Former, variables = Variables} = State) ->
-    Dictionary =
-        case process_info(Old, dictionary) of
-            {dictionary, Entries} -> Entries;
-            undefined -> []
-        end,
+reply(From, Answer) -> beamtalk_sharing:keeping(Answer, fun(Kept) -> gen_server:reply(From, Kept) end).
+
+abandon(Result, #state{id = Id, evaluator = Old, backup = Backup} = State) ->
     exit(Old, kill),
-    New = beamtalk_evaluator:start_link(Id, Variables, [{Old, Dictionary} | [{Pid, []} || Pid <- Former]]),
-    finish(outcome(Result), State#state{evaluator = New, former_evaluators = [Old | Former]}).
+    finish(outcome(Result), State#state{evaluator = beamtalk_evaluator:start_link(Id, Backup)}).
 
 outcome(Result) -> #{result => Result, input => statements, warnings => []}.
 

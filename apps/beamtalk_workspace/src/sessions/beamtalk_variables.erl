@@ -5,7 +5,7 @@
 -module(beamtalk_variables).
 
 -export([bindings/0, assign/2, set/2, defer/1, finish_input/1]).
--export([snapshot/0, restore/1, values/1, apply_changes/2]).
+-export([snapshot/0, restore/1, values/1]).
 -export_type([snapshot/0, write/0]).
 
 -type bindings() :: #{atom() => term()}.
@@ -91,6 +91,3 @@ restore(Snapshot) ->
 
 -spec values(snapshot()) -> #{atom() => term()}.
 values(Snapshot) -> maps:map(fun(_Name, {_Binding, Value}) -> Value end, Snapshot).
-
--spec apply_changes({Changed :: snapshot(), Removed :: [atom()]}, snapshot()) -> snapshot().
-apply_changes({Changed, Removed}, Snapshot) -> maps:merge(maps:without(Removed, Snapshot), Changed).

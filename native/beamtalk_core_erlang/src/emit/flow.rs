@@ -66,7 +66,10 @@ impl<'m> Emitter<'m> {
                     Expr::Try { body, vars, caught: caught.map(|var| var.0), handler }
                 })
             }
-            Stmt::Closure { result, function } => self.closure(*result, function, rest),
+            Stmt::Closure { result, function } => {
+                let closure = self.closure(*result, function);
+                Expr::bind(vec![result.0], closure, self.rest(rest))
+            }
         }
     }
 
@@ -86,19 +89,6 @@ impl<'m> Emitter<'m> {
         self.alias(&maker.params, args);
         self.lead_to(maker.exit, Destination::Inline(results, rest));
         self.body(&maker.body)
-    }
-
-    fn closure(&mut self, result: ir::Var, function: &'m Function, rest: Rest<'m>) -> Expr {
-        let name = FunctionName { name: format!("f{}", function.exit.0), arity: function.params.len() };
-        self.aliases[result.0 as usize] = Some(Expr::Function(name.clone()));
-        let fun = self.function(function);
-        self.aliases[result.0 as usize] = None;
-        let value = if self.used[result.0 as usize] {
-            Expr::Letrec { body: Box::new(Expr::Function(name.clone())), name, fun, is_goto: false }
-        } else {
-            Expr::Fun(fun)
-        };
-        Expr::bind(vec![result.0], value, self.rest(rest))
     }
 
     fn join(&mut self, label: Label, results: &'m [ir::Var], body: &'m Body, rest: Rest<'m>) -> Expr {

@@ -1,5 +1,6 @@
 //! From verified ThreadedIr to a Core Erlang module.
 
+mod blocks;
 mod flow;
 mod operations;
 mod patterns;
@@ -25,16 +26,19 @@ pub struct Settings<'a> {
 pub fn emit(methods: &[Method], settings: &Settings) -> Module {
     let mut module =
         Module { name: settings.module.into(), file: settings.file.into(), exports: Vec::new(), functions: Vec::new() };
+    let (mut blocks, mut makers) = (Vec::new(), Vec::new());
     for method in methods {
         let mut emitter = Emitter::new(method, settings);
         module.export(&method.name, emitter.function(&method.entry));
         let mut emitted = 0;
         while let Some(&maker) = emitter.called_makers.get(emitted) {
             let fun = emitter.function(emitter.maker(maker));
-            module.functions.push((emitter.maker_name(maker), fun));
+            makers.push((emitter.maker_name(maker), fun));
             emitted += 1;
         }
+        blocks.append(&mut emitter.lifted);
     }
+    module.add_blocks(blocks, makers);
     // Loading a module that has no function crashes OTP 25.
     if !settings.is_draft || methods.is_empty() {
         module.add_module_info();
@@ -66,12 +70,12 @@ struct Emitter<'m> {
     destinations: Vec<Option<Destination<'m>>>,
     /// By variable: what stands for it, if it is not bound under its own name.
     aliases: Vec<Option<Expr>>,
-    /// By variable: whether emitted code has used it.
-    used: Vec<bool>,
     /// By maker: how many operations call it.
     maker_uses: Vec<usize>,
     /// Those that need a function of their own.
     called_makers: Vec<usize>,
+    /// The functions of its closures.
+    lifted: Vec<(FunctionName, Fun)>,
     next_var: Var,
     line: Line,
     /// Whether the value of the code being emitted is its function's answer.
@@ -96,9 +100,9 @@ impl<'m> Emitter<'m> {
             shapes: shapes::choose(method),
             destinations: vec![None; method.label_count as usize],
             aliases: vec![None; method.prefixes.len()],
-            used: vec![false; method.prefixes.len()],
             maker_uses,
             called_makers: Vec::new(),
+            lifted: Vec::new(),
             next_var: method.prefixes.len() as Var,
             line: settings.lines.line(method.span.start),
             in_tail: true,
@@ -110,7 +114,7 @@ impl<'m> Emitter<'m> {
     }
 
     fn maker_name(&self, index: usize) -> FunctionName {
-        FunctionName { name: format!("{}_b{index}", self.method.name), arity: self.maker(index).params.len() }
+        FunctionName { name: format!("{}_make{index}", self.method.name), arity: self.maker(index).params.len() }
     }
 
     fn fresh(&mut self) -> Var {
@@ -121,10 +125,7 @@ impl<'m> Emitter<'m> {
     fn value(&mut self, value: &Value) -> Expr {
         match value {
             Value::Constant(constant) => Expr::Literal(constant.clone()),
-            Value::Var(var) => {
-                self.used[var.0 as usize] = true;
-                self.aliases[var.0 as usize].clone().unwrap_or(Expr::Var(var.0))
-            }
+            Value::Var(var) => self.aliases[var.0 as usize].clone().unwrap_or(Expr::Var(var.0)),
         }
     }
 

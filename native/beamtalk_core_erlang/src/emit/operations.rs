@@ -149,7 +149,6 @@ impl<'m> Emitter<'m> {
     fn apply_block(&mut self, block: Expr, args: Vec<Expr>) -> Expr {
         match &block {
             Expr::Var(_) => self.apply(block, args),
-            Expr::Function(name) if name.arity == args.len() => self.apply(block, args),
             // The test before it never lets it run, but Core Erlang allows such a call only of a variable.
             _ => {
                 let var = self.fresh();

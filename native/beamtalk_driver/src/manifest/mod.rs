@@ -34,7 +34,7 @@ pub fn file(unit: &Unit, classes: Vec<Constant>, extensions: Vec<Constant>, stat
         ("aliases", Constant::list(unit.file.aliases.iter().map(|each| alias(unit, each)))),
         ("extensions", Constant::List(extensions)),
         ("statements", statements),
-        ("draft", Constant::boolean(unit.is_draft())),
+        ("tier", Constant::atom(unit.tier().name())),
         ("depends_on", Constant::list(unit.hierarchy.facts_read().iter().map(encode_key))),
     ])
 }

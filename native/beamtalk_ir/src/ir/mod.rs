@@ -249,7 +249,7 @@ impl Test {
 }
 
 /// In Erlang's words.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SegmentFormat {
     pub kind: &'static str,
     pub signedness: &'static str,

@@ -1,5 +1,7 @@
 //! Blocks as real closures, and the blocks that a ClassBuilder takes as class methods.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use beamtalk_semantics::analysis::{LocalId, StateEffects};
 use beamtalk_semantics::interface::side_name;
 use beamtalk_semantics::selectors::Role;
@@ -8,7 +10,7 @@ use beamtalk_syntax::ast::{Block, Side};
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Frame, Home, Lowering, Slot};
 use crate::constant::Constant;
-use crate::ir::{Arm, Body, End, Function, Op, Pattern, Stmt, Value, Var};
+use crate::ir::{Body, End, Function, Op, Pattern, Stmt, Value, Var};
 
 /// Threaded locals that are in cells for the length of one send.
 pub type BriefCells = Vec<(LocalId, Value)>;
@@ -31,16 +33,22 @@ impl Lowering<'_> {
         local.is_shared() || role == Role::Brief && local.is_briefly_shared()
     }
 
-    fn capture(&self, local: LocalId) -> (Op, Vec<Value>) {
-        let name = Value::atom(self.analysis.locals[local].name);
-        (Op::Call("beamtalk_cell", "capture"), vec![self.current(Slot::Local(local)), name])
+    /// The runtime tells blocks apart by their text, and takes no copy for one that is assigned to the variable itself.
+    fn capture(&self, local: LocalId, block: Option<&Block>) -> (Op, Vec<Value>) {
+        let variable = &self.analysis.locals[local];
+        let block = block.filter(|block| !variable.holds(block)).map_or(Constant::atom("none"), |block| {
+            let text = block.span.text(self.context.unit.source);
+            Constant::integer(BuildHasherDefault::<DefaultHasher>::default().hash_one(text) as u32)
+        });
+        let args = vec![self.current(Slot::Local(local)), Value::atom(variable.name), block.into()];
+        (Op::Call("beamtalk_cell", "capture"), args)
     }
 
     pub(super) fn share_briefly(&mut self, out: &mut Prelude, effects: &StateEffects, role: Role) -> BriefCells {
         let mut cells = Vec::new();
         for &local in &effects.uses {
             if self.shares(local, role) && !self.may_be_cell(local) && !self.frame.cells.contains(&local) {
-                let (op, args) = self.capture(local);
+                let (op, args) = self.capture(local, None);
                 cells.push((local, self.run(out, op, args)));
             }
         }
@@ -58,7 +66,7 @@ impl Lowering<'_> {
         let others = effects.uses.iter().filter(|local| !self.analysis.locals[**local].only_holds(block));
         let mut slots: Vec<Slot> = others.map(|local| Slot::Local(*local)).collect();
         if !self.is_built_class_method(block) && home.receiver.is_some() {
-            slots.extend((home.is_stateful && !effects.reads.is_empty()).then_some(Slot::Snapshot));
+            slots.extend((home.is_actor() && !effects.reads.is_empty()).then_some(Slot::Copies));
             slots.extend(effects.returns.then_some(Slot::Token));
             slots.extend((home.is_built && effects.sends_to_self).then_some(Slot::Key));
         }
@@ -72,9 +80,9 @@ impl Lowering<'_> {
             args.push(match *slot {
                 Slot::Local(local) => match cells.iter().find(|(shared, _)| *shared == local) {
                     Some((_, cell)) => cell.clone(),
-                    None => self.captured_local(out, local, role),
+                    None => self.captured_local(out, local, role, block),
                 },
-                Slot::Snapshot => self.snapshot(out, self.analysis.state_effects(block)),
+                Slot::Copies => self.field_copies(out, self.analysis.state_effects(block)),
                 slot => self.current(slot),
             });
         }
@@ -84,11 +92,11 @@ impl Lowering<'_> {
         self.run(out, Op::MakeBlock(maker), args)
     }
 
-    fn captured_local(&mut self, out: &mut Prelude, local: LocalId, role: Role) -> Value {
+    fn captured_local(&mut self, out: &mut Prelude, local: LocalId, role: Role, block: &Block) -> Value {
         if !self.shares(local, role) {
             return out.splice(self.read_local(local));
         }
-        let (op, args) = self.capture(local);
+        let (op, args) = self.capture(local, Some(block));
         if self.frame.cells.contains(&local) {
             return self.run(out, op, args);
         }
@@ -96,15 +104,12 @@ impl Lowering<'_> {
         self.current(Slot::Local(local))
     }
 
-    fn snapshot(&mut self, out: &mut Prelude, effects: &StateEffects) -> Value {
+    fn field_copies(&mut self, out: &mut Prelude, effects: &StateEffects) -> Value {
         let names = Constant::list(effects.reads.iter().map(|name| Constant::atom(name))).into();
-        match self.frame.home.receiver.filter(|_| !self.has(Slot::State)) {
-            Some(receiver) => {
-                let args = vec![self.current(Slot::Local(receiver)), names, self.current(Slot::Snapshot)];
-                self.run(out, Op::Call("beamtalk_state", "snapshot"), args)
-            }
-            None => self.run(out, Op::Call("maps", "with"), vec![names, self.current(Slot::State)]),
-        }
+        let receiver = self.current(Slot::Local(self.frame.home.receiver.expect("only a method has fields")));
+        let (function, from) =
+            if self.has(Slot::State) { ("copies", Slot::State) } else { ("copies_within", Slot::Copies) };
+        self.run(out, Op::Call("beamtalk_state", function), vec![receiver, names, self.current(from)])
     }
 
     fn add_maker(&mut self, block: &Block, role: Role, slots: &[Slot]) -> usize {
@@ -119,17 +124,10 @@ impl Lowering<'_> {
         let maker = self.in_frame(frame, |this| {
             let params = this.advance_all(slots);
             let mut out = Prelude::default();
-            let lease = this.context.unit.options.pooled.then(|| {
-                this.run(
-                    &mut out,
-                    Op::Call("beamtalk_code", "lease"),
-                    vec![Value::atom(&this.context.unit.options.module)],
-                )
-            });
             let closure = if this.is_built_class_method(block) {
-                this.built_class_method(&mut out, block, lease)
+                this.built_class_method(&mut out, block)
             } else {
-                this.block_closure(&mut out, block, lease)
+                this.block_closure(&mut out, block)
             };
             let exit = this.new_label();
             Function { params, exit, body: out.finish(End::Jump(exit, vec![closure.into()])) }
@@ -138,17 +136,16 @@ impl Lowering<'_> {
         self.makers.len() - 1
     }
 
-    fn block_closure(&mut self, out: &mut Prelude, block: &Block, lease: Option<Value>) -> Var {
+    fn block_closure(&mut self, out: &mut Prelude, block: &Block) -> Var {
         let effects = self.analysis.state_effects(block);
         let uses_home =
             !self.frame.cells.is_empty() || self.frame.home.is_stateful && (effects.writes || effects.sends_to_self);
-        let home = uses_home.then(|| self.run(out, Op::Call("erlang", "self"), Vec::new()));
+        let home = uses_home.then(|| self.run(out, Op::Call("beamtalk_role", "home"), Vec::new()));
         let (closure, exit) = (self.temporary(), self.new_label());
         let params: Vec<Var> = block.params.iter().map(|_| self.temporary()).collect();
         let args: Vec<Value> = params.iter().copied().map(Value::from).collect();
 
         let mut inside = Prelude::default();
-        self.hold(&mut inside, lease);
         if let Some(home) = home {
             let is_away = self.run(&mut inside, Op::Call("beamtalk_home", "is_waiting"), vec![home.clone()]);
             let mut away = Prelude::default();
@@ -160,9 +157,9 @@ impl Lowering<'_> {
             if self.analysis.locals[local].only_holds(block) {
                 self.declare(&mut inside, local, closure.into());
             } else if self.analysis.locals[local].holds(block) && self.frame.cells.contains(&local) {
-                // The cell's snapshot was taken before the block was assigned to it.
+                // It was made before it was assigned to the variable, so it is its own copy.
                 let args = vec![self.current(Slot::Local(local)), closure.into()];
-                self.update(&mut inside, Slot::Local(local), Op::Call("beamtalk_cell", "with_snapshot"), args);
+                self.update(&mut inside, Slot::Local(local), Op::Call("beamtalk_cell", "holding"), args);
             }
         }
         let value = inside.splice(self.inline_block(block, args));
@@ -171,20 +168,8 @@ impl Lowering<'_> {
         closure
     }
 
-    /// Uses the lease, so that the closure being lowered holds it.
-    fn hold(&mut self, out: &mut Prelude, lease: Option<Value>) {
-        if let Some(lease) = lease {
-            let label = self.new_label();
-            let arms = vec![
-                Arm { pattern: Pattern::Constant(Constant::list([])), body: Body::default() },
-                Arm { pattern: Pattern::Any, body: End::Jump(label, Vec::new()).into() },
-            ];
-            out.push(Stmt::Join { label, results: Vec::new(), body: End::Case(lease, arms).into() });
-        }
-    }
-
     /// A closure from the key of the class, which only `register` knows, to the method.
-    fn built_class_method(&mut self, out: &mut Prelude, block: &Block, lease: Option<Value>) -> Var {
+    fn built_class_method(&mut self, out: &mut Prelude, block: &Block) -> Var {
         let effects = self.analysis.state_effects(block);
         let params: Vec<LocalId> = block.params.iter().map(|param| self.local(&param.name)).collect();
         self.frame.home = Home {
@@ -195,9 +180,7 @@ impl Lowering<'_> {
             is_test: false,
         };
         let key = self.advance(Slot::Key);
-        let mut first = Prelude::default();
-        self.hold(&mut first, lease);
-        let function = self.method_function(first, &params, effects, |this| this.statements(&block.body));
+        let function = self.method_function(&params, effects, |this| this.statements(&block.body));
         let (make, method, exit) = (self.temporary(), self.temporary(), self.new_label());
         let body =
             Body { stmts: vec![Stmt::Closure { result: method, function }], end: End::Jump(exit, vec![method.into()]) };

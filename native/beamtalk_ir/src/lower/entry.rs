@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use beamtalk_semantics::Tier;
 use beamtalk_semantics::analysis::{Analysis, LocalId, METHOD_SELF, Origin, StateEffects};
 use beamtalk_semantics::summary::is_delegate;
 use beamtalk_semantics::{DefinedMethod, Owner};
@@ -31,9 +32,9 @@ pub fn lower_method(context: Context, defined: &DefinedMethod, name: String) -> 
         let is_test = owner.is_test && side == Side::Instance;
         this.frame.home = Home { receiver: Some(METHOD_SELF), is_built: false, side, is_stateful, is_test };
         this.frame.values.insert(Slot::Key, Value::atom(&key));
-        this.frame.sends_operators = unit.is_draft();
+        this.frame.sends_operators = unit.tier() == Tier::Draft;
         let params: Vec<LocalId> = (METHOD_SELF..=syntax.signature.params.len()).collect();
-        this.method_function(Prelude::default(), &params, &analysis.whole, |this| match native {
+        this.method_function(&params, &analysis.whole, |this| match native {
             Some(module) => this.delegation(owner, module, syntax, &params),
             None => this.method_body(&syntax.body),
         })
@@ -106,14 +107,14 @@ fn lower(
 }
 
 impl Lowering<'_> {
-    /// The function of the frame's home. It runs `out` first.
+    /// The function of the frame's home.
     pub(super) fn method_function(
         &mut self,
-        mut out: Prelude,
         params: &[LocalId],
         effects: &StateEffects,
         body: impl FnOnce(&mut Self) -> ThreadedValue,
     ) -> Function {
+        let mut out = Prelude::default();
         let mut slots: Vec<Slot> = params.iter().map(|local| Slot::Local(*local)).collect();
         slots.extend(self.frame.home.is_stateful.then_some(Slot::State));
         let params = self.advance_all(&slots);

@@ -43,8 +43,8 @@ pub struct Context<'a> {
 enum Slot {
     Local(LocalId),
     State,
-    /// A closure's copy of the fields that it reads, for when it runs in another process.
-    Snapshot,
+    /// A closure's copies of those fields that it reads and only `initialize` assigns.
+    Copies,
     /// Identifies the activation that `^` in a closure leaves.
     Token,
     /// The defining class and side, where `super` starts.
@@ -82,6 +82,12 @@ struct Home {
     is_stateful: bool,
     /// Whether `self` is a test case, whose runner is told of each assignment.
     is_test: bool,
+}
+
+impl Home {
+    fn is_actor(&self) -> bool {
+        self.is_stateful && self.side == Side::Instance
+    }
 }
 
 /// The function that is being lowered.
@@ -154,7 +160,7 @@ impl<'a> Lowering<'a> {
             Slot::Local(local) => Prefix::Local(self.analysis.locals[local].name.to_owned()),
             Slot::State if self.frame.home.side == Side::Class => Prefix::ClassVars,
             Slot::State => Prefix::State,
-            Slot::Snapshot | Slot::Token | Slot::Key => Prefix::Temporary,
+            Slot::Copies | Slot::Token | Slot::Key => Prefix::Temporary,
         };
         self.new_var(prefix)
     }

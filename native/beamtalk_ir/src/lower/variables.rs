@@ -93,7 +93,8 @@ impl Lowering<'_> {
         } else if self.has(Slot::State) {
             self.run(&mut out, get, vec![self.current(Slot::State), object])
         } else {
-            let args = vec![object, Value::atom(&name.text), self.current(Slot::Snapshot)];
+            let copies = self.frame.values.get(&Slot::Copies).cloned().unwrap_or(Constant::Map(Vec::new()).into());
+            let args = vec![object, Value::atom(&name.text), copies];
             self.run(&mut out, Op::Call("beamtalk_state", "read"), args)
         };
         out.giving(value)

@@ -36,6 +36,10 @@ impl<'a> Nodes<'a> {
         self.ids.get(&node.into().identity()).copied()
     }
 
+    pub fn has_block(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Block(_)))
+    }
+
     pub fn node(&self, id: NodeId) -> Node<'a> {
         self.nodes[id.0 as usize]
     }
