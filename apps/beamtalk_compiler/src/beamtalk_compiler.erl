@@ -1,7 +1,7 @@
 %% @doc Compiles Beamtalk source to BEAM code. It installs nothing. `docs/runtime-interface.md' has the options.
 -module(beamtalk_compiler).
 
--export([compile/2, to_core/2, check/2, emit/3, outline/2, is_incomplete/1, parse_toml/1]).
+-export([compile/2, to_core/2, check/2, emit/3, outline/2, is_incomplete/1]).
 -export_type([diagnostic/0, output/0]).
 
 -type diagnostic() :: #{severity := error | warning, category := atom(), message := binary(), atom() => term()}.
@@ -54,9 +54,6 @@ outline(Source, Options) -> without_warnings(call_nif(outline, Source, Options))
 %% @doc Whether a prompt should wait for another line. An empty line may end a `declaration'.
 -spec is_incomplete(binary()) -> false | open | declaration.
 is_incomplete(Source) -> beamtalk_nif:is_incomplete(Source).
-
--spec parse_toml(binary()) -> {ok, map()} | {error, {Line :: pos_integer(), Column :: pos_integer(), binary()}}.
-parse_toml(Text) -> beamtalk_nif:parse_toml(Text).
 
 without_warnings({ok, Output, _Warnings}) -> {ok, Output};
 without_warnings({error, _} = Refusal) -> Refusal.
