@@ -4,6 +4,8 @@
 %% never sees them.
 -module(beamtalk_workspace).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([open/0, close/0, bind/2, unbind/1, root/0, set_root/1, package_root/0, package/0]).
 
 -define(ROOT, {?MODULE, root}).
@@ -16,8 +18,8 @@ open() ->
         {ok, Transcript} ->
             beamtalk_dispatch:send(Transcript, isAlive, []) orelse start_transcript();
         error ->
-            beamtalk_globals:put('Beamtalk', #{'$beamtalk_class' => 'BeamtalkInterface'}),
-            beamtalk_globals:put('Workspace', #{'$beamtalk_class' => 'WorkspaceInterface'}),
+            beamtalk_globals:put('Beamtalk', #{?TAG => 'BeamtalkInterface'}),
+            beamtalk_globals:put('Workspace', #{?TAG => 'WorkspaceInterface'}),
             start_transcript(),
             beamtalk_exception:keep_deep_stacks()
     end,

@@ -3,6 +3,8 @@
 %% Scripts come in two dialects that print a few values differently, and either text will do.
 -module(beamtalk_script_text).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([texts/1]).
 
 %% @doc The first is the one to report.
@@ -18,9 +20,9 @@ plain_text(Value) -> plain(Value).
 
 plain(Bytes) when is_binary(Bytes) ->
     Bytes;
-plain(#{'$beamtalk_class' := Name} = Object) ->
+plain(#{?TAG := Name} = Object) ->
     case beamtalk_class:info(Name) of
-        #{package := <<"stdlib">>} -> beamtalk_display:value(Object);
+        #{package := ?LIBRARY} -> beamtalk_display:value(Object);
         #{kind := value} -> beamtalk_print:structural(Object);
         _ -> beamtalk_class_name:text(Name)
     end;

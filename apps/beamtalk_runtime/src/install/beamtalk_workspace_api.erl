@@ -49,7 +49,7 @@ workspace() -> persistent_term:get(?MODULE, none).
 -spec define([beamtalk_manifest:t()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
     case workspace() of
-        none -> beamtalk_loader:install_all(Manifests);
+        none -> beamtalk_class_installer:install_all(Manifests);
         Workspace -> Workspace:define(Manifests)
     end.
 
@@ -57,7 +57,7 @@ define(Manifests) ->
 -spec put_method(module(), beamtalk_manifest:method(), Details :: map()) -> ok.
 put_method(Module, Method, Details) ->
     case workspace() of
-        none -> beamtalk_loader:patch(Module, Method);
+        none -> beamtalk_class_installer:patch(Module, Method);
         Workspace -> Workspace:put_method(Module, Method, Details)
     end.
 

@@ -9,7 +9,7 @@
 
 %% @doc The specifications for what a Supervisor's `children' answers.
 -spec specs(Supervisor :: atom(), Children :: term()) -> [supervisor:child_spec()].
-specs(Supervisor, #{'$beamtalk_class' := 'Array'} = Children) ->
+specs(Supervisor, #{?TAG := 'Array'} = Children) ->
     specs(Supervisor, beamtalk_array:to_list(Children));
 specs(Supervisor, Children) when is_list(Children) ->
     [spec(Supervisor, Child) || Child <- Children];

@@ -3,9 +3,11 @@
 %% Firing and cancelling race for one atomic status, so `cancel' knows without asking whether it came first.
 -module(beamtalk_timer).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([once/2, every/2, sleep/1, cancel/1, isActive/1]).
 
--type timer() :: #{'$beamtalk_class' := 'Timer', pid := pid(), owner := pid() | nil, status := atomics:atomics_ref()}.
+-type timer() :: #{?TAG := 'Timer', pid := pid(), owner := pid() | nil, status := atomics:atomics_ref()}.
 
 -record(job, {period :: non_neg_integer(), block :: fun(), owner :: pid() | nil, status :: atomics:atomics_ref()}).
 
@@ -59,7 +61,7 @@ start(Mode, Time, Least, Block, Selector) ->
         run(Mode, Due, #job{period = Milliseconds, block = Block, owner = Owner, status = Status})
     end),
     beamtalk_actor_lifecycle:link_to_creator(Pid),
-    #{'$beamtalk_class' => 'Timer', pid => Pid, owner => Owner, status => Status}.
+    #{?TAG => 'Timer', pid => Pid, owner => Owner, status => Status}.
 
 watch(nil) ->
     ok;

@@ -1,6 +1,8 @@
 %% @doc The primitives of Collection. They reach the elements by sends, so they serve any subclass.
 -module(beamtalk_collection_primitives).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export(['includes:'/2, 'detect:'/2, max/1, min/1]).
 -export([matches/2]).
 
@@ -11,7 +13,7 @@
 %% @doc The test of every linear search. Only an object that is a value is asked: an actor gets no message.
 -spec matches(Element :: term(), Item :: term()) -> boolean().
 matches(Same, Same) -> true;
-matches(#{'$beamtalk_class' := _} = Object, Item) -> beamtalk_dispatch:send(Object, 'equals:', [Item]) =:= true;
+matches(#{?TAG := _} = Object, Item) -> beamtalk_dispatch:send(Object, 'equals:', [Item]) =:= true;
 matches(Element, Item) -> beamtalk_value_shape:exactly_equal(Element, Item).
 
 -dialyzer({no_return, ['detect:'/2]}).

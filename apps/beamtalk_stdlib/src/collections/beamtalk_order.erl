@@ -67,7 +67,7 @@ comparable([First | Rest] = List, Selector) ->
     end.
 
 %% The strict order of the first element that has one. `Without' is the last class that was found to have none.
-own_order([#{'$beamtalk_class' := Class} = Object | Rest], Without) when Class =/= Without ->
+own_order([#{?TAG := Class} = Object | Rest], Without) when Class =/= Without ->
     own_order(Object, Rest, Class);
 own_order([#beamtalk_object{class = Class} = Object | Rest], Without) when Class =/= Without ->
     own_order(Object, Rest, Class);

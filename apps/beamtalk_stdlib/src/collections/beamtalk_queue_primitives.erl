@@ -3,17 +3,19 @@
 
 -compile({no_auto_import, [size/1]}).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export(['class new'/1, 'enqueue:'/2, dequeue/1, peek/1, size/1, isEmpty/1, asList/1, printString/1]).
 -export([new/2]).
 
--type queue() :: #{'$beamtalk_class' := 'Queue', front := list(), back := list(), size := non_neg_integer()}.
+-type queue() :: #{?TAG := 'Queue', front := list(), back := list(), size := non_neg_integer()}.
 
 -spec 'class new'(tuple()) -> queue().
 'class new'(_Class) -> new([], []).
 
 -spec new(Front :: list(), Back :: list()) -> queue().
 new([], [_ | _] = Back) -> new(lists:reverse(Back), []);
-new(Front, Back) -> #{'$beamtalk_class' => 'Queue', front => Front, back => Back, size => length(Front) + length(Back)}.
+new(Front, Back) -> #{?TAG => 'Queue', front => Front, back => Back, size => length(Front) + length(Back)}.
 
 -spec 'enqueue:'(queue(), term()) -> queue().
 'enqueue:'(#{size := 0} = Queue, Element) -> Queue#{front := [Element], size := 1};

@@ -3,6 +3,8 @@
 
 -compile({no_auto_import, [size/1]}).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([on/1, contents/1, size/1, position/1, position/2, atEnd/1, peek/1, next/1, next/2, peekFor/2, upTo/2, upToAll/2]).
 -export([stored/1, restored/1]).
 
@@ -10,13 +12,13 @@
 
 -type sequence() :: {text, binary(), beamtalk_text:graphemes()} | {bytes, binary()} | {list | array, tuple()}.
 -type stream() :: #{
-    '$beamtalk_class' := ?CLASS, sequence := sequence(), size := non_neg_integer(), position := atomics:atomics_ref()
+    ?TAG := ?CLASS, sequence := sequence(), size := non_neg_integer(), position := atomics:atomics_ref()
 }.
 
 -spec on(term()) -> stream().
 on(Collection) ->
     {Sequence, Size} = sequence(beamtalk_object:class_name(Collection), Collection),
-    #{'$beamtalk_class' => ?CLASS, sequence => Sequence, size => Size, position => atomics:new(1, [])}.
+    #{?TAG => ?CLASS, sequence => Sequence, size => Size, position => atomics:new(1, [])}.
 
 sequence('String', Text) ->
     {{text, Text, beamtalk_text:graphemes(Text)}, beamtalk_text:count(Text)};
@@ -141,7 +143,7 @@ elements_of(Item, _Sequence) -> [Item].
 %%% For `beamtalk_serialized'
 
 -spec stored(stream()) -> map().
-stored(Stream) -> #{'$beamtalk_class' => ?CLASS, contents => contents(Stream), position => position(Stream)}.
+stored(Stream) -> #{?TAG => ?CLASS, contents => contents(Stream), position => position(Stream)}.
 
 -spec restored(map()) -> stream().
 restored(#{contents := Contents, position := Position}) -> position(on(Contents), Position).

@@ -1,6 +1,8 @@
 %% @doc The native module of Stream: a source of elements, and the stages that each passes through when it is pulled.
 -module(beamtalk_stream).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([new/2, new/3]).
 -export([from/1, from/2, on/1]).
 -export([select/2, reject/2, collect/2, drop/2]).
@@ -13,7 +15,7 @@
 -type source() :: generator() | list() | integer() | binary().
 -type stage() :: {collect, fun((term()) -> term())} | {Wanted :: boolean(), fun((term()) -> term()), Selector :: atom()}.
 -type stream() :: #{
-    '$beamtalk_class' := 'Stream',
+    ?TAG := 'Stream',
     source := source(),
     stages := [stage()],
     description := binary(),
@@ -28,7 +30,7 @@ new(Source, Description) -> new(Source, Description, none).
 %% @doc `Finalizer' runs whenever a terminal operation on this Stream, or on one derived from it, ends.
 -spec new(source(), Description :: binary(), finalizer()) -> stream().
 new(Source, Description, Finalizer) ->
-    #{'$beamtalk_class' => 'Stream', source => Source, stages => [], description => Description, finalizer => Finalizer}.
+    #{?TAG => 'Stream', source => Source, stages => [], description => Description, finalizer => Finalizer}.
 
 -spec from(term()) -> stream().
 from(Start) when is_integer(Start) ->

@@ -3,6 +3,8 @@
 
 -compile({no_auto_import, [size/1]}).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([on/1, nextPut/2, nextPutAll/2, contents/1, size/1, isEmpty/1, reset/1]).
 -export([stored/1, restored/1]).
 
@@ -10,7 +12,7 @@
 -define(BATCH, 1000).
 
 %% `species' is the class whose `withAll:' makes the contents, unless they are a String or a Binary.
--type stream() :: #{'$beamtalk_class' := ?CLASS, species := text | bytes | beamtalk_class:object(), buffer := reference()}.
+-type stream() :: #{?TAG := ?CLASS, species := text | bytes | beamtalk_class:object(), buffer := reference()}.
 
 -spec on(term()) -> stream().
 on(Collection) ->
@@ -21,7 +23,7 @@ on(Collection) ->
         _ -> new(beamtalk_dispatch:send(Collection, species, []))
     end.
 
-new(Species) -> #{'$beamtalk_class' => ?CLASS, species => Species, buffer => beamtalk_runtime_nif:new_buffer()}.
+new(Species) -> #{?TAG => ?CLASS, species => Species, buffer => beamtalk_runtime_nif:new_buffer()}.
 
 -spec nextPut(stream(), term()) -> stream().
 nextPut(#{species := Species, buffer := Buffer} = Stream, Element) when is_atom(Species) ->
@@ -72,7 +74,7 @@ reset(#{buffer := Buffer} = Stream) ->
 %%% For `beamtalk_serialized'
 
 -spec stored(stream()) -> map().
-stored(#{species := Species} = Stream) -> #{'$beamtalk_class' => ?CLASS, species => Species, written => written(Stream)}.
+stored(#{species := Species} = Stream) -> #{?TAG => ?CLASS, species => Species, written => written(Stream)}.
 
 -spec restored(map()) -> stream().
 restored(#{species := Species, written := Written}) -> nextPutAll(new(Species), Written).

@@ -2,12 +2,13 @@
 -module(beamtalk_exception_primitives).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export(['class signal'/1, 'class signal:'/2, 'class signalKind:class:selector:hint:'/5, signal/1, 'signal:'/2]).
 -export([kind/1, reason/1, message/1, hint/1, selector/1, errorClass/1, stackTrace/1, printString/1]).
 
 %% One made by `new' holds no record yet.
--type exception() :: #{'$beamtalk_class' := atom(), _ => _}.
+-type exception() :: #{?TAG := atom(), _ => _}.
 
 %%% Raising
 
@@ -27,10 +28,10 @@
 
 -spec signal(exception()) -> no_return().
 signal(#{error := #beamtalk_error{}} = Exception) -> beamtalk_exception:raise(Exception);
-signal(#{'$beamtalk_class' := Class}) -> signal_new(Class, beamtalk_class_name:text(Class)).
+signal(#{?TAG := Class}) -> signal_new(Class, beamtalk_class_name:text(Class)).
 
 -spec 'signal:'(exception(), term()) -> no_return().
-'signal:'(#{'$beamtalk_class' := Class}, Message) -> signal_new(Class, Message).
+'signal:'(#{?TAG := Class}, Message) -> signal_new(Class, Message).
 
 -spec signal_new(atom(), term()) -> no_return().
 signal_new(Class, Message) ->

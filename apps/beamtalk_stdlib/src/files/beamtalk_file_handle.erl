@@ -1,19 +1,21 @@
 %% @doc The class FileHandle.
 -module(beamtalk_file_handle).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([new/2, line_generator/3]).
 -export([read/2, readAll/1, lines/1, write/2, writeLine/2, position/1, seek/2, flush/1, sync/1, close/1, isOpen/1]).
 -export_type([handle/0]).
 
--type handle() :: #{'$beamtalk_class' := 'FileHandle', file := pid(), token => reference()}.
+-type handle() :: #{?TAG := 'FileHandle', file := pid(), token => reference()}.
 -type result() :: beamtalk_result:result().
 
 %% @doc A file that no process owns is closed when its last handle has been collected.
 -spec new(File :: pid(), Owner :: pid() | nil) -> handle().
 new(File, nil) ->
-    #{'$beamtalk_class' => 'FileHandle', file => File, token => beamtalk_runtime_nif:notify_when_collected(File, 0)};
+    #{?TAG => 'FileHandle', file => File, token => beamtalk_runtime_nif:notify_when_collected(File, 0)};
 new(File, _Owner) ->
-    #{'$beamtalk_class' => 'FileHandle', file => File}.
+    #{?TAG => 'FileHandle', file => File}.
 
 -spec read(handle(), term()) -> result().
 read(Handle, Count) -> request(Handle, {read, check(non_negative, Count, 'read:')}, 'read:').

@@ -1,6 +1,8 @@
 %% @doc The class Json. Parsing is done in Rust; writing is done here, because objects take part in it.
 -module(beamtalk_json).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([parse/1, generate/1, prettyPrint/1]).
 
 %% Stops an `asJson' that keeps answering new objects.
@@ -34,7 +36,7 @@ value(Boolean, _Writer) when is_boolean(Boolean) -> atom_to_binary(Boolean);
 value(Number, _Writer) when is_number(Number) -> number(Number);
 value(Text, Writer) when is_binary(Text); is_atom(Text) -> string(name(Text, Writer), Writer);
 value(List, Writer) when length(List) >= 0 -> array(List, Writer);
-value(Map, Writer) when is_map(Map), not is_map_key('$beamtalk_class', Map) -> object(Map, Writer);
+value(Map, Writer) when ?IS_DICTIONARY(Map) -> object(Map, Writer);
 value(Other, Writer) -> instance(Other, beamtalk_dispatch:responds_to(Other, asJson), Writer).
 
 instance(_Object, true, #writer{depth = ?MAX_CONVERSIONS} = Writer) ->
@@ -48,12 +50,12 @@ instance(Object, true, #writer{converting = Converting, depth = Depth} = Writer)
 instance(Object, false, Writer) ->
     case is_map(Object) andalso form(Object) of
         elements -> array(beamtalk_dispatch:send(Object, asList, []), Writer);
-        fields -> object(maps:remove('$beamtalk_class', beamtalk_value_shape:current(Object)), Writer);
+        fields -> object(maps:remove(?TAG, beamtalk_value_shape:current(Object)), Writer);
         false -> reject([describe(Object), " has no JSON form: define asJson for it"], Writer)
     end.
 
 %% What an Erlang module keeps in an instance of its class is no one else's to read.
-form(#{'$beamtalk_class' := Class} = Object) ->
+form(#{?TAG := Class} = Object) ->
     case {beamtalk_object:is_instance(Object, 'Collection'), beamtalk_layout:of_class(Class)} of
         {true, _} -> elements;
         {_, #{native := Module, fields := []}} when Module =/= nil -> false;

@@ -4,6 +4,8 @@
 %% other. Each process keeps the code of the patterns that it has used lately.
 -module(beamtalk_regex).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([from/1, from/2, source/1]).
 -export([matches/2, matches/3, first_match/2, all_matches/2, replace_first/3, replace_all/3, split/2]).
 -export([groups/3]).
@@ -13,7 +15,7 @@
 -define(CACHE, '$beamtalk_patterns').
 -define(CACHE_SIZE, 64).
 
--type regex() :: #{'$beamtalk_class' := 'Regex', source := binary(), options := [atom()]}.
+-type regex() :: #{?TAG := 'Regex', source := binary(), options := [atom()]}.
 
 -spec from(term()) -> beamtalk_result:result().
 from(Source) -> result(regex(Source, [], {'Regex', 'from:'})).
@@ -87,7 +89,7 @@ search(Text, Compiled, Options, Selector) ->
     end.
 
 %% In Unicode mode every search first validates the whole text. For ASCII the modes agree, so that is spared.
-compiled(Text, #{'$beamtalk_class' := 'Regex', source := Source, options := Options}, _Selector) ->
+compiled(Text, #{?TAG := 'Regex', source := Source, options := Options}, _Selector) ->
     case beamtalk_text:kind(Text) =:= plain andalso beamtalk_text:kind(Source) =:= plain andalso code(Source, Options) of
         {ok, ForBytes} -> ForBytes;
         _ -> element(2, {ok, _} = code(Source, ?CHARACTERS ++ Options))
@@ -100,7 +102,7 @@ regex(Source, Options, Place) ->
     Chosen = lists:usort([option(Option, Place) || Option <- beamtalk_argument:check(list, Options, Place)]),
     case code(Source, ?CHARACTERS ++ Chosen) of
         {ok, _} ->
-            {ok, #{'$beamtalk_class' => 'Regex', source => Source, options => Chosen}};
+            {ok, #{?TAG => 'Regex', source => Source, options => Chosen}};
         {error, {Reason, Position}} ->
             Hint = io_lib:format("~ts at position ~b", [Reason, Position]),
             {error, beamtalk_argument:error(regex_error, Place, Hint)}

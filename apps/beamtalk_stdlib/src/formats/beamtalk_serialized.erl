@@ -2,6 +2,8 @@
 %% means the same in another run. Every form that a release has written is read here.
 -module(beamtalk_serialized).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([write/1, read/3]).
 
 %% Their instances hold something that lives only in this VM. Each module has `stored/1' and `restored/1'.
@@ -19,7 +21,7 @@ write(Value) ->
         _ -> term_to_binary(map_objects(fun stored/1, beamtalk_portable_block:within(Value)))
     end.
 
-stored(#{'$beamtalk_class' := Class} = Object) ->
+stored(#{?TAG := Class} = Object) ->
     case ?HANDLES of
         #{Class := Module} -> map_objects(fun stored/1, Module:stored(Object), inside);
         _ -> Object
@@ -85,23 +87,23 @@ without_unknown_frames(Object) ->
     Object.
 
 %% The clauses after the first read the forms of 0.5.0.
-restored(#{'$beamtalk_class' := Class} = Object) when is_map_key(Class, ?HANDLES) ->
+restored(#{?TAG := Class} = Object) when is_map_key(Class, ?HANDLES) ->
     (map_get(Class, ?HANDLES)):restored(Object);
-restored(#{'$beamtalk_class' := 'Array', data := Indexed}) when is_map(Indexed) ->
+restored(#{?TAG := 'Array', data := Indexed}) when is_map(Indexed) ->
     beamtalk_array:from_list([map_get(Index, Indexed) || Index <- lists:seq(0, map_size(Indexed) - 1)]);
-restored(#{'$beamtalk_class' := 'Set', elements := Elements}) ->
+restored(#{?TAG := 'Set', elements := Elements}) ->
     beamtalk_set:from_list(Elements);
-restored(#{'$beamtalk_class' := 'Queue', queue := {Back, Front}}) ->
+restored(#{?TAG := 'Queue', queue := {Back, Front}}) ->
     beamtalk_queue_primitives:new(Front, Back);
-restored(#{'$beamtalk_class' := 'Regex'} = Regex) ->
+restored(#{?TAG := 'Regex'} = Regex) ->
     maps:remove(compiled, Regex);
-restored(#{'$beamtalk_class' := 'DateTime'} = DateTime) ->
+restored(#{?TAG := 'DateTime'} = DateTime) ->
     maps:merge(#{nanosecond => 0}, DateTime);
 restored(Object) ->
     beamtalk_value_shape:current(Object).
 
 %% Replaces every object at any depth, innermost first.
-map_objects(Replace, #{'$beamtalk_class' := _} = Object) -> Replace(map_objects(Replace, Object, inside));
+map_objects(Replace, #{?TAG := _} = Object) -> Replace(map_objects(Replace, Object, inside));
 map_objects(Replace, Map) when is_map(Map) -> map_objects(Replace, Map, inside);
 map_objects(Replace, [First | Rest]) -> [map_objects(Replace, First) | map_objects(Replace, Rest)];
 map_objects(Replace, Tuple) when is_tuple(Tuple) -> list_to_tuple(map_objects(Replace, tuple_to_list(Tuple)));

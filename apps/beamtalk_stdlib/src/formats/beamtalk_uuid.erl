@@ -1,11 +1,13 @@
 %% @doc The class Uuid: sixteen bytes, laid out as in RFC 9562.
 -module(beamtalk_uuid).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([v4/0, v7/0, fromString/1, isValid/1, asString/1, asBinary/1, version/1, compare/3]).
 
 -define(VARIANT, 2#10:2).
 
--type uuid() :: #{'$beamtalk_class' := 'Uuid', bytes := <<_:128>>}.
+-type uuid() :: #{?TAG := 'Uuid', bytes := <<_:128>>}.
 
 -spec v4() -> uuid().
 v4() -> stamped(4, crypto:strong_rand_bytes(16)).
@@ -51,4 +53,4 @@ compare(#{bytes := <<Own:128>>}, Other, Selector) ->
     #{bytes := <<Others:128>>} = beamtalk_argument:check({instance, 'Uuid'}, Other, {'Uuid', Selector}),
     Own - Others.
 
-new(Bytes) -> #{'$beamtalk_class' => 'Uuid', bytes => Bytes}.
+new(Bytes) -> #{?TAG => 'Uuid', bytes => Bytes}.

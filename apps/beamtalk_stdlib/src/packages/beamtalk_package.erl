@@ -1,6 +1,8 @@
 %% @doc The native methods of the class Package.
 -module(beamtalk_package).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([all/0, named/1, classes/1, dependencies/1, packageNameFor/1]).
 
 -spec all() -> [binary()].
@@ -10,7 +12,7 @@ all() -> lists:sort(maps:keys(beamtalk_packages:all())).
 named(Name) when is_binary(Name) ->
     case beamtalk_packages:find(Name) of
         {ok, #{version := Version, description := Description}} ->
-            #{'$beamtalk_class' => 'Package', name => Name, version => Version, source => Description};
+            #{?TAG => 'Package', name => Name, version => Version, source => Description};
         none ->
             Error = beamtalk_error:new(package_not_found, 'Package', 'named:'),
             beamtalk_error:raise(beamtalk_error:with_message(Error, ["Package not found: ", Name]))

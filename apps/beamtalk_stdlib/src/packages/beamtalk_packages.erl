@@ -9,6 +9,7 @@
 -export_type([package/0, index/0]).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -type package() :: #{name := binary() | nil, dependencies := [binary()], atom() => term()}.
 -type index() :: {package(), Manifests :: [binary()]}.
@@ -17,7 +18,7 @@
 -spec install_found() -> ok.
 install_found() ->
     _ = persistent_term:erase(?MODULE),
-    case install([read_index(<<"stdlib">>)]) of
+    case install([read_index(?LIBRARY)]) of
         ok -> ok;
         {error, Broken} -> logger:error("The class library did not install: ~ts", [beamtalk_error:format(Broken)])
     end,
@@ -80,7 +81,7 @@ forget_if_rebuilt(Module) ->
 
 %% @doc Each with the `path' of its source, unless it is the library's, which is never edited in place.
 -spec manifests(index()) -> [beamtalk_manifest:t()].
-manifests({#{name := <<"stdlib">>}, Encoded}) ->
+manifests({#{name := ?LIBRARY}, Encoded}) ->
     lists:map(fun erlang:binary_to_term/1, Encoded);
 manifests({#{base := Base}, Encoded}) ->
     [

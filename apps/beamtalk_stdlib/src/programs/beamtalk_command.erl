@@ -1,6 +1,8 @@
 %% @doc Checks what a program asks a subprocess to run, so that a command that cannot start is reported as such.
 -module(beamtalk_command).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([start/3, text/2]).
 -export_type([request/0, command/0]).
 
@@ -42,7 +44,7 @@ text(Value, Place) ->
         _ -> beamtalk_argument:reject(Place, "A command, an argument or a variable cannot contain NUL")
     end.
 
-elements(#{'$beamtalk_class' := 'Array'} = Array, _Place) -> beamtalk_array:to_list(Array);
+elements(#{?TAG := 'Array'} = Array, _Place) -> beamtalk_array:to_list(Array);
 elements(List, Place) -> beamtalk_argument:check(list, List, Place).
 
 variable(Name, Value, Place) ->

@@ -1,6 +1,8 @@
 %% @doc The primitive of ClassBuilder: makes a class from its settings, by writing the manifest that the compiler would have.
 -module(beamtalk_class_builder_primitives).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([define/1]).
 
 -define(PLACE, {'ClassBuilder', register}).
@@ -106,8 +108,8 @@ annotations(Selector, Tables) -> maps:from_list([{Key, note(Value)} || {Key, #{S
 note(Class) when is_atom(Class) -> beamtalk_type:named(Class);
 note(String) -> String.
 
-method(Class, Side, Selector, #{'$beamtalk_class' := 'CompiledMethod', side := Side, make := Make} = Literal) ->
-    Described = maps:without(['$beamtalk_class', make, class, selector], Literal),
+method(Class, Side, Selector, #{?TAG := 'CompiledMethod', side := Side, make := Make} = Literal) ->
+    Described = maps:without([?TAG, make, class, selector], Literal),
     Method = maps:merge(beamtalk_definition:blank_method(Class, Side, Selector), Described),
     case Side of
         instance -> Method#{impl := {plain, nil}, code => instance_code(Class, Selector, Make)};

@@ -1,6 +1,8 @@
 %% @doc The native methods of Protocol. Conformance is worked out at each question, so it follows every change.
 -module(beamtalk_protocol).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([allProtocols/0, isProtocol/1, requiredMethods/1, conformingClasses/1, conforms/2, of_class/1]).
 
 -spec allProtocols() -> [atom()].
@@ -31,7 +33,7 @@ conforms(Class, Name) ->
 of_class(Class) ->
     shown([Protocol || Protocol <- beamtalk_class:protocols(), satisfies(Class, requirements(Protocol))]).
 
-scope(#{package := Package}) when Package =/= <<"stdlib">> -> Package;
+scope(#{package := Package}) when Package =/= ?LIBRARY -> Package;
 scope(_LibraryOrGone) -> nil.
 
 named(Name, Scope) when is_atom(Name) -> beamtalk_namespace:find(Name, Scope);

@@ -1,14 +1,16 @@
 %% @doc The native methods of SystemNavigation. They search what the compiler recorded, and parse nothing.
 -module(beamtalk_system_navigation).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([default/0, allClasses/1, implementorsOf/2, sendersOf/2, referencesTo/2, messagesSentBy/2]).
 -export([fieldReadersOf/3, fieldWritersOf/3, methodsMatching/2, selectorsMatching/2, selectorsForClass/2]).
 
--type navigation() :: #{'$beamtalk_class' := 'SystemNavigation'}.
+-type navigation() :: #{?TAG := 'SystemNavigation'}.
 -type site() :: #{class := beamtalk_class:object(), selector := atom(), line := pos_integer()}.
 
 -spec default() -> navigation().
-default() -> #{'$beamtalk_class' => 'SystemNavigation'}.
+default() -> #{?TAG => 'SystemNavigation'}.
 
 -spec allClasses(navigation()) -> [beamtalk_class:object()].
 allClasses(_) -> lists:map(fun beamtalk_class:object/1, beamtalk_class:all()).

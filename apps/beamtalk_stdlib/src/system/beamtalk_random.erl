@@ -2,10 +2,12 @@
 %% its own in `atomics', so every copy of it moves on together.
 -module(beamtalk_random).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([next/0, nextInteger/1, new/0, seed/1, next/1, nextInteger/2]).
 -export([stored/1, restored/1]).
 
--type random() :: #{'$beamtalk_class' := 'Random', generator := atomics:atomics_ref()}.
+-type random() :: #{?TAG := 'Random', generator := atomics:atomics_ref()}.
 
 -spec next() -> float().
 next() -> rand:uniform().
@@ -25,7 +27,7 @@ starting_at({Older, Newer}) ->
     Generator = atomics:new(2, []),
     atomics:put(Generator, 1, Older),
     atomics:put(Generator, 2, Newer),
-    #{'$beamtalk_class' => 'Random', generator => Generator}.
+    #{?TAG => 'Random', generator => Generator}.
 
 -spec next(random()) -> float().
 next(#{generator := Generator}) -> draw(Generator, fun rand:uniform_s/1).
@@ -56,7 +58,7 @@ maximum(Max) -> beamtalk_argument:check(positive, Max, {'Random', 'nextInteger:'
 %% @doc For `beamtalk_serialized': the place that it has reached in its sequence.
 -spec stored(random()) -> map().
 stored(#{generator := Generator}) ->
-    #{'$beamtalk_class' => 'Random', words => {atomics:get(Generator, 1), atomics:get(Generator, 2)}}.
+    #{?TAG => 'Random', words => {atomics:get(Generator, 1), atomics:get(Generator, 2)}}.
 
 -spec restored(map()) -> random().
 restored(#{words := Words}) -> starting_at(Words);

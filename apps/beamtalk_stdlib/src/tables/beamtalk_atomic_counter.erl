@@ -1,12 +1,14 @@
 %% @doc The class AtomicCounter: a handle on a named table with one row.
 -module(beamtalk_atomic_counter).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([new/1, named/1]).
 -export([increment/1, decrement/1, incrementBy/2, decrementBy/2, value/1, reset/1, delete/1]).
 
 -define(KEY, counter).
 
--type counter() :: #{'$beamtalk_class' := 'AtomicCounter', table := atom()}.
+-type counter() :: #{?TAG := 'AtomicCounter', table := atom()}.
 
 -spec new(term()) -> counter().
 new(Name) ->
@@ -48,7 +50,7 @@ delete(Counter) ->
     use(Counter, delete, fun ets:delete/1),
     nil.
 
-handle(Name) -> #{'$beamtalk_class' => 'AtomicCounter', table => Name}.
+handle(Name) -> #{?TAG => 'AtomicCounter', table => Name}.
 
 add(Counter, Selector, Amount) -> use(Counter, Selector, fun(Name) -> ets:update_counter(Name, ?KEY, Amount) end).
 

@@ -1,10 +1,12 @@
 %% @doc The class Ets: a handle on a named table of `{Key, Value}' rows.
 -module(beamtalk_ets).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([new/2, newOrExisting/2, named/1, exists/1]).
 -export([valuesAt/3, at/3, includesKey/2, removeKey/2, keys/1, size/1, delete/1]).
 
--type table() :: #{'$beamtalk_class' := 'Ets', table := atom()}.
+-type table() :: #{?TAG := 'Ets', table := atom()}.
 
 -spec new(term(), term()) -> table().
 new(Name, Type) ->
@@ -79,7 +81,7 @@ table_type(bag, _) -> bag;
 table_type(duplicateBag, _) -> duplicate_bag;
 table_type(Other, Place) -> beamtalk_argument:refuse("#set, #orderedSet, #bag or #duplicateBag", Other, Place).
 
-handle(Name) -> #{'$beamtalk_class' => 'Ets', table => Name}.
+handle(Name) -> #{?TAG => 'Ets', table => Name}.
 
 use(#{table := Name}, Selector, Operation) ->
     try

@@ -52,7 +52,7 @@ raised_by(Block) ->
         _ -> nothing
     catch
         throw:{'$beamtalk_return', _, _} = Return -> throw(Return);
-        _:#{'$beamtalk_class' := _, error := #beamtalk_error{kind = Kind}} -> {raised, Kind};
+        _:#{?TAG := _, error := #beamtalk_error{kind = Kind}} -> {raised, Kind};
         _:#beamtalk_error{kind = Kind} -> {raised, Kind};
         Class:Reason:Stack -> {raised, raw_kind(Class, Reason, Stack)}
     end.

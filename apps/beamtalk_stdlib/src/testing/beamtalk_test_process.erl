@@ -2,6 +2,8 @@
 %% Going a test at a time lets EUnit drive the same life cycle as TestRunner does.
 -module(beamtalk_test_process).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([classes/1, tests/1, running/0, start/2, run/2, stop/1]).
 -export_type([suite/0, outcome/0]).
 
@@ -150,7 +152,7 @@ run_test(_Selector, #run{shared = Outcome}) ->
 %% `setUp' may answer a copy, or an instance that it has made itself.
 set_up(Blank, #run{class = Class, notes = Notes}) ->
     case send(Blank, setUp) of
-        #{'$beamtalk_class' := Class} = Answer ->
+        #{?TAG := Class} = Answer ->
             Test = beamtalk_test_notes:current(Answer),
             beamtalk_test_notes:attach(Notes, Test#{suiteFixture => map_get(suiteFixture, Blank)});
         _ ->
@@ -166,7 +168,7 @@ after_hook(Outcome, _Hook) ->
 
 instance(Shared, #run{class = Class, notes = Notes}) ->
     Fields = maps:merge(beamtalk_object:defaults(Class), Shared),
-    beamtalk_test_notes:attach(Notes, Fields#{'$beamtalk_class' => Class}).
+    beamtalk_test_notes:attach(Notes, Fields#{?TAG => Class}).
 
 send(Test, Selector) -> beamtalk_dispatch:send(Test, Selector, []).
 

@@ -1,17 +1,19 @@
 %% @doc The class TestResult: the outcomes of a run, counted and put into words.
 -module(beamtalk_test_result).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([timed/1, count/2, tally/1]).
 -export([total/1, passed/1, failed/1, skipped/1, duration/1, failures/1, summary/1, printString/1, report/1]).
 -export_type([result/0, test/0]).
 
 -type test() :: {Class :: atom(), Selector :: atom(), beamtalk_test_process:outcome()}.
--type result() :: #{'$beamtalk_class' := 'TestResult', tests := [test()], duration := float()}.
+-type result() :: #{?TAG := 'TestResult', tests := [test()], duration := float()}.
 
 -spec timed(fun(() -> [test()])) -> result().
 timed(Run) ->
     {Microseconds, Tests} = timer:tc(Run),
-    #{'$beamtalk_class' => 'TestResult', tests => Tests, duration => Microseconds / 1.0e6}.
+    #{?TAG => 'TestResult', tests => Tests, duration => Microseconds / 1.0e6}.
 
 -spec count(passed | skipped | failed, [test()]) -> non_neg_integer().
 count(Status, Tests) -> length([Test || {_, _, Outcome} = Test <- Tests, status(Outcome) =:= Status]).

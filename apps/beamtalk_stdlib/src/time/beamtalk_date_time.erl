@@ -2,6 +2,8 @@
 %% read. Keeping the instant, and not the fields, makes term order chronological.
 -module(beamtalk_date_time).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([now/0, monotonicNow/0, year/3, year/6, year/7, fromTimestamp/1, fromString/1, parse/2]).
 -export([year/1, month/1, day/1, hour/1, minute/1, second/1, nanosecond/1, offsetMinutes/1]).
 -export([asTimestamp/1, asString/1, format/2, toOffset/2, addSeconds/2, addDays/2, addDuration/2, nanosecondsSince/3]).
@@ -14,7 +16,7 @@
 -define(SECOND, 1000000000).
 
 -type date_time() :: #{
-    '$beamtalk_class' := 'DateTime', instant := integer(), nanosecond := 0..999999999, offsetMinutes := integer()
+    ?TAG := 'DateTime', instant := integer(), nanosecond := 0..999999999, offsetMinutes := integer()
 }.
 
 -spec now() -> date_time().
@@ -79,7 +81,7 @@ new(_Instant, _Nanosecond, Offset, Selector) when Offset < ?MIN_OFFSET; Offset >
 new(Instant, _Nanosecond, Offset, Selector) when ?EPOCH + Instant + Offset * 60 < 0 ->
     reject(Selector, "There is no DateTime before the year 0");
 new(Instant, Nanosecond, Offset, _Selector) ->
-    #{'$beamtalk_class' => 'DateTime', instant => Instant, nanosecond => Nanosecond, offsetMinutes => Offset}.
+    #{?TAG => 'DateTime', instant => Instant, nanosecond => Nanosecond, offsetMinutes => Offset}.
 
 %%% Fields
 

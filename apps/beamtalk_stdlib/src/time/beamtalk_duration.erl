@@ -1,6 +1,8 @@
 %% @doc The class Duration: a whole number of milliseconds, and its two written forms.
 -module(beamtalk_duration).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([milliseconds/1, seconds/1, minutes/1, hours/1, days/1, fromString/1]).
 -export([asMilliseconds/1, lengthOf/3, times/2, asString/1, printString/1]).
 -export_type([duration/0]).
@@ -10,7 +12,7 @@
 -define(HOUR, 3600000).
 -define(DAY, 86400000).
 
--type duration() :: #{'$beamtalk_class' := 'Duration', milliseconds := integer()}.
+-type duration() :: #{?TAG := 'Duration', milliseconds := integer()}.
 
 -spec milliseconds(term()) -> duration().
 milliseconds(Count) -> scaled(Count, 1, 'milliseconds:').
@@ -32,7 +34,7 @@ times(#{milliseconds := Length}, Factor) -> scaled(Factor, Length, '*').
 
 scaled(Count, Unit, Selector) -> new(round(beamtalk_argument:check(number, Count, {'Duration', Selector}) * Unit)).
 
-new(Length) -> #{'$beamtalk_class' => 'Duration', milliseconds => Length}.
+new(Length) -> #{?TAG => 'Duration', milliseconds => Length}.
 
 -spec fromString(term()) -> duration().
 fromString(Text) ->

@@ -55,13 +55,13 @@ check_name(Name, Given) ->
 %% @doc What `removeFromSystem' does. The class's actors are stopped first, outside the queue, since they run code.
 -spec remove(atom()) -> ok.
 remove(Class) ->
-    beamtalk_loader:stop_instances(Class),
+    beamtalk_class_installer:stop_instances(Class),
     beamtalk_commit:commit([{remove_class, Class, #{}}]).
 
 %% @doc Removes a class without a log entry, as when its file has been deleted.
 -spec unload(atom()) -> ok.
 unload(Class) ->
-    beamtalk_loader:stop_instances(Class),
+    beamtalk_class_installer:stop_instances(Class),
     beamtalk_commit:commit([{unload_class, Class}]).
 
 -spec refuse(atom(), unicode:chardata()) -> no_return().

@@ -35,9 +35,9 @@ define(Definitions) ->
     Entries = lists:flatmap(fun drafts/1, Definitions),
     Patched = [Id || {Name, _} <- Paths, Id <- patches(Name)],
     fun() ->
-        case beamtalk_loader:install(Manifests) of
+        case beamtalk_class_installer:install(Manifests) of
             {ok, Classes} ->
-                beamtalk_change_queue:afterwards(fun() -> beamtalk_loader:await_defaults(Classes) end),
+                beamtalk_change_queue:afterwards(fun() -> beamtalk_class_installer:await_defaults(Classes) end),
                 lists:foreach(fun note_file/1, Manifests),
                 lists:foreach(fun note_former_file/1, Paths),
                 supersede([Name || {Name, _} <- Paths], lists:usort(Patched ++ extended(Manifests))),
@@ -178,7 +178,7 @@ unload(Class) ->
 displaced(Class) -> [Entry || #{kind := Kind} = Entry <- beamtalk_change_log:pending(Class), Kind =/= 'remove-class'].
 
 drop(Class, Displaced) ->
-    Late = beamtalk_loader:drop_class(Class),
+    Late = beamtalk_class_installer:drop_class(Class),
     beamtalk_change_queue:afterwards(fun() ->
         beamtalk_actor_lifecycle:stop_all(Late),
         beamtalk_supervisor:stop_if_running(Class)

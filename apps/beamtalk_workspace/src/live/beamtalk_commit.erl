@@ -69,13 +69,13 @@ question({unload_class, Class}) -> {remove_class, Class}.
 
 %% A fun from Erlang has no text that could be compiled again or flushed.
 plan({put_method, Module, #{code := _} = Method, _Details}) ->
-    fun() -> beamtalk_loader:patch(Module, Method) end;
+    fun() -> beamtalk_class_installer:patch(Module, Method) end;
 plan({put_method, Module, #{source := Source} = Method, Details}) ->
-    plan_method(beamtalk_method_id:from(Method), Source, fun() -> beamtalk_loader:patch(Module, Method) end, Details);
+    plan_method(beamtalk_method_id:from(Method), Source, fun() -> beamtalk_class_installer:patch(Module, Method) end, Details);
 plan({restore_method, Id, #{source := Source} = Held, Details}) ->
     plan_method(Id, Source, fun() -> beamtalk_held_method:reinstall(Held) end, Details);
 plan({remove_method, {Class, Side, Selector} = Id, Details}) ->
-    plan_method(Id, nil, fun() -> beamtalk_loader:remove_method(Class, Side, Selector) end, Details);
+    plan_method(Id, nil, fun() -> beamtalk_class_installer:remove_method(Class, Side, Selector) end, Details);
 plan({remove_class, Class, Details}) ->
     beamtalk_class_commit:remove(Class, Details#{author => beamtalk_change_queue:author()});
 plan({unload_class, Class}) ->

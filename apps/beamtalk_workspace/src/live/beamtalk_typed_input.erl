@@ -1,6 +1,8 @@
 %% @doc The definitions in a text that was typed at the prompt, and the scope that such a text is compiled in.
 -module(beamtalk_typed_input).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([define/1, define/2, options/1]).
 
 %% Whoever types a class with one of these names means to change the library's, and is told that it cannot be done.
@@ -37,7 +39,7 @@ package_options(Text) ->
 patch_options(Text, Written, Prompt) ->
     Class = beamtalk_namespace:find(Written, Prompt),
     case beamtalk_class:info(Class) of
-        #{package := Own, path := Path} when Own =/= nil, Own =/= <<"stdlib">> ->
+        #{package := Own, path := Path} when Own =/= nil, Own =/= ?LIBRARY ->
             Scope = beamtalk_namespace:scope(Own, Path),
             #{class_names := Names} = Options = beamtalk_project:scope_options(Scope, Text, []),
             Options#{class_names := Names#{Written => Class}};

@@ -1,14 +1,16 @@
 %% @doc The native methods of BindingsView, which stands for a session's variables or for the workspace's globals.
 -module(beamtalk_bindings_view).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([new/1, name/2, asDictionary/1, at/2, at/3, includesKey/2, removeKey/2]).
 -export_type([view/0]).
 
 -type scope() :: globals | {session, Id :: binary()}.
--type view() :: #{'$beamtalk_class' := 'BindingsView', scope := scope()}.
+-type view() :: #{?TAG := 'BindingsView', scope := scope()}.
 
 -spec new(scope()) -> view().
-new(Scope) -> #{'$beamtalk_class' => 'BindingsView', scope => Scope}.
+new(Scope) -> #{?TAG => 'BindingsView', scope => Scope}.
 
 %% @doc A name is given as a Symbol or a String.
 -spec name(term(), beamtalk_argument:place()) -> atom().

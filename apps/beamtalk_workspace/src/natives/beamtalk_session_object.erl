@@ -1,13 +1,15 @@
 %% @doc The native methods of Session. An instance holds only the session's id, so it may outlive the session.
 -module(beamtalk_session_object).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([new/1, evaluating/0, withId/1, bindings/1, resolve/2, clear/1]).
 -export_type([object/0]).
 
--type object() :: #{'$beamtalk_class' := 'Session', id := binary()}.
+-type object() :: #{?TAG := 'Session', id := binary()}.
 
 -spec new(binary()) -> object().
-new(Id) -> #{'$beamtalk_class' => 'Session', id => Id}.
+new(Id) -> #{?TAG => 'Session', id => Id}.
 
 -spec evaluating() -> object() | nil.
 evaluating() ->

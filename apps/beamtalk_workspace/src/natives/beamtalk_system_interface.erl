@@ -1,11 +1,13 @@
 %% @doc The native methods of BeamtalkInterface.
 -module(beamtalk_system_interface).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([classNamed/2, globals/1, help/2, help/3, erlangHelp/2, erlangHelp/3]).
 -export([logLevel/1, logLevel/2, logFormat/1, logFormat/2, loggerInfo/1]).
 -export([debugTargets/1, activeDebugTargets/1, enableDebug/2, disableDebug/2, disableAllDebug/1]).
 
--type interface() :: #{'$beamtalk_class' := 'BeamtalkInterface'}.
+-type interface() :: #{?TAG := 'BeamtalkInterface'}.
 
 -define(LEVELS, [debug, info, notice, warning, error, critical, alert, emergency]).
 

@@ -2,6 +2,8 @@
 -module(beamtalk_cli_new).
 -behaviour(beamtalk_cli_command).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([describe/0, run/2]).
 
 -spec describe() -> beamtalk_cli_command:description().
@@ -45,7 +47,7 @@ write(Path, Text) ->
 %% A first class should not hide one of the library's, so `json' gets `JsonLibrary'.
 class_name(Name) ->
     Class = lists:flatten([string:titlecase(Word) || Word <- string:lexemes(Name, "_")]),
-    {#{names := Library}, _Manifests} = beamtalk_packages:read_index(<<"stdlib">>),
+    {#{names := Library}, _Manifests} = beamtalk_packages:read_index(?LIBRARY),
     case is_map_key(list_to_binary(Class), Library) orelse Class =:= "Self" of
         true -> Class ++ "Library";
         false -> Class

@@ -1,7 +1,7 @@
 %% @doc Installs and removes classes and methods, and brings the running objects into line.
 %%
-%% It loads no code: a method is a module and a function, which the VM finds when it is first called.
--module(beamtalk_loader).
+%% A method is a module and a function, which the VM loads when it is first called.
+-module(beamtalk_class_installer).
 
 -include("beamtalk.hrl").
 -include("beamtalk_terms.hrl").
