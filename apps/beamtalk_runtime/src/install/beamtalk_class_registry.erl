@@ -11,6 +11,7 @@
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
 -export([change_tier/3, remove_alias/1, check/1]).
+-export([recompiled_method/2, recompiled_declaration/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
@@ -43,6 +44,14 @@ restore({{_, Selector}, _, #{class := Name, side := Side}} = Entry) ->
 -spec change_tier(Old :: module(), New :: module(), Methods :: [map()]) -> result(ok).
 change_tier(Old, New, Methods) ->
     change(fun() -> lists:foreach(fun(Method) -> move(method_at(place(Method)), Method, Old, New) end, Methods) end).
+
+%% @doc Gives a method the code that its own source has been compiled to again. It stays what it was in all else.
+-spec recompiled_method(module(), beamtalk_manifest:method()) -> result(ok).
+recompiled_method(Module, Compiled) -> change(fun() -> replace_code(Module, Compiled) end).
+
+%% @doc The same for the `declaration' of a class.
+-spec recompiled_declaration(beamtalk_manifest:t()) -> result(ok).
+recompiled_declaration(Manifest) -> change(fun() -> redeclare(Manifest) end).
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> result(ok).
 remove_method(Name, Side, Selector) -> change(fun() -> drop_method(Name, Side, Selector) end).
@@ -116,8 +125,8 @@ define(Manifests) ->
     beamtalk_method_table:insert(maps:values(Entries)),
     beamtalk_class_table:insert([{I, F, V} || #{info := I, fields := F, class_vars := V} <- Classes]),
     beamtalk_method_table:delete([place(Info) || Info <- Displaced, not is_map_key(place(Info), Entries)]),
-    lists:foreach(fun beamtalk_class_table:delete_alias/1, Names),
     beamtalk_class_table:insert_aliases(Aliases),
+    lists:foreach(fun beamtalk_class_table:delete_alias/1, Names ++ lost_aliases(Definitions)),
     beamtalk_linker:names_changed(),
     beamtalk_actor_shape:changed(beamtalk_class:with_descendants(Reshaped)),
     #{
@@ -195,6 +204,13 @@ update_extensions(Definitions) ->
     beamtalk_method_table:insert_extensions(Added),
     {Kept, Lost, Added}.
 
+%% So do its aliases.
+lost_aliases(Definitions) ->
+    Owners = [Owner || #{owner := Owner} <- Definitions],
+    Kept = [Name || #{aliases := Aliases} <- Definitions, #{name := Name} <- Aliases],
+    IsLost = fun(Name) -> lists:member(map_get(owner, beamtalk_class:alias(Name)), Owners) end,
+    lists:filter(IsLost, beamtalk_class:aliases() -- Kept).
+
 is_open_to_extension(none) -> true;
 is_open_to_extension(#{origin := patch, replaces_definition := Replaces}) -> not Replaces;
 is_open_to_extension(#{origin := Origin}) -> Origin =:= extension.
@@ -232,6 +248,32 @@ move(#{module := Old, impl := Impl, origin := Origin, selector := Selector} = In
     beamtalk_linker:selector_changed(Selector);
 move(_Replaced, _Method, _Old, _New) ->
     ok.
+
+replace_code(Module, #{side := Side, selector := Selector} = Compiled) ->
+    #{origin := Origin} = Old = method_at(place(Compiled)),
+    Method = maps:merge(Old, maps:with([impl, params, return_type, references, conduct, assumes], Compiled)),
+    Entry = beamtalk_definition:entry(Method, Origin, {Module, beamtalk_code:hold(Module)}),
+    beamtalk_method_table:name_functions(Module, [Method]),
+    beamtalk_method_table:insert([Entry]),
+    beamtalk_method_table:insert_extensions([Entry || Origin =:= extension]),
+    method_changed(Side, Selector).
+
+redeclare(Manifest) ->
+    #{classes := [#{info := #{name := Name} = New} = Class]} = beamtalk_definition:from_manifest(Manifest),
+    Old = existing(Name),
+    Info = Old#{superclass := map_get(superclass, New)},
+    check_no_cycle([Info]),
+    map_get(kind, New) =:= map_get(kind, Old) orelse
+        refuse(runtime_error, Name, "Class '~ts' would change its kind; load it again", [Name]),
+    Keep = fun(Variable, #{doc := Doc}) -> Variable#{doc := Doc} end,
+    Variables = fun(Sort) -> lists:zipwith(Keep, map_get(Sort, Class), map_get(Sort, Old)) end,
+    IsReshaped = changes_shape(Info),
+    beamtalk_class_table:insert([{Info, Variables(fields), Variables(class_vars)}]),
+    beamtalk_linker:names_changed(),
+    case IsReshaped of
+        true -> beamtalk_actor_shape:changed(beamtalk_class:with_descendants([Name]));
+        false -> ok
+    end.
 
 drop_method(Name, Side, Selector) ->
     Place = {beamtalk_class:key(Name, Side), Selector},

@@ -132,9 +132,9 @@ find_class(Written) ->
 %% @doc The shortest Symbol that stands for this run-time name.
 -spec spelling(atom()) -> atom().
 spelling(Name) ->
-    Shown = beamtalk_class_name:shown(Name),
-    case {find(Shown), beamtalk_class_name:is_the_librarys(Name)} of
-        {Name, _} -> Shown;
+    Word = beamtalk_class_name:text(Name),
+    case {is_map_key(Word, library_names()) andalso find_text(Word, nil), beamtalk_class_name:is_the_librarys(Name)} of
+        {{ok, Name}, _} -> binary_to_atom(Word);
         {_Other, true} -> beamtalk_class_name:qualified(?LIBRARY, Name);
         {_Other, false} -> Name
     end.

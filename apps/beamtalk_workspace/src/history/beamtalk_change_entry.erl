@@ -24,7 +24,7 @@ value(#{status := Status, earlier_run := IsEarlier, file := File, kind := Kind} 
         end,
     Value = (maps:with([seq, selector, kind, side, intent, flushable], Entry))#{
         '$beamtalk_class' => 'ChangeEntry',
-        className => map_get(class, Entry),
+        className => beamtalk_namespace:spelling(map_get(class, Entry)),
         authorKind => map_get(author, Entry),
         sourceFile => File,
         active => IsActive,

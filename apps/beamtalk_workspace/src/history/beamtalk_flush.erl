@@ -84,7 +84,7 @@ without_half_moves(Entries, RemovalsLeft) ->
     ],
     Warn = fun({Class, Old}) ->
         Why = [" was not flushed, since ", Old, " still defines it. Workspace flushIncludingDestructive moves it"],
-        beamtalk_warnings:warn([atom_to_binary(Class), Why])
+        beamtalk_warnings:warn([beamtalk_class_name:text(Class), Why])
     end,
     lists:foreach(Warn, Moves),
     [Entry || #{class := Class} = Entry <- Entries, not lists:keymember(Class, 1, Moves)].
@@ -130,7 +130,7 @@ result(Written, Files, Skipped, Conflicts) ->
         removedClasses => length([Entry || #{kind := 'remove-class'} = Entry <- Written]),
         files => Files,
         skipped => [
-            #{class => atom_to_binary(Class), reason => <<"destructive">>, seq => Seq}
+            #{class => beamtalk_class_name:text(Class), reason => <<"destructive">>, seq => Seq}
          || #{class := Class, seq := Seq} <- Skipped
         ],
         conflicts => Conflicts

@@ -67,7 +67,7 @@ edit(Path, Text, [#{class := Name} | _] = Entries) ->
         #{outline := broken} ->
             refuse_edited(Entries, Text, "The file has been edited and does not parse.", []);
         _ ->
-            refuse_edited(Entries, Text, ["The file no longer defines ", atom_to_binary(Name), "."], [])
+            refuse_edited(Entries, Text, ["The file no longer defines ", beamtalk_class_name:text(Name), "."], [])
     end.
 
 %% A change that ends where it began leaves the disk its own way.

@@ -169,7 +169,7 @@ reversal({Class, Side, _} = Id) ->
     end.
 
 -spec nothing_to_revert(beamtalk_method_id:id()) -> no_return().
-nothing_to_revert({Class, nil, _}) -> impossible(["No change to ", atom_to_binary(Class), " is pending"]);
+nothing_to_revert({Class, nil, _}) -> impossible(["No change to ", beamtalk_class_name:text(Class), " is pending"]);
 nothing_to_revert(Id) -> impossible(["No change to ", beamtalk_method_id:describe(Id), " is pending"]).
 
 install(Id, Source, Details) ->
@@ -181,13 +181,13 @@ define_again(#{class := Class, base := nil}) ->
     no_file(Class);
 define_again(#{class := Class, file := Path} = Entry) ->
     file:read_file(Path) =:= {ok, maps:get(file_text, Entry, none)} orelse
-        impossible([Path, " has changed since ", atom_to_binary(Class), " was removed"]),
+        impossible([Path, " has changed since ", beamtalk_class_name:text(Class), " was removed"]),
     beamtalk_workspace_error:rename([compile_error], revert_install_failed, fun() ->
         beamtalk_source_loader:load_class(Class, Path, Path)
     end).
 
 -spec no_file(atom()) -> no_return().
-no_file(Class) -> impossible([atom_to_binary(Class), " had no file to define it again from"]).
+no_file(Class) -> impossible([beamtalk_class_name:text(Class), " had no file to define it again from"]).
 
 -spec impossible(unicode:chardata()) -> no_return().
 impossible(Message) -> beamtalk_workspace_error:raise(revert_not_possible, Message).

@@ -52,11 +52,12 @@ on_own_lines(Source, Indent) ->
     [[Indent, First] | Rest].
 
 standalone(Name, Source) ->
+    Written = beamtalk_class_name:text(Name),
     {Doc, Method} = beamtalk_method_text:split_doc(Source),
     {ok, #{extensions := [#{side := Side}]}} = beamtalk_compiler:outline(Source, #{input => {method, Name, instance}}),
     case {Side, Method} of
-        {class, <<"class ", Rest/binary>>} -> <<Doc/binary, (atom_to_binary(Name))/binary, " class >> ", Rest/binary>>;
-        _ -> <<Doc/binary, (atom_to_binary(Name))/binary, " >> ", Method/binary>>
+        {class, <<"class ", Rest/binary>>} -> <<Doc/binary, Written/binary, " class >> ", Rest/binary>>;
+        _ -> <<Doc/binary, Written/binary, " >> ", Method/binary>>
     end.
 
 is_member(#{span := {Start, _}}, #{span := {ClassStart, ClassEnd}}) -> ClassStart =< Start andalso Start < ClassEnd.

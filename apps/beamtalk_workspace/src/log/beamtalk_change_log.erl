@@ -200,7 +200,7 @@ subject(Entry) -> beamtalk_method_id:from(Entry).
 
 -spec describe(entry()) -> binary().
 describe(#{kind := Kind, class := Class, side := nil}) ->
-    <<(atom_to_binary(Class))/binary, " (", (atom_to_binary(Kind))/binary, ")">>;
+    <<(beamtalk_class_name:text(Class))/binary, " (", (atom_to_binary(Kind))/binary, ")">>;
 describe(#{kind := Kind} = Entry) ->
     Method = beamtalk_method_id:describe(beamtalk_method_id:from(Entry)),
     iolist_to_binary([Method | [" (remove-method)" || Kind =:= 'remove-method']]).

@@ -11,7 +11,8 @@
 -spec revert(log(), term()) -> beamtalk_class:object() | nil.
 revert(_, Entry) ->
     beamtalk_argument:check({instance, 'ChangeEntry'}, Entry, {'ChangeLog', 'revert:'}),
-    #{className := Class, side := Side, selector := Selector, kind := Kind} = Entry,
+    #{className := Written, side := Side, selector := Selector, kind := Kind} = Entry,
+    Class = beamtalk_namespace:find(Written),
     %% An entry that a program has made may tell its side by its kind alone.
     case {Side, Selector, Kind} of
         {_, nil, _} -> beamtalk_history:revert({Class, nil, nil});

@@ -98,14 +98,14 @@ stopSupervisor(_, Class) ->
     Name = supervisor_name(Class, 'stopSupervisor:'),
     case {supervisor:terminate_child(?SUPERVISORS, Name), beamtalk_supervisor:current(Name)} of
         {ok, _} -> nil;
-        {_, nil} -> beamtalk_workspace_error:raise(runtime_error, [atom_to_binary(Name), " is not running"]);
+        {_, nil} -> beamtalk_workspace_error:raise(runtime_error, [beamtalk_class_name:text(Name), " is not running"]);
         {_, Handle} -> beamtalk_dispatch:send(Handle, stop, [])
     end.
 
 supervisor_name(Class, Selector) ->
     Name = class_name(Class, Selector),
     beamtalk_class:is_kind_of(Name, 'Supervisor') orelse beamtalk_class:is_kind_of(Name, 'DynamicSupervisor') orelse
-        reject(Selector, [atom_to_binary(Name), " is not a Supervisor or DynamicSupervisor subclass"]),
+        reject(Selector, [beamtalk_class_name:text(Name), " is not a Supervisor or DynamicSupervisor subclass"]),
     Name.
 
 %%% Changes

@@ -1,0 +1,49 @@
+%% @doc Compiles running code again from the text that it has, when something that it assumed has changed. Nothing is
+%% logged, since no source changes. Used inside a transaction.
+-module(beamtalk_recompile).
+
+-export([method/1, declaration/1, scope/1]).
+
+%% @doc A method that no longer compiles keeps its code, and a warning says so.
+-spec method(beamtalk_method_table:info()) -> ok.
+method(#{class := Class, side := Side, source := Source, line := Line} = Method) ->
+    {Doc, _Rest} = beamtalk_method_text:split_doc(Source),
+    Above = max(Line - 1 - length(binary:matches(Doc, <<"\n">>)), 0),
+    Options = #{input => {method, Class, Side}, file => file(Method)},
+    Name = beamtalk_method_id:describe(beamtalk_method_id:from(Method)),
+    compile(Name, Above, Source, scope(Method), Options, fun(#{module := Module, extensions := [Compiled]}) ->
+        beamtalk_class_registry:recompiled_method(Module, Compiled)
+    end).
+
+%% @doc The same for a class's superclass and the defaults of its variables.
+-spec declaration(beamtalk_class_table:info()) -> ok.
+declaration(#{name := Name, declaration := Text, line := Line, file := File} = Class) ->
+    Install = fun beamtalk_class_registry:recompiled_declaration/1,
+    compile(beamtalk_class_name:text(Name), Line - 1, Text, scope(Class), #{file => File}, Install).
+
+%% @doc Where the names in a method or a class are looked for.
+-spec scope(beamtalk_method_table:info() | beamtalk_class_table:info()) -> beamtalk_namespace:scope().
+scope(#{origin := extension, owner := Path}) when is_binary(Path) -> beamtalk_project:scope(Path);
+scope(#{selector := _, class := Class}) -> scope(beamtalk_class:info(Class));
+scope(#{package := Package, path := Path}) -> beamtalk_namespace:scope(Package, Path).
+
+file(#{origin := extension, owner := Path}) when is_binary(Path) -> Path;
+file(#{origin := defined, class := Class}) -> map_get(file, beamtalk_class:info(Class));
+file(#{}) -> <<"patch">>.
+
+%% Empty lines above the text keep the lines in stack frames right.
+compile(Name, Above, Text, Scope, Options, Install) ->
+    Source = #{
+        text => <<(binary:copy(<<"\n">>, Above))/binary, Text/binary>>,
+        options => maps:merge(beamtalk_project:scope_options(Scope, Text, []), Options),
+        facts => []
+    },
+    Output = {pool, fun(_Source, Manifest, _Warnings) -> Install(Manifest) end},
+    case beamtalk_driver:run([Source], beamtalk_live_world:current(), Output) of
+        [{_, {ok, {ok, ok}, _Warnings}}] -> ok;
+        [{_, {ok, {error, Error}, _Warnings}}] -> warn(Name, Error);
+        [{_, {error, Diagnostics}}] -> warn(Name, beamtalk_workspace_error:from_diagnostics(compile_error, Diagnostics))
+    end.
+
+warn(Name, Error) ->
+    beamtalk_warnings:warn([Name, " keeps its old code, since it no longer compiles: ", beamtalk_error:format(Error)]).
