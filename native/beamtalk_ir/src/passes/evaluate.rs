@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, Sign};
 
 use super::kinds::Kinds;
-use crate::constant::Constant;
+use crate::constant::{CLASS_TAG, Constant};
 use crate::ir::{Op, Part, Pattern, Value, Var};
 
 /// A constant is copied to each use, so a larger one, in machine words, is left for the Erlang compiler to make once.
@@ -26,6 +26,11 @@ pub fn operation(op: &Op, args: &[Value]) -> Option<Constant> {
             Some(Constant::list(items.iter().copied().chain(tail).cloned()))
         }
         (Op::Map, parts) => map(parts),
+        (Op::Call("beamtalk_value_shape", "current"), [dictionary @ Constant::Map(pairs)])
+            if pairs.iter().all(|(key, _)| *key != Constant::atom(CLASS_TAG)) =>
+        {
+            Some((*dictionary).clone())
+        }
         _ => None,
     }
 }
