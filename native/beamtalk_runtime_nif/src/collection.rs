@@ -1,6 +1,6 @@
 //! Terms that report when the garbage collector has dropped the last copy of them.
 
-use rustler::{Atom, Env, NifUntaggedEnum, Resource, ResourceArc, Term};
+use rustler::{Atom, Env, LocalPid, NifUntaggedEnum, Resource, ResourceArc, Term};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 mod atoms {
@@ -44,9 +44,15 @@ enum Id {
     Number(i64),
 }
 
+#[derive(NifUntaggedEnum)]
+enum Server {
+    /// A process that is started again under this name hears of the tokens of its predecessor.
+    Registered(Atom),
+    Process(LocalPid),
+}
+
 struct Notifier {
-    /// A registered name, so that a process which is started again hears of the tokens of its predecessor.
-    server: Atom,
+    server: Server,
     id: Id,
 }
 
@@ -55,8 +61,12 @@ impl Resource for Notifier {
     const IMPLEMENTS_DESTRUCTOR: bool = true;
 
     fn destructor(self, env: Env<'_>) {
+        let server = match self.server {
+            Server::Registered(name) => env.whereis_pid(name),
+            Server::Process(pid) => Some(pid),
+        };
         // A process that has ended no longer wants to know.
-        if let Some(server) = env.whereis_pid(self.server) {
+        if let Some(server) = server {
             let _ = env.send(&server, (atoms::collected(), self.id));
         }
     }
@@ -79,7 +89,7 @@ fn collected(tracker: &Tracker) -> Vec<i64> {
 }
 
 #[rustler::nif]
-fn notify_when_collected(server: Atom, id: Id) -> ResourceArc<Notifier> {
+fn notify_when_collected(server: Server, id: Id) -> ResourceArc<Notifier> {
     Notifier { server, id }.into()
 }
 

@@ -36,9 +36,9 @@ track(_Tracker, _Id) -> erlang:nif_error(not_loaded).
 -spec collected(tracker()) -> [integer()].
 collected(_Tracker) -> erlang:nif_error(not_loaded).
 
-%% @doc A token that sends `{collected, Id}' to the process of that name when its last copy has been collected.
--spec notify_when_collected(Name :: atom(), Id :: atom() | integer()) -> reference().
-notify_when_collected(_Name, _Id) -> erlang:nif_error(not_loaded).
+%% @doc A token that sends `{collected, Id}' to the process when its last copy has been collected.
+-spec notify_when_collected(Server :: pid() | atom(), Id :: atom() | integer()) -> reference().
+notify_when_collected(_Server, _Id) -> erlang:nif_error(not_loaded).
 
 %% @doc False for a token that was turned into bytes and has been collected since.
 -spec is_token(reference()) -> boolean().
