@@ -196,7 +196,7 @@ impl Search {
     }
 
     fn receiver(&self, expr: &Expr) -> Option<Receiver> {
-        let instance = |class: &str| Origin::Instance(class.into());
+        let instance = |class: &str| Origin::Instance(format!("stdlib@{class}"));
         let origin = match &expr.unparenthesised().kind {
             ExprKind::Literal(Literal::Integer(_)) => instance("Integer"),
             ExprKind::Literal(Literal::Float(_)) => instance("Float"),

@@ -10,7 +10,7 @@ fn at_cursor(marked: &str) -> String {
     let completion = complete(&source, marked.find('¦').unwrap());
     let choice = |(Receiver { origin, selectors }, typed): (Receiver, String)| {
         let start = match origin {
-            Origin::Instance(class) => format!("a{class}"),
+            Origin::Instance(class) => format!("a{}", class.trim_start_matches("stdlib@")),
             Origin::Name(name) => name,
         };
         [vec![start], selectors].concat().join(" ") + if typed.is_empty() { "" } else { " after " } + &typed

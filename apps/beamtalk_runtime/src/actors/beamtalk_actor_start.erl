@@ -96,7 +96,8 @@ take_name(_Self, #{}) ->
 
 -spec refuse_unset(map()) -> no_return().
 refuse_unset(#{class := Class, name := Name, type := Type}) ->
-    Hint = io_lib:format("~ts field '~ts' (:: ~ts) was not initialized", [Class, Name, beamtalk_type:text(Type)]),
+    Parts = [beamtalk_class_name:text(Class), Name, beamtalk_type:text(Type)],
+    Hint = io_lib:format("~ts field '~ts' (:: ~ts) was not initialized", Parts),
     beamtalk_error:raise(uninitialized_state_error, Class, undefined, Hint).
 
 -spec refuse(Class :: atom(), Selector :: atom(), Hint :: unicode:chardata()) -> no_return().
