@@ -64,10 +64,12 @@ unimplemented(#{classes := Classes}) ->
 
 bound_functions(#{native := Native, name := Name}, #{side := Side, selector := Selector, source := Source}) ->
     Delegates = re:run(Source, "=>\\s*self delegate\\s*$") =/= nomatch,
-    case beamtalk_method_table:lookup(beamtalk_class:key(Name, Side), Selector) of
+    Key = beamtalk_class:key(beamtalk_class_name:given(<<"stdlib">>, Name), Side),
+    case beamtalk_method_table:lookup(Key, Selector) of
         delegate -> [{Native, start_link, 1}];
         _ when Delegates -> [{Native, first_keyword(Selector), arity(Selector) + length([self || Side =:= instance])}];
         {plain, {Module, Function, _Hold}} -> [{Module, Function, arity(Selector) + 1}];
+        {in_sender, {Module, Function, _Hold}} -> [{Module, Function, arity(Selector) + 1}];
         {stateful, {Module, Function, _Hold}} -> [{Module, Function, arity(Selector) + 2}]
     end.
 
