@@ -168,7 +168,7 @@ misuse(Scope) ->
         {1, fun() -> Send(value, [block]) end},
         {1, fun() -> Send('value:value:', [block, integer, integer]) end},
         {1, fun() -> Send(pick(['+', 'div:']), [Other(integer), integer]) end},
-        {1, fun() -> Send('+', [integer, Other(integer)]) end}
+        {1, fun() -> Send(pick(['+', '<', '>=', 'max:']), [integer, Other(integer)]) end}
     ]).
 
 loop(Size, Scope) ->
@@ -247,6 +247,7 @@ specific(integer, Size, Scope) ->
         {1, fun() -> Make(pick(['+', 'div:']), [impostor, integer]) end},
         {1, fun() -> Make('div:', [integer, integer]) end},
         {1, fun() -> send(Make('/', [integer, small]), floor) end},
+        {1, fun() -> send(Make('**', [small, literal(pick([-1, 0, 2]))]), floor) end},
         {1, fun() -> Make(pick([negated, hash]), [integer]) end},
         {1, fun() -> reflection(Size, Scope) end},
         {2, fun() -> note(expression(integer, Size - 1, Scope)) end},

@@ -66,6 +66,14 @@ number(_, Division, [0], _Run) when Division =:= 'div:'; Division =:= '/' ->
     raise('TypeError', type_error);
 number(X, '/', [Y], _Run) when abs(X) < 1.0e300 ->
     X / integer(Y);
+number(0, '**', [-1], _Run) ->
+    raise('TypeError', type_error);
+number(X, '**', [-1], _Run) ->
+    1 / X;
+number(X, '**', [Exponent], _Run) ->
+    lists:foldl(fun erlang:'*'/2, 1, lists:duplicate(Exponent, X));
+number(X, floor, [], _Run) ->
+    X;
 number(X, hash, [], _Run) ->
     erlang:phash2(X);
 number(_, class, [], _Run) ->
@@ -93,7 +101,7 @@ number(X, Selector, [Y], _Run) when is_integer(Y), Y =/= 0 orelse Selector =/= '
     },
     is_map_key(Selector, Operators) orelse not_understood(Selector),
     erlang:(map_get(Selector, Operators))(X, Y);
-number(_, '+', [_], _Run) ->
+number(_, Selector, [_], _Run) when Selector =:= '+'; Selector =:= '<'; Selector =:= '>='; Selector =:= 'max:' ->
     raise('TypeError', type_error);
 number(_, Selector, _, _Run) ->
     not_understood(Selector).
