@@ -5,7 +5,8 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
--export([on/1, contents/1, size/1, position/1, position/2, atEnd/1, peek/1, next/1, next/2, peekFor/2, upTo/2, upToAll/2]).
+-export([on/1, contents/1, size/1, position/1, position/2, atEnd/1]).
+-export([peek/1, next/1, next/2, peekFor/2, upTo/2, upToAll/2]).
 -export([stored/1, restored/1]).
 
 -define(CLASS, 'stdlib@ReadStream').

@@ -13,7 +13,8 @@
 -type finalizer() :: fun(() -> term()) | none.
 %% An Integer stands for itself and all that follow it, and a binary for its graphemes.
 -type source() :: generator() | list() | integer() | binary().
--type stage() :: {collect, fun((term()) -> term())} | {Wanted :: boolean(), fun((term()) -> term()), Selector :: atom()}.
+-type stage() ::
+    {collect, fun((term()) -> term())} | {Wanted :: boolean(), fun((term()) -> term()), Selector :: atom()}.
 -type stream() :: #{
     ?TAG := 'Stream',
     source := source(),

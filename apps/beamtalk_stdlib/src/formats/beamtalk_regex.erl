@@ -90,7 +90,8 @@ search(Text, Compiled, Options, Selector) ->
 
 %% In Unicode mode every search first validates the whole text. For ASCII the modes agree, so that is spared.
 compiled(Text, #{?TAG := 'Regex', source := Source, options := Options}, _Selector) ->
-    case beamtalk_text:kind(Text) =:= plain andalso beamtalk_text:kind(Source) =:= plain andalso code(Source, Options) of
+    IsAscii = beamtalk_text:kind(Text) =:= plain andalso beamtalk_text:kind(Source) =:= plain,
+    case IsAscii andalso code(Source, Options) of
         {ok, ForBytes} -> ForBytes;
         _ -> element(2, {ok, _} = code(Source, ?CHARACTERS ++ Options))
     end;

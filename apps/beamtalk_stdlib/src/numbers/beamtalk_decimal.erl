@@ -1,4 +1,4 @@
-%% @doc Numbers as the decimals that people read and write. A Float stands for the shortest decimal that reads back as it.
+%% @doc Numbers as decimals. A Float stands for the shortest decimal that reads back as it.
 -module(beamtalk_decimal).
 
 -export([text/1, read_float/1, multiple/3]).

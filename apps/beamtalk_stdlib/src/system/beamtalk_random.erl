@@ -36,7 +36,7 @@ next(#{generator := Generator}) -> draw(Generator, fun rand:uniform_s/1).
 nextInteger(#{generator := Generator}, Max) -> draw(Generator, fun(State) -> rand:uniform_s(maximum(Max), State) end).
 
 %% A number is made from the newer word, so of two processes that read the same one, only one may use it.
--dialyzer({[no_improper_lists, no_opaque, no_fail_call, no_return, no_match], [draw/2, words/1]}).
+-dialyzer({no_improper_lists, draw/2}).
 draw(Generator, Draw) ->
     Newer = atomics:get(Generator, 2),
     {Number, State} = Draw(rand:seed_s({exsss, [atomics:get(Generator, 1) | Newer]})),
