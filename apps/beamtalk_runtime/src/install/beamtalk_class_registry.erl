@@ -33,17 +33,18 @@ patch(Module, Method) -> change(fun() -> put_method(Module, Method) end).
 
 %% @doc Puts back a method that was once in the table.
 -spec restore(beamtalk_method_table:entry()) -> result(ok).
-restore({{_, Selector}, _, #{class := Name, side := Side}} = Entry) ->
+restore({_, _, #{class := Name} = Info} = Entry) ->
     change(fun() ->
         _ = existing(Name),
         beamtalk_method_table:insert([Entry]),
-        method_changed(Side, Selector)
+        method_changed(Info)
     end).
 
 %% @doc Points those of the methods that still run the code of `Old' at `New', which is another tier of the same source.
 -spec change_tier(Old :: module(), New :: module(), Methods :: [map()]) -> result(ok).
 change_tier(Old, New, Methods) ->
-    change(fun() -> lists:foreach(fun(Method) -> move(method_at(place(Method)), Method, Old, New) end, Methods) end).
+    Move = fun(Method) -> move(method_at(place(Method)), Method, Old, New) end,
+    change(fun() -> beamtalk_linker:changed(lists:flatmap(Move, Methods)) end).
 
 %% @doc Gives a method the code that its own source has been compiled to again. It stays what it was in all else.
 -spec recompiled_method(module(), beamtalk_manifest:method()) -> result(ok).
@@ -84,10 +85,10 @@ change(Fun) -> beamtalk_service:call(?MODULE, {change, Fun}).
 -spec init([]) -> {ok, nil, {continue, unlink}}.
 init([]) -> {ok, nil, {continue, unlink}}.
 
-%% The process before this one may have changed the tables and not told the linker.
+%% The process before this one may have changed the tables and not told the linker, or not that it is done.
 -spec handle_continue(unlink, nil) -> {noreply, nil}.
 handle_continue(unlink, nil) ->
-    beamtalk_linker:names_changed(),
+    beamtalk_linker:changing(everything, fun() -> ok end),
     {noreply, nil}.
 
 -spec handle_call({change, fun(() -> Value)} | await_change, gen_server:from(), nil) -> {reply, result(Value) | ok, nil}.
@@ -120,14 +121,16 @@ define(Manifests) ->
     beamtalk_value_shape:changed(beamtalk_value_shape:of_classes(Reshaped)),
     {Entries, Displaced} = method_changes(Definitions, Classes),
     lists:foreach(fun name_functions/1, Manifests),
-    %% Unlinking is slow, and sends that stayed linked meanwhile would mix the old definition with the new.
-    beamtalk_linker:names_changed(),
-    beamtalk_method_table:insert(maps:values(Entries)),
-    beamtalk_class_table:insert([{I, F, V} || #{info := I, fields := F, class_vars := V} <- Classes]),
-    beamtalk_method_table:delete([place(Info) || Info <- Displaced, not is_map_key(place(Info), Entries)]),
-    beamtalk_class_table:insert_aliases(Aliases),
-    lists:foreach(fun beamtalk_class_table:delete_alias/1, Names ++ lost_aliases(Definitions)),
-    beamtalk_linker:names_changed(),
+    IsDefined = maps:from_keys(Names, true),
+    Touched = Displaced ++ [Info || {_, _, Info} <- maps:values(Entries)],
+    OnOthers = [Info || #{class := Class} = Info <- Touched, not is_map_key(Class, IsDefined)],
+    beamtalk_linker:changing([{class, Name} || Name <- Names] ++ lists:flatmap(fun affected/1, OnOthers), fun() ->
+        beamtalk_method_table:insert(maps:values(Entries)),
+        beamtalk_class_table:insert([{I, F, V} || #{info := I, fields := F, class_vars := V} <- Classes]),
+        beamtalk_method_table:delete([place(Info) || Info <- Displaced, not is_map_key(place(Info), Entries)]),
+        beamtalk_class_table:insert_aliases(Aliases),
+        lists:foreach(fun beamtalk_class_table:delete_alias/1, Names ++ lost_aliases(Definitions))
+    end),
     beamtalk_actor_shape:changed(beamtalk_class:with_descendants(Reshaped)),
     #{
         classes => Names,
@@ -240,23 +243,23 @@ put_method(Module, #{class := Name, side := Side, selector := Selector} = Method
     beamtalk_method_table:insert([
         beamtalk_definition:entry(Method#{replaces_definition => ReplacesDefinition}, patch, Home)
     ]),
-    method_changed(Side, Selector).
+    method_changed(Method).
 
 move(#{module := Old, impl := Impl, origin := Origin, selector := Selector} = Info, #{impl := Impl}, Old, New) ->
     beamtalk_method_table:name_functions(New, [Info]),
     beamtalk_method_table:insert([beamtalk_definition:entry(Info, Origin, {New, beamtalk_code:hold(New)})]),
-    beamtalk_linker:selector_changed(Selector);
+    [{selector, Selector}];
 move(_Replaced, _Method, _Old, _New) ->
-    ok.
+    [].
 
-replace_code(Module, #{side := Side, selector := Selector} = Compiled) ->
+replace_code(Module, Compiled) ->
     #{origin := Origin} = Old = method_at(place(Compiled)),
     Method = maps:merge(Old, maps:with([impl, params, return_type, references, conduct, assumes], Compiled)),
     Entry = beamtalk_definition:entry(Method, Origin, {Module, beamtalk_code:hold(Module)}),
     beamtalk_method_table:name_functions(Module, [Method]),
     beamtalk_method_table:insert([Entry]),
     beamtalk_method_table:insert_extensions([Entry || Origin =:= extension]),
-    method_changed(Side, Selector).
+    method_changed(Method).
 
 redeclare(Manifest) ->
     #{classes := [#{info := #{name := Name} = New} = Class]} = beamtalk_definition:from_manifest(Manifest),
@@ -269,7 +272,7 @@ redeclare(Manifest) ->
     Variables = fun(Sort) -> lists:zipwith(Keep, map_get(Sort, Class), map_get(Sort, Old)) end,
     IsReshaped = changes_shape(Info),
     beamtalk_class_table:insert([{Info, Variables(fields), Variables(class_vars)}]),
-    beamtalk_linker:names_changed(),
+    beamtalk_linker:changed([{class, Name}]),
     case IsReshaped of
         true -> beamtalk_actor_shape:changed(beamtalk_class:with_descendants([Name]));
         false -> ok
@@ -279,7 +282,7 @@ drop_method(Name, Side, Selector) ->
     Place = {beamtalk_class:key(Name, Side), Selector},
     beamtalk_method_table:delete([Place]),
     beamtalk_method_table:delete_extensions([Place]),
-    method_changed(Side, Selector).
+    method_changed(#{class => Name, side => Side, selector => Selector}).
 
 drop_class(Name) ->
     Places = [place(Info) || Info <- methods_of(Name)],
@@ -287,12 +290,14 @@ drop_class(Name) ->
     beamtalk_class_table:delete(Name, Heir),
     beamtalk_method_table:delete(Places),
     beamtalk_method_table:delete_extensions(Places),
-    beamtalk_linker:names_changed().
+    beamtalk_linker:changed([{class, Name}]).
+
+method_changed(Method) -> beamtalk_linker:changed(affected(Method)).
 
 %% A class's layout depends on which classes define `new' and `initialize'.
-method_changed(class, new) -> beamtalk_linker:names_changed();
-method_changed(instance, initialize) -> beamtalk_linker:names_changed();
-method_changed(_Side, Selector) -> beamtalk_linker:selector_changed(Selector).
+affected(#{class := Name, side := class, selector := new}) -> [{class, Name}];
+affected(#{class := Name, side := instance, selector := initialize}) -> [{class, Name}];
+affected(#{selector := Selector}) -> [{selector, Selector}].
 
 %% Compiled code does not look these up, so a change would reach some sends and not others.
 check_not_inlined(Verb, Name, Side, Selector) ->

@@ -41,6 +41,6 @@ delete(Name) ->
 %% A capitalised name is looked up as a class is, and linked code has the answer built in.
 changed(Name) ->
     case atom_to_list(Name) of
-        [Initial | _] when Initial >= $A, Initial =< $Z -> beamtalk_linker:names_changed();
+        [Initial | _] when Initial >= $A, Initial =< $Z -> beamtalk_linker:changed([{selector, '$class'}]);
         _ -> ok
     end.

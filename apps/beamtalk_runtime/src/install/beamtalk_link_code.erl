@@ -5,160 +5,187 @@
 
 -include("beamtalk_terms.hrl").
 
--export([compile/2]).
+-export([functions/2]).
 
--define(AT, erl_anno:new(0)).
-%% A larger answer to a fact is worked out each time.
+-import(beamtalk_link_tree, [tail_call/4]).
+
+%% A larger answer is worked out each time.
 -define(MAX_LITERAL_BYTES, 8192).
+-define(RECEIVER, {x, 0}).
+
+%% The registers are the receiver, the arguments, any state and any start of the lookup. Those from `arity' on are spare.
+-record(send, {selector :: atom(), passing :: plain | passed, args :: [{x, arity()}], arity :: arity()}).
 
 %% @doc Also answers what keeps the modules that the code jumps to from being reused.
--spec compile(module(), [beamtalk_link:site()]) -> {binary(), [beamtalk_code:hold()]}.
-compile(beamtalk_fact_cache, Facts) ->
-    Parameters = [var(1), var(2), var(3)],
-    Known = lists:usort([
-        clause([atom(Fact), term(Name), var(3)], [], answer(WorkOut, Name, {call, ?AT, var(3), [term(Name)]}))
-     || {Fact, Name, WorkOut} <- Facts
-    ]),
-    Otherwise = clause(Parameters, [], call(beamtalk_link_counts, missed_fact, Parameters)),
-    {beam(beamtalk_fact_cache, [{function, ?AT, find, 3, Known ++ [Otherwise]}]), []};
-compile(Module, Sites) ->
-    Clauses = [{function_of(Site), clauses(Site)} || Site <- Sites],
-    Groups = maps:groups_from_list(fun({Function, _}) -> Function end, fun({_, Own}) -> Own end, Clauses),
-    Functions = [function(Name, Arity, lists:append(Own)) || {{Name, Arity}, Own} <- maps:to_list(Groups)],
-    Handler = clause([var(0), var(1)], [], call(beamtalk_link, miss, [var(0), var(1)])),
-    Beam = beam(Module, [{function, ?AT, '$handle_undefined_function', 2, [Handler]} | Functions]),
-    {Beam, [Hold || {_, Own} <- Clauses, {_, Holds} <- Own, Hold <- Holds]}.
+-spec functions(module(), [beamtalk_link:site()]) -> {[beamtalk_link_beam:function_code()], [beamtalk_code:hold()]}.
+functions(Module, Sites) ->
+    Linked = [site(Site) || Site <- Sites, beamtalk_link_beam:can_hold(Site)],
+    Misses = [{Function, [[miss(Module, Function)]], []} || Function <- lists:usort([F || {F, _, _} <- Linked])],
+    Paths = [{Function, Path} || {Function, Own, _} <- Linked ++ Misses ++ fixed(Module), Path <- Own],
+    ByFunction = maps:groups_from_list(fun({Function, _}) -> Function end, fun({_, Path}) -> Path end, Paths),
+    {beamtalk_link_tree:functions(Module, ByFunction), [Hold || {_, _, Holds} <- Linked, Hold <- Holds]}.
 
-beam(Module, Functions) ->
-    Exports = [{Name, Arity} || {function, _, Name, Arity, _} <- Functions],
-    Forms = [{attribute, ?AT, module, Module}, {attribute, ?AT, export, Exports} | Functions],
-    {ok, Module, Beam} = compile:noenv_forms(Forms, [binary, no_line_info, no_spawn_compiler_process, no_auto_import]),
-    Beam.
+fixed(Module) ->
+    Info = fun(Arity) -> tail_call(Arity, erlang, get_module_info, [{term, Module} | registers(Arity)]) end,
+    Undefined =
+        case Module of
+            beamtalk_fact_cache -> {{find, 3}, [[miss(Module, {find, 3})]], []};
+            _ -> {{'$handle_undefined_function', 2}, [[tail_call(2, beamtalk_link, miss, registers(2))]], []}
+        end,
+    [Undefined | [{{module_info, Arity}, [[Info(Arity)]], []} || Arity <- [0, 1]]].
 
-answer(WorkOut, Name, Otherwise) ->
+miss(beamtalk_fact_cache, {find, 3}) -> tail_call(3, beamtalk_link_counts, missed_fact, registers(3));
+miss(_Link, {Name, Arity}) -> tail_call(Arity, beamtalk_link, miss, [{term, Name}, {elements, registers(Arity)}]).
+
+site({'$class', Name}) ->
+    Answer = known(fun beamtalk_link:resolve/1, Name, tail_call(1, beamtalk_link, resolve, registers(1))),
+    {{'$class', 1}, [[select({x, 0}, Name), Answer]], []};
+site({Fact, Name, WorkOut}) ->
+    [{module, Module}, {name, Function}] = [erlang:fun_info(WorkOut, Item) || Item <- [module, name]],
+    Answer = known(WorkOut, Name, tail_call(3, Module, Function, [{x, 1}])),
+    {{find, 3}, [[select({x, 0}, Fact), select({x, 1}, Name), Answer]], []};
+site({Selector, Passing, From, Shape}) ->
+    {_, Count} = beamtalk_link:work_out(Selector),
+    {Extra, Start} = trailer(Passing, From, Count + 1),
+    Send = #send{selector = Selector, passing = Passing, args = tl(registers(Count + 1)), arity = Count + 1 + Extra},
+    {Paths, Holds} =
+        case body(Send, From, Shape) of
+            {any_receiver, Ends, Held} when Start =/= [] -> {[Start ++ End || End <- Ends], Held};
+            {_, Ends, Held} -> {[Start ++ Test ++ End || Test <- tests(Shape, spare(1, Send)), End <- Ends], Held}
+        end,
+    {{beamtalk_link:function(Selector, From), Send#send.arity}, Paths, Holds}.
+
+known(WorkOut, Name, Otherwise) ->
     try
-        literal(WorkOut(Name))
+        answer(literal(WorkOut(Name)))
     catch
         error:_ -> Otherwise
     end.
 
-function_of({'$class', _Name}) ->
-    {'$class', 1};
-function_of({Selector, Passing, From, _Shape}) ->
-    {beamtalk_link:function(Selector, From), 1 + length(args(Selector) ++ trailer(Passing, From))}.
+%% How many registers follow the arguments, and the steps that test them.
+trailer(Passing, {library, From}, Next) ->
+    trailer(Passing, From, Next);
+trailer(plain, default, _Next) ->
+    {0, []};
+trailer(passed, default, _Next) ->
+    {1, []};
+trailer(Passing, From, Next) ->
+    IsPlain = test(is_eq_exact, [{x, Next}, {term, plain}], Passing =:= plain),
+    {2, [IsPlain | start_test(From, {x, Next + 1}, {x, Next + 2})]}.
 
-%% Sorting brings like patterns together, which lets the compiler read a receiver's class once.
-function(Name, Arity, Clauses) ->
-    Parameters = [var(Index) || Index <- lists:seq(1, Arity)],
-    Otherwise = clause(Parameters, [], call(beamtalk_link, miss, [atom(Name), list(Parameters)])),
-    {function, ?AT, Name, Arity, lists:usort([Clause || {Clause, _Holds} <- Clauses]) ++ [Otherwise]}.
-
-clauses({'$class', Name}) ->
-    Answer = answer(fun beamtalk_link:resolve/1, Name, call(beamtalk_link, resolve, [term(Name)])),
-    [{clause([term(Name)], [], Answer), []}];
-clauses({Selector, Passing, From, Shape}) ->
-    {Body, Holds} = body(Selector, Passing, From, Shape),
-    {Pattern, Guard} = test(Shape),
-    [{clause([{match, ?AT, Pattern, receiver()} | args(Selector) ++ trailer(Passing, From)], Guard, Body), Holds}].
-
-trailer(Passing, {library, From}) -> trailer(Passing, From);
-trailer(plain, default) -> [];
-trailer(plain, From) -> [atom(plain), term(From)];
-trailer(passed, default) -> [state()];
-trailer(passed, From) -> [state(), term(From)].
+start_test({Way, Key}, Register, Spare) when is_atom(Key) ->
+    [is_record(Register, Way, 2, true), element_of(Register, 2, Spare), select(Spare, Key)];
+start_test(From, Register, _Spare) ->
+    [test(is_eq_exact, [Register, {term, From}], true)].
 
 %%% What a send does
 
-body(Selector, Passing, From, {builtin, Class}) when Class =:= 'String'; Class =:= 'Binary' ->
+body(#send{arity = Arity} = Send, From, {builtin, Class}) when Class =:= 'String'; Class =:= 'Binary' ->
     %% Telling the two apart reads every byte, so it is left out if they share the method.
-    Bodies = [jump(Selector, Passing, From, {builtin, Either}) || Either <- ['String', 'Binary']],
-    case Bodies of
+    case [jump(Send, From, {builtin, Either}) || Either <- ['String', 'Binary']] of
         [Same, Same] ->
             Same;
-        [{ForText, TextHolds}, {ForBytes, BytesHolds}] ->
-            Arms = [clause([atom(true)], [], ForText), clause([atom(false)], [], ForBytes)],
-            {{'case', ?AT, call(beamtalk_object, is_text, [receiver()]), Arms}, TextHolds ++ BytesHolds}
+        [{_, ForText, TextHolds}, {_, ForBytes, BytesHolds}] ->
+            IsText = fun(Answer) -> [is_text(Arity), test(is_eq_exact, [{x, Arity}, {term, true}], Answer)] end,
+            Ends = [IsText(true) ++ End || End <- ForText] ++ [IsText(false) ++ End || End <- ForBytes],
+            {this_shape, Ends, TextHolds ++ BytesHolds}
     end;
-body(Selector, Passing, From, Shape) ->
-    jump(Selector, Passing, From, Shape).
+body(Send, From, Shape) ->
+    jump(Send, From, Shape).
 
-jump(Selector, Passing, From, Shape) -> resolve(Selector, Passing, beamtalk_lookup:start(Shape, Selector, From), Shape).
+%% Leaves the answer in the first spare register.
+is_text(Arity) ->
+    Saved = [{{x, Index}, {y, Index}} || {x, Index} <- registers(Arity)],
+    do(
+        [{allocate, [Arity, Arity]} | [{move, [X, Y]} || {X, Y} <- Saved]] ++
+            [{call_ext, [1, {import, {beamtalk_text, is_text, 1}}]}, {move, [{x, 0}, {x, Arity}]}] ++
+            [{move, [Y, X]} || {X, Y} <- Saved] ++ [{deallocate, [Arity]}]
+    ).
 
-resolve(Selector, Passing, From, {Kind, _} = Shape) ->
-    Args = args(Selector),
-    Message = [receiver(), atom(Selector), list(Args)],
+jump(#send{selector = Selector} = Send, From, Shape) ->
+    resolve(Send, beamtalk_lookup:start(Shape, Selector, From), Shape).
+
+resolve(#send{selector = Selector, passing = Passing, args = Args, arity = Arity} = Send, From, {Kind, Key} = Shape) ->
+    State = {x, length(Args) + 1},
+    Message = [?RECEIVER, {term, Selector}, {elements, Args}],
+    Call = fun(Module, Function, Arguments) -> [[tail_call(Arity, Module, Function, Arguments)]] end,
     case {Passing, beamtalk_lookup:find(Shape, Selector, From)} of
+        {plain, {in_sender, {beamtalk_intrinsics, basicNew, _}}} when Kind =:= class, Args =:= [] ->
+            {Class, _Side} = beamtalk_class:from_key(Key),
+            {this_shape, instance(Send, Class, [], Call(beamtalk_intrinsics, basicNew, [?RECEIVER])), []};
         {plain, {in_sender, {Module, Function, Hold}}} ->
-            {call(Module, Function, [receiver() | Args]), [Hold]};
+            {any_receiver, Call(Module, Function, [?RECEIVER | Args]), [Hold]};
         {plain, _} when Kind =:= actor, From =:= default ->
-            {call(beamtalk_actor, call, Message ++ [term(From)]), []};
+            {this_shape, Call(beamtalk_actor, call, Message ++ [{term, From}]), []};
         {plain, {plain, {Module, Function, Hold}}} ->
-            {call(Module, Function, [receiver() | Args]), [Hold]};
+            {any_receiver, Call(Module, Function, [?RECEIVER | Args]), [Hold]};
         {passed, {stateful, {Module, Function, Hold}}} ->
-            {call(Module, Function, [receiver() | Args ++ [state()]]), [Hold]};
+            {any_receiver, Call(Module, Function, [?RECEIVER | Args ++ [State]]), [Hold]};
         {plain, {stateful, _}} when Kind =:= actor; Kind =:= class ->
-            {call(beamtalk_actor, call, Message ++ [term(From)]), []};
+            {this_shape, Call(beamtalk_actor, call, Message ++ [{term, From}]), []};
         {plain, Impl} ->
-            {generated(Impl, Args, call(beamtalk_lookup, send, Message ++ [term(From)])), []};
+            {this_shape, generated(Send, Impl, Kind, Call(beamtalk_lookup, send, Message ++ [{term, From}])), []};
         {passed, {Convention, {Module, Function, Hold}}} when Convention =:= plain; Convention =:= in_sender ->
-            Method = [atom(Module), atom(Function), list([receiver() | Args])],
-            {call(beamtalk_lookup, lending, [state() | Method]), [Hold]};
+            Method = [{term, Module}, {term, Function}, {elements, [?RECEIVER | Args]}],
+            {any_receiver, Call(beamtalk_lookup, lending, [State | Method]), [Hold]};
         {passed, _} ->
-            {call(beamtalk_lookup, self_send, Message ++ [state(), term(From)]), []}
+            {this_shape, Call(beamtalk_lookup, self_send, Message ++ [State, {term, From}]), []}
     end.
 
-generated({getter, Field}, [], Otherwise) ->
-    Value = {var, ?AT, 'Value'},
-    Present = clause([{map, ?AT, [{map_field_exact, ?AT, atom(Field), Value}]}], [], Value),
-    {'case', ?AT, receiver(), [Present, clause([any()], [], Otherwise)]};
-generated({wither, Field}, [Value], Otherwise) ->
-    %% Replacing a key is faster than adding one that may be there.
-    Replaced = {map, ?AT, receiver(), [{map_field_exact, ?AT, atom(Field), Value}]},
-    Present = clause([{map, ?AT, [{map_field_exact, ?AT, atom(Field), any()}]}], [], Replaced),
-    {'case', ?AT, receiver(), [Present, clause([any()], [], Otherwise)]};
-generated({constructor, Class, Fields}, Args, Otherwise) when length(Fields) =:= length(Args) ->
+%% An instance from before a reload may lack the field.
+generated(#send{args = []} = Send, {getter, Field}, tagged, Otherwise) ->
+    [[fetch(Field, spare(2, Send), true), answer(spare(2, Send))] | Otherwise];
+generated(#send{args = [Value], arity = Arity}, {wither, Field}, tagged, Otherwise) ->
+    Replace = test(put_map_exact, [?RECEIVER, {x, Arity}, Arity, {list, [{term, Field}, Value]}], true),
+    [[Replace, answer({x, Arity})] | Otherwise];
+generated(#send{args = Args} = Send, {constructor, Class, Fields}, _, Otherwise) when length(Fields) =:= length(Args) ->
+    instance(Send, Class, lists:zip(Fields, Args), Otherwise);
+generated(_Send, _Impl, _Kind, Otherwise) ->
+    Otherwise.
+
+instance(#send{arity = Arity}, Class, Given, Otherwise) ->
     try
         #{obstacle := none, blank := Blank, computed := Computed} = beamtalk_layout:work_out(Class),
-        [] = [Name || #{name := Name} <- Computed] -- Fields,
-        Rest = maps:without(Fields, Blank),
-        Entries = lists:zip(Fields, Args) ++ [{Field, literal(Value)} || {Field, Value} <- maps:to_list(Rest)],
-        {map, ?AT, [{map_field_assoc, ?AT, atom(Field), Value} || {Field, Value} <- Entries]}
+        [] = [Name || #{name := Name} <- Computed, not lists:keymember(Name, 1, Given)],
+        [[blank_with(Blank, Given, Arity)]]
     catch
         error:_ -> Otherwise
-    end;
-generated(_Impl, _Args, Otherwise) ->
-    Otherwise.
+    end.
+
+blank_with(Blank, [], _Arity) ->
+    answer(literal(Blank));
+blank_with(Blank, Given, Arity) ->
+    Values = maps:merge(maps:map(fun(_Field, Default) -> literal(Default) end, Blank), maps:from_list(Given)),
+    Entries = [Operand || {Field, Value} <- maps:to_list(Values), Operand <- [{term, Field}, Value]],
+    do([{put_map_assoc, [{label, 0}, {term, #{}}, {x, 0}, Arity, {list, Entries}]}, {return, []}]).
 
 %%% Tests of the receiver. Each fits only terms for which `beamtalk_object:shape/1' gives that shape.
 
-test({tagged, Class}) ->
-    {{map, ?AT, [{map_field_exact, ?AT, atom(?TAG), atom(Class)}]}, []};
-test({class, 'Metaclass'}) ->
-    {tuple([atom(beamtalk_object), atom('Metaclass'), any(), atom(metaclass)]), []};
-test({class, Key}) ->
-    {tuple([atom(beamtalk_object), atom(Key), any(), atom(class)]), []};
-test({actor, Class}) ->
-    Address = {var, ?AT, 'Address'},
-    IsAddress = {op, ?AT, 'or', call(erlang, is_pid, [Address]), call(erlang, is_tuple, [Address])},
-    {tuple([atom(beamtalk_object), atom(Class), any(), Address]), [IsAddress]};
-test({supervisor, Class}) ->
-    {tuple([atom(beamtalk_supervisor), atom(Class), any(), any()]), []};
-test({builtin, 'UndefinedObject'}) ->
-    {atom(nil), []};
-test({builtin, 'True'}) ->
-    {atom(true), []};
-test({builtin, 'False'}) ->
-    {atom(false), []};
-test({builtin, 'Symbol'}) ->
-    {any(), [is(is_atom) | [differs(receiver(), atom(Atom)) || Atom <- [nil, true, false]]]};
-test({builtin, 'Dictionary'}) ->
-    {any(), [is(is_map), {op, ?AT, 'not', call(erlang, is_map_key, [atom(?TAG), receiver()])}]};
-test({builtin, 'Tuple'}) ->
-    Tag = call(erlang, element, [term(1), receiver()]),
-    HasNoTag = {op, ?AT, 'and', differs(Tag, atom(beamtalk_object)), differs(Tag, atom(beamtalk_supervisor))},
-    {any(), [{op, ?AT, 'orelse', differs(call(erlang, tuple_size, [receiver()]), term(4)), HasNoTag}]};
-test({builtin, Class}) ->
-    {any(), [is(type_test(Class))]}.
+tests({tagged, Class}, Spare) ->
+    [[is(is_map), fetch(?TAG, Spare, true), select(Spare, Class)]];
+tests({class, 'Metaclass'}, Spare) ->
+    [reference('Metaclass', Spare) ++ [select(next(Spare), metaclass)]];
+tests({class, Key}, Spare) ->
+    [reference(Key, Spare) ++ [select(next(Spare), class)]];
+tests({actor, Class}, Spare) ->
+    Addresses = [test(is_pid, [next(Spare)], true), is_record(next(Spare), registered, record_info(size, registered), true)],
+    [reference(Class, Spare) ++ [IsAddress] || IsAddress <- Addresses];
+tests({supervisor, Class}, Spare) ->
+    [[is_supervisor(true), element_of(?RECEIVER, #beamtalk_supervisor.class, Spare), select(Spare, Class)]];
+tests({builtin, 'UndefinedObject'}, _Spare) ->
+    [[select(?RECEIVER, nil)]];
+tests({builtin, 'True'}, _Spare) ->
+    [[select(?RECEIVER, true)]];
+tests({builtin, 'False'}, _Spare) ->
+    [[select(?RECEIVER, false)]];
+tests({builtin, 'Symbol'}, _Spare) ->
+    [[is(is_atom) | [test(is_eq_exact, [?RECEIVER, {term, Atom}], false) || Atom <- [nil, true, false]]]];
+tests({builtin, 'Dictionary'}, Spare) ->
+    [[is(is_map), fetch(?TAG, Spare, false)]];
+tests({builtin, 'Tuple'}, _Spare) ->
+    [[is(is_tuple), is_object(false), is_supervisor(false)]];
+tests({builtin, Class}, _Spare) ->
+    [[is(type_test(Class))]].
 
 type_test('Integer') -> is_integer;
 type_test('Float') -> is_float;
@@ -170,35 +197,44 @@ type_test('Pid') -> is_pid;
 type_test('Port') -> is_port;
 type_test('Reference') -> is_reference.
 
-is(Test) -> call(erlang, Test, [receiver()]).
+%% Leaves the address in the register after `Spare'.
+reference(Key, Spare) ->
+    [
+        is_object(true),
+        element_of(?RECEIVER, #beamtalk_object.class, Spare),
+        select(Spare, Key),
+        element_of(?RECEIVER, #beamtalk_object.address, next(Spare))
+    ].
 
-differs(Left, Right) -> {op, ?AT, '=/=', Left, Right}.
+is_object(Answer) -> is_record(?RECEIVER, beamtalk_object, record_info(size, beamtalk_object), Answer).
 
-%%% Forms
+is_supervisor(Answer) -> is_record(?RECEIVER, beamtalk_supervisor, record_info(size, beamtalk_supervisor), Answer).
 
-%% Raises for a term that code cannot hold, such as a pid.
+%%% Steps
+
+is(Test) -> test(Test, [?RECEIVER], true).
+
+is_record(Register, Name, Size, Answer) -> test(is_tagged_tuple, [Register, Size, {term, Name}], Answer).
+
+fetch(Key, Register, IsPresent) -> test(get_map_elements, [?RECEIVER, {list, [{term, Key}, Register]}], IsPresent).
+
+test(Instruction, Operands, Answer) -> {{test, Instruction, Operands}, Answer}.
+
+select(Register, Atom) -> {{select, Register}, Atom}.
+
+element_of(Tuple, Position, Register) -> do([{get_tuple_element, [Tuple, Position - 1, Register]}]).
+
+answer(Operand) -> do([{move, [Operand, {x, 0}]}, {return, []}]).
+
+do(Instructions) -> {{do, Instructions}, done}.
+
+%% Raises for a term that code cannot hold.
 literal(Term) ->
-    true = erlang:external_size(Term) =< ?MAX_LITERAL_BYTES,
-    term(Term).
+    true = erlang:external_size(Term) =< ?MAX_LITERAL_BYTES andalso beamtalk_link_beam:can_hold(Term),
+    {term, Term}.
 
-args(Selector) -> [var(Index) || Index <- lists:seq(1, element(2, beamtalk_link:locate(Selector)))].
+registers(Count) -> [{x, Index} || Index <- lists:seq(0, Count - 1)].
 
-receiver() -> {var, ?AT, 'Receiver'}.
+spare(Index, #send{arity = Arity}) -> {x, Arity + Index}.
 
-state() -> {var, ?AT, 'State'}.
-
-any() -> {var, ?AT, '_'}.
-
-var(Index) -> {var, ?AT, list_to_atom([$A | integer_to_list(Index)])}.
-
-atom(Atom) -> {atom, ?AT, Atom}.
-
-term(Term) -> erl_parse:abstract(Term).
-
-tuple(Elements) -> {tuple, ?AT, Elements}.
-
-list(Elements) -> lists:foldr(fun(Head, Tail) -> {cons, ?AT, Head, Tail} end, {nil, ?AT}, Elements).
-
-call(Module, Function, Args) -> {call, ?AT, {remote, ?AT, atom(Module), atom(Function)}, Args}.
-
-clause(Patterns, Guard, Body) -> {clause, ?AT, Patterns, [Guard || Guard =/= []], [Body]}.
+next({x, Index}) -> {x, Index + 1}.

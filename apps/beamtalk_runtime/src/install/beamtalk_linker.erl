@@ -1,36 +1,74 @@
 %% @doc Links the link modules whose sends get hot, and unlinks those that a change makes wrong.
 %%
-%% Compiling and purging take long, so they happen in other processes and a change rarely waits for either.
+%% Writing code and purging happen in other processes, so a change rarely waits for either.
 -module(beamtalk_linker).
 -behaviour(gen_server).
 
--export([start_link/0, selector_changed/1, names_changed/0, is_linked/1]).
+-export([start_link/0, changed/1, changing/2, is_linked/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
+-export_type([change/0]).
 
-%% For this many milliseconds after a patch its module stays unlinked, since patches tend to come in runs.
+%% A class stands for its descendants too.
+-type change() :: everything | [{selector | class, atom()}].
+%% What linked code rests on: the methods of a selector, and the definitions of the class with a key.
+-type basis() :: {selector | class, atom()}.
+
+%% A module that is changed twice in this many milliseconds stays unlinked for as long, since more is likely to come.
 -define(SETTLE, 100).
+%% Purges visit every process, so they wait this many milliseconds for the program that has just got hot.
+-define(PURGE_DELAY, 100).
+%% A module is linked along with a hot one if it has had this many slow sends, and one for each site that it has.
+-define(WORTH_LINKING, 10).
 -define(FACTS, beamtalk_fact_cache).
 
--record(link, {sites :: [beamtalk_link:site()], holds :: [beamtalk_code:hold()]}).
+-record(link, {
+    sites :: #{beamtalk_link:site() => true},
+    bases :: #{basis() => true},
+    holds :: [beamtalk_code:hold()]
+}).
 -record(state, {
     unlinked :: binary(),
     no_facts :: binary(),
     links = #{} :: #{module() => #link{}},
-    patched_at = #{} :: #{module() => integer()},
-    queue = [] :: [module()],
-    %% A job is stale once its module has been changed.
-    job = none :: none | {pid(), module(), fresh | stale}
+    changed_at = #{} :: #{module() => {Last :: integer(), SettledAt :: integer()}},
+    %% Nothing is linked while a change is half made.
+    is_changing = false :: boolean(),
+    %% With what has changed since it began.
+    job = none :: none | {pid(), [everything | [basis()]]}
 }).
 
 -spec start_link() -> gen_server:start_ret().
-start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{hibernate_after, 200}]).
+start_link() ->
+    gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{hibernate_after, 200}, {spawn_opt, [{priority, high}]}]).
 
-%% @doc Call these after changing the tables. When they answer, every send sees the change.
--spec selector_changed(atom()) -> ok.
-selector_changed(Selector) -> beamtalk_service:call(?MODULE, {selector_changed, Selector}).
+%% @doc Call it after changing the tables. When it answers, every send sees the change.
+-spec changed(change()) -> ok.
+changed(Change) -> beamtalk_service:call(?MODULE, {changed, bases(Change)}).
 
--spec names_changed() -> ok.
-names_changed() -> beamtalk_service:call(?MODULE, names_changed).
+%% @doc For a change in several steps, during which sends that stayed linked would mix the old with the new.
+-spec changing(change(), fun(() -> Result)) -> Result.
+changing(Change, Steps) ->
+    Bases = bases(Change),
+    beamtalk_service:call(?MODULE, {changing, Bases}),
+    try
+        Steps()
+    after
+        beamtalk_service:call(?MODULE, {done, Bases})
+    end.
+
+%% Lookups also reach the library's classes from a class side, and from terms whose class is not defined.
+bases(everything) ->
+    everything;
+bases(Change) ->
+    {Classes, Selectors} = lists:partition(fun({Kind, _}) -> Kind =:= class end, Change),
+    Names = [Name || {class, Name} <- Classes],
+    case lists:any(fun beamtalk_class:is_library/1, Names) of
+        true ->
+            everything;
+        false ->
+            Affected = beamtalk_class:with_descendants(Names),
+            Selectors ++ [{class, beamtalk_class:key(Name, Side)} || Name <- Affected, Side <- [instance, class]]
+    end.
 
 %% @doc Whether some sends of the selector skip the lookup.
 -spec is_linked(atom()) -> boolean().
@@ -38,9 +76,8 @@ is_linked(Selector) -> gen_server:call(?MODULE, {is_linked, Selector}, infinity)
 
 -spec init([]) -> {ok, #state{}}.
 init([]) ->
-    {ok, unlink_modules(modules(), #state{unlinked = stored(beamtalk_link_00), no_facts = stored(?FACTS)})}.
-
-modules() -> [?FACTS | beamtalk_link:modules()].
+    State = #state{unlinked = stored(beamtalk_link_00), no_facts = stored(?FACTS)},
+    {ok, unlink_modules([?FACTS | beamtalk_link:modules()], State)}.
 
 stored(Module) ->
     {_, Beam, _} = code:get_object_code(Module),
@@ -50,92 +87,124 @@ uncompressed(<<"FOR1", _/binary>> = Beam) -> Beam;
 uncompressed(Compressed) -> zlib:gunzip(Compressed).
 
 -spec handle_call(term(), gen_server:from(), #state{}) -> {reply, ok | boolean(), #state{}}.
-handle_call({selector_changed, Selector}, _From, #state{patched_at = PatchedAt} = State) ->
-    Module = beamtalk_link:module(Selector),
-    Noted = spoil_job([Module], State#state{patched_at = PatchedAt#{Module => now_ms()}}),
-    {reply, ok, unlink_modules([Module || has_selector(Selector, State)], Noted)};
-handle_call(names_changed, _From, #state{links = Links} = State) ->
-    beamtalk_link_counts:reset(),
-    {reply, ok, unlink_modules(maps:keys(Links), spoil_job(modules(), State#state{queue = []}))};
-handle_call({is_linked, Selector}, _From, State) ->
-    {reply, has_selector(Selector, State), State}.
+handle_call({changing, Bases}, _From, State) ->
+    {reply, ok, unlink_affected(Bases, State#state{is_changing = true})};
+handle_call({done, Bases}, From, State) ->
+    handle_call({changed, Bases}, From, State#state{is_changing = false});
+handle_call({changed, everything}, _From, State) ->
+    {reply, ok, unlink_affected(everything, State)};
+handle_call({changed, Bases}, _From, #state{changed_at = ChangedAt} = State) ->
+    beamtalk_link_counts:forget([Key || {class, Key} <- Bases]),
+    Modules = lists:usort([beamtalk_link:module(Selector) || {selector, Selector} <- Bases]),
+    Noted = State#state{changed_at = lists:foldl(fun note_change/2, ChangedAt, Modules)},
+    {reply, ok, unlink_affected(Bases, Noted)};
+handle_call({is_linked, Selector}, _From, #state{links = Links} = State) ->
+    {reply, lists:any(fun(Link) -> is_affected([{selector, Selector}], Link) end, maps:values(Links)), State}.
 
--spec handle_cast({hot, module(), beamtalk_link:site()}, #state{}) -> {noreply, #state{}}.
-handle_cast({hot, Module, Site}, #state{queue = Queue} = State) ->
-    case lists:member(Module, Queue) orelse is_underway(Module, State) orelse is_settling(Module, State) of
-        true -> {noreply, State};
-        false -> {noreply, next(State#state{queue = Queue ++ [Module || not lists:member(Site, sites(Module, State))]})}
-    end.
+-spec handle_cast({hot, module(), beamtalk_link:site(), pos_integer()}, #state{}) -> {noreply, #state{}}.
+handle_cast({hot, Module, Site, Count}, #state{job = none, is_changing = false} = State) ->
+    case is_worth_linking(Module, [{Site, Count}], State) of
+        true -> {noreply, begin_job(State)};
+        false -> {noreply, State}
+    end;
+%% A site that stays hot says so again.
+handle_cast({hot, _Module, _Site, _Count}, State) ->
+    {noreply, State}.
 
 -spec handle_info(term(), #state{}) -> {noreply, #state{}}.
-handle_info({'DOWN', _, process, Pid, Outcome}, #state{job = {Pid, Module, Freshness}} = State) ->
-    Idle = State#state{job = none},
-    case {Freshness, Outcome} of
-        {fresh, {linked, Prepared, Link}} -> {noreply, next(replace(Prepared, [Module], #{Module => Link}, Idle))};
-        _ -> {noreply, next(Idle)}
-    end;
+handle_info({'DOWN', _, process, Pid, {linked, Made}}, #state{job = {Pid, Changes}} = State) ->
+    IsSound = fun(Link) -> not lists:any(fun(Bases) -> is_affected(Bases, Link) end, Changes) end,
+    Sound = [Each || {_, _, Link} = Each <- Made, IsSound(Link)],
+    {noreply, replace(Sound, State#state{job = none})};
+handle_info({'DOWN', _, process, Pid, _Failure}, #state{job = {Pid, _}} = State) ->
+    {noreply, State#state{job = none}};
 handle_info(_Other, State) ->
     {noreply, State}.
 
 %%% Linking
 
-%% A job hands over its result by exiting.
--dialyzer({no_return, next/1}).
-next(#state{job = none, queue = [Module | Queue]} = State) ->
-    {Pid, _} = spawn_opt(fun() -> prepare(Module) end, [monitor, {min_heap_size, 100000}]),
-    State#state{job = {Pid, Module, fresh}, queue = Queue};
-next(State) ->
-    State.
+%% A job hands over its result by exiting. It goes before the processes that it is to speed up.
+-dialyzer({no_return, begin_job/1}).
+begin_job(State) ->
+    {Pid, _} = spawn_opt(fun() -> job(State) end, [monitor, {priority, high}, {min_heap_size, 30000}]),
+    State#state{job = {Pid, []}}.
 
--spec prepare(module()) -> no_return().
-prepare(Module) ->
-    Sites = beamtalk_link_counts:warm(Module),
-    {Beam, Holds} = beamtalk_link_code:compile(Module, Sites),
-    {ok, Prepared} = code:prepare_loading([{Module, "", Beam}]),
+%% Loading many modules at once costs little more than loading one.
+-spec job(#state{}) -> no_return().
+job(#state{unlinked = Model} = State) ->
+    Warm = maps:to_list(beamtalk_link_counts:warm()),
+    exit({linked, [prepare(Module, Counts, Model) || {Module, Counts} <- Warm, is_worth_linking(Module, Counts, State)]}).
+
+prepare(Module, Counts, Model) ->
+    {Sites, _} = lists:unzip(Counts),
+    {Functions, Holds} = beamtalk_link_code:functions(Module, Sites),
+    Prepared = prepare_loading(Module, beamtalk_link_beam:assemble(Module, Functions, Model)),
     purge(Module),
-    exit({linked, Prepared, #link{sites = Sites, holds = Holds}}).
+    Bases = maps:from_keys(lists:flatmap(fun rests_on/1, Sites), true),
+    {Module, Prepared, #link{sites = maps:from_keys(Sites, true), bases = Bases, holds = Holds}}.
 
-is_underway(Module, #state{job = {_, Module, _}}) -> true;
-is_underway(_Module, _State) -> false.
+rests_on({'$class', Name}) -> [{selector, '$class'}, {class, Name}];
+rests_on({_Fact, Name, _WorkOut}) -> [{class, Name}];
+rests_on({Selector, Passing, {library, From}, Shape}) -> rests_on({Selector, Passing, From, Shape});
+rests_on({Selector, _Passing, default, {_Kind, Key}}) -> [{selector, Selector}, {class, Key}];
+rests_on({Selector, _Passing, {_Way, Start}, {_Kind, Key}}) -> [{selector, Selector}, {class, Key}, {class, Start}].
 
-is_settling(Module, #state{patched_at = PatchedAt}) ->
-    is_map_key(Module, PatchedAt) andalso now_ms() - map_get(Module, PatchedAt) < ?SETTLE.
+is_worth_linking(Module, Counts, #state{links = Links, changed_at = ChangedAt}) ->
+    Linked =
+        case Links of
+            #{Module := #link{sites = Sites}} -> Sites;
+            #{} -> #{}
+        end,
+    Missed = lists:sum([Count || {Site, Count} <- Counts, not is_map_key(Site, Linked)]),
+    Missed >= ?WORTH_LINKING + map_size(Linked) andalso not is_settling(Module, ChangedAt).
 
-spoil_job(Modules, #state{job = {Pid, Module, _}} = State) ->
-    case lists:member(Module, Modules) of
-        true -> State#state{job = {Pid, Module, stale}};
-        false -> State
-    end;
-spoil_job(_Modules, State) ->
-    State.
+is_settling(Module, ChangedAt) -> is_map_key(Module, ChangedAt) andalso now_ms() < element(2, map_get(Module, ChangedAt)).
 
-has_selector(Selector, State) -> lists:keymember(Selector, 1, sites(beamtalk_link:module(Selector), State)).
-
-sites(Module, #state{links = Links}) ->
-    case Links of
-        #{Module := #link{sites = Sites}} -> Sites;
-        #{} -> []
+note_change(Module, ChangedAt) ->
+    Now = now_ms(),
+    case ChangedAt of
+        #{Module := {Last, _}} when Now - Last < ?SETTLE -> ChangedAt#{Module := {Now, Now + ?SETTLE}};
+        #{} -> ChangedAt#{Module => {Now, Now}}
     end.
 
-%%% Replacing code
+%%% Unlinking
 
-unlink_modules([], State) ->
-    State;
+unlink_affected(Bases, #state{links = Links, job = Job} = State) ->
+    Affected = [Module || {Module, Link} <- maps:to_list(Links), is_affected(Bases, Link)],
+    unlink_modules(Affected, State#state{job = tell(Job, Bases)}).
+
+tell(none, _Bases) -> none;
+tell({Pid, Changes}, Bases) -> {Pid, [Bases | Changes]}.
+
+is_affected(everything, _Link) -> true;
+is_affected(Bases, #link{bases = Own}) -> lists:any(fun(Basis) -> is_map_key(Basis, Own) end, Bases).
+
 unlink_modules(Modules, State) ->
-    {ok, Prepared} = code:prepare_loading([{Module, "", unlinked(Module, State)} || Module <- Modules]),
-    replace(Prepared, Modules, #{}, State).
+    replace([{Module, prepare_loading(Module, unlinked(Module, State)), none} || Module <- Modules], State).
 
 %% The link modules' names all have one length, so one with another name is the same bytes but for those.
 unlinked(?FACTS, #state{no_facts = Beam}) -> Beam;
 unlinked(Module, #state{unlinked = Beam}) -> binary:replace(Beam, <<"beamtalk_link_00">>, atom_to_binary(Module), [global]).
 
-replace(Prepared, Modules, NewLinks, #state{links = Links} = State) ->
+%%% Replacing code
+
+prepare_loading(Module, Beam) ->
+    case erlang:prepare_loading(Module, Beam) of
+        {error, Reason} -> error({cannot_link, Module, Reason});
+        Prepared -> Prepared
+    end.
+
+replace([], State) ->
+    State;
+replace(Replacements, #state{links = Links} = State) ->
+    {Modules, Prepared, _} = lists:unzip3(Replacements),
     lists:foreach(fun purge/1, Modules),
-    ok = code:finish_loading(Prepared),
+    ok = erlang:finish_loading(Prepared),
     %% A process in the code just replaced has yet to jump, so what that code jumps to is held until it is purged.
-    Replaced = maps:with(Modules, Links),
-    _ = spawn(fun() -> {lists:foreach(fun purge/1, Modules), Replaced} end),
-    State#state{links = maps:merge(maps:without(Modules, Links), NewLinks)}.
+    Held = [Holds || #link{holds = Holds} <- maps:values(maps:with(Modules, Links))],
+    _ = spawn(fun() -> receive after ?PURGE_DELAY -> {lists:foreach(fun purge/1, Modules), Held} end end),
+    Linked = maps:from_list([{Module, Link} || {Module, _, #link{} = Link} <- Replacements]),
+    State#state{links = maps:merge(maps:without(Modules, Links), Linked)}.
 
 purge(Module) ->
     case beamtalk_code:purge_if_unused(Module) of

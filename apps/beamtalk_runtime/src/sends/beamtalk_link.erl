@@ -3,7 +3,7 @@
 %% Besides sends, one of them answers `$class': what a capitalised name stands for.
 -module(beamtalk_link).
 
--export([modules/0, module/1, locate/1, function/2, miss/2, resolve/1]).
+-export([modules/0, module/1, locate/1, work_out/1, function/2, miss/2, resolve/1]).
 -export_type([site/0, from/0]).
 
 %% One kind of call that has been seen. A send's state is `passed' along with it or, for a `plain' one, is not.
@@ -26,11 +26,14 @@
 modules() -> tuple_to_list(?MODULES).
 
 -spec module(atom()) -> module().
-module(Selector) -> element(1, locate(Selector)).
+module(Selector) -> element(1, work_out(Selector)).
 
 %% @doc The selector's link module, and how many arguments it takes.
 -spec locate(atom()) -> {module(), arity()}.
-locate(Selector) -> scan(atom_to_binary(Selector), 0, 0, 0).
+locate(Selector) -> beamtalk_fact_cache:find(link, Selector, fun ?MODULE:work_out/1).
+
+-spec work_out(atom()) -> {module(), arity()}.
+work_out(Selector) -> scan(atom_to_binary(Selector), 0, 0, 0).
 
 scan(<<$:, Rest/binary>>, Sum, Colons, _Last) -> scan(Rest, Sum + $:, Colons + 1, $:);
 scan(<<Byte, Rest/binary>>, Sum, Colons, _Last) -> scan(Rest, Sum + Byte, Colons, Byte);
@@ -57,7 +60,7 @@ miss(Function, Arguments) ->
     end.
 
 missed_send(Sender, Selector, [Receiver | Rest]) ->
-    {Module, Arity} = locate(Selector),
+    {Module, Arity} = work_out(Selector),
     case lists:split(Arity, Rest) of
         {Args, []} -> missed_plain(Module, Receiver, Selector, Args, from(Sender, default));
         {Args, [plain, From]} -> missed_plain(Module, Receiver, Selector, Args, from(Sender, From));

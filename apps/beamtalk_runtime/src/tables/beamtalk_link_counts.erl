@@ -1,12 +1,12 @@
 %% @doc Counts the calls that took the slow way, and tells `beamtalk_linker' of the ones that get hot.
 -module(beamtalk_link_counts).
 
--export([create_table/0, count/2, missed_fact/3, warm/1, reset/0]).
+-export([create_table/0, count/2, missed_fact/3, warm/0, forget/1]).
 
-%% About as many slow sends as one compilation costs.
--define(HOT, 1000).
+%% About as many slow sends as linking a small module costs.
+-define(HOT, 200).
 %% A site with this many is linked along with a hot one.
--define(WARM, 10).
+-define(WARM, 2).
 
 -spec create_table() -> ok.
 create_table() ->
@@ -16,8 +16,8 @@ create_table() ->
 %% @doc Notes one call that `Module' had no code for.
 -spec count(module(), beamtalk_link:site()) -> ok.
 count(Module, Site) ->
-    case ets:update_counter(?MODULE, Site, {3, 1}, {Site, Module, 0}) rem ?HOT of
-        0 -> gen_server:cast(beamtalk_linker, {hot, Module, Site});
+    case ets:update_counter(?MODULE, Site, {3, 1}, {Site, Module, 0}) of
+        Count when Count rem ?HOT =:= 0 -> gen_server:cast(beamtalk_linker, {hot, Module, Site, Count});
         _ -> ok
     end.
 
@@ -26,11 +26,18 @@ missed_fact(Fact, Name, WorkOut) ->
     count(beamtalk_fact_cache, {Fact, Name, WorkOut}),
     WorkOut(Name).
 
-%% @doc The sites that are worth code in the module.
--spec warm(module()) -> [beamtalk_link:site()].
-warm(Module) -> ets:select(?MODULE, [{{'$1', Module, '$2'}, [{'>=', '$2', ?WARM}], ['$1']}]).
+%% @doc The sites that are worth code, with their counts.
+-spec warm() -> #{module() => [{beamtalk_link:site(), pos_integer()}]}.
+warm() ->
+    Rows = ets:select(?MODULE, [{{'_', '_', '$1'}, [{'>=', '$1', ?WARM}], ['$_']}]),
+    maps:groups_from_list(fun({_, Module, _}) -> Module end, fun({Site, _, Count}) -> {Site, Count} end, Rows).
 
--spec reset() -> ok.
-reset() ->
-    true = ets:delete_all_objects(?MODULE),
+%% @doc Drops the sites of these classes, so that those of a class that has gone do not stay.
+-spec forget([beamtalk_class_table:key()]) -> ok.
+forget([]) ->
+    ok;
+forget(Keys) ->
+    IsListed = {is_map_key, '$1', {const, maps:from_keys(Keys, true)}},
+    Sites = [{'_', '_', '_', {'_', '$1'}}, {'_', '$1', '_'}, {'_', '$1'}],
+    _ = ets:select_delete(?MODULE, [{{Site, '_', '_'}, [IsListed], [true]} || Site <- Sites]),
     ok.
