@@ -15,7 +15,7 @@ init(top) ->
     beamtalk_change_queue:create_table(),
     beamtalk_originals:create_table(),
     beamtalk_loaded_files:create_table(),
-    beamtalk_commit:listen([beamtalk_rebinding, beamtalk_flush]),
+    beamtalk_commit:listen([beamtalk_rebinding, beamtalk_assumptions, beamtalk_flush]),
     Workers = [worker(beamtalk_change_queue), worker(beamtalk_optimiser)],
     {ok, {#{intensity => 1000}, Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
 init(group) ->

@@ -65,13 +65,14 @@ impl<'a> Assembler<'a> {
     fn code(&mut self, method: &DefinedMethod) -> Option<Entries> {
         let context = self.lowering?;
         if let Some(supplied) = supplied(method) {
-            return Some(vec![("impl", supplied), ("assumes", Constant::list([]))]);
+            return Some(vec![("impl", supplied), ("assumes", manifest::assumptions("any", &Default::default()))]);
         }
+        let owner = method.owner.sort(method.syntax.side);
         let Lowered { method, is_stateful, assumes } =
             lower_method(context, method, format!("m{}", self.methods.len()));
         let method = self.refine(method)?;
         let function = self.keep(if is_stateful { "stateful" } else { "plain" }, method);
-        Some(vec![("impl", function), ("assumes", manifest::atoms(&assumes))])
+        Some(vec![("impl", function), ("assumes", manifest::assumptions(owner, &assumes))])
     }
 
     fn default(&mut self, owner: &Owner, DefinedField { syntax, analysis }: &DefinedField) -> Option<Constant> {

@@ -31,6 +31,18 @@ pub struct Owner {
 }
 
 impl Owner {
+    /// A word for all that the code of a method on that side takes from its class.
+    pub fn sort(&self, side: Side) -> &'static str {
+        match (side, self.kind) {
+            (Side::Class, _) if self.has_class_vars => "class_with_variables",
+            (Side::Class, _) => "class",
+            _ if self.is_test => "test",
+            (_, Kind::Actor) => "actor",
+            (_, Kind::Value) => "value",
+            (_, Kind::Object) => "object",
+        }
+    }
+
     /// Whether the variables of that side live in a process. If not, assigning one makes `self` a changed copy.
     pub fn has_state(&self, side: Side) -> bool {
         if side == Side::Class { self.has_class_vars } else { self.kind == Kind::Actor }

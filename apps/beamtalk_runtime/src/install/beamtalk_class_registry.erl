@@ -11,7 +11,7 @@
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
 -export([change_tier/3, remove_alias/1, check/1]).
--export([recompiled_method/2, recompiled_declaration/1]).
+-export([recompiled_method/2, recompiled_declaration/1, set_assumptions/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
@@ -53,6 +53,11 @@ recompiled_method(Module, Compiled) -> change(fun() -> replace_code(Module, Comp
 %% @doc The same for the `declaration' of a class.
 -spec recompiled_declaration(beamtalk_manifest:t()) -> result(ok).
 recompiled_declaration(Manifest) -> change(fun() -> redeclare(Manifest) end).
+
+-spec set_assumptions(beamtalk_method_table:info(), Assumes :: map()) -> ok.
+set_assumptions(Method, Assumes) ->
+    {ok, ok} = change(fun() -> beamtalk_method_table:update_info(place(Method), Method#{assumes := Assumes}) end),
+    ok.
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> result(ok).
 remove_method(Name, Side, Selector) -> change(fun() -> drop_method(Name, Side, Selector) end).
@@ -254,7 +259,7 @@ move(_Replaced, _Method, _Old, _New) ->
 
 replace_code(Module, Compiled) ->
     #{origin := Origin} = Old = method_at(place(Compiled)),
-    Method = maps:merge(Old, maps:with([impl, params, return_type, references, conduct, assumes], Compiled)),
+    Method = maps:merge(Old, maps:with([impl, code, params, return_type, references, conduct, assumes], Compiled)),
     Entry = beamtalk_definition:entry(Method, Origin, {Module, beamtalk_code:hold(Module)}),
     beamtalk_method_table:name_functions(Module, [Method]),
     beamtalk_method_table:insert([Entry]),
@@ -264,19 +269,26 @@ replace_code(Module, Compiled) ->
 redeclare(Manifest) ->
     #{classes := [#{info := #{name := Name} = New} = Class]} = beamtalk_definition:from_manifest(Manifest),
     Old = existing(Name),
-    Info = Old#{superclass := map_get(superclass, New)},
+    Info = maps:merge(Old, maps:with([superclass, kind, constructor], New)),
     check_no_cycle([Info]),
-    map_get(kind, New) =:= map_get(kind, Old) orelse
-        refuse(runtime_error, Name, "Class '~ts' would change its kind; load it again", [Name]),
+    check_actors_stay_actors(Info),
     Keep = fun(Variable, #{doc := Doc}) -> Variable#{doc := Doc} end,
     Variables = fun(Sort) -> lists:zipwith(Keep, map_get(Sort, Class), map_get(Sort, Old)) end,
     IsReshaped = changes_shape(Info),
     beamtalk_class_table:insert([{Info, Variables(fields), Variables(class_vars)}]),
+    regenerate(Name, map_get(entries, Class)),
     beamtalk_linker:changed([{class, Name}]),
     case IsReshaped of
         true -> beamtalk_actor_shape:changed(beamtalk_class:with_descendants([Name]));
         false -> ok
     end.
+
+%% A class's kind decides which methods it gets for its fields.
+regenerate(Name, Generated) ->
+    Former = [place(Info) || #{origin := generated} = Info <- methods_of(Name)],
+    IsFree = fun(Place) -> method_at(Place) =:= none orelse lists:member(Place, Former) end,
+    beamtalk_method_table:insert([Entry || {Place, _, _} = Entry <- Generated, IsFree(Place)]),
+    beamtalk_method_table:delete(Former -- [Place || {Place, _, _} <- Generated]).
 
 drop_method(Name, Side, Selector) ->
     Place = {beamtalk_class:key(Name, Side), Selector},

@@ -82,7 +82,7 @@ blank_method(Class, Side, Selector) ->
         reads => [],
         writes => [],
         conduct => #{writes => [], self_sends => []},
-        assumes => [],
+        assumes => #{owner => any, selectors => []},
         impl => {plain, nil}
     }.
 

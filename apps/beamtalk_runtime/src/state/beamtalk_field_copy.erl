@@ -34,7 +34,7 @@ take(Class, [Name | Names], State) ->
     end.
 
 first_copy(Class, Name, Value) ->
-    case lists:any(fun(Each) -> beamtalk_field_writers:is_assigned(Each, Name) end, beamtalk_class:ancestry(Class)) of
+    case lists:any(fun(Each) -> beamtalk_method_index:is_assigned(Each, Name) end, beamtalk_class:ancestry(Class)) of
         true -> changing;
         false -> flagged({Value, atomics:new(1, [])}, get(?INITIALIZING) =:= undefined)
     end.

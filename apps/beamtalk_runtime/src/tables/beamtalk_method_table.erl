@@ -43,7 +43,7 @@ create() ->
     ?EXTENSIONS = ets:new(?EXTENSIONS, [named_table, public]),
     ?HIDDEN = ets:new(?HIDDEN, [named_table, public, {read_concurrency, true}]),
     ?FUNCTIONS = ets:new(?FUNCTIONS, [named_table, public]),
-    beamtalk_field_writers:create_table().
+    beamtalk_method_index:create_table().
 
 %% @doc The method that a lookup finds when it starts at `Key'.
 -spec lookup(start() | nil | none, atom()) -> impl() | none.
@@ -126,15 +126,14 @@ function_owner(Module, Function) ->
 -spec insert([entry()]) -> ok.
 insert(Entries) ->
     lists:foreach(fun hide/1, [Place || {Place, _, #{origin := extension}} <- Entries, can_hide(Place)]),
-    Replaced = [Old || {Place, _, _} <- Entries, {_, Old} <- ets:lookup(?INFOS, Place)],
-    lists:foreach(fun beamtalk_field_writers:remove/1, Replaced),
-    lists:foreach(fun beamtalk_field_writers:add/1, [Info || {_, _, Info} <- Entries]),
+    lists:foreach(fun({Place, _, Info}) -> reindex(Place, Info) end, Entries),
     true = ets:insert(?IMPLS, [{Place, Impl} || {Place, Impl, _} <- Entries]),
     true = ets:insert(?INFOS, [{Place, Info} || {Place, _, Info} <- Entries]),
     changed([Info || {_, _, Info} <- Entries]).
 
 -spec update_info(place(), info()) -> ok.
 update_info(Place, Info) ->
+    reindex(Place, Info),
     true = ets:insert(?INFOS, {Place, Info}),
     ok.
 
@@ -150,9 +149,13 @@ delete_one({Key, Selector} = Place) ->
         error ->
             ets:delete(?IMPLS, Place),
             Removed = [Info || {_, Info} <- ets:take(?INFOS, Place)],
-            lists:foreach(fun beamtalk_field_writers:remove/1, Removed),
+            lists:foreach(fun beamtalk_method_index:remove/1, Removed),
             changed(Removed)
     end.
+
+reindex(Place, Info) ->
+    lists:foreach(fun({_, Old}) -> beamtalk_method_index:remove(Old) end, ets:lookup(?INFOS, Place)),
+    true = beamtalk_method_index:add(Info).
 
 changed(Infos) ->
     beamtalk_table_history:note([{method, C, Side, S} || #{class := C, side := Side, selector := S} <- Infos]).

@@ -71,7 +71,7 @@
     writes := sites(),
     conduct := #{writes := [atom()], self_sends := [atom()]},
     literal_lines => [pos_integer()],
-    assumes => [atom()],
+    assumes => #{owner := atom(), selectors := [atom()]},
     impl => impl(),
     code => fun(([term()]) -> term())
 }.

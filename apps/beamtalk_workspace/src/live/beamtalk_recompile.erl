@@ -2,16 +2,34 @@
 %% logged, since no source changes. Used inside a transaction.
 -module(beamtalk_recompile).
 
--export([method/1, declaration/1, scope/1]).
+-export([method/1, method_or_disable/1, declaration/1, scope/1]).
 
 %% @doc A method that no longer compiles keeps its code, and a warning says so.
 -spec method(beamtalk_method_table:info()) -> ok.
-method(#{class := Class, side := Side, source := Source, line := Line} = Method) ->
+method(Method) -> keep_if_refused(name(Method), compile(Method)).
+
+%% @doc For code that must not run any more. A method that no longer compiles raises that error until it does again.
+-spec method_or_disable(beamtalk_method_table:info()) -> ok.
+method_or_disable(Method) ->
+    case compile(Method) of
+        ok ->
+            ok;
+        {error, Cause} ->
+            Message = [name(Method), " no longer compiles, since its class has changed: ", beamtalk_error:format(Cause)],
+            Error = beamtalk_error:with_message(Cause, Message),
+            Stub = #{impl => {plain, nil}, code => fun(_Args) -> beamtalk_error:raise(Error) end},
+            Disabled = maps:merge(Method#{assumes := #{owner => none, selectors => []}}, Stub),
+            {ok, ok} = beamtalk_class_registry:recompiled_method(nil, Disabled),
+            beamtalk_warnings:warn(Message)
+    end.
+
+name(Method) -> beamtalk_method_id:describe(beamtalk_method_id:from(Method)).
+
+compile(#{class := Class, side := Side, source := Source, line := Line} = Method) ->
     {Doc, _Rest} = beamtalk_method_text:split_doc(Source),
     Above = max(Line - 1 - length(binary:matches(Doc, <<"\n">>)), 0),
     Options = #{input => {method, Class, Side}, file => file(Method)},
-    Name = beamtalk_method_id:describe(beamtalk_method_id:from(Method)),
-    compile(Name, Above, Source, scope(Method), Options, fun(#{module := Module, extensions := [Compiled]}) ->
+    compile(Above, Source, scope(Method), Options, fun(#{module := Module, extensions := [Compiled]}) ->
         beamtalk_class_registry:recompiled_method(Module, Compiled)
     end).
 
@@ -19,7 +37,7 @@ method(#{class := Class, side := Side, source := Source, line := Line} = Method)
 -spec declaration(beamtalk_class_table:info()) -> ok.
 declaration(#{name := Name, declaration := Text, line := Line, file := File} = Class) ->
     Install = fun beamtalk_class_registry:recompiled_declaration/1,
-    compile(beamtalk_class_name:text(Name), Line - 1, Text, scope(Class), #{file => File}, Install).
+    keep_if_refused(beamtalk_class_name:text(Name), compile(Line - 1, Text, scope(Class), #{file => File}, Install)).
 
 %% @doc Where the names in a method or a class are looked for.
 -spec scope(beamtalk_method_table:info() | beamtalk_class_table:info()) -> beamtalk_namespace:scope().
@@ -32,7 +50,7 @@ file(#{origin := defined, class := Class}) -> map_get(file, beamtalk_class:info(
 file(#{}) -> <<"patch">>.
 
 %% Empty lines above the text keep the lines in stack frames right.
-compile(Name, Above, Text, Scope, Options, Install) ->
+compile(Above, Text, Scope, Options, Install) ->
     Source = #{
         text => <<(binary:copy(<<"\n">>, Above))/binary, Text/binary>>,
         options => maps:merge(beamtalk_project:scope_options(Scope, Text, []), Options),
@@ -41,9 +59,11 @@ compile(Name, Above, Text, Scope, Options, Install) ->
     Output = {pool, fun(_Source, Manifest, _Warnings) -> Install(Manifest) end},
     case beamtalk_driver:run([Source], beamtalk_live_world:current(), Output) of
         [{_, {ok, {ok, ok}, _Warnings}}] -> ok;
-        [{_, {ok, {error, Error}, _Warnings}}] -> warn(Name, Error);
-        [{_, {error, Diagnostics}}] -> warn(Name, beamtalk_workspace_error:from_diagnostics(compile_error, Diagnostics))
+        [{_, {ok, {error, Error}, _Warnings}}] -> {error, Error};
+        [{_, {error, Diagnostics}}] -> {error, beamtalk_workspace_error:from_diagnostics(compile_error, Diagnostics)}
     end.
 
-warn(Name, Error) ->
+keep_if_refused(_Name, ok) ->
+    ok;
+keep_if_refused(Name, {error, Error}) ->
     beamtalk_warnings:warn([Name, " keeps its old code, since it no longer compiles: ", beamtalk_error:format(Error)]).

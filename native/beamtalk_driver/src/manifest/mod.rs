@@ -61,6 +61,11 @@ pub fn class(unit: &Unit, DefinedClass { syntax, owner, .. }: &DefinedClass, mem
     ]))
 }
 
+/// What a method's code rests on: the sort of its owner, and that these self-sends do not lead back to it.
+pub fn assumptions(owner: &str, selectors: &std::collections::BTreeSet<String>) -> Constant {
+    Constant::record([("owner", Constant::atom(owner)), ("selectors", atoms(selectors))])
+}
+
 /// The class without its methods, as a source of its own.
 fn declaration(unit: &Unit, class: &ast::Class) -> Constant {
     let spans = [class.header].into_iter().chain(class.fields.iter().map(|field| field.span));
