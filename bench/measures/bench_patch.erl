@@ -4,7 +4,7 @@
 -export([run/0]).
 
 %% Replaced modules are purged in a pause, or once a thousand wait. Only the first rounds stay below that.
--define(FIRST_ROUNDS, 100).
+-define(FIRST_ROUNDS, 80).
 -define(LATER_ROUNDS, 300).
 
 -spec run() -> [bench_runner:figure()].
@@ -15,10 +15,15 @@ run() ->
 measure() ->
     Ways = [{Form, Side} || Form <- ['>>', 'compile:source:'], Side <- [instance, class]],
     Patches = [patch(Class, Form, Side) || {Form, Side} <- Ways, Class <- ['Small', 'Large']],
-    Others = [fun(_) -> bench_live:floor() end, fun(_) -> 3 = bench_live:eval("1 + 2") end],
-    [Floor, Sum | Times] = bench_live:medians(Others ++ Patches, ?FIRST_ROUNDS),
-    [LaterFloor, _ | LaterTimes] = bench_live:medians(Others ++ Patches, ?LATER_ROUNDS),
-    [figure("the floor", Floor, "µs", none), figure("evaluating 1 + 2", Sum / Floor, "floors", 1)] ++
+    bench_live:eval("x := 2"),
+    Others = [fun(_) -> bench_live:floor() end, fun(_) -> 3 = bench_live:eval("x + 1") end, loop_patch()],
+    [Floor, Sum, Loop | Times] = bench_live:medians(Others ++ Patches, ?FIRST_ROUNDS),
+    [LaterFloor, _, _ | LaterTimes] = bench_live:medians(Others ++ Patches, ?LATER_ROUNDS),
+    [
+        figure("the floor", Floor, "µs", none),
+        figure("evaluating x + 1", Sum / Floor, "floors", 1.5),
+        figure(">>, ten lines with a loop", Loop / Floor, "floors", 4)
+    ] ++
         patch_figures(Ways, Times, Floor) ++
         [figure("the slowest, after 1,000 patches with no pause", lists:max(LaterTimes) / LaterFloor, "floors", 1.5)].
 
@@ -48,6 +53,25 @@ patch(Name, Form, Side) ->
             'compile:source:' -> beamtalk:send(Owner, Form, [Selector, Source])
         end,
         true = beamtalk:send(Receiver, Selector, []) >= Round
+    end.
+
+loop_patch() ->
+    Actor = beamtalk:send(beamtalk:class('Small'), spawn, []),
+    fun(Round) ->
+        bench_live:eval([
+            "Small >> tally: items =>\n"
+            "  total := 0\n"
+            "  largest := 0\n"
+            "  items do: [:each |\n"
+            "    total := total + each\n"
+            "    each > largest ifTrue: [largest := each]\n"
+            "    self.count := self.count + 1\n"
+            "  ]\n"
+            "  total > 100 ifTrue: [^largest]\n"
+            "  total + ",
+            integer_to_list(Round)
+        ]),
+        Round = beamtalk:send(Actor, 'tally:', [[1, 2, 3]]) - 6
     end.
 
 method(Selector, Variable, N) ->

@@ -9,6 +9,7 @@
 with_loaded(none, Manifest, Use) ->
     {ok, Use(Manifest)};
 with_loaded(Forms, #{file := File, tier := Tier} = Manifest, Use) ->
+    beamtalk_beam:load_compiler(),
     beamtalk_code:with_loaded(Forms, fun(Named) -> beamtalk_beam:from_core(Named, File, Tier) end, fun(Module) ->
         logger:debug("Compiled ~ts into ~ts", [File, Module], #{domain => [beamtalk, compiler]}),
         Use(Manifest#{module := Module})

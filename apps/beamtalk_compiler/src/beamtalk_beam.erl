@@ -1,7 +1,7 @@
 %% @doc From Core Erlang to BEAM code, by OTP's compiler.
 -module(beamtalk_beam).
 
--export([from_core/3]).
+-export([from_core/3, load_compiler/0]).
 -export_type([tier/0]).
 
 %% The compiler chooses it. A draft is made in about half the time, means the same, and runs slower.
@@ -25,6 +25,20 @@
     no_ssa_opt_tuple_size, no_ssa_opt_type_continue, no_ssa_opt_type_finish, no_ssa_opt_type_start,
     no_ssa_opt_unfold_literals, no_ssa_opt_update_tuple
 ]).
+
+%% The large modules of OTP's compiler that Core Erlang never comes to.
+-define(UNUSED, [
+    beam_digraph, beam_disasm, beam_doc, beam_listing, beam_ssa_check, beam_ssa_lint, beam_ssa_pp, cerl_inline, core_parse,
+    core_pp, core_scan, rec_env, sys_core_fold_lists, sys_core_inline, sys_coverage, v3_core, v3_kernel_pp
+]).
+
+%% @doc Loads OTP's compiler on all cores, which the first compile would do module by module.
+-spec load_compiler() -> ok.
+load_compiler() ->
+    case erlang:module_loaded(beam_asm) orelse application:get_key(compiler, modules) of
+        {ok, Modules} -> _ = code:ensure_modules_loaded(Modules -- ?UNUSED), ok;
+        _ -> ok
+    end.
 
 -spec from_core(cerl:c_module() | none, File :: binary(), tier()) ->
     {ok, binary() | none} | {error, beamtalk_diagnostic:t()}.

@@ -5,7 +5,11 @@
 -export([start/2, stop/1]).
 
 -spec start(application:start_type(), term()) -> {ok, pid()}.
-start(_Type, _Arguments) -> {ok, _} = beamtalk_runtime_sup:start_link().
+start(_Type, _Arguments) ->
+    %% Together they load in the time that the third which starting needs would take one by one.
+    {ok, Modules} = application:get_key(beamtalk_runtime, modules),
+    _ = code:ensure_modules_loaded(Modules),
+    {ok, _} = beamtalk_runtime_sup:start_link().
 
 -spec stop(term()) -> ok.
 stop(_State) -> ok.

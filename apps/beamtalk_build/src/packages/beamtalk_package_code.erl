@@ -77,8 +77,9 @@ is_compiled_from(Beam, Source) ->
 %% @doc Loads the modules that are not running, and those whose running code differs from what was built.
 -spec load([module()]) -> ok.
 load(Modules) ->
-    _ = code:ensure_modules_loaded(Modules),
-    lists:foreach(fun reload/1, [Module || Module <- Modules, code:module_status(Module) =:= modified]).
+    {Running, Others} = lists:partition(fun erlang:module_loaded/1, Modules),
+    _ = code:ensure_modules_loaded(Others),
+    lists:foreach(fun reload/1, [Module || Module <- Running, code:module_status(Module) =:= modified]).
 
 reload(Module) ->
     case code:soft_purge(Module) andalso code:load_file(Module) of

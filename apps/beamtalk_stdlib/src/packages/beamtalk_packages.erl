@@ -65,7 +65,8 @@ install(Indexes) ->
     Manifests = lists:append([Own || {_, Own} <- Decoded]),
     [forget_if_rebuilt(Module) || #{module := Module} <- Manifests],
     %% Once loaded, the code is safe from a later build, which replaces or deletes beams.
-    _ = code:ensure_modules_loaded([Module || #{module := Module, path := _} <- Manifests]),
+    Programs = [Manifest || #{path := _} = Manifest <- Manifests],
+    _ = code:ensure_modules_loaded([M || #{module := M} <- Programs] ++ beamtalk_preload:library_modules(Programs)),
     case beamtalk_workspace_api:define(Manifests) of
         ok -> remember(Decoded);
         {error, _} = Error -> Error
