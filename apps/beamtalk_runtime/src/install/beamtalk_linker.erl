@@ -15,8 +15,6 @@
 
 %% A module that is changed twice in this many milliseconds stays unlinked for as long, since more is likely to come.
 -define(SETTLE, 100).
-%% Purges visit every process, so they wait this many milliseconds for the program that has just got hot.
--define(PURGE_DELAY, 100).
 %% A module is linked along with a hot one if it has had this many slow sends, and one for each site that it has.
 -define(WORTH_LINKING, 10).
 -define(FACTS, beamtalk_fact_cache).
@@ -104,7 +102,7 @@ handle_call({is_linked, Selector}, _From, #state{links = Links} = State) ->
 -spec handle_cast({hot, module(), beamtalk_link:site(), pos_integer()}, #state{}) -> {noreply, #state{}}.
 handle_cast({hot, Module, Site, Count}, #state{job = none, is_changing = false} = State) ->
     case is_worth_linking(Module, [{Site, Count}], State) of
-        true -> {noreply, begin_job(State)};
+        true -> {noreply, begin_job(Module, State)};
         false -> {noreply, State}
     end;
 %% A site that stays hot says so again.
@@ -124,22 +122,27 @@ handle_info(_Other, State) ->
 %%% Linking
 
 %% A job hands over its result by exiting. It goes before the processes that it is to speed up.
--dialyzer({no_return, begin_job/1}).
-begin_job(State) ->
-    {Pid, _} = spawn_opt(fun() -> job(State) end, [monitor, {priority, high}, {min_heap_size, 30000}]),
+-dialyzer({no_return, begin_job/2}).
+begin_job(Hot, State) ->
+    {Pid, _} = spawn_opt(fun() -> job(Hot, State) end, [monitor, {priority, high}, {min_heap_size, 30000}]),
     State#state{job = {Pid, []}}.
 
-%% Loading many modules at once costs little more than loading one.
--spec job(#state{}) -> no_return().
-job(#state{unlinked = Model} = State) ->
-    Warm = maps:to_list(beamtalk_link_counts:warm()),
-    exit({linked, [prepare(Module, Counts, Model) || {Module, Counts} <- Warm, is_worth_linking(Module, Counts, State)]}).
+%% Loading many modules at once costs little more than loading one, unless they have to be purged first.
+-spec job(module(), #state{}) -> no_return().
+job(Hot, #state{unlinked = Model} = State) ->
+    purge(Hot),
+    Made = [
+        prepare(Module, Counts, Model)
+     || {Module, Counts} <- maps:to_list(beamtalk_link_counts:warm()),
+        not erlang:check_old_code(Module),
+        is_worth_linking(Module, Counts, State)
+    ],
+    exit({linked, Made}).
 
 prepare(Module, Counts, Model) ->
     {Sites, _} = lists:unzip(Counts),
     {Functions, Holds} = beamtalk_link_code:functions(Module, Sites),
     Prepared = prepare_loading(Module, beamtalk_link_beam:assemble(Module, Functions, Model)),
-    purge(Module),
     Bases = maps:from_keys(lists:flatmap(fun rests_on/1, Sites), true),
     {Module, Prepared, #link{sites = maps:from_keys(Sites, true), bases = Bases, holds = Holds}}.
 
@@ -202,7 +205,7 @@ replace(Replacements, #state{links = Links} = State) ->
     ok = erlang:finish_loading(Prepared),
     %% A process in the code just replaced has yet to jump, so what that code jumps to is held until it is purged.
     Held = [Holds || #link{holds = Holds} <- maps:values(maps:with(Modules, Links))],
-    _ = spawn(fun() -> receive after ?PURGE_DELAY -> {lists:foreach(fun purge/1, Modules), Held} end end),
+    _ = spawn(fun() -> {lists:foreach(fun purge/1, Modules), Held} end),
     Linked = maps:from_list([{Module, Link} || {Module, _, #link{} = Link} <- Replacements]),
     State#state{links = maps:merge(maps:without(Modules, Links), Linked)}.
 
