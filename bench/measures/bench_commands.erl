@@ -36,7 +36,7 @@ programs(Folder) ->
     [
         figure("eval '1 + 2', against erl", Eval / Erl, "times", 2.5),
         figure("a build with nothing to do, against erl", Idle / Erl, "times", 2.5),
-        figure("building the programs and their twins, against erlc on the twins", Build / Erlc, "times", 3),
+        figure("building the programs and their twins, against erlc on the twins", Build / Erlc, "times", 1.5),
         figure("fmt --check on the programs, against check", Format / Check, "times", 1)
     ].
 

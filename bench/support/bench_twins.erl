@@ -1,18 +1,53 @@
 %% @doc Timing a program against its twin in hand-written Erlang.
 -module(bench_twins).
 
--export([copy/2, time/1, best_times/2, geometric_mean/1, figure/3]).
+-export([with_suites/1, with_suite/2, start_peer/1, ratio/2, time/1, best_times/2, geometric_mean/1, figure/3]).
 
+-type suite() :: #{folder := string(), programs := [program()]}.
+-type program() :: #{class := atom(), twin := module(), size := pos_integer()}.
 -type job() :: {program, Class :: atom(), Size :: pos_integer()} | {twin, module(), Size :: pos_integer()}.
 -type timed() :: {Microseconds :: non_neg_integer(), Checksum :: term()}.
 
-%% @doc Copies a package, so that building it leaves nothing behind.
--spec copy(string(), string()) -> ok.
+%% @doc The results of `Measure' for `bench/programs' and for `bench/ordinary'.
+-spec with_suites(fun((suite()) -> Result)) -> [Result].
+with_suites(Measure) -> [with_suite(Name, Measure) || Name <- [programs, ordinary]].
+
+%% @doc The suite is built and loaded, from a copy so that nothing is left behind.
+-spec with_suite(programs | ordinary, fun((suite()) -> Result)) -> Result.
+with_suite(Name, Measure) ->
+    beamtalk_build_files:with_temporary(fun(Folder) ->
+        copy(filename:join("bench", Name), Folder),
+        {ok, _} = beamtalk:load(Folder),
+        Programs = [
+            #{class => beamtalk_class:name(Class), twin => Twin, size => lists:last(Sizes)}
+         || [Class, Twin, Sizes] <- bench_live:eval([driver(Name), " new programs"])
+        ],
+        Measure(#{folder => Folder, programs => Programs})
+    end).
+
+driver(programs) -> "Bench";
+driver(ordinary) -> "OpenBench".
+
 copy(Package, Copy) ->
     Write = fun(File) ->
         beamtalk_build_files:write(filename:join(Copy, File), beamtalk_build_files:read(filename:join(Package, File)))
     end,
     lists:foreach(Write, ["beamtalk.toml" | filelib:wildcard("{src,native}/*", Package)]).
+
+%% @doc A new VM that has loaded the package, and run none of it.
+-spec start_peer(string()) -> pid().
+start_peer(Package) ->
+    Path = [Folder || Folder <- code:get_path(), not lists:prefix(code:lib_dir(), Folder)],
+    {ok, Peer, _} = peer:start_link(#{connection => standard_io, args => ["+fnu", "-pa" | Path]}),
+    {ok, _} = peer:call(Peer, application, ensure_all_started, [beamtalk], infinity),
+    {ok, _} = peer:call(Peer, beamtalk, load, [Package], infinity),
+    Peer.
+
+%% @doc The program's best time against its twin's.
+-spec ratio(program(), Rounds :: pos_integer()) -> float().
+ratio(#{class := Class, twin := Twin, size := Size}, Rounds) ->
+    [Theirs, Ours] = best_times(fun() -> [time({twin, Twin, Size}), time({program, Class, Size})] end, Rounds),
+    Ours / Theirs.
 
 %% @doc In a new process, so that every run starts with the same heap.
 -spec time(job()) -> timed().
@@ -38,5 +73,5 @@ best_times(Round, Count) ->
 -spec geometric_mean([{term(), number()}]) -> float().
 geometric_mean(Ratios) -> math:exp(lists:sum([math:log(Ratio) || {_, Ratio} <- Ratios]) / length(Ratios)).
 
--spec figure(unicode:chardata(), number(), number()) -> bench_runner:figure().
+-spec figure(unicode:chardata(), number(), number() | none) -> bench_runner:figure().
 figure(Name, Value, Target) -> #{name => Name, value => Value, unit => "times", target => Target}.
