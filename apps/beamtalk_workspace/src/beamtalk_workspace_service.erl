@@ -3,6 +3,7 @@
 -behaviour(beamtalk_workspace_api).
 
 -export([define/1, put_method/3, compile/5, remove_method/3, remove_class/1, reload/1, update_files/2]).
+-export([evaluate/2]).
 
 -spec define([map()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
@@ -30,3 +31,12 @@ reload(Class) -> beamtalk_source_loader:reload(Class).
 
 -spec update_files([binary()], [binary()]) -> beamtalk_workspace_api:update().
 update_files(Changed, Deleted) -> beamtalk_source_loader:update_files(Changed, Deleted).
+
+-spec evaluate(binary(), term()) -> term().
+evaluate(Source, Self) ->
+    Text = <<"[:self | ", Source/binary, "\n]">>,
+    beamtalk_live_compiler:with_code(Text, beamtalk_typed_input:options(Text), fun(Manifest) ->
+        #{module := Module, statements := {function, Function}} = Manifest,
+        {Block, _Variables} = Module:Function(#{}),
+        Block(Self)
+    end).

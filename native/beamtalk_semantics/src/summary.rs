@@ -23,6 +23,10 @@ pub struct Summary<'a> {
     pub reads: Vec<&'a Name>,
     pub writes: Vec<&'a Name>,
     pub self_sends: Vec<&'a str>,
+    /// The module, the function and the message of each call to Erlang.
+    pub erlang_calls: Vec<(String, String, &'a Message)>,
+    /// Each send whose first argument is a send to a class by name, with that class.
+    pub given_instances: Vec<(&'a Name, &'a ClassRef)>,
 }
 
 impl<'a> Summary<'a> {
@@ -58,6 +62,14 @@ impl<'a> Summary<'a> {
         let Some(send) = analysis.send(message) else { return };
         if !matches!(send.kind, SendKind::NamesModule | SendKind::ErlangCall { .. }) {
             self.sends.push(&message.selector);
+        }
+        if let SendKind::ErlangCall { module, function } = send.kind {
+            self.erlang_calls.push((module.into(), function.into(), message));
+        }
+        if let Some(ExprKind::Send(receiver, _)) = message.arguments.first().map(|first| &first.unparenthesised().kind)
+            && let ExprKind::ClassRef(class) = &receiver.kind
+        {
+            self.given_instances.push((&message.selector, class));
         }
         if send.is_self_send() {
             self.self_sends.push(&message.selector.text);

@@ -7,7 +7,7 @@
 
 -export([sync_send/3, sync_send/4, cast_send/3, restore_propagated_ctx/1]).
 -export([send/4, call/4, cast/3, delegate/3, within/3, perform_locally/3, default_timeout/1]).
--export([ask_for/2, field_names/1, field_at/2, field_at_put/3]).
+-export([ask_for/2, peek/2, field_names/1, field_at/2, field_at_put/3]).
 -export([is_actor/1, pid/1, live_pid/2, current/0, print_string/1]).
 -export([start/2, link_spawned/1]).
 -export_type([actor/0, from/0]).
@@ -36,7 +36,7 @@ sync_send(Actor, Selector, Args, Timeout) ->
     send(Actor, Selector, Args, Timeout).
 
 -spec cast_send(pid() | actor(), atom(), [term()]) -> ok.
-cast_send(Pid, Selector, Args) when is_pid(Pid) -> gen_server:cast(Pid, {cast, Selector, Args, #{}});
+cast_send(Pid, Selector, Args) when is_pid(Pid) -> gen_server:cast(Pid, {cast, Selector, Args, beamtalk_trace_context:attach(#{})});
 cast_send(Actor, Selector, Args) -> cast(Actor, Selector, Args).
 
 %% @doc Joins the chain of calls that a request belongs to, so that a call back along it fails at once.
@@ -106,6 +106,9 @@ default_timeout(_Actor) -> ?ACTOR_TIMEOUT.
 request(#beamtalk_object{class = Class, address = Address} = Receiver, Pid, Selector, Request, Timeout) ->
     case beamtalk_call:request(Pid, Request, Timeout) of
         absent when Address =:= class -> request(Receiver, process(Receiver), Selector, Request, Timeout);
+        timeout ->
+            beamtalk_actor_trace:timed_out(Receiver, Selector, Timeout),
+            beamtalk_reply:value(timeout, Class, Selector, Timeout);
         Outcome -> beamtalk_reply:value(Outcome, Class, Selector, Timeout)
     end.
 
@@ -178,6 +181,25 @@ ask_for(#beamtalk_object{class = Class, address = Address} = Owner, Name) ->
         Gone when (Gone =:= absent orelse Gone =:= down), Address =:= class -> ask_for(Owner, Name);
         Gone when Gone =:= absent; Gone =:= down -> ended;
         Answer -> {ok, beamtalk_reply:value(Answer, Class, Name, Timeout)}
+    end.
+
+%% @doc A copy of the fields, for which no method runs.
+-spec peek(actor(), timeout()) -> {ok, map()} | unavailable.
+peek(Actor, Timeout) ->
+    Fields = fun() -> maps:remove(?TAG, beamtalk_state:published()) end,
+    Pid = pid(Actor),
+    case is_pid(Pid) andalso beamtalk_actor_lifecycle:is_alive(Pid) andalso Actor#beamtalk_object{address = Pid} of
+        false -> unavailable;
+        ?NATIVE_ACTOR(_, _) -> {ok, #{}};
+        _ when Pid =:= self() -> {ok, beamtalk_state:with_owner(current(), Fields)};
+        _ -> peek_elsewhere(Pid, Fields, Timeout)
+    end.
+
+peek_elsewhere(Pid, Fields, Timeout) ->
+    case beamtalk_call:can_visit(Pid) orelse beamtalk_call:request(Pid, {apply, inspect, Fields}, Timeout) of
+        true -> {ok, beamtalk_call:visit(Pid, fun() -> beamtalk_state:with_owner(current(), Fields) end)};
+        {reply, {ok, _} = Copied} -> Copied;
+        _ -> unavailable
     end.
 
 -spec field_names(actor()) -> [term()].

@@ -61,7 +61,13 @@ ask_to_stop(beamtalk_native_actor, Pid, Timeout) ->
     end.
 
 -spec kill(actor()) -> ok.
-kill(Actor) -> kill_process(beamtalk_actor:live_pid(Actor, kill)).
+kill(#beamtalk_object{class = Class} = Actor) ->
+    Pid = beamtalk_actor:live_pid(Actor, kill),
+    case is_alive(Pid) of
+        true -> beamtalk_actor_trace:lived({Pid, Class}, kill, ok);
+        false -> ok
+    end,
+    kill_process(Pid).
 
 kill_process(Pid) ->
     Monitor = erlang:monitor(process, Pid),

@@ -124,10 +124,10 @@ handle_info(Message, State) ->
 terminate(Reason, State) ->
     case beamtalk_actors:current() of
         #beamtalk_object{class = Class, address = Pid} = Self ->
-            Context = beamtalk_call:context(),
-            Request = {send, 'terminate:', [Reason], default, Context},
+            Request = {terminate, Reason, beamtalk_call:context()},
             {Reply, _} = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
             beamtalk_message:log_failure(Self, 'terminate:', Reply),
+            beamtalk_actor_trace:lived({Pid, Class}, stop, outcome(why(Reason))),
             beamtalk_system_events:publish('ActorStopped', #{actorClass => Class, pid => Pid, reason => why(Reason)});
         none ->
             ok
@@ -157,6 +157,9 @@ receive_raw(Message, State) ->
             beamtalk_message:warn(Class, "~ts is not a Server, and dropped the message ~0tP", [Class, Message, 20]),
             State
     end.
+
+outcome(crashed) -> error;
+outcome(_Orderly) -> ok.
 
 why(normal) -> normal;
 why(shutdown) -> shutdown;

@@ -34,6 +34,7 @@ start(Class, Given, #{selector := Selector} = Options) ->
     end.
 
 announce(Class, Pid) ->
+    beamtalk_actor_trace:lived({Pid, Class}, start, ok),
     beamtalk_system_events:publish('ActorSpawned', #{actorClass => Class, pid => Pid}),
     ?ACTOR(Class, Pid).
 

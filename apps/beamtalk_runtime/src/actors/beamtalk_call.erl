@@ -6,7 +6,7 @@
 -module(beamtalk_call).
 
 -export([request/3, remaining/1, with_limit/3, limit/2, adopt/1, context/0, leave/0]).
--export([callers/0, is_awaited/0, is_waiting/1, can_visit/1, is_visitor/1, visit/2, helpers_context/0]).
+-export([callers/0, is_awaited/0, is_late/0, is_waiting/1, can_visit/1, is_visitor/1, visit/2, helpers_context/0]).
 -export([attempt/1, result/1, raise/3]).
 -export_type([answer/0, context/0, outcome/0]).
 
@@ -48,7 +48,7 @@ request(Pid, Request, Timeout) ->
             Alias = monitor(process, Pid, [{alias, demonitor}]),
             Deadline = deadline(Timeout),
             Waiter = waiter(call, Alias, Pid, Deadline),
-            Message = erlang:append_element(Request, #{?CHAIN => beamtalk_chain:add(Waiter, Chain)}),
+            Message = erlang:append_element(Request, context(beamtalk_chain:add(Waiter, Chain))),
             Pid ! {'$gen_call', {self(), [alias | Alias]}, Message},
             finish(Alias, await(Alias, Timeout, Deadline))
     end.
@@ -125,24 +125,27 @@ limits() ->
 
 %% @doc Joins the chain of a request. A context that Erlang code made up has none.
 -spec adopt(context()) -> ok.
-adopt(#{?CHAIN := [#waiter{} | _] = Chain}) ->
+adopt(#{?CHAIN := [#waiter{} | _] = Chain} = Context) ->
     put(?CHAIN, Chain),
-    ok;
-adopt(#{}) ->
-    leave().
+    beamtalk_trace_context:adopt(Context);
+adopt(#{} = Context) ->
+    erase(?CHAIN),
+    beamtalk_trace_context:adopt(Context).
 
 -spec context() -> context().
-context() -> #{?CHAIN => chain()}.
+context() -> context(chain()).
 
 %% @doc For the processes that work for this one while the library waits for them. They can read fields of its callers,
 %% but nothing is waiting for them as a caller does.
 -spec helpers_context() -> context().
-helpers_context() -> #{?CHAIN => beamtalk_chain:add(waiter(helpers, make_ref(), self(), infinity), chain())}.
+helpers_context() -> context(beamtalk_chain:add(waiter(helpers, make_ref(), self(), infinity), chain())).
+
+context(Chain) -> beamtalk_trace_context:attach(#{?CHAIN => Chain}).
 
 -spec leave() -> ok.
 leave() ->
     erase(?CHAIN),
-    ok.
+    beamtalk_trace_context:clear().
 
 chain() ->
     case get(?CHAIN) of
@@ -157,6 +160,14 @@ callers() -> [Pid || #waiter{pid = Pid} <- beamtalk_chain:to_list(chain())].
 %% @doc False once the nearest caller has given up.
 -spec is_awaited() -> boolean().
 is_awaited() -> chain() =:= [] orelse is_open(hd(chain())).
+
+%% @doc Whether the nearest caller's time is up.
+-spec is_late() -> boolean().
+is_late() ->
+    case chain() of
+        [#waiter{deadline = Deadline} | _] -> remaining(Deadline) =:= 0;
+        [] -> false
+    end.
 
 %% @doc Whether `Home' is blocked until this process is done: its call, and every one since, is still open.
 -spec is_waiting(beamtalk_role:home()) -> boolean().

@@ -11,22 +11,25 @@
 %% @doc The reply to a `gen_server' request, and the new state. Never raises.
 -spec call(term(), receiver(), state()) -> {Reply :: term(), state()}.
 call({send, Selector, Args, From, Context}, Self, State) when is_map(Context), is_atom(Selector), is_list(Args) ->
-    in_chain(Context, Self, Selector, Args, From, State);
+    in_chain({sync, Context}, Self, Selector, Args, From, State);
+call({terminate, Reason, Context}, Self, State) when is_map(Context) ->
+    in_chain({internal, Context}, Self, 'terminate:', [Reason], default, State);
 call({apply, Selector, Fun, Context}, Self, State) when is_map(Context), is_atom(Selector), is_function(Fun, 0) ->
-    in_chain(Context, Self, Selector, Fun, default, State);
+    in_chain({internal, Context}, Self, Selector, Fun, default, State);
 call({read, _Owner, Name, _Context}, Self, State) when is_atom(Name) ->
     {beamtalk_call:attempt(fun() -> beamtalk_object:field(State, Self, Name) end), State};
 call({Selector, Args}, Self, State) ->
     call({Selector, Args, #{}}, Self, State);
 call({Selector, Args, Context}, Self, State) when is_atom(Selector), length(Args) >= 0, is_map(Context) ->
-    in_chain(Context, Self, Selector, Args, default, State);
+    in_chain({sync, Context}, Self, Selector, Args, default, State);
 call(_Request, #beamtalk_object{class = Class}, State) ->
     Hint = <<"A call is {Selector, Args}: an atom and a list.">>,
     {{error, beamtalk_exception:wrap(beamtalk_error:new(dispatch_error, Class, undefined, Hint))}, State}.
 
-%% @doc The state after a `gen_server' cast. It starts a chain of its own, so its context is of no use.
+%% @doc The state after a `gen_server' cast. It starts a chain of its own, so of its context only Tracing's is used.
 -spec cast(term(), receiver(), state()) -> state().
 cast({cast, Selector, Args, Context}, Self, State) when is_atom(Selector), length(Args) >= 0, is_map(Context) ->
+    beamtalk_trace_context:adopt(Context),
     notify(Self, Selector, Args, State);
 cast({cast, Selector, Args}, Self, State) when is_atom(Selector), length(Args) >= 0 ->
     notify(Self, Selector, Args, State);
@@ -37,8 +40,11 @@ cast(Request, #beamtalk_object{class = Class}, State) ->
 %% @doc The state after a message whose answer nobody waits for.
 -spec notify(receiver(), atom(), [term()], state()) -> state().
 notify(Self, Selector, Args, State) ->
+    Began = beamtalk_actor_trace:began(),
     {Reply, NewState} = handle(Self, Selector, Args, default, State),
+    beamtalk_actor_trace:handled(Began, Self, Selector, cast, Reply),
     log_failure(Self, Selector, Reply),
+    beamtalk_trace_context:clear(),
     NewState.
 
 -spec log_failure(receiver(), atom(), Reply :: term()) -> ok.
@@ -54,9 +60,11 @@ log_failure(#beamtalk_object{class = Class}, Selector, {error, Exception}) ->
 -spec warn(Class :: atom(), io:format(), [term()]) -> ok.
 warn(Class, Format, Values) -> logger:warning(Format, Values, #{domain => [beamtalk, actor], beamtalk_class => Class}).
 
-in_chain(Context, Self, Selector, Work, From, State) ->
+in_chain({Mode, Context}, Self, Selector, Work, From, State) ->
     beamtalk_call:adopt(Context),
-    Handled = handle(Self, Selector, Work, From, State),
+    Began = beamtalk_actor_trace:began(),
+    {Reply, _} = Handled = handle(Self, Selector, Work, From, State),
+    beamtalk_actor_trace:handled(Began, Self, Selector, Mode, Reply),
     beamtalk_call:leave(),
     Handled.
 

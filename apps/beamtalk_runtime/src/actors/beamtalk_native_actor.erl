@@ -23,6 +23,7 @@ start(Class, Module, Config, #{selector := Selector} = Options) ->
         end
     of
         {ok, Pid} when is_pid(Pid) ->
+            beamtalk_actor_trace:lived({Pid, Class}, start, ok),
             introduce(reference(Class, Pid), Options);
         Refusal ->
             Hint = io_lib:format("~ts:start_link/1 answered ~ts", [Module, beamtalk_term_text:whole(Refusal)]),
@@ -78,8 +79,11 @@ run(#beamtalk_object{class = Class} = Actor, Selector, Args, From, Timeout) ->
 delegate(Actor, Selector, Args) ->
     delegate(Actor, Selector, Args, beamtalk_call:limit(Actor, beamtalk_actor:default_timeout(Actor))).
 
-delegate(?NATIVE_ACTOR(Class, Pid), Selector, Args, Timeout) ->
-    beamtalk_reply:value(beamtalk_call:request(Pid, {Selector, Args}, Timeout), Class, Selector, Timeout);
+delegate(?NATIVE_ACTOR(Class, Pid) = Actor, Selector, Args, Timeout) ->
+    Began = beamtalk_actor_trace:began(),
+    Answer = beamtalk_call:request(Pid, {Selector, Args}, Timeout),
+    beamtalk_actor_trace:called(Began, Actor, Selector, Answer),
+    beamtalk_reply:value(Answer, Class, Selector, Timeout);
 delegate(#beamtalk_object{class = Class}, Selector, _Args, _Timeout) ->
     Hint = <<"The method is `self delegate`, but native: is not inherited, so this class has no Erlang process.">>,
     beamtalk_error:raise(dispatch_error, Class, Selector, Hint).

@@ -33,7 +33,10 @@ from_manifest(#{module := Module, classes := Classes, protocols := Protocols} = 
         owner => Owner,
         classes => [class(maps:merge(Class, Source), Home) || Class <- AllClasses],
         aliases => [Alias#{package => Package, owner => Owner} || Alias <- maps:get(aliases, Manifest)],
-        extensions => [entry(Method#{owner => Owner}, extension, Home) || Method <- maps:get(extensions, Manifest)]
+        extensions => [
+            entry(Method#{owner => Owner, added_by => Package}, extension, Home)
+         || Method <- maps:get(extensions, Manifest)
+        ]
     }.
 
 %% @doc A method made at run time brings its own fun, under `code'.
@@ -79,6 +82,8 @@ blank_method(Class, Side, Selector) ->
         inlined => false,
         sends => [],
         references => [],
+        erlang_calls => [],
+        given_instances => [],
         reads => [],
         writes => [],
         conduct => #{writes => [], self_sends => []},

@@ -5,7 +5,7 @@
 
 -export([register/1, is_registered/0, require/0]).
 -export([define/1, put_method/3]).
--export([compile/5, remove_method/3, remove_class/1, reload/1, update_files/2]).
+-export([compile/5, remove_method/3, remove_class/1, reload/1, update_files/2, evaluate/2]).
 -export_type([update/0]).
 
 -type side() :: beamtalk_class:side().
@@ -19,6 +19,7 @@
 -callback compile(atom(), side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
 -callback remove_method(atom(), side(), Selector :: atom()) -> ok.
 -callback remove_class(atom()) -> ok.
+-callback evaluate(Source :: binary(), Self :: term()) -> term().
 -callback reload(atom()) -> ok.
 -callback update_files(Changed :: [binary()], Deleted :: [binary()]) -> update().
 
@@ -77,3 +78,7 @@ reload(Class) -> (require()):reload(Class).
 
 -spec update_files(Changed :: [binary()], Deleted :: [binary()]) -> update().
 update_files(Changed, Deleted) -> (require()):update_files(Changed, Deleted).
+
+%% @doc The value of statements in which `self' is that object.
+-spec evaluate(Source :: binary(), Self :: term()) -> term().
+evaluate(Source, Self) -> (require()):evaluate(Source, Self).

@@ -67,6 +67,9 @@
     inlined := boolean(),
     sends := sites(),
     references := sites(),
+    erlang_calls := [{mfa(), Line :: pos_integer()}],
+    %% Sends whose first argument is written as a send to a class.
+    given_instances := [{{Selector :: atom(), Class :: atom()}, Line :: pos_integer()}],
     reads := sites(),
     writes := sites(),
     conduct := #{writes := [atom()], self_sends := [atom()]},

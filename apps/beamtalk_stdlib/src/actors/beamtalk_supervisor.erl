@@ -7,11 +7,12 @@
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export([child_spec/1, start_link/1]).
--export([supervise/1, start_nested/1, current/1, stop_if_running/1, handle/2, explain/1]).
+-export([supervise/1, start_nested/1, current/1, stop_if_running/1, handle/2, class_at/1, explain/1]).
 -export([init/1]).
 -export_type([handle/0]).
 
 -define(STOP_TIMEOUT, 5000).
+-define(STRATEGIES, [{oneForOne, one_for_one}, {oneForAll, one_for_all}, {restForOne, rest_for_one}]).
 
 -type handle() :: #beamtalk_supervisor{}.
 -type plan() :: {supervisor:sup_flags(), [supervisor:child_spec()]}.
@@ -79,7 +80,21 @@ stop_if_running(Class) ->
 handle(Class, Pid) -> #beamtalk_supervisor{class = Class, pid = Pid}.
 
 -spec init({atom(), plan()}) -> {ok, plan()}.
-init({_Class, Plan}) -> {ok, Plan}.
+init({Class, {Flags, _Children} = Plan}) ->
+    put(?MODULE, {Class, Flags}),
+    {ok, Plan}.
+
+%% @doc The class of a process that is one of these supervisors, and the settings with which it was started.
+-spec class_at(pid()) -> {ok, Class :: atom(), #{strategy := atom(), intensity := map()}} | none.
+class_at(Pid) ->
+    case beamtalk_otp_process:supervisor_module(Pid) =:= {ok, ?MODULE} andalso process_info(Pid, dictionary) of
+        {dictionary, Entries} ->
+            {Class, #{strategy := Strategy, intensity := Restarts, period := Window}} = proplists:get_value(?MODULE, Entries),
+            {Name, _} = lists:keyfind(Strategy, 2, [{simpleOneForOne, simple_one_for_one} | ?STRATEGIES]),
+            {ok, Class, #{strategy => Name, intensity => #{maxRestarts => Restarts, window => Window}}};
+        _ ->
+            none
+    end.
 
 %% The plan is made in the caller, which may be the very process that the class's methods need.
 start(Class, Launch) ->
@@ -104,10 +119,11 @@ plan(Class) ->
             beamtalk_error:raise_type_error(Class, supervise, <<"It is neither a Supervisor nor a DynamicSupervisor.">>)
     end.
 
-strategy(_Class, oneForOne) -> one_for_one;
-strategy(_Class, oneForAll) -> one_for_all;
-strategy(_Class, restForOne) -> rest_for_one;
-strategy(Class, _) -> beamtalk_error:raise_type_error(Class, strategy, "Use #oneForOne, #oneForAll or #restForOne.").
+strategy(Class, Name) ->
+    case lists:keyfind(Name, 1, ?STRATEGIES) of
+        {_, Strategy} -> Strategy;
+        false -> beamtalk_error:raise_type_error(Class, strategy, "Use #oneForOne, #oneForAll or #restForOne.")
+    end.
 
 initialize(#beamtalk_supervisor{class = Class} = Handle) -> beamtalk_dispatch:send(beamtalk_class:object(Class), 'initialize:', [Handle]).
 

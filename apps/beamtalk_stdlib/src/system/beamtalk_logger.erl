@@ -3,12 +3,6 @@
 
 -export([log/4, show_by_default/1]).
 
-%% The logger gives these a meaning and a type, or else the JSON form of an event does.
--define(RESERVED, [
-    time, pid, gl, mfa, file, line, domain, report_cb, error_logger, logger_formatter, level, msg,
-    beamtalk_class, beamtalk_selector
-]).
-
 %% @doc Whether OTP's default handler shows Beamtalk's events. With the filters that OTP gives it, it drops every domain
 %% but OTP's own. Any other filters are the host's choice, and stay as they are.
 -spec show_by_default(boolean()) -> ok.
@@ -27,21 +21,8 @@ show_by_default(false) ->
 log(Level, Text, Metadata, Selector) ->
     beamtalk_argument:check(string, Text, {'Logger', Selector}),
     beamtalk_argument:check(dictionary, Metadata, {'Logger', Selector}),
-    _ = logger:allow(Level, ?MODULE) andalso logger:log(Level, Text, maps:merge(apart(Metadata), origin())),
+    _ = logger:allow(Level, ?MODULE) andalso logger:log(Level, Text, maps:merge(beamtalk_log_metadata:apart(Metadata), origin())),
     nil.
-
-apart(Metadata) ->
-    Taken = maps:with(?RESERVED ++ lists:map(fun atom_to_binary/1, ?RESERVED), Metadata),
-    maps:fold(fun put_renamed/3, maps:without(maps:keys(Taken), Metadata), Taken).
-
-put_renamed(Key, Value, Metadata) ->
-    case renamed(Key) of
-        New when is_map_key(New, Metadata) -> put_renamed(New, Value, Metadata);
-        New -> Metadata#{New => Value}
-    end.
-
-renamed(Key) when is_atom(Key) -> binary_to_atom(renamed(atom_to_binary(Key)));
-renamed(Key) -> <<"user_", Key/binary>>.
 
 %% A send to another object is never a tail call, so the sender's frame is on the stack.
 origin() ->

@@ -62,15 +62,25 @@ pub fn built_method(unit: &Unit, analysis: &Analysis, built: &BuiltMethod) -> Co
 }
 
 fn contents(unit: &Unit, excerpt: Excerpt, span: Span, summary: &Summary) -> Entries {
-    let site = |name: &str, at: Span| {
+    let site_of = |what: Constant, at: Span| {
         let line = unit.lines.line(at.start) + 1 - unit.lines.line(span.start);
-        Constant::Tuple(vec![Constant::atom(name), Constant::integer(line)])
+        Constant::Tuple(vec![what, Constant::integer(line)])
     };
+    let site = |name: &str, at: Span| site_of(Constant::atom(name), at);
+    let erlang_calls = summary.erlang_calls.iter().map(|(module, function, message)| {
+        let callee = vec![Constant::atom(module), Constant::atom(function), Constant::integer(message.arguments.len())];
+        site_of(Constant::Tuple(callee), message.selector.span)
+    });
+    let given_instances = summary.given_instances.iter().map(|(selector, class)| {
+        site_of(Constant::tagged(&selector.text, Constant::atom(&class.written())), selector.span)
+    });
     let sites = |names: &[&Name]| Constant::list(names.iter().map(|name| site(&name.text, name.span)));
     vec![
         ("source", Constant::Binary(excerpt.text)),
         ("sends", sites(&summary.sends)),
         ("references", Constant::list(summary.references.iter().map(|class| site(&class.written(), class.span())))),
+        ("erlang_calls", Constant::list(erlang_calls)),
+        ("given_instances", Constant::list(given_instances)),
         ("reads", sites(&summary.reads)),
         ("writes", sites(&summary.writes)),
         ("conduct", interface::conduct(&summary.conduct())),
