@@ -23,7 +23,7 @@
 %% A row is `{{Class, {variable, Name}}, Value}', or `{{Class, due}, Names}' while a copy is put off.
 -spec create_table() -> ok.
 create_table() ->
-    ?MODULE = ets:new(?MODULE, [named_table, public, ordered_set, {write_concurrency, true}]),
+    ?MODULE = ets:new(?MODULE, [named_table, public, ordered_set]),
     ok.
 
 -spec exists(Class :: atom()) -> boolean().

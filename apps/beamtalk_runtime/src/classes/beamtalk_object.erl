@@ -4,7 +4,7 @@
 -include("beamtalk_terms.hrl").
 
 -export([shape/1, class_name/1, class_of/1, name_in_errors/1, is_instance/2, is_text/1]).
--export([field/2, field/3, missing_field/2, defaults/1, default/1]).
+-export([field/2, field/3, missing_field/2, defaults/1, default/1, work_out_default/1]).
 -export_type([shape/0]).
 
 %% How a term is made, and the key at which a lookup for it starts.
@@ -46,6 +46,8 @@ class_name(Term) -> element(2, shape(Term)).
 
 %% @doc Every metaclass is its own class.
 -spec class_of(term()) -> beamtalk_class:object().
+class_of(#{?TAG := Class}) when is_atom(Class) ->
+    beamtalk_class:object(Class);
 class_of(Term) ->
     case shape(Term) of
         {class, _} -> beamtalk_class:object(beamtalk_class:name(Term), class);
@@ -62,7 +64,8 @@ name_in_errors(Term) ->
 
 %% @doc Whether the term's class is that one or below it.
 -spec is_instance(term(), beamtalk_class_table:key()) -> boolean().
-is_instance(Term, Class) -> beamtalk_class:is_kind_of(class_name(Term), Class).
+is_instance(#{?TAG := Own}, Class) when is_atom(Own) -> beamtalk_hierarchy:is_kind_of(Own, Class);
+is_instance(Term, Class) -> beamtalk_hierarchy:is_kind_of(class_name(Term), Class).
 
 %%% Fields
 
@@ -117,7 +120,12 @@ default(#{default := {value, Value}}) ->
 default(#{code := {Module, Function, _Hold}}) ->
     Module:Function();
 default(#{class := Class, name := Name}) ->
+    beamtalk_fact_cache:run(default, {Class, Name}, fun ?MODULE:work_out_default/1).
+
+-spec work_out_default({Class :: atom(), Field :: atom()}) -> beamtalk_fact_cache:action().
+work_out_default({Class, Name}) ->
     case [Field || #{name := Own} = Field <- beamtalk_class_table:variables(Class, instance), Own =:= Name] of
-        [Field] -> default(Field);
-        [] -> nil
+        [#{code := Code}] -> Code;
+        [#{default := {value, _} = Constant}] -> Constant;
+        [] -> {value, nil}
     end.

@@ -11,6 +11,7 @@
 
 %% A larger answer is worked out each time.
 -define(MAX_LITERAL_BYTES, 8192).
+-define(HOOK, 'doesNotUnderstand:args:').
 -define(RECEIVER, {x, 0}).
 
 %% The registers are the receiver, the arguments, any state and any start of the lookup. Those from `arity' on are spare.
@@ -19,31 +20,44 @@
 %% @doc Also answers what keeps the modules that the code jumps to from being reused.
 -spec functions(module(), [beamtalk_link:site()]) -> {[beamtalk_link_beam:function_code()], [beamtalk_code:hold()]}.
 functions(Module, Sites) ->
-    Linked = [site(Site) || Site <- Sites, beamtalk_link_beam:can_hold(Site)],
+    Linked = lists:flatmap(fun linked/1, Sites),
     Misses = [{Function, [[miss(Module, Function)]], []} || Function <- lists:usort([F || {F, _, _} <- Linked])],
     Paths = [{Function, Path} || {Function, Own, _} <- Linked ++ Misses ++ fixed(Module), Path <- Own],
     ByFunction = maps:groups_from_list(fun({Function, _}) -> Function end, fun({_, Path}) -> Path end, Paths),
     {beamtalk_link_tree:functions(Module, ByFunction), [Hold || {_, _, Holds} <- Linked, Hold <- Holds]}.
 
+%% Erlang code may have made a call with any terms. It is left to the slow way, which tells the caller what is wrong.
+linked(Site) ->
+    try
+        [site(Site) || beamtalk_link_beam:can_hold(Site)]
+    catch
+        error:_ -> []
+    end.
+
 fixed(Module) ->
     Info = fun(Arity) -> tail_call(Arity, erlang, get_module_info, [{term, Module} | registers(Arity)]) end,
     Undefined =
         case Module of
-            beamtalk_fact_cache -> {{find, 3}, [[miss(Module, {find, 3})]], []};
-            _ -> {{'$handle_undefined_function', 2}, [[tail_call(2, beamtalk_link, miss, registers(2))]], []}
+            beamtalk_fact_cache -> [{{Use, 3}, [[miss(Module, {Use, 3})]], []} || Use <- [find, run]];
+            _ -> [{{'$handle_undefined_function', 2}, [[tail_call(2, beamtalk_link, miss, registers(2))]], []}]
         end,
-    [Undefined | [{{module_info, Arity}, [[Info(Arity)]], []} || Arity <- [0, 1]]].
+    Undefined ++ [{{module_info, Arity}, [[Info(Arity)]], []} || Arity <- [0, 1]].
 
-miss(beamtalk_fact_cache, {find, 3}) -> tail_call(3, beamtalk_link_counts, missed_fact, registers(3));
+miss(beamtalk_fact_cache, {Use, 3}) -> tail_call(3, beamtalk_link_counts, Use, registers(3));
 miss(_Link, {Name, Arity}) -> tail_call(Arity, beamtalk_link, miss, [{term, Name}, {elements, registers(Arity)}]).
 
 site({'$class', Name}) ->
     Answer = known(fun beamtalk_link:resolve/1, Name, tail_call(1, beamtalk_link, resolve, registers(1))),
     {{'$class', 1}, [[select({x, 0}, Name), Answer]], []};
-site({Fact, Name, WorkOut}) ->
+site({{Use, Fact}, Subject, WorkOut}) ->
     [{module, Module}, {name, Function}] = [erlang:fun_info(WorkOut, Item) || Item <- [module, name]],
-    Answer = known(WorkOut, Name, tail_call(3, Module, Function, [{x, 1}])),
-    {{find, 3}, [[select({x, 0}, Fact), select({x, 1}, Name), Answer]], []};
+    {Last, Holds} =
+        case Use =:= run andalso WorkOut(Subject) of
+            false -> {known(WorkOut, Subject, tail_call(3, Module, Function, [{x, 1}])), []};
+            {value, Value} -> {known(fun(_) -> Value end, Subject, miss(beamtalk_fact_cache, {run, 3})), []};
+            {Home, Code, Hold} -> {tail_call(3, Home, Code, []), [Hold]}
+        end,
+    {{Use, 3}, [[select({x, 0}, Fact) | subject_test(Subject)] ++ [Last]], Holds};
 site({Selector, Passing, From, Shape}) ->
     {_, Count} = beamtalk_link:work_out(Selector),
     {Extra, Start} = trailer(Passing, From, Count + 1),
@@ -54,6 +68,12 @@ site({Selector, Passing, From, Shape}) ->
             {_, Ends, Held} -> {[Start ++ Test ++ End || Test <- tests(Shape, spare(1, Send)), End <- Ends], Held}
         end,
     {{beamtalk_link:function(Selector, From), Send#send.arity}, Paths, Holds}.
+
+subject_test({Key, Selector}) ->
+    IsPair = [test(is_tuple, [{x, 1}], true), test(test_arity, [{x, 1}, 2], true)],
+    IsPair ++ [element_of({x, 1}, 1, {x, 3}), select({x, 3}, Key), element_of({x, 1}, 2, {x, 4}), select({x, 4}, Selector)];
+subject_test(Key) ->
+    [select({x, 1}, Key)].
 
 known(WorkOut, Name, Otherwise) ->
     try
@@ -123,6 +143,8 @@ resolve(#send{selector = Selector, passing = Passing, args = Args, arity = Arity
             {any_receiver, Call(Module, Function, [?RECEIVER | Args ++ [State]]), [Hold]};
         {plain, {stateful, _}} when Kind =:= actor; Kind =:= class ->
             {this_shape, Call(beamtalk_actor, call, Message ++ [{term, From}]), []};
+        {plain, none} when Selector =/= ?HOOK, Kind =/= class ->
+            {this_shape, Call(beamtalk_link:module(?HOOK), ?HOOK, Message), []};
         {plain, Impl} ->
             {this_shape, generated(Send, Impl, Kind, Call(beamtalk_lookup, send, Message ++ [{term, From}])), []};
         {passed, {Convention, {Module, Function, Hold}}} when Convention =:= plain; Convention =:= in_sender ->
@@ -220,7 +242,7 @@ fetch(Key, Register, IsPresent) -> test(get_map_elements, [?RECEIVER, {list, [{t
 
 test(Instruction, Operands, Answer) -> {{test, Instruction, Operands}, Answer}.
 
-select(Register, Atom) -> {{select, Register}, Atom}.
+select(Register, Atom) when is_atom(Atom) -> {{select, Register}, Atom}.
 
 element_of(Tuple, Position, Register) -> do([{get_tuple_element, [Tuple, Position - 1, Register]}]).
 

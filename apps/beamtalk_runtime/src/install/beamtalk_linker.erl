@@ -15,7 +15,8 @@
 
 %% A module that is changed twice in this many milliseconds stays unlinked for as long, since more is likely to come.
 -define(SETTLE, 100).
-%% A module is linked along with a hot one if it has had this many slow sends, and one for each site that it has.
+%% About as many slow sends as loading a module costs, alone and along with another.
+-define(HOT, 200).
 -define(WORTH_LINKING, 10).
 -define(FACTS, beamtalk_fact_cache).
 
@@ -28,6 +29,8 @@
     unlinked :: binary(),
     no_facts :: binary(),
     links = #{} :: #{module() => #link{}},
+    %% The slow calls of each module since it was last replaced.
+    missed = #{} :: #{module() => non_neg_integer()},
     changed_at = #{} :: #{module() => {Last :: integer(), SettledAt :: integer()}},
     %% Nothing is linked while a change is half made.
     is_changing = false :: boolean(),
@@ -99,15 +102,13 @@ handle_call({changed, Bases}, _From, #state{changed_at = ChangedAt} = State) ->
 handle_call({is_linked, Selector}, _From, #state{links = Links} = State) ->
     {reply, lists:any(fun(Link) -> is_affected([{selector, Selector}], Link) end, maps:values(Links)), State}.
 
--spec handle_cast({hot, module(), beamtalk_link:site(), pos_integer()}, #state{}) -> {noreply, #state{}}.
-handle_cast({hot, Module, Site, Count}, #state{job = none, is_changing = false} = State) ->
-    case is_worth_linking(Module, [{Site, Count}], State) of
-        true -> {noreply, begin_job(Module, State)};
-        false -> {noreply, State}
-    end;
-%% A site that stays hot says so again.
-handle_cast({hot, _Module, _Site, _Count}, State) ->
-    {noreply, State}.
+-spec handle_cast({missed, module(), beamtalk_link:site(), pos_integer()}, #state{}) -> {noreply, #state{}}.
+handle_cast({missed, Module, Site, Count}, #state{missed = Missed, job = Job, is_changing = IsChanging} = State) ->
+    Total = maps:get(Module, Missed, 0) + unlinked_count(Module, [{Site, Count}], State),
+    case Job =:= none andalso not IsChanging andalso is_worth_linking(Module, Total - ?HOT, State) of
+        true -> {noreply, begin_job(Module, State#state{missed = maps:remove(Module, Missed)})};
+        false -> {noreply, State#state{missed = Missed#{Module => Total}}}
+    end.
 
 -spec handle_info(term(), #state{}) -> {noreply, #state{}}.
 handle_info({'DOWN', _, process, Pid, {linked, Made}}, #state{job = {Pid, Changes}} = State) ->
@@ -135,7 +136,7 @@ job(Hot, #state{unlinked = Model} = State) ->
         prepare(Module, Counts, Model)
      || {Module, Counts} <- maps:to_list(beamtalk_link_counts:warm()),
         not erlang:check_old_code(Module),
-        is_worth_linking(Module, Counts, State)
+        is_worth_linking(Module, unlinked_count(Module, Counts, State), State)
     ],
     exit({linked, Made}).
 
@@ -147,19 +148,25 @@ prepare(Module, Counts, Model) ->
     {Module, Prepared, #link{sites = maps:from_keys(Sites, true), bases = Bases, holds = Holds}}.
 
 rests_on({'$class', Name}) -> [{selector, '$class'}, {class, Name}];
-rests_on({_Fact, Name, _WorkOut}) -> [{class, Name}];
+rests_on({_Fact, {Key, Selector}, _WorkOut}) -> [{selector, Selector}, {class, Key}];
+rests_on({_Fact, Key, _WorkOut}) -> [{class, Key}];
 rests_on({Selector, Passing, {library, From}, Shape}) -> rests_on({Selector, Passing, From, Shape});
-rests_on({Selector, _Passing, default, {_Kind, Key}}) -> [{selector, Selector}, {class, Key}];
-rests_on({Selector, _Passing, {_Way, Start}, {_Kind, Key}}) -> [{selector, Selector}, {class, Key}, {class, Start}].
+rests_on({Selector, _Passing, {_Way, Start}, {_Kind, Key}}) -> [{selector, Selector}, {class, Key}, {class, Start}];
+rests_on({Selector, _Passing, _Default, {_Kind, Key}}) -> [{selector, Selector}, {class, Key}].
 
-is_worth_linking(Module, Counts, #state{links = Links, changed_at = ChangedAt}) ->
-    Linked =
-        case Links of
-            #{Module := #link{sites = Sites}} -> Sites;
-            #{} -> #{}
-        end,
-    Missed = lists:sum([Count || {Site, Count} <- Counts, not is_map_key(Site, Linked)]),
-    Missed >= ?WORTH_LINKING + map_size(Linked) andalso not is_settling(Module, ChangedAt).
+%% Each site that the module has is written again, which costs about a slow send.
+is_worth_linking(Module, Missed, #state{changed_at = ChangedAt} = State) ->
+    Missed >= ?WORTH_LINKING + map_size(sites(Module, State)) andalso not is_settling(Module, ChangedAt).
+
+unlinked_count(Module, Counts, State) ->
+    Linked = sites(Module, State),
+    lists:sum([Count || {Site, Count} <- Counts, not is_map_key(Site, Linked)]).
+
+sites(Module, #state{links = Links}) ->
+    case Links of
+        #{Module := #link{sites = Sites}} -> Sites;
+        #{} -> #{}
+    end.
 
 is_settling(Module, ChangedAt) -> is_map_key(Module, ChangedAt) andalso now_ms() < element(2, map_get(Module, ChangedAt)).
 
@@ -199,7 +206,7 @@ prepare_loading(Module, Beam) ->
 
 replace([], State) ->
     State;
-replace(Replacements, #state{links = Links} = State) ->
+replace(Replacements, #state{links = Links, missed = Missed} = State) ->
     {Modules, Prepared, _} = lists:unzip3(Replacements),
     lists:foreach(fun purge/1, Modules),
     ok = erlang:finish_loading(Prepared),
@@ -207,7 +214,7 @@ replace(Replacements, #state{links = Links} = State) ->
     Held = [Holds || #link{holds = Holds} <- maps:values(maps:with(Modules, Links))],
     _ = spawn(fun() -> {lists:foreach(fun purge/1, Modules), Held} end),
     Linked = maps:from_list([{Module, Link} || {Module, _, #link{} = Link} <- Replacements]),
-    State#state{links = maps:merge(maps:without(Modules, Links), Linked)}.
+    State#state{links = maps:merge(maps:without(Modules, Links), Linked), missed = maps:without(Modules, Missed)}.
 
 purge(Module) ->
     case beamtalk_code:purge_if_unused(Module) of

@@ -1,7 +1,7 @@
 %% @doc Sends from Erlang, where the selector is a value. They take the same way as those of compiled code.
 -module(beamtalk_dispatch).
 
--export([send/3, send/4, library_send/3, self_send/5, responds_to/2]).
+-export([send/3, send/4, library_send/3, self_send/5, responds_to/2, work_out_response/1]).
 
 -spec send(term(), atom(), [term()]) -> term().
 send(Receiver, module_info, []) ->
@@ -40,7 +40,20 @@ self_send(Self, Selector, Args, State, From) ->
     end.
 
 -spec responds_to(term(), atom()) -> boolean().
-responds_to(Receiver, Selector) -> beamtalk_lookup:find(beamtalk_object:shape(Receiver), Selector, default) =/= none.
+responds_to(Receiver, Selector) ->
+    {_Kind, Key} = Shape = beamtalk_object:shape(Receiver),
+    case beamtalk_fact_cache:find(response, {Key, Selector}, fun ?MODULE:work_out_response/1) of
+        unknown -> beamtalk_lookup:find(Shape, Selector, default) =/= none;
+        Known -> Known
+    end.
+
+%% Where a lookup goes once it has run out of classes depends on the kind of receiver.
+-spec work_out_response({beamtalk_class_table:key(), atom()}) -> boolean() | unknown.
+work_out_response({Key, Selector}) ->
+    case lists:usort([beamtalk_lookup:find({Kind, Key}, Selector, default) =/= none || Kind <- [builtin, tagged, actor]]) of
+        [Same] -> Same;
+        _ -> unknown
+    end.
 
 %% The count of arguments does not fit the selector, so only a `doesNotUnderstand:args:' can take the message.
 misfit(Receiver, Selector, Args) ->

@@ -6,7 +6,7 @@
 -include("beamtalk_terms.hrl").
 
 -export([class/1, hash/1, respondsTo/2, error/2, doesNotUnderstand/3, basicNew/1, basicNewWith/2]).
--export([sendHash/1, sendError/2]).
+-export([sendHash/1, sendError/2, work_out_override/1]).
 -export([fieldNames/1, fieldAt/2, fieldAtPut/3]).
 -export([dynamicSend/2, dynamicSendWithArgs/3, dynamicSendWithTimeout/4, dynamicSendLocally/3]).
 -export([characterRespondsTo/2, characterSend/2, characterSend/3]).
@@ -50,19 +50,24 @@ basicNewWith(#beamtalk_object{detail = Name}, Other) ->
 
 %% The classes of other terms are the library's, where it cannot be changed.
 -spec sendHash(term()) -> term().
-sendHash(Receiver) when is_map(Receiver); is_tuple(Receiver) -> unless_overridden(Receiver, hash, [], hash);
+sendHash(Receiver) when is_map(Receiver); is_tuple(Receiver) -> unless_overridden(Receiver, hash, [], fun hash/1);
 sendHash(Receiver) -> hash(Receiver).
 
 -spec sendError(term(), term()) -> term().
-sendError(Receiver, Message) -> unless_overridden(Receiver, 'error:', [Message], error).
+sendError(Receiver, Message) -> unless_overridden(Receiver, 'error:', [Message], fun error/2).
 
 unless_overridden(Receiver, Selector, Args, Function) ->
     {_Kind, Key} = beamtalk_object:shape(Receiver),
+    case beamtalk_fact_cache:find(override, {Key, Selector}, fun ?MODULE:work_out_override/1) of
+        false -> apply(Function, [Receiver | Args]);
+        true -> beamtalk_dispatch:send(Receiver, Selector, Args)
+    end.
+
+-spec work_out_override({beamtalk_class_table:key(), atom()}) -> boolean().
+work_out_override({Key, Selector}) ->
     case beamtalk_method_table:lookup(Key, Selector) of
-        Impl when Impl =:= none; Impl =:= {plain, {?MODULE, Function, none}} ->
-            apply(?MODULE, Function, [Receiver | Args]);
-        _Own ->
-            beamtalk_dispatch:send(Receiver, Selector, Args)
+        {_Convention, {?MODULE, _, _}} -> false;
+        Impl -> Impl =/= none
     end.
 
 %%% Fields

@@ -11,7 +11,12 @@ ancestry(Key) -> beamtalk_fact_cache:find(ancestry, Key, fun ?MODULE:work_out/1)
 
 -spec is_kind_of(key(), key()) -> boolean().
 is_kind_of(Key, Key) -> true;
-is_kind_of(Key, Ancestor) -> lists:member(Ancestor, ancestry(Key)).
+is_kind_of(Key, Ancestor) -> is_among(Ancestor, ancestry(Key)).
+
+%% For so short a list, calling `lists:member/2' costs more than the search.
+is_among(Key, [Key | _]) when is_atom(Key) -> true;
+is_among(Key, [_ | Keys]) -> is_among(Key, Keys);
+is_among(_Key, []) -> false.
 
 %% @doc Returns once the change to the classes that is under way, if any, is whole.
 -spec await_change() -> ok.

@@ -1,10 +1,10 @@
-%% @doc Counts the calls that took the slow way, and tells `beamtalk_linker' of the ones that get hot.
+%% @doc Counts the calls that took the slow way, and reports them to `beamtalk_linker'.
 -module(beamtalk_link_counts).
 
--export([create_table/0, count/2, missed_fact/3, warm/0, forget/1]).
+-export([create_table/0, count/2, find/3, run/3, warm/0, forget/1]).
 
-%% About as many slow sends as linking a small module costs.
--define(HOT, 200).
+%% The calls of a site are reported so many at a time.
+-define(BATCH, 16).
 %% A site with this many is linked along with a hot one.
 -define(WARM, 2).
 
@@ -16,15 +16,24 @@ create_table() ->
 %% @doc Notes one call that `Module' had no code for.
 -spec count(module(), beamtalk_link:site()) -> ok.
 count(Module, Site) ->
-    case ets:update_counter(?MODULE, Site, {3, 1}, {Site, Module, 0}) of
-        Count when Count rem ?HOT =:= 0 -> gen_server:cast(beamtalk_linker, {hot, Module, Site, Count});
+    case ets:update_counter(?MODULE, Site, {3, 1}, {Site, Module, 0}) rem ?BATCH of
+        0 -> gen_server:cast(beamtalk_linker, {missed, Module, Site, ?BATCH});
         _ -> ok
     end.
 
--spec missed_fact(Fact :: atom(), Name :: atom(), WorkOut :: fun((atom()) -> Answer)) -> Answer.
-missed_fact(Fact, Name, WorkOut) ->
-    count(beamtalk_fact_cache, {Fact, Name, WorkOut}),
-    WorkOut(Name).
+%% @doc These two are the slow ways of the functions of `beamtalk_fact_cache'.
+-spec find(atom(), Subject, fun((Subject) -> Answer)) -> Answer.
+find(Fact, Subject, WorkOut) ->
+    count(beamtalk_fact_cache, {{find, Fact}, Subject, WorkOut}),
+    WorkOut(Subject).
+
+-spec run(atom(), Subject, fun((Subject) -> beamtalk_fact_cache:action())) -> term().
+run(Fact, Subject, WorkOut) ->
+    count(beamtalk_fact_cache, {{run, Fact}, Subject, WorkOut}),
+    case WorkOut(Subject) of
+        {value, Value} -> Value;
+        {Module, Function, _Hold} -> Module:Function()
+    end.
 
 %% @doc The sites that are worth code, with their counts.
 -spec warm() -> #{module() => [{beamtalk_link:site(), pos_integer()}]}.
@@ -38,6 +47,6 @@ forget([]) ->
     ok;
 forget(Keys) ->
     IsListed = {is_map_key, '$1', {const, maps:from_keys(Keys, true)}},
-    Sites = [{'_', '_', '_', {'_', '$1'}}, {'_', '$1', '_'}, {'_', '$1'}],
+    Sites = [{'_', '_', '_', {'_', '$1'}}, {'_', '$1', '_'}, {'_', {'$1', '_'}, '_'}, {'_', '$1'}],
     _ = ets:select_delete(?MODULE, [{{Site, '_', '_'}, [IsListed], [true]} || Site <- Sites]),
     ok.

@@ -39,8 +39,11 @@
 
 %% @doc Whether the bytes are valid UTF-8.
 -spec is_text(binary()) -> boolean().
-is_text(Bytes) when byte_size(Bytes) =< ?SHORT -> is_binary(unicode:characters_to_binary(Bytes, unicode));
-is_text(Bytes) -> kind(Bytes) =/= bytes.
+is_text(Bytes) when byte_size(Bytes) =< ?SHORT ->
+    (byte_size(Bytes) =< ?TINY andalso is_ascii_without_cr(Bytes)) orelse
+        is_binary(unicode:characters_to_binary(Bytes, unicode));
+is_text(Bytes) ->
+    kind(Bytes) =/= bytes.
 
 -spec kind(binary()) -> kind().
 kind(Bytes) when byte_size(Bytes) =< ?SHORT ->
@@ -55,6 +58,9 @@ read_kind(Bytes) ->
         false -> beamtalk_runtime_nif:examine(kind, Bytes)
     end.
 
+%% Four bytes at a time while all are from 16 to 127: adding 112 to such a byte sets its top bit, and carries nothing.
+is_ascii_without_cr(<<Four:32, Rest/binary>>) when (Four + 16#70707070) band bnot Four band 16#80808080 =:= 16#80808080 ->
+    is_ascii_without_cr(Rest);
 is_ascii_without_cr(<<Byte, Rest/binary>>) when Byte < 128, Byte =/= $\r -> is_ascii_without_cr(Rest);
 is_ascii_without_cr(<<>>) -> true;
 is_ascii_without_cr(<<_/binary>>) -> false.
