@@ -4,7 +4,7 @@
 %% says so in a release that leaves it out.
 -module(beamtalk).
 
--export([eval/1, load/1, class/1, class_pid/1, send/3, format_error/1, repl/0]).
+-export([eval/1, load/1, class/1, class_pid/1, send/3, format_error/1, repl/0, name_methods/1]).
 -export_type([class/0, error/0]).
 
 -type class() :: tuple().
@@ -68,4 +68,20 @@ attempt(Request) ->
         {ok, Request()}
     catch
         error:Reason:Stack -> {error, beamtalk_exception:classify(error, Reason, Stack)}
+    end.
+
+%% @doc A stack trace, or one entry of it, in which each function of Beamtalk code has its method's name. Built code has
+%% such names already. Code that was compiled while the system ran is numbered, since the VM never frees a name.
+-spec name_methods(Frames) -> Frames when Frames :: [tuple()] | tuple().
+name_methods(Stack) when is_list(Stack) ->
+    lists:map(fun name_methods/1, Stack);
+name_methods({Module, Function, Arity}) ->
+    erlang:delete_element(4, name_methods({Module, Function, Arity, []}));
+name_methods(Frame) ->
+    case beamtalk_method:frame(Frame) of
+        {ok, Class, Side, Selector} ->
+            Title = [beamtalk_class_name:text(beamtalk_class:key(Class, Side)), ">>", atom_to_binary(Selector)],
+            setelement(2, Frame, binary_to_atom(iolist_to_binary(string:slice(Title, 0, 255))));
+        error ->
+            Frame
     end.

@@ -16,6 +16,7 @@ impl<'a> Decode<'a> for Options {
             file: field(map, "file")?.unwrap_or("source".into()),
             package: field(map, "package")?,
             allow_primitives: field(map, "primitives")?.unwrap_or(false),
+            names_functions: field(map, "names_functions")?.unwrap_or(false),
             drafts: field(map, "drafts")?.unwrap_or(false),
             class_names: field(map, "class_names")?.unwrap_or_default(),
             notes: field(map, "name_notes")?.unwrap_or_default(),

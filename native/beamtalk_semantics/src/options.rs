@@ -17,6 +17,8 @@ pub struct Options {
     pub allow_primitives: bool,
     /// Whether a source that need not be fast yet is made into a draft.
     pub drafts: bool,
+    /// Whether a method's function has the method's name. Each name takes an export that the VM never frees.
+    pub names_functions: bool,
     /// From a written name to the run-time name, where they differ.
     pub class_names: HashMap<String, String>,
     /// What to say wherever a class is written in this way, such as `Parser` or `json@Parser`.

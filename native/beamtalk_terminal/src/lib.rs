@@ -5,6 +5,7 @@ mod editor;
 mod interrupts;
 mod keyboard;
 mod plain;
+mod programs;
 mod streams;
 
 use std::io::{self, IsTerminal};
@@ -154,6 +155,12 @@ fn remember(terminal: ResourceArc<Terminal>, entry: Binary) -> Atom {
 fn offer(terminal: ResourceArc<Terminal>, word: String, names: Vec<String>) -> Atom {
     let _ = terminal.offers.send(Completions { word, names });
     ok()
+}
+
+/// Answers the program's status, or -1 if it did not start or a signal ended it.
+#[rustler::nif(schedule = "DirtyIo")]
+fn run(command: String, file: String) -> i32 {
+    programs::run(&command, &file).ok().flatten().unwrap_or(-1)
 }
 
 fn write_to(stream: Stream, bytes: &[u8]) -> Atom {

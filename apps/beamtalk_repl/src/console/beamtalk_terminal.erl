@@ -2,7 +2,7 @@
 -module(beamtalk_terminal).
 
 -export([is_terminal/1, is_interactive/0, catch_interrupts/1, release_interrupts/0]).
--export([open/3, read/2, peek/1, echo/3, write/3, remember/2, offer/3]).
+-export([open/3, read/2, peek/1, echo/3, write/3, remember/2, offer/3, run/2]).
 -export_type([terminal/0]).
 -on_load(load/0).
 
@@ -49,3 +49,7 @@ remember(_Terminal, _Input) -> erlang:nif_error(not_loaded).
 
 -spec offer(terminal(), Word :: binary(), Completions :: [binary()]) -> ok.
 offer(_Terminal, _Word, _Completions) -> erlang:nif_error(not_loaded).
+
+%% @doc Runs a shell command on this terminal, with the file as its last argument, and answers its status.
+-spec run(Command :: binary(), File :: binary()) -> integer().
+run(_Command, _File) -> erlang:nif_error(not_loaded).

@@ -148,7 +148,8 @@ warning(#{file := File} = Warning) ->
 result(#{raw := {throw, {beamtalk_program_exit, _Status}, _}}) -> [];
 result(#{result := {ok, Text}}) -> [{stdout, cyan, Text}];
 result(#{result := {error, Exception}} = Reply) ->
-    [{stderr, red, Text} || Text <- [beamtalk_error_report:format(Exception) | maps:get(advice, Reply, [])]];
+    Notes = maps:get(notes, Reply, []) ++ maps:get(advice, Reply, []),
+    [{stderr, red, Text} || Text <- [beamtalk_error_report:format(Exception) | Notes]];
 result(#{result := interrupted}) -> [{stdout, yellow, "Interrupted"}];
 result(#{result := exit}) -> [].
 

@@ -11,7 +11,14 @@ commands() ->
         {help, ["h", "?"], "[Class [class] [selector]]", "this list, or the page of a class or a method"},
         {bindings, ["b"], "", "list the session's variables"},
         {clear, [], "", "forget them"},
-        {actors, [], "", "list the running actors"},
+        {inspect, ["i"], "expression", "show an object as a tree"},
+        {actors, [], "", "list the running actors, with their names, mailboxes and memory"},
+        {top, [], "", "list the busiest actors by class"},
+        {tree, [], "", "draw the supervisors and their children"},
+        {trace, [], "[Class [class] >> selector]", "print a method's next 100 calls, or list the traces"},
+        {untrace, [], "[Class [class] >> selector]", "end that trace, or all of this prompt's"},
+        {profile, [], "input", "run it, and show the time and calls of each method"},
+        {edit, ["e"], "Class [class] >> selector", "open a method in $EDITOR, and patch it when it is saved"},
         {load, ["l"], "path", "load a file, or every .bt file under a folder"},
         {reload, ["r"], "[Class]", "repeat the last :load, or load a class's file again"},
         {sync, ["s"], "", "load the package's new and changed files"},
@@ -59,7 +66,28 @@ action(clear, <<>>, Session) ->
     ok = beamtalk_session:clear(Session),
     {answer, "Bindings cleared."};
 action(actors, <<>>, _Session) ->
-    {run, fun beamtalk_repl_reports:actors/0};
+    {run, fun beamtalk_process_reports:actors/0};
+action(top, <<>>, _Session) ->
+    {run, fun beamtalk_process_reports:top/0};
+action(tree, <<>>, _Session) ->
+    {run, fun beamtalk_process_reports:tree/0};
+action(inspect, <<_, _/binary>> = Source, Session) ->
+    {run, fun() -> beamtalk_object_report:tree(value_of(beamtalk_session:eval(Session, Source))) end};
+action(profile, <<_, _/binary>> = Source, Session) ->
+    {run, fun() -> profile(Source, Session) end};
+action(trace, <<>>, _Session) ->
+    {run, fun beamtalk_call_trace:traced/0};
+action(trace, Method, _Session) ->
+    with_method(trace, Method, fun beamtalk_call_trace:start/3);
+action(untrace, <<>>, Session) ->
+    {run, fun() -> beamtalk_call_trace:stop_all(Session) end};
+action(untrace, Method, _Session) ->
+    with_method(untrace, Method, fun beamtalk_call_trace:stop/3);
+action(edit, Method, _Session) ->
+    case with_method(edit, Method, fun(Class, Side, Selector) -> {Class, Side, Selector} end) of
+        {run, Find} -> {edit, Find};
+        Usage -> Usage
+    end;
 action(load, <<_, _/binary>> = Path, _Session) ->
     {load, from_home(unquoted(Path))};
 action(reload, <<>>, _Session) ->
@@ -151,6 +179,17 @@ help(Words) ->
             {run, fun() -> beamtalk_help:method_page(Owner(), Selector) end};
         error ->
             usage(help)
+    end.
+
+profile(Source, Session) ->
+    {Outcome, Table} = beamtalk_profile:measure(self(), fun() -> beamtalk_session:eval(Session, Source) end),
+    iolist_to_binary([beamtalk_display:value(value_of(Outcome)), "\n", Table]).
+
+value_of(#{result := Result, warnings := Warnings}) ->
+    beamtalk_warnings:report(Warnings),
+    case Result of
+        {ok, Value} -> Value;
+        {error, Exception} -> erlang:error(Exception)
     end.
 
 unload(Class, {ok, Name}) ->

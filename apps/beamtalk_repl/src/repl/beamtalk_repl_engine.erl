@@ -21,6 +21,7 @@
     | {eval, Source :: iodata()}
     | {run, fun(() -> term())}
     | {load, Path :: binary()}
+    | {edit, fun(() -> beamtalk_method_id:id())}
     | reload
     | {confirm, Question :: iodata(), action()}
     | {fail, beamtalk_exception:exception()}
@@ -84,6 +85,12 @@ perform({eval, Source}, #{session := Session} = Engine) ->
     {evaluated(beamtalk_session:eval(Session, iolist_to_binary(Source), limit(Engine)), Engine), Engine};
 perform({run, Fun}, Engine) ->
     {run(Fun, Engine), Engine};
+perform({edit, Find}, Engine) ->
+    try
+        edit(Find(), Engine)
+    catch
+        Class:Reason:Stack -> perform({fail, beamtalk_exception:classify(Class, Reason, Stack)}, Engine)
+    end;
 perform({load, Path}, Engine) ->
     {load("Loaded", Path, Engine), Engine#{last_load := Path}};
 perform(reload, #{last_load := none} = Engine) ->
@@ -99,6 +106,20 @@ perform({fail, Exception}, Engine) ->
     {reply({error, Exception}), Engine};
 perform(exit, Engine) ->
     {reply(exit), Engine}.
+
+edit({Class, Side, Selector} = Method, Engine) ->
+    Patch = fun(Source) ->
+        ok = beamtalk_patch:compile(Method, Source, #{intent => durable}),
+        shown({method, Class, Side, Selector}, none)
+    end,
+    case beamtalk_method_editing:edit(Method, node(group_leader()), fun(Text) -> run(fun() -> Patch(Text) end, Engine) end) of
+        unchanged ->
+            perform({answer, "Nothing was changed."}, Engine);
+        {saved, Reply} ->
+            {Reply, Engine};
+        {refused, Reply, Path} ->
+            {Reply#{notes => [["Your text is kept in ", Path]]}, Engine}
+    end.
 
 reply(Result) -> #{result => Result, warnings => []}.
 

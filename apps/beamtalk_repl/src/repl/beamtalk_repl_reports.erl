@@ -1,7 +1,7 @@
 %% @doc The texts that the REPL's commands print.
 -module(beamtalk_repl_reports).
 
--export([commands/1, listing/2, actors/0, sync/1, history/3, undo/1, unflushed/1, recovery/1, discarded/1]).
+-export([commands/1, listing/2, sync/1, history/3, undo/1, unflushed/1, recovery/1, discarded/1]).
 
 -define(SYNOPSIS_WIDTH, 36).
 
@@ -29,18 +29,6 @@ command({Name, Others, Arguments, Summary}) ->
 -spec listing([iodata()], Empty :: iodata()) -> binary().
 listing([], Empty) -> iolist_to_binary(Empty);
 listing(Items, _Empty) -> lines(Items).
-
--spec actors() -> binary().
-actors() ->
-    Actors = [
-        [beamtalk_class_name:text(beamtalk_object:class_name(Actor)), " (", pid_to_list(Pid), ")"]
-     || Actor <- user_actors(), Pid <- [beamtalk_actor:pid(Actor)], is_pid(Pid)
-    ],
-    listing(Actors, "No actors").
-
-user_actors() ->
-    {ok, Workspace} = beamtalk_globals:find('Workspace'),
-    beamtalk_dispatch:send(Workspace, actors, []).
 
 -spec sync(#{summary := binary(), classes := [binary()], errors := [binary()], _ => _}) -> binary().
 sync(#{summary := Summary, classes := Classes, errors := Errors}) ->

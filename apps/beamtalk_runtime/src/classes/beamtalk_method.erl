@@ -40,13 +40,36 @@ literal(Side, Make, Method) -> Method#{?TAG => 'CompiledMethod', side => Side, m
 %% @doc The method that an entry of an Erlang stack trace belongs to. Blocks and loops count as their method.
 -spec frame(tuple()) -> {ok, Class :: atom(), beamtalk_class:side(), Selector :: atom()} | error.
 frame({Module, Function, _Arity, _Location}) when is_atom(Function) ->
-    case beamtalk_method_table:function_owner(Module, method_function(atom_to_list(Function))) of
+    case owner(Module, Function) of
         {ok, {Class, Side, Selector}} -> {ok, Class, Side, Selector};
         error -> error
     end;
 frame(_) ->
     error.
 
-method_function([$- | Name]) -> method_function(Name);
-method_function([$m | Rest]) -> list_to_atom([$m | lists:takewhile(fun(C) -> C >= $0 andalso C =< $9 end, Rest)]);
-method_function(_) -> none.
+%% OTP calls a loop `-NAME/ARITY-...', and the compiler a block `NAME_b0' and its maker `NAME_make0'.
+owner(Module, Function) ->
+    case beamtalk_method_table:function_owner(Module, Function) of
+        error -> owner_of_part(Module, atom_to_list(Function));
+        Found -> Found
+    end.
+
+owner_of_part(Module, [$- | Name]) ->
+    owner_named(Module, before_arity(Name));
+owner_of_part(Module, Name) ->
+    case lists:dropwhile(fun(C) -> C >= $0 andalso C =< $9 end, lists:reverse(Name)) of
+        "b_" ++ Method -> owner_named(Module, lists:reverse(Method));
+        "ekam_" ++ Method -> owner_named(Module, lists:reverse(Method));
+        _ -> error
+    end.
+
+before_arity([$/, Digit | _]) when Digit >= $0, Digit =< $9 -> [];
+before_arity([Character | Rest]) -> [Character | before_arity(Rest)];
+before_arity([]) -> [].
+
+owner_named(Module, Name) ->
+    try list_to_existing_atom(Name) of
+        Function -> owner(Module, Function)
+    catch
+        error:badarg -> owner_of_part(Module, Name)
+    end.

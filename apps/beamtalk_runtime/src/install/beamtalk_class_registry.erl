@@ -11,7 +11,7 @@
 
 -export([start_link/0, install/1, patch/2, restore/1, remove_method/3, remove_class/1, set_doc/2, set_doc/4]).
 -export([change_tier/3, remove_alias/1, check/1]).
--export([recompiled_method/2, recompiled_declaration/1, set_assumptions/2]).
+-export([recompiled_method/2, recompiled_declaration/1, set_assumptions/2, wrap/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
@@ -53,6 +53,14 @@ recompiled_method(Module, Compiled) -> change(fun() -> replace_code(Module, Comp
 %% @doc The same for the `declaration' of a class.
 -spec recompiled_declaration(beamtalk_manifest:t()) -> result(ok).
 recompiled_declaration(Manifest) -> change(fun() -> redeclare(Manifest) end).
+
+-spec wrap(beamtalk_method_table:place(), beamtalk_method_table:wrapper() | none) -> ok.
+wrap({_, Selector} = Place, Wrapper) ->
+    {ok, ok} = change(fun() ->
+        beamtalk_method_table:wrap(Place, Wrapper),
+        beamtalk_linker:changed([{selector, Selector}])
+    end),
+    ok.
 
 -spec set_assumptions(beamtalk_method_table:info(), Assumes :: map()) -> ok.
 set_assumptions(Method, Assumes) ->

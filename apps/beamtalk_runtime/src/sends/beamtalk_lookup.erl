@@ -1,7 +1,7 @@
 %% @doc The meaning of a send: finds the method in the tables and runs it. Linked code is a short cut to the same.
 -module(beamtalk_lookup).
 
--export([shape/2, find/3, start/3, send/4, self_send/5, lending/4, not_understood/2]).
+-export([shape/2, find/3, start/3, send/4, self_send/5, lending/4, not_understood/2, invoke/3]).
 
 -define(SHORT_BINARY, 256).
 -define(HOOK, 'doesNotUnderstand:args:').
@@ -126,6 +126,11 @@ not_understood(Receiver, Selector) ->
         _ ->
             beamtalk_error:raise(Error)
     end.
+
+%% @doc Runs a method on its receiver, its arguments and, if it takes that, the state.
+-spec invoke(beamtalk_method_table:impl(), Selector :: atom(), [term(), ...]) -> term().
+invoke({stateful, Code}, _Selector, All) -> call(Code, All);
+invoke(Impl, Selector, [Receiver | Args]) -> run(Impl, Receiver, Selector, Args).
 
 run({plain, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);
 run({in_sender, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);

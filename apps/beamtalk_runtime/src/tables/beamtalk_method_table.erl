@@ -10,8 +10,9 @@
 -export([lookup/2, info/2, selectors/1, infos/1, all/0, extensions/0, function_owner/2]).
 -export([can_hide/1, hidden/2, hiding/0]).
 -export([insert/1, update_info/2, delete/1, insert_extensions/1, delete_extensions/1]).
+-export([wrap/2, wrappers/0, own_impl/1]).
 -export([name_functions/2, forget_functions/1]).
--export_type([start/0, place/0, entry/0, impl/0, code/0, info/0]).
+-export_type([start/0, place/0, entry/0, impl/0, code/0, info/0, wrapper/0]).
 
 -type start() :: beamtalk_class_table:key() | {hidden, beamtalk_class_table:key()}.
 -type place() :: {beamtalk_class_table:key(), Selector :: atom()}.
@@ -26,6 +27,8 @@
 -type code() :: {module(), atom(), beamtalk_code:hold()} | fun(([term()]) -> term()).
 %% A manifest's method, with its `module' and `origin'.
 -type info() :: #{class := atom(), side := beamtalk_class:side(), selector := atom(), atom() => term()}.
+%% Changes what a send runs, whatever code the method has now or gets later.
+-type wrapper() :: {Label :: term(), fun((impl()) -> impl())}.
 -type owner() :: {Class :: atom(), beamtalk_class:side(), Selector :: atom()}.
 
 -define(IMPLS, beamtalk_method_impls).
@@ -34,6 +37,8 @@
 -define(EXTENSIONS, beamtalk_extensions).
 %% The library's methods that an extension has taken the place of, by selector. The library goes on using them.
 -define(HIDDEN, beamtalk_hidden_methods).
+%% By place, a wrapper and the method's own code.
+-define(WRAPPED, beamtalk_wrapped_methods).
 -define(FUNCTIONS, beamtalk_method_functions).
 
 -spec create() -> ok.
@@ -42,6 +47,7 @@ create() ->
     ?INFOS = ets:new(?INFOS, [named_table, public, ordered_set]),
     ?EXTENSIONS = ets:new(?EXTENSIONS, [named_table, public]),
     ?HIDDEN = ets:new(?HIDDEN, [named_table, public, {read_concurrency, true}]),
+    ?WRAPPED = ets:new(?WRAPPED, [named_table, public]),
     ?FUNCTIONS = ets:new(?FUNCTIONS, [named_table, public]),
     beamtalk_method_index:create_table().
 
@@ -127,9 +133,41 @@ function_owner(Module, Function) ->
 insert(Entries) ->
     lists:foreach(fun hide/1, [Place || {Place, _, #{origin := extension}} <- Entries, can_hide(Place)]),
     lists:foreach(fun({Place, _, Info}) -> reindex(Place, Info) end, Entries),
-    true = ets:insert(?IMPLS, [{Place, Impl} || {Place, Impl, _} <- Entries]),
+    true = ets:insert(?IMPLS, [{Place, wrapped(Place, Impl)} || {Place, Impl, _} <- Entries]),
     true = ets:insert(?INFOS, [{Place, Info} || {Place, _, Info} <- Entries]),
     changed([Info || {_, _, Info} <- Entries]).
+
+wrapped(Place, Impl) ->
+    case ets:lookup(?WRAPPED, Place) of
+        [{_, {_, Wrap} = Wrapper, _Former}] ->
+            true = ets:insert(?WRAPPED, {Place, Wrapper, Impl}),
+            Wrap(Impl);
+        [] ->
+            Impl
+    end.
+
+-spec wrap(place(), wrapper() | none) -> ok.
+wrap(Place, Wrapper) ->
+    Own = own_impl(Place),
+    true =
+        case Wrapper of
+            none -> ets:delete(?WRAPPED, Place);
+            _ -> ets:insert(?WRAPPED, {Place, Wrapper, Own})
+        end,
+    true = ets:insert(?IMPLS, [{Place, wrapped(Place, Own)} || Own =/= none]),
+    ok.
+
+-spec wrappers() -> [Label :: term()].
+wrappers() -> [Label || {_, {Label, _}, _} <- ets:tab2list(?WRAPPED)].
+
+%% @doc The method in this very place, without a wrapper.
+-spec own_impl(place()) -> impl() | none.
+own_impl(Place) ->
+    case {ets:lookup(?IMPLS, Place), ets:lookup(?WRAPPED, Place)} of
+        {[], _} -> none;
+        {_, [{_, _, Own}]} -> Own;
+        {[{_, Impl}], []} -> Impl
+    end.
 
 -spec update_info(place(), info()) -> ok.
 update_info(Place, Info) ->
@@ -161,7 +199,7 @@ changed(Infos) ->
     beamtalk_table_history:note([{method, C, Side, S} || #{class := C, side := Side, selector := S} <- Infos]).
 
 hide({Key, Selector} = Place) ->
-    Entry = {Place, lookup(Key, Selector), info(Key, Selector)},
+    Entry = {Place, own_impl(Place), info(Key, Selector)},
     ets:insert(?HIDDEN, {Selector, (hidden_entries(Selector))#{Key => Entry}}).
 
 -spec insert_extensions([entry()]) -> ok.

@@ -13,7 +13,7 @@ find({Class, Side, Selector}) ->
     Key = beamtalk_class:key(Class, Side),
     case beamtalk_method_table:info(Key, Selector) of
         #{source := Source, origin := Origin} = Info ->
-            Entry = {{Key, Selector}, beamtalk_method_table:lookup(Key, Selector), Info},
+            Entry = {{Key, Selector}, beamtalk_method_table:own_impl({Key, Selector}), Info},
             #{source => Source, origin => Origin, entry => Entry};
         none ->
             none

@@ -4,7 +4,7 @@
 -module(beamtalk_optimiser).
 -behaviour(gen_server).
 
--export([start_link/0, later/3]).
+-export([start_link/0, later/3, catch_up/0]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
 -type draft() :: {beamtalk_code:hold(), Manifest :: map(), Source :: binary(), Options :: map()}.
@@ -24,13 +24,17 @@ later(#{tier := draft, module := Module, extensions := [_ | _] = Methods} = Mani
 later(_FullOrStatements, _Source, _Options) ->
     ok.
 
+%% @doc Returns once every draft has been replaced.
+-spec catch_up() -> ok.
+catch_up() -> gen_server:call(?MODULE, catch_up, infinity).
+
 -spec init([]) -> {ok, state()}.
 init([]) ->
     process_flag(priority, low),
     {ok, #{}}.
 
--spec handle_call(term(), gen_server:from(), state()) -> {reply, ok, state()}.
-handle_call(_Request, _From, Drafts) -> {reply, ok, Drafts}.
+-spec handle_call(catch_up, gen_server:from(), state()) -> {reply, ok, state(), hibernate}.
+handle_call(catch_up, _From, Drafts) -> {reply, maps:foreach(fun optimise/2, Drafts), #{}, hibernate}.
 
 -spec handle_cast({[beamtalk_method_id:id()], draft()}, state()) -> {noreply, state()}.
 handle_cast({Keys, Draft}, Drafts) ->
