@@ -1,13 +1,13 @@
 %% @doc The entry points of the compiler's NIF. A module that loads a NIF cannot be reloaded, so it has nothing else.
 -module(beamtalk_nif).
 
--export([compile_small/3, compile_large/3, is_incomplete/1, render/2]).
+-export([compile_small/3, compile_large/3, is_incomplete/1, render/2, runtime_functions/0]).
 -export([update_small/2, update_large/2, fact/2]).
 -export([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
 -export_type([goal/0, outcome/0]).
 
 -on_load(load/0).
--nifs([compile_small/3, compile_large/3, is_incomplete/1, render/2]).
+-nifs([compile_small/3, compile_large/3, is_incomplete/1, render/2, runtime_functions/0]).
 -nifs([update_small/2, update_large/2, fact/2]).
 -nifs([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
 
@@ -25,6 +25,10 @@ compile_large(_Goal, _Source, _Options) -> erlang:nif_error(not_loaded).
 
 -spec is_incomplete(binary()) -> false | open | declaration.
 is_incomplete(_Source) -> erlang:nif_error(not_loaded).
+
+%% @doc What compiled code may call, besides link modules and the VM's built-in functions.
+-spec runtime_functions() -> [mfa()].
+runtime_functions() -> erlang:nif_error(not_loaded).
 
 -spec render(beamtalk_diagnostic:t(), beamtalk_diagnostic:style()) -> binary().
 render(_Diagnostic, _Style) -> erlang:nif_error(not_loaded).

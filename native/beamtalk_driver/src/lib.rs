@@ -16,6 +16,7 @@ use beamtalk_syntax::{Category, Diagnostic, LineIndex};
 
 pub use crate::manifest::encode_fact;
 use crate::program::Assembler;
+pub use crate::program::verified;
 
 /// Every stage recurses over the program. With the limits on nesting and on a method's size, this much is enough.
 pub const STACK_BYTES: usize = 256 << 20;

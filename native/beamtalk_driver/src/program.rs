@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use beamtalk_ir::constant::Constant;
 use beamtalk_ir::ir::{End, Method, Value};
 use beamtalk_ir::lower::{Context, Lowered, lower_default, lower_method, lower_statements};
-use beamtalk_ir::{passes, verify};
+use beamtalk_ir::passes;
+use beamtalk_ir::verify::{self, Stage};
 use beamtalk_semantics::{DefinedClass, DefinedField, DefinedMethod, Input, Kind, Owner, Unit, summary};
 use beamtalk_syntax::ast::{FieldKind, Side, Span};
 use beamtalk_syntax::{Category, Diagnostic};
@@ -97,7 +98,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn refine(&mut self, mut method: Method) -> Option<Method> {
-        refine(&mut method, self.runs_passes).map_err(|error| self.errors.push(*error)).ok()?;
+        refine(&mut method, self.runs_passes).map_err(|errors| self.errors.extend(errors)).ok()?;
         Some(method)
     }
 
@@ -130,30 +131,28 @@ fn latest<'m, 'a>(methods: &'m [DefinedMethod<'a>]) -> impl Iterator<Item = &'m 
     last_first.collect::<Vec<_>>().into_iter().rev()
 }
 
-fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Box<Diagnostic>> {
+fn refine(method: &mut Method, runs_passes: bool) -> Result<(), Refusal> {
     let mut operations = 0;
     method.functions().for_each(|function| function.body.each_body(&mut |body| operations += body.stmts.len()));
     if operations > MAX_OPERATIONS {
         let message = format!("`{}` is too large: it needs more than {MAX_OPERATIONS} operations", method.title);
-        return Err(Diagnostic::error(Category::Limit, message, opening(method))
-            .with_help("split it into several methods")
-            .into());
+        let error = Diagnostic::error(Category::Limit, message, opening(method));
+        return Err(vec![error.with_help("split it into several methods")]);
     }
-    verified(method)?;
-    if runs_passes {
-        passes::run(method);
-        verified(method)?;
-    }
-    Ok(())
+    verified(method, Stage::Lowering)?;
+    if runs_passes { passes::run(method, verified) } else { Ok(()) }
 }
 
-fn verified(method: &Method) -> Result<(), Box<Diagnostic>> {
-    verify::verify(method).map_err(|error| {
-        let message = format!("Internal compiler error in `{}`: {error}", method.title);
-        Diagnostic::error(Category::Internal, message, opening(method))
-            .with_help("please report this, with the source")
-            .into()
-    })
+/// The first error comes with the method's IR, in which all are marked.
+pub fn verified(method: &Method, after: Stage) -> Result<(), Refusal> {
+    let findings = verify::verify(method, after);
+    let errors = findings.iter().enumerate().map(|(index, found)| {
+        let message = format!("Internal compiler error in `{}` after {after}: {}", method.title, found.error);
+        let listing = if index == 0 { format!("\n{}", verify::listing(method, &findings)) } else { String::new() };
+        Diagnostic::error(Category::Internal, message, found.span)
+            .with_help(format!("please report this, with the source{}", listing.trim_end()))
+    });
+    if findings.is_empty() { Ok(()) } else { Err(errors.collect()) }
 }
 
 fn opening(method: &Method) -> Span {

@@ -13,6 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use beamtalk_driver::{Job, Refusal};
 use beamtalk_ir::constant::Constant;
+use beamtalk_ir::ir::RuntimeFn;
 use beamtalk_semantics::{Input, Options, World};
 use beamtalk_syntax::ast::Span;
 use beamtalk_syntax::{Category, Diagnostic, Incomplete};
@@ -44,6 +45,19 @@ fn is_incomplete<'a>(env: Env<'a>, source: Binary) -> Term<'a> {
         Some(Incomplete::Declaration) => "declaration",
     };
     terms::atom(env, answer)
+}
+
+/// Each as `{Module, Function, Arity}`.
+#[rustler::nif]
+fn runtime_functions(env: Env<'_>) -> Term<'_> {
+    let functions = RuntimeFn::all().map(RuntimeFn::describe).map(|function| {
+        Constant::Tuple(vec![
+            Constant::atom(function.module),
+            Constant::atom(function.name),
+            Constant::integer(function.arity),
+        ])
+    });
+    encode(env, &Constant::list(functions))
 }
 
 /// Answers `{ok, Output, Warnings}` or `{error, Diagnostics}`.

@@ -3,6 +3,7 @@
 mod buffer;
 mod collection;
 mod json;
+mod link;
 mod lock;
 mod text;
 

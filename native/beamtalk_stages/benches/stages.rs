@@ -6,11 +6,12 @@ mod library;
 use std::time::Duration;
 
 use beamtalk_check::check;
-use beamtalk_driver::{Job, Program};
+use beamtalk_driver::{Job, Program, verified};
 use beamtalk_ir::constant::Constant;
 use beamtalk_ir::ir::Method;
 use beamtalk_ir::lower::{Context, lower_method};
-use beamtalk_ir::{passes, verify::verify};
+use beamtalk_ir::passes;
+use beamtalk_ir::verify::{Stage, verify};
 use beamtalk_semantics::Unit;
 use beamtalk_semantics::summary::primitive;
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
@@ -40,11 +41,10 @@ fn stages(criterion: &mut Criterion) {
     criterion.bench_function("check", |bencher| bencher.iter(|| units.iter().map(check).collect::<Vec<_>>()));
     criterion.bench_function("lower", |bencher| bencher.iter(lower_all));
     criterion.bench_function("verify", |bencher| {
-        let before_and_after = || lowered.iter().chain(programs.iter().flat_map(|(_, program)| &program.methods));
-        bencher.iter(|| before_and_after().try_for_each(verify).unwrap())
+        bencher.iter(|| assert!(lowered.iter().all(|method| verify(method, Stage::Lowering).is_empty())))
     });
     criterion.bench_function("passes", |bencher| {
-        let run = |methods: &mut Vec<Method>| methods.iter_mut().for_each(passes::run);
+        let run = |methods: &mut Vec<Method>| methods.iter_mut().try_for_each(|method| passes::run(method, verified));
         bencher.iter_batched_ref(|| lowered.clone(), run, BatchSize::LargeInput)
     });
     criterion.bench_function("emit", |bencher| bencher.iter(emit));

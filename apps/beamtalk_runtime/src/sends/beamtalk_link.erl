@@ -13,17 +13,17 @@
     | {Fact :: atom(), Name :: atom(), WorkOut :: fun((atom()) -> term())}.
 -type from() :: beamtalk_actor:from() | {library, beamtalk_actor:from()}.
 
--define(MODULES, {
+-define(MODULES, [
     beamtalk_link_00, beamtalk_link_01, beamtalk_link_02, beamtalk_link_03, beamtalk_link_04, beamtalk_link_05,
     beamtalk_link_06, beamtalk_link_07, beamtalk_link_08, beamtalk_link_09, beamtalk_link_10, beamtalk_link_11,
     beamtalk_link_12, beamtalk_link_13, beamtalk_link_14, beamtalk_link_15, beamtalk_link_16, beamtalk_link_17,
     beamtalk_link_18, beamtalk_link_19, beamtalk_link_20, beamtalk_link_21, beamtalk_link_22, beamtalk_link_23,
     beamtalk_link_24, beamtalk_link_25, beamtalk_link_26, beamtalk_link_27, beamtalk_link_28, beamtalk_link_29,
     beamtalk_link_30, beamtalk_link_31
-}).
+]).
 
 -spec modules() -> [module()].
-modules() -> tuple_to_list(?MODULES).
+modules() -> ?MODULES.
 
 -spec module(atom()) -> module().
 module(Selector) -> element(1, work_out(Selector)).
@@ -33,15 +33,7 @@ module(Selector) -> element(1, work_out(Selector)).
 locate(Selector) -> beamtalk_fact_cache:find(link, Selector, fun ?MODULE:work_out/1).
 
 -spec work_out(atom()) -> {module(), arity()}.
-work_out(Selector) -> scan(atom_to_binary(Selector), 0, 0, 0).
-
-scan(<<$:, Rest/binary>>, Sum, Colons, _Last) -> scan(Rest, Sum + $:, Colons + 1, $:);
-scan(<<Byte, Rest/binary>>, Sum, Colons, _Last) -> scan(Rest, Sum + Byte, Colons, Byte);
-scan(<<>>, Sum, Colons, Last) -> {element(Sum band 31 + 1, ?MODULES), arity(Colons, Last)}.
-
-arity(0, Last) when Last >= $a, Last =< $z; Last >= $A, Last =< $Z; Last >= $0, Last =< $9; Last =:= $_ -> 0;
-arity(0, Last) when Last > 0, Last < 128 -> 1;
-arity(Colons, _Last) -> Colons.
+work_out(Selector) -> beamtalk_runtime_nif:link_of(atom_to_binary(Selector)).
 
 %% @doc The library's sends have functions of their own, in the selector's module.
 -spec function(atom(), from()) -> atom().

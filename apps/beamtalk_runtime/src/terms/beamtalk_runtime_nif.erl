@@ -3,7 +3,7 @@
 -module(beamtalk_runtime_nif).
 
 -export([new_tracker/0, track/2, collected/1, notify_when_collected/2, is_token/1, json_parse/1]).
--export([lock_file/1, is_file_locked/1]).
+-export([link_of/1, lock_file/1, is_file_locked/1]).
 -export([examine/2, first_grapheme_size/1, offset_in_text/2, starts_before/2]).
 -export([new_buffer/0, clear_buffer/1, buffer_size/1, put_bytes/2, put_element/2]).
 -export([buffer_bytes/1, buffer_graphemes/1, buffer_elements/3]).
@@ -11,7 +11,7 @@
 
 -on_load(load/0).
 -nifs([new_tracker/0, track/2, collected/1, notify_when_collected/2, is_token/1, json_parse_small/1, json_parse_large/1]).
--nifs([lock_file/1, is_file_locked/1]).
+-nifs([link_of/1, lock_file/1, is_file_locked/1]).
 -nifs([examine_small/2, examine_large/2, first_grapheme_size/1, offset_in_text/2, starts_before/2]).
 -nifs([new_buffer/0, clear_buffer/1, buffer_size/1, put_bytes/2, put_element/2]).
 -nifs([buffer_bytes/1, buffer_graphemes/1, buffer_elements/3]).
@@ -24,6 +24,10 @@
 -define(SMALL_VALIDATION_BYTES, 262144).
 
 load() -> erlang:load_nif(filename:join(code:priv_dir(beamtalk_runtime), "beamtalk_runtime_nif"), 0).
+
+%% @doc The link module to which compiled code sends the selector, and how many arguments it takes.
+-spec link_of(Selector :: binary()) -> {module(), arity()}.
+link_of(_Selector) -> erlang:nif_error(not_loaded).
 
 -spec new_tracker() -> tracker().
 new_tracker() -> erlang:nif_error(not_loaded).

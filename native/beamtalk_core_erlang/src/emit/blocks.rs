@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use beamtalk_ir::constant::Constant;
-use beamtalk_ir::ir::{self, Function};
+use beamtalk_ir::ir::{self, Function, RuntimeFn};
 
 use super::Emitter;
 use crate::tree::{Clause, Expr, Fun, FunctionName, Module, Pattern, Var};
@@ -35,7 +35,7 @@ impl<'m> Emitter<'m> {
         }
         let head = [Pattern::Literal(Constant::integer(0)), Pattern::Var(self.fresh())];
         let fits = Pattern::Tuple(head.into_iter().chain(captured.iter().copied().map(Pattern::Var)).collect());
-        let lost = Clause::new(Pattern::Var(self.fresh()), self.call("beamtalk_lost_block", "raise", Vec::new()));
+        let lost = Clause::new(Pattern::Var(self.fresh()), self.runtime(RuntimeFn::LostBlock, Vec::new()));
         let body = Box::new(Expr::case(Expr::Var(environment), vec![Clause::new(fits, *fun.body), lost]));
         self.lifted.push((name.clone(), Fun { body, ..fun }));
 
@@ -46,8 +46,8 @@ impl<'m> Emitter<'m> {
     fn wrapped(&self, name: &FunctionName, environment: Expr) -> Expr {
         let count = |count: usize| Expr::Literal(Constant::integer(count));
         let entry = vec![Expr::atom(self.settings.module), Expr::atom(&name.name), count(name.arity)];
-        let args = vec![count(name.arity - 1), self.call("erlang", "make_fun", entry), environment];
-        self.call("beamtalk_block", "new", args)
+        let args = vec![count(name.arity - 1), self.bif("make_fun", entry), environment];
+        self.runtime(RuntimeFn::NewBlock, args)
     }
 }
 

@@ -6,7 +6,7 @@ mod operations;
 mod patterns;
 mod shapes;
 
-use beamtalk_ir::ir::{self, Method, Op, Stmt, Value};
+use beamtalk_ir::ir::{self, Method, Op, RuntimeFn, Stmt, Value};
 use beamtalk_syntax::LineIndex;
 
 use self::flow::Destination;
@@ -143,12 +143,23 @@ impl<'m> Emitter<'m> {
         Expr::Call { module: module.into(), function: function.into(), args, line: self.line }
     }
 
+    /// One of the VM's operators, tests or built-in functions.
+    fn bif(&self, function: &str, args: Vec<Expr>) -> Expr {
+        self.call("erlang", function, args)
+    }
+
+    fn runtime(&self, function: RuntimeFn, args: Vec<Expr>) -> Expr {
+        let described = function.describe();
+        assert_eq!(args.len(), described.arity, "the arguments of {function:?}");
+        self.call(described.module, described.name, args)
+    }
+
     fn apply(&self, function: Expr, args: Vec<Expr>) -> Expr {
         Expr::Apply { function: Box::new(function), args, line: self.line }
     }
 
     fn unreachable(&self) -> Expr {
-        self.call("erlang", "error", vec![Expr::atom("unreachable")])
+        self.bif("error", vec![Expr::atom("unreachable")])
     }
 }
 

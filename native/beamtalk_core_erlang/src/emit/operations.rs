@@ -1,14 +1,13 @@
-//! Single operations, as the calls that `docs/runtime-interface.md` lists.
+//! Single operations, as Core Erlang.
 
 use beamtalk_ir::constant::Constant;
-use beamtalk_ir::ir::{Op, Route};
+use beamtalk_ir::ir::{Op, Route, RuntimeFn};
 
 use super::Emitter;
 use super::flow::Rest;
 use crate::tree::{Clause, Expr, Pattern, Var};
 
 const STATE_SLOT: &str = "$beamtalk_state";
-const LINK_MODULES: usize = 32;
 
 impl<'m> Emitter<'m> {
     pub fn bind(&mut self, results: Vec<Var>, op: &Op, args: Vec<Expr>, rest: Rest<'m>) -> Expr {
@@ -30,7 +29,7 @@ impl<'m> Emitter<'m> {
     /// Calls of blocks, and self-sends that may recur, stay tail calls, since loops are written with them.
     fn keeps_frame(&self, op: &Op) -> bool {
         let ends_here = match op {
-            Op::Call(..) | Op::CallOut(..) | Op::Class | Op::Send(_, Route::Other) => true,
+            Op::Call(_) | Op::Class | Op::Send(_, Route::Other) => true,
             Op::Send(selector, Route::Own | Route::Passing) => self.method.one_way_sends.contains(selector),
             _ => false,
         };
@@ -59,9 +58,12 @@ impl<'m> Emitter<'m> {
             Op::Compare(operator) if args.iter().all(|arg| matches!(arg, Expr::Var(_))) => {
                 self.equality(operator, args)
             }
-            Op::Arithmetic(operator) | Op::Compare(operator) => self.call("erlang", operator, args),
-            Op::Call(module, function) | Op::CallOut(module, function) => self.call(module, function, args),
-            Op::Send(selector, Route::Published) => self.named_call("send", selector, args),
+            Op::Arithmetic(operator) | Op::Compare(operator) => self.bif(operator, args),
+            Op::Call(function) => self.runtime(*function, args),
+            Op::Send(selector, Route::Published) => {
+                let function = if args.len() == 2 { RuntimeFn::SendPublished } else { RuntimeFn::SendPublishedFrom };
+                self.named_call(function, selector, args)
+            }
             Op::Send(selector, _) => self.send(selector, args),
             Op::Class => self.send("$class", args),
             Op::Apply => self.apply_block(args.remove(0), args),
@@ -73,14 +75,14 @@ impl<'m> Emitter<'m> {
             }
             Op::GetField(name) => self.get_field(args.remove(0), args.remove(0), name),
             Op::PutField(name) => self.put_field(args.remove(0), name, args.remove(0)),
-            Op::PutPublishedField(name) => self.named_call("write", name, args),
-            Op::Publish => self.call("erlang", "put", vec![Expr::atom(STATE_SLOT), Expr::Tuple(args)]),
+            Op::PutPublishedField(name) => self.named_call(RuntimeFn::WritePublished, name, args),
+            Op::Publish => self.bif("put", vec![Expr::atom(STATE_SLOT), Expr::Tuple(args)]),
             Op::TakeState => {
                 let slot = self.fresh();
-                let state = self.call("erlang", "element", vec![Expr::Literal(Constant::integer(1)), Expr::Var(slot)]);
-                Expr::bind(vec![slot], self.call("erlang", "get", vec![Expr::atom(STATE_SLOT)]), state)
+                let state = self.bif("element", vec![Expr::Literal(Constant::integer(1)), Expr::Var(slot)]);
+                Expr::bind(vec![slot], self.bif("get", vec![Expr::atom(STATE_SLOT)]), state)
             }
-            Op::RaiseAgain => self.call("erlang", "raise", args),
+            Op::RaiseAgain => self.bif("raise", args),
             Op::Stacktrace => Expr::BuildStacktrace(Box::new(args.remove(0))),
         }
     }
@@ -89,20 +91,20 @@ impl<'m> Emitter<'m> {
     fn concat(&mut self, parts: Vec<Expr>) -> Expr {
         let [first @ Expr::Var(_), _, ..] = parts.as_slice() else { return Expr::Concat(parts, self.line) };
         let joined = self.fresh();
-        let extended = self.call("beamtalk_text", "extended", vec![first.clone(), Expr::Var(joined)]);
+        let extended = self.runtime(RuntimeFn::TextExtended, vec![first.clone(), Expr::Var(joined)]);
         Expr::bind(vec![joined], Expr::Concat(parts, self.line), extended)
     }
 
     /// The VM's own division is inexact for large Integers. `float/1` tells the Erlang compiler what the answer is.
     fn quotient(&mut self, args: Vec<Expr>) -> Expr {
         let quotient = self.fresh();
-        let as_float = self.call("erlang", "float", vec![Expr::Var(quotient)]);
-        Expr::bind(vec![quotient], self.call("beamtalk_number", "divide", args), as_float)
+        let as_float = self.bif("float", vec![Expr::Var(quotient)]);
+        Expr::bind(vec![quotient], self.runtime(RuntimeFn::Divide, args), as_float)
     }
 
     /// As a guard, it branches straight to the code for each answer. As a call, it would make a Boolean to test.
     fn ordering(&mut self, operator: &str, args: Vec<Expr>) -> Expr {
-        let guard = self.call("erlang", operator, args);
+        let guard = self.bif(operator, args);
         let holds = Clause { guard, ..Clause::new(Pattern::Var(self.fresh()), Expr::atom("true")) };
         Expr::case(Expr::atom("true"), vec![holds, Clause::new(Pattern::Var(self.fresh()), Expr::atom("false"))])
     }
@@ -110,18 +112,18 @@ impl<'m> Emitter<'m> {
     /// Terms that differ are equal all the same if they hold one Value in the shapes from before and after a reload.
     fn equality(&mut self, operator: &str, args: Vec<Expr>) -> Expr {
         let (test, closer_look) = match operator {
-            "==" | "/=" => ("==", "equal"),
-            _ => ("=:=", "exactly_equal"),
+            "==" | "/=" => ("==", RuntimeFn::Equal),
+            _ => ("=:=", RuntimeFn::ExactlyEqual),
         };
         let is_negated = operator != test;
         let answer = |is_equal: bool| Expr::Literal(Constant::boolean(is_equal != is_negated));
-        let mut decided = vec![(self.call("erlang", test, args.clone()), answer(true))];
+        let mut decided = vec![(self.bif(test, args.clone()), answer(true))];
         for is_simple in ["is_integer", "is_atom", "is_binary"] {
-            decided.push((self.call("erlang", is_simple, vec![args[0].clone()]), answer(false)));
+            decided.push((self.bif(is_simple, vec![args[0].clone()]), answer(false)));
         }
-        let mut otherwise = self.call("beamtalk_value_shape", closer_look, args);
+        let mut otherwise = self.runtime(closer_look, args);
         if is_negated {
-            otherwise = self.call("erlang", "not", vec![otherwise]);
+            otherwise = self.bif("not", vec![otherwise]);
         }
         decided.push((Expr::atom("true"), otherwise));
         let clauses =
@@ -130,20 +132,19 @@ impl<'m> Emitter<'m> {
     }
 
     /// A call to `beamtalk_state` with a selector or a field's name after the receiver.
-    fn named_call(&self, function: &str, name: &str, mut args: Vec<Expr>) -> Expr {
+    fn named_call(&self, function: RuntimeFn, name: &str, mut args: Vec<Expr>) -> Expr {
         args.insert(1, Expr::atom(name));
-        self.call("beamtalk_state", function, args)
+        self.runtime(function, args)
     }
 
     fn send(&self, selector: &str, mut args: Vec<Expr>) -> Expr {
         // Every module has this function already.
         if selector == "module_info" && args.len() == 1 {
             args.extend([Expr::atom(selector), Expr::Literal(Constant::list([]))]);
-            return self.call("beamtalk_dispatch", "send", args);
+            return self.runtime(RuntimeFn::Send, args);
         }
-        let link = selector.bytes().map(usize::from).sum::<usize>() % LINK_MODULES;
         let sender = if self.settings.is_library && selector != "$class" { "$stdlib " } else { "" };
-        self.call(&format!("beamtalk_link_{link:02}"), &format!("{sender}{selector}"), args)
+        self.call(&beamtalk_link::module(selector), &format!("{sender}{selector}"), args)
     }
 
     fn apply_block(&mut self, block: Expr, args: Vec<Expr>) -> Expr {
@@ -159,10 +160,10 @@ impl<'m> Emitter<'m> {
 
     fn get_field(&mut self, map: Expr, object: Expr, name: &str) -> Expr {
         if self.settings.is_draft {
-            return self.call("beamtalk_object", "field", vec![map, object, Expr::atom(name)]);
+            return self.runtime(RuntimeFn::Field, vec![map, object, Expr::atom(name)]);
         }
         let value = self.fresh();
-        let missing = self.call("beamtalk_object", "missing_field", vec![object, Expr::atom(name)]);
+        let missing = self.runtime(RuntimeFn::MissingField, vec![object, Expr::atom(name)]);
         let found = Clause::new(entry(name, value), Expr::Var(value));
         Expr::case(map, vec![found, Clause::new(Pattern::Var(self.fresh()), missing)])
     }
@@ -170,11 +171,11 @@ impl<'m> Emitter<'m> {
     /// Replacing a value, unlike adding one, lets the new map share its keys with the old.
     fn put_field(&mut self, map: Expr, name: &str, value: Expr) -> Expr {
         if self.settings.is_draft {
-            return self.call("maps", "put", vec![Expr::atom(name), value, map]);
+            return self.runtime(RuntimeFn::MapPut, vec![Expr::atom(name), value, map]);
         }
         let [with, without, old] = [self.fresh(), self.fresh(), self.fresh()];
         let replace = Expr::Update(Box::new([Expr::Var(with), Expr::atom(name), value.clone()]));
-        let add = self.call("maps", "put", vec![Expr::atom(name), value, Expr::Var(without)]);
+        let add = self.runtime(RuntimeFn::MapPut, vec![Expr::atom(name), value, Expr::Var(without)]);
         let has_field = Pattern::Alias(with, Box::new(entry(name, old)));
         Expr::case(map, vec![Clause::new(has_field, replace), Clause::new(Pattern::Var(without), add)])
     }

@@ -48,7 +48,7 @@ impl<'m> Emitter<'m> {
 
     fn both(&mut self, first: Expr, second: Expr) -> Expr {
         let vars = [self.fresh(), self.fresh()];
-        let both = self.call("erlang", "and", vars.map(Expr::Var).into());
+        let both = self.bif("and", vars.map(Expr::Var).into());
         Expr::bind(vec![vars[0]], first, Expr::bind(vec![vars[1]], second, both))
     }
 
@@ -98,7 +98,7 @@ impl<'m> Emitter<'m> {
     fn tested(&mut self, test: &str, operand: Option<&Constant>, needs: &mut Needs) -> Pattern {
         let var = self.fresh();
         let args = std::iter::once(Expr::Var(var)).chain(operand.cloned().map(Expr::Literal)).collect();
-        needs.tests.push(self.call("erlang", test, args));
+        needs.tests.push(self.bif(test, args));
         Pattern::Var(var)
     }
 }

@@ -140,7 +140,7 @@ fn only_a_body_that_can_raise_keeps_its_try() {
 fn the_passes_reach_their_fixpoint_on_real_methods() {
     for method in real_methods(true) {
         let mut again = method.clone();
-        passes::run(&mut again);
+        passes::run(&mut again, beamtalk_driver::verified).unwrap();
         assert!(again == method, "{method}\nbecomes\n{again}");
     }
 }

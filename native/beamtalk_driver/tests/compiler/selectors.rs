@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use beamtalk_ir::ir::{Method, Op};
+use beamtalk_ir::ir::{Method, Op, RuntimeFn};
 use beamtalk_semantics::Hierarchy;
-use beamtalk_semantics::selectors::{Control, Role, Row, Shape, TABLE, Treatment};
+use beamtalk_semantics::selectors::{Control, Mark, Role, Row, Shape, TABLE, Treatment};
 use beamtalk_syntax::ast::Side;
 
 use crate::{LIBRARY, actor, operations, program, with_job};
@@ -80,14 +80,14 @@ fn only_a_selector_that_another_class_may_define_makes_closures() {
 fn a_local_needs_a_cell_only_for_the_real_send() {
     for (row, control, place) in control_blocks() {
         let method = with_block(row, place, "local := x");
-        let has_cell = operations(&method).contains(&&Op::Call("beamtalk_cell", "capture"));
+        let has_cell = operations(&method).contains(&&Op::Call(RuntimeFn::CaptureCell));
         assert_eq!(has_cell, control.role() != Role::Inline, "{method}");
     }
 }
 
 #[test]
 fn without_literal_blocks_a_selector_is_sent_unless_the_table_has_code_for_it() {
-    for row in TABLE {
+    for row in TABLE.iter().filter(|row| !row.has(Mark::ForeignEquality)) {
         let method = program(&sending(row, |_| "x".into()), false).methods.remove(0);
         let is_sent = !row.is_never_looked_up() && row.intrinsic_name().is_none();
         assert_eq!(sends(&method, row.selector), is_sent, "{method}");

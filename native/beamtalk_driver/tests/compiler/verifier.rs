@@ -2,26 +2,32 @@
 
 use beamtalk_ir::ir::{Body, End, Function, Label, Method, Op, Prefix, Route, Stmt, Value, Var};
 use beamtalk_ir::verify::VerifyError::{self, *};
-use beamtalk_ir::verify::verify;
+use beamtalk_ir::verify::{Stage, verify};
 use beamtalk_syntax::ast::Span;
 
 const STATE: [Var; 3] = [Var(0), Var(1), Var(2)];
 const TEMPORARY: [Var; 4] = [Var(3), Var(4), Var(5), Var(6)];
+const LOCAL: [Var; 3] = [Var(7), Var(8), Var(9)];
 const EXIT: Label = Label(0);
 const INNER: Label = Label(1);
 
-/// Verifies the body of a method that takes `State0`.
+/// The first error in the body of a method that takes `State0`.
 fn verified(stmts: Vec<Stmt>, end: End) -> Result<(), VerifyError> {
-    verify(&Method {
+    verify(&method(stmts, end), Stage::Lowering).into_iter().next().map_or(Ok(()), |found| Err(found.error))
+}
+
+fn method(stmts: Vec<Stmt>, end: End) -> Method {
+    let prefixes = STATE.map(|_| Prefix::State).into_iter().chain(TEMPORARY.map(|_| Prefix::Temporary));
+    Method {
         title: "Dial>>turn".into(),
         name: "m0".into(),
         span: Span::default(),
         entry: Function { params: vec![STATE[0]], exit: EXIT, body: Body { stmts, end } },
         makers: vec![None],
-        prefixes: STATE.map(|_| Prefix::State).into_iter().chain(TEMPORARY.map(|_| Prefix::Temporary)).collect(),
+        prefixes: prefixes.chain(LOCAL.map(|_| Prefix::Local(1, "x".into()))).collect(),
         label_count: 2,
         one_way_sends: Default::default(),
-    })
+    }
 }
 
 fn values(vars: &[Var]) -> Vec<Value> {
@@ -30,6 +36,10 @@ fn values(vars: &[Var]) -> Vec<Value> {
 
 fn bind(results: &[Var], op: Op, args: &[Var]) -> Stmt {
     Stmt::Bind { results: results.to_vec(), op, args: values(args), span: Span::default() }
+}
+
+fn on_nil(result: Var, op: Op) -> Stmt {
+    Stmt::Bind { results: vec![result], op, args: vec![Value::nil()], span: Span::default() }
 }
 
 fn put(new: usize, old: usize) -> Stmt {
@@ -74,7 +84,7 @@ fn threading_mode_unpack_mismatch() {
 #[test]
 fn shadow_write_missing() {
     let publish = || bind(&[], Op::Publish, &[STATE[0]]);
-    let send = || bind(&[TEMPORARY[0]], Op::Send("run".into(), Route::Other), &[]);
+    let send = || on_nil(TEMPORARY[0], Op::Send("run".into(), Route::Other));
     let take = || bind(&[STATE[2]], Op::TakeState, &[]);
     let error = |version: &str| Err(ShadowWriteMissing { version: version.into(), before: "send #run".into() });
     assert_eq!(verified(vec![publish(), send(), take()], answer(2)), Ok(()));
@@ -120,4 +130,53 @@ fn unbound_label() {
 fn maker_mismatch() {
     let make = bind(&[TEMPORARY[0]], Op::MakeBlock(0), &[]);
     assert_eq!(verified(vec![make], answer(0)), Err(MakerMismatch { maker: 0 }));
+}
+
+#[test]
+fn nothing_to_take() {
+    let take = || bind(&[STATE[2]], Op::TakeState, &[]);
+    let error = Err(NothingToTake { version: "State1".into() });
+    assert_eq!(verified(vec![put(1, 0), take()], answer(2)), error);
+    assert_eq!(verified(vec![put(1, 0), bind(&[], Op::Publish, &[STATE[1]]), take()], answer(2)), error);
+}
+
+#[test]
+fn unrelated_state() {
+    assert_eq!(verified(vec![on_nil(STATE[1], Op::Copy)], answer(1)), Err(UnrelatedState { version: "State1".into() }));
+}
+
+#[test]
+fn signature_mismatch() {
+    let error = |op: &str| Err(SignatureMismatch { op: op.into() });
+    let sent =
+        |selector: &str| verified(vec![on_nil(TEMPORARY[0], Op::Send(selector.into(), Route::Other))], answer(0));
+    assert_eq!(sent("at:"), error("send #at:"));
+    assert_eq!(verified(vec![on_nil(TEMPORARY[0], Op::Arithmetic("+"))], answer(0)), error("+"));
+    assert_eq!(verified(vec![bind(&[TEMPORARY[0]], Op::Copy, &[STATE[0]])], answer(0)), error("copy"));
+}
+
+#[test]
+fn a_stale_local_is_an_error_until_the_passes_run() {
+    let assign = |version: usize| on_nil(LOCAL[version], Op::Copy);
+    let read = |version: usize| bind(&[TEMPORARY[0]], Op::Copy, &[LOCAL[version]]);
+    let stale = || Err(NonLinearVersion { version: "x.0".into() });
+    assert_eq!(verified(vec![assign(0), assign(1), read(1)], answer(0)), Ok(()));
+    assert_eq!(verified(vec![assign(0), assign(1), read(0)], answer(0)), stale());
+    assert!(verify(&method(vec![assign(0), assign(1), read(0)], answer(0)), Stage::Pass("fold")).is_empty());
+
+    assert_eq!(verified(vec![assign(0), join(&[LOCAL[2]], vec![assign(1)], &[LOCAL[1]]), read(2)], answer(0)), Ok(()));
+    assert_eq!(verified(vec![assign(0), join(&[], vec![assign(1)], &[]), read(0)], answer(0)), stale());
+
+    let body = Box::new(Body { stmts: vec![assign(1)], end: End::Jump(INNER, vec![]) });
+    let forgets = End::Loop { label: INNER, params: vec![], args: vec![], body };
+    assert_eq!(verified(vec![assign(0)], forgets), Err(StateEffectEscapesExpression { variable: "x.1".into() }));
+}
+
+#[test]
+fn every_error_is_reported_with_its_place_and_the_pass() {
+    let source = crate::actor("turn: x =>\n    self.n := x size\n    x close");
+    let mut method = crate::program(&source, true).methods.remove(0);
+    method.entry.body.stmts.retain(|stmt| !matches!(stmt, Stmt::Bind { op: Op::Publish, .. }));
+    let errors = beamtalk_driver::verified(&method, Stage::Pass("prune")).unwrap_err();
+    assert_shown!(|source| crate::rendered(source, &errors), &source);
 }

@@ -3,10 +3,18 @@
 //! Every assignment makes a new version. Versions meet only at labels, so one construct, the jump, carries a
 //! conditional's results, a loop's parameters, a handler's view of the protected block and a method's answer.
 
+mod kinds;
+mod runtime_fn;
+mod signature;
 mod text;
 mod traverse;
 
+use beamtalk_semantics::analysis::LocalId;
 use beamtalk_syntax::ast::Span;
+pub use kinds::Kinds;
+pub use runtime_fn::{Description, Effect, RuntimeFn};
+pub use signature::{Count, Signature, StateUse};
+pub use text::Place;
 
 use crate::constant::Constant;
 
@@ -23,14 +31,14 @@ pub struct Label(pub u32);
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Prefix {
     Temporary,
-    Local(String),
-    SelfValue,
+    /// A variable or `self`, with its name.
+    Local(LocalId, String),
     State,
     ClassVars,
 }
 
 impl Prefix {
-    /// Only the newest version of such a variable may be used.
+    /// Only the newest version of such a variable may be used, even by the passes.
     pub fn is_state(&self) -> bool {
         matches!(self, Self::State | Self::ClassVars)
     }
@@ -270,10 +278,7 @@ pub enum Op {
     Arithmetic(&'static str),
     /// One of Erlang's comparison operators.
     Compare(&'static str),
-    /// A call that runs none of the program's code in this process.
-    Call(&'static str, &'static str),
-    /// A call that may run any code.
-    CallOut(&'static str, &'static str),
+    Call(RuntimeFn),
     /// The arguments are those of the link module's function.
     Send(String, Route),
     /// Calls the first argument with the rest.
@@ -307,38 +312,4 @@ pub enum Route {
     Passing,
     /// To `self` from a closure, on the published state.
     Published,
-}
-
-impl Op {
-    pub fn may_raise(&self) -> bool {
-        !self.is_pure() && !matches!(self, Self::PutField(_) | Self::Publish | Self::TakeState)
-    }
-
-    /// Whether leaving it out changes nothing, if its result is not used.
-    pub fn is_pure(&self) -> bool {
-        matches!(
-            self,
-            Self::Copy
-                | Self::Tuple
-                | Self::List
-                | Self::Map
-                | Self::Compare(_)
-                | Self::MakeBlock(_)
-                | Self::Stacktrace
-        )
-    }
-
-    /// What is raised again may be a `^`, whose method takes the state from where it is published.
-    pub fn needs_published_state(&self) -> bool {
-        self.exposes_state() || *self == Self::RaiseAgain
-    }
-
-    /// Whether code that was not handed the state may read or write it meanwhile.
-    pub fn exposes_state(&self) -> bool {
-        match self {
-            Self::CallOut(..) | Self::Apply => true,
-            Self::Send(_, route) => *route != Route::Passing,
-            _ => false,
-        }
-    }
 }

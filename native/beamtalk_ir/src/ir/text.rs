@@ -3,28 +3,61 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Body, End, Function, Label, Method, Op, Part, Pattern, Prefix, Route, Stmt, Value, Var};
+use super::{Body, Description, End, Function, Label, Method, Op, Part, Pattern, Prefix, Route, Stmt, Value, Var};
 use crate::constant::commas;
 
-impl fmt::Display for Method {
+/// What has a line of the text.
+#[derive(Debug, Clone, Copy)]
+pub enum Place<'m> {
+    Function(&'m Function),
+    Stmt(&'m Stmt),
+    End(&'m End),
+}
+
+impl Place<'_> {
+    fn is(self, other: Place) -> bool {
+        match (self, other) {
+            (Self::Function(one), Place::Function(other)) => std::ptr::eq(one, other),
+            (Self::Stmt(one), Place::Stmt(other)) => std::ptr::eq(one, other),
+            (Self::End(one), Place::End(other)) => std::ptr::eq(one, other),
+            _ => false,
+        }
+    }
+}
+
+struct Annotated<'m>(&'m Method, &'m [(Place<'m>, String)]);
+
+impl fmt::Display for Annotated<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut printer = Printer { names: self.var_names(), out: f, depth: 0 };
-        printer.function(&self.title, &self.entry)?;
-        for (index, maker) in self.makers.iter().enumerate() {
+        let Self(method, notes) = *self;
+        let mut printer = Printer { names: method.var_names(), notes, due: Vec::new(), out: f, depth: 0 };
+        printer.function(&method.title, &method.entry)?;
+        for (index, maker) in method.makers.iter().enumerate() {
             if let Some(maker) = maker {
-                printer.function(&format!("{} block{index}", self.title), maker)?;
+                printer.function(&format!("{} block{index}", method.title), maker)?;
             }
         }
         Ok(())
     }
 }
 
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.annotated(&[]).fmt(f)
+    }
+}
+
 impl Method {
+    /// The text, with each note under the line of its place.
+    pub fn annotated<'m>(&'m self, notes: &'m [(Place<'m>, String)]) -> impl fmt::Display {
+        Annotated(self, notes)
+    }
+
     /// Each variable's prefix and version, indexed by variable.
     pub fn var_names(&self) -> Vec<String> {
-        let mut versions: HashMap<&Prefix, u32> = HashMap::new();
-        let name = |prefix| {
-            let version = versions.entry(prefix).and_modify(|version| *version += 1).or_insert(0);
+        let mut versions: HashMap<String, u32> = HashMap::new();
+        let name = |prefix: &Prefix| {
+            let version = versions.entry(prefix.to_string()).and_modify(|version| *version += 1).or_insert(0);
             format!("{prefix}{version}")
         };
         self.prefixes.iter().map(name).collect()
@@ -35,8 +68,8 @@ impl fmt::Display for Prefix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Temporary => f.write_str("%"),
-            Self::Local(name) => write!(f, "{name}."),
-            Self::SelfValue => f.write_str("Self"),
+            Self::Local(_, name) if name == "self" => f.write_str("Self"),
+            Self::Local(_, name) => write!(f, "{name}."),
             Self::State => f.write_str("State"),
             Self::ClassVars => f.write_str("ClassVars"),
         }
@@ -58,8 +91,10 @@ impl fmt::Display for Op {
             Self::Map => f.write_str("map"),
             Self::Concat => f.write_str("concat"),
             Self::Arithmetic(operator) | Self::Compare(operator) => f.write_str(operator),
-            Self::Call(module, function) => write!(f, "call {module}:{function}"),
-            Self::CallOut(module, function) => write!(f, "call_out {module}:{function}"),
+            Self::Call(function) => {
+                let Description { module, name, .. } = function.describe();
+                write!(f, "{} {module}:{name}", if self.exposes_state() { "call_out" } else { "call" })
+            }
             Self::Send(selector, Route::Other) => write!(f, "send #{selector}"),
             Self::Send(selector, Route::Own | Route::Passing) => write!(f, "self_send #{selector}"),
             Self::Send(selector, Route::Published) => write!(f, "published_send #{selector}"),
@@ -79,13 +114,21 @@ impl fmt::Display for Op {
 
 struct Printer<'a, 'f> {
     names: Vec<String>,
+    notes: &'a [(Place<'a>, String)],
+    /// The notes for the next line.
+    due: Vec<&'a str>,
     out: &'a mut fmt::Formatter<'f>,
     depth: usize,
 }
 
 impl Printer<'_, '_> {
     fn line(&mut self, text: String) -> fmt::Result {
-        writeln!(self.out, "{:indent$}{text}", "", indent = self.depth * 2)
+        let mut lines = std::iter::once(text.as_str()).chain(self.due.drain(..).map(|note| note as &str));
+        lines.try_for_each(|line| writeln!(self.out, "{:indent$}{line}", "", indent = self.depth * 2))
+    }
+
+    fn reach(&mut self, place: Place) {
+        self.due.extend(self.notes.iter().filter(|(noted, _)| noted.is(place)).map(|(_, note)| note.as_str()));
     }
 
     fn nested(&mut self, heading: String, body: &Body) -> fmt::Result {
@@ -98,10 +141,12 @@ impl Printer<'_, '_> {
     }
 
     fn function(&mut self, name: &str, function: &Function) -> fmt::Result {
+        self.reach(Place::Function(function));
         self.nested(format!("{name}({}) -> {}", self.vars(&function.params), function.exit), &function.body)
     }
 
     fn stmt(&mut self, stmt: &Stmt) -> fmt::Result {
+        self.reach(Place::Stmt(stmt));
         let results = match stmt.results() {
             [] => String::new(),
             results => format!("{} = ", self.vars(results)),
@@ -118,6 +163,7 @@ impl Printer<'_, '_> {
     }
 
     fn end(&mut self, end: &End) -> fmt::Result {
+        self.reach(Place::End(end));
         match end {
             End::Jump(label, args) => self.line(format!("jump {label}({})", self.values(args))),
             End::Case(subject, arms) => {

@@ -10,7 +10,7 @@ use beamtalk_syntax::ast::{Block, Side};
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Frame, Home, Lowering, Slot};
 use crate::constant::Constant;
-use crate::ir::{Body, End, Function, Op, Pattern, Stmt, Value, Var};
+use crate::ir::{Body, End, Function, Op, Pattern, RuntimeFn, Stmt, Value, Var};
 
 /// Threaded locals that are in cells for the length of one send.
 pub type BriefCells = Vec<(LocalId, Value)>;
@@ -22,7 +22,7 @@ impl Lowering<'_> {
         if let Some(built) = self.analysis.built_method(block) {
             let description = (self.context.describe)(self.context.unit, self.analysis, built);
             let args = vec![Value::atom(side_name(built.side)), closure, description.into()];
-            closure = self.run(&mut out, Op::Call("beamtalk_method", "literal"), args);
+            closure = self.run(&mut out, Op::Call(RuntimeFn::LiteralMethod), args);
         }
         out.giving(closure)
     }
@@ -41,7 +41,7 @@ impl Lowering<'_> {
             Constant::integer(BuildHasherDefault::<DefaultHasher>::default().hash_one(text) as u32)
         });
         let args = vec![self.current(Slot::Local(local)), Value::atom(variable.name), block.into()];
-        (Op::Call("beamtalk_cell", "capture"), args)
+        (Op::Call(RuntimeFn::CaptureCell), args)
     }
 
     pub(super) fn share_briefly(&mut self, out: &mut Prelude, effects: &StateEffects, role: Role) -> BriefCells {
@@ -107,9 +107,12 @@ impl Lowering<'_> {
     fn field_copies(&mut self, out: &mut Prelude, effects: &StateEffects) -> Value {
         let names = Constant::list(effects.reads.iter().map(|name| Constant::atom(name))).into();
         let receiver = self.current(Slot::Local(self.frame.home.receiver.expect("only a method has fields")));
-        let (function, from) =
-            if self.has(Slot::State) { ("copies", Slot::State) } else { ("copies_within", Slot::Copies) };
-        self.run(out, Op::Call("beamtalk_state", function), vec![receiver, names, self.current(from)])
+        let (function, from) = if self.has(Slot::State) {
+            (RuntimeFn::FieldCopies, Slot::State)
+        } else {
+            (RuntimeFn::FieldCopiesWithin, Slot::Copies)
+        };
+        self.run(out, Op::Call(function), vec![receiver, names, self.current(from)])
     }
 
     fn add_maker(&mut self, block: &Block, role: Role, slots: &[Slot]) -> usize {
@@ -140,17 +143,17 @@ impl Lowering<'_> {
         let effects = self.analysis.state_effects(block);
         let uses_home =
             !self.frame.cells.is_empty() || self.frame.home.is_stateful && (effects.writes || effects.sends_to_self);
-        let home = uses_home.then(|| self.run(out, Op::Call("beamtalk_role", "home"), Vec::new()));
+        let home = uses_home.then(|| self.run(out, Op::Call(RuntimeFn::Home), Vec::new()));
         let (closure, exit) = (self.temporary(), self.new_label());
         let params: Vec<Var> = block.params.iter().map(|_| self.temporary()).collect();
         let args: Vec<Value> = params.iter().copied().map(Value::from).collect();
 
         let mut inside = Prelude::default();
         if let Some(home) = home {
-            let is_away = self.run(&mut inside, Op::Call("beamtalk_home", "is_waiting"), vec![home.clone()]);
+            let is_away = self.run(&mut inside, Op::Call(RuntimeFn::IsHomeWaiting), vec![home.clone()]);
             let mut away = Prelude::default();
             let args = vec![home, closure.into(), self.list_of(&mut away, args.clone())];
-            let result = self.run(&mut away, Op::CallOut("beamtalk_home", "run"), args);
+            let result = self.run(&mut away, Op::Call(RuntimeFn::RunAtHome), args);
             self.require(&mut inside, is_away, Pattern::atom("false"), away.finish(End::Jump(exit, vec![result])));
         }
         for &local in &effects.uses {
@@ -159,7 +162,7 @@ impl Lowering<'_> {
             } else if self.analysis.locals[local].holds(block) && self.frame.cells.contains(&local) {
                 // It was made before it was assigned to the variable, so it is its own copy.
                 let args = vec![self.current(Slot::Local(local)), closure.into()];
-                self.update(&mut inside, Slot::Local(local), Op::Call("beamtalk_cell", "holding"), args);
+                self.update(&mut inside, Slot::Local(local), Op::Call(RuntimeFn::HoldingCell), args);
             }
         }
         let value = inside.splice(self.inline_block(block, args));

@@ -8,7 +8,7 @@ use super::protect::Outcome;
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Slot, Target};
 use crate::constant::Constant;
-use crate::ir::{Arm, Body, End, Op, Part, Pattern, Route, Value};
+use crate::ir::{Arm, Body, End, Op, Part, Pattern, Route, RuntimeFn, Value};
 
 /// An inlined send whose other operands have been evaluated.
 #[derive(Clone)]
@@ -129,7 +129,7 @@ impl Lowering<'_> {
         let effects = self.analysis.state_effects(site.message);
         let needs_token = effects.returns && self.frame.home.receiver.is_some() && !self.has(Slot::Token);
         if needs_token {
-            self.update(&mut out, Slot::Token, Op::Call("beamtalk_home", "open"), Vec::new());
+            self.update(&mut out, Slot::Token, Op::Call(RuntimeFn::OpenHome), Vec::new());
         }
         let cells = self.share_briefly(&mut out, effects, site.role);
         let mut operands = site.values.clone();
@@ -146,9 +146,9 @@ impl Lowering<'_> {
         let token = if needs_token { self.frame.values.remove(&Slot::Token) } else { None };
         let args = self.list_of(&mut out, operands[1..].to_vec());
         let args = vec![operands[0].clone(), Value::atom(site.selector), args, token.unwrap_or(Value::atom("none"))];
-        let outcome = self.run_lending(&mut out, Op::CallOut("beamtalk_inline", "attempt"), args, operands);
+        let outcome = self.run_lending(&mut out, Op::Call(RuntimeFn::Attempt), args, operands);
         for (local, cell) in cells {
-            let value = self.run(&mut out, Op::Call("beamtalk_cell", "release"), vec![cell]);
+            let value = self.run(&mut out, Op::Call(RuntimeFn::ReleaseCell), vec![cell]);
             if effects.assigns.contains(&local) {
                 self.declare(&mut out, local, value);
             }

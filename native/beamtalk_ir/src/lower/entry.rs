@@ -10,7 +10,7 @@ use beamtalk_syntax::ast::{self, Expr, ExprKind, Side, Span, Statement};
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Context, Exit, Frame, Home, Lowering, Slot, Target};
-use crate::ir::{End, Function, Method, Op, Route, STATEMENTS, Stmt, Value};
+use crate::ir::{End, Function, Method, Op, Route, RuntimeFn, STATEMENTS, Stmt, Value};
 
 pub struct Lowered {
     pub method: Method,
@@ -76,7 +76,7 @@ pub fn lower_statements(context: Context) -> Method {
         let mut out = Prelude::default();
         for &local in analysis.whole.uses.iter().filter(|local| analysis.locals[**local].origin == Origin::Session) {
             let args = vec![Value::atom(analysis.locals[local].name), variables.into()];
-            this.update(&mut out, Slot::Local(local), Op::Call("erlang", "map_get"), args);
+            this.update(&mut out, Slot::Local(local), Op::Call(RuntimeFn::MapGet), args);
         }
         this.frame.exit = Exit::Session(exit);
         let value = out.splice(this.statements(body));
@@ -130,7 +130,7 @@ impl Lowering<'_> {
     /// Runs a method's body under a token, which its closures' `^` throw to.
     fn catching_returns(&mut self, body: impl FnOnce(&mut Self) -> ThreadedValue) -> ThreadedValue {
         let mut out = Prelude::default();
-        self.update(&mut out, Slot::Token, Op::Call("beamtalk_home", "open"), Vec::new());
+        self.update(&mut out, Slot::Token, Op::Call(RuntimeFn::OpenHome), Vec::new());
         let token = self.current(Slot::Token);
         let done: Target = self.new_target(self.state_slot());
         let body = self.alternative(&done.slots, |this| {
@@ -141,7 +141,7 @@ impl Lowering<'_> {
         let mut handler = Prelude::default();
         let mut args = self.caught_parts(&mut handler, caught);
         args.insert(0, token.clone());
-        let returned = self.run(&mut handler, Op::Call("beamtalk_home", "caught"), args);
+        let returned = self.run(&mut handler, Op::Call(RuntimeFn::CaughtAtHome), args);
         if self.has(Slot::State) {
             self.take_state(&mut handler);
         }
@@ -150,7 +150,7 @@ impl Lowering<'_> {
         let value = self.temporary();
         let results = std::iter::once(value).chain(self.advance_all(&done.slots)).collect();
         out.push(Stmt::Try { label: done.label, results, body, caught, handler });
-        self.run(&mut out, Op::Call("beamtalk_home", "close"), vec![token]);
+        self.run(&mut out, Op::Call(RuntimeFn::CloseHome), vec![token]);
         out.giving(value)
     }
 
@@ -177,9 +177,9 @@ impl Lowering<'_> {
         let mut out = Prelude::default();
         let args = self.list_of(&mut out, passed.iter().map(|local| self.current(Slot::Local(*local))).collect());
         let [module, function, class, selector] = [module, function, &owner.name, selector].map(Value::atom);
-        let boundary = if self.context.unit.options.is_library() { "library" } else { "native" };
-        let result =
-            self.run(&mut out, Op::CallOut("beamtalk_ffi", boundary), vec![module, function, args, class, selector]);
+        let boundary =
+            if self.context.unit.options.is_library() { RuntimeFn::CallLibrary } else { RuntimeFn::CallNative };
+        let result = self.run(&mut out, Op::Call(boundary), vec![module, function, args, class, selector]);
         out.giving(result)
     }
 }

@@ -6,7 +6,7 @@ use beamtalk_syntax::ast::{Block, ClassRef, Expr, ExprKind, Name, Statement, Tex
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Exit, Lowering};
 use crate::constant::{CLASS_TAG, Constant};
-use crate::ir::{Op, Pattern, Test, Value};
+use crate::ir::{Op, Pattern, RuntimeFn, Test, Value};
 
 /// An Array of up to this many elements holds them in one tuple. The term of a longer one is the runtime's affair.
 pub(super) const FLAT_ARRAY: usize = 16;
@@ -143,7 +143,7 @@ impl Lowering<'_> {
             self.run(&mut out, Op::Map, vec![Value::atom(CLASS_TAG), Value::atom("Array"), Value::atom("data"), data])
         } else {
             let list = self.list_of(&mut out, elements);
-            self.run(&mut out, Op::Call("beamtalk_array", "from_list"), vec![list])
+            self.run(&mut out, Op::Call(RuntimeFn::ArrayFromList), vec![list])
         };
         out.giving(array)
     }

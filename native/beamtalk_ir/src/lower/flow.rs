@@ -4,12 +4,12 @@ use beamtalk_semantics::analysis::Node;
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Exit, Lowering, Slot, Target};
-use crate::ir::{Arm, Body, End, Op, Pattern, Stmt, Value, Var};
+use crate::ir::{Arm, Body, End, Op, Pattern, RuntimeFn, Stmt, Value, Var};
 
 impl Lowering<'_> {
     /// Runs an operation that has one result, with all that the state and any enclosing handler need around it.
     pub(super) fn run(&mut self, out: &mut Prelude, op: Op, args: Vec<Value>) -> Value {
-        let operands = if matches!(op, Op::CallOut(..)) { Vec::new() } else { args.clone() };
+        let operands = if matches!(op, Op::Call(_)) { Vec::new() } else { args.clone() };
         self.run_lending(out, op, args, operands)
     }
 
@@ -68,11 +68,11 @@ impl Lowering<'_> {
     pub(super) fn fail(&mut self, tag: &str, value: Value) -> Body {
         let mut out = Prelude::default();
         let reason = self.run(&mut out, Op::Tuple, vec![Value::atom(tag), value]);
-        self.raise(out, Op::Call("erlang", "error"), vec![reason])
+        self.raise(out, Op::Call(RuntimeFn::Error), vec![reason])
     }
 
     pub(super) fn bad_argument(&mut self) -> Body {
-        self.raise(Prelude::default(), Op::Call("erlang", "error"), vec![Value::atom("badarg")])
+        self.raise(Prelude::default(), Op::Call(RuntimeFn::Error), vec![Value::atom("badarg")])
     }
 
     /// The slots that can get a new version inside a block, a `match:` or an inlined send.
@@ -170,7 +170,7 @@ impl Lowering<'_> {
             Exit::Protected(target) => self.jump(&target, vec![Value::atom("return"), value]),
             Exit::Session(label) => End::Jump(label, vec![value, self.session_variables(&mut out)]),
             Exit::Throw => {
-                self.run(&mut out, Op::Call("beamtalk_home", "return"), vec![self.current(Slot::Token), value]);
+                self.run(&mut out, Op::Call(RuntimeFn::ReturnHome), vec![self.current(Slot::Token), value]);
                 End::Unreachable
             }
         };

@@ -6,7 +6,7 @@ use super::control::Site;
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Slot, Target};
 use crate::constant::Constant;
-use crate::ir::{Body, End, Op, Pattern, Test, Value, Var};
+use crate::ir::{Body, End, Op, Pattern, RuntimeFn, Test, Value, Var};
 
 /// The two ways on from a loop's body.
 struct Ways<'t> {
@@ -45,9 +45,11 @@ impl Lowering<'_> {
             arms.push(self.branch(done, Pattern::Constant(Constant::boolean(answer)), |this| lower(this, answer)));
         }
         let args = vec![condition.clone(), Value::atom(site.selector)];
-        arms.push(self.branch(done, Pattern::Any, |this| {
-            this.raise(Prelude::default(), Op::Call("beamtalk_inline", "not_boolean"), args)
-        }));
+        arms.push(
+            self.branch(done, Pattern::Any, |this| {
+                this.raise(Prelude::default(), Op::Call(RuntimeFn::NotBoolean), args)
+            }),
+        );
         End::Case(condition, arms)
     }
 
@@ -135,7 +137,7 @@ impl Lowering<'_> {
                 let finish = this.arm(done, Pattern::Constant(Constant::list([])), |this| match iteration {
                     Iteration::Detect => this.inline_block(site.block(2), Vec::new()),
                     _ if iteration.makes_collection() => {
-                        this.operation(Op::Call("lists", "reverse"), vec![so_far.clone()])
+                        this.operation(Op::Call(RuntimeFn::Reverse), vec![so_far.clone()])
                     }
                     _ => ThreadedValue::pure(so_far.clone()),
                 });
@@ -147,7 +149,7 @@ impl Lowering<'_> {
                         return send;
                     }
                     let mut out = Prelude::default();
-                    let list = this.run(&mut out, Op::Call("beamtalk_inline", "elements"), vec![items.clone()]);
+                    let list = this.run(&mut out, Op::Call(RuntimeFn::Elements), vec![items.clone()]);
                     this.require(&mut out, list.clone(), Pattern::Is(Test::List), send);
                     out.finish(this.jump(ways.again, vec![list, so_far.clone()]))
                 });

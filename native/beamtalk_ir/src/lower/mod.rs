@@ -156,8 +156,7 @@ impl<'a> Lowering<'a> {
 
     fn new_version(&mut self, slot: Slot) -> Var {
         let prefix = match slot {
-            Slot::Local(local) if self.analysis.locals[local].name == "self" => Prefix::SelfValue,
-            Slot::Local(local) => Prefix::Local(self.analysis.locals[local].name.to_owned()),
+            Slot::Local(local) => Prefix::Local(local, self.analysis.locals[local].name.to_owned()),
             Slot::State if self.frame.home.side == Side::Class => Prefix::ClassVars,
             Slot::State => Prefix::State,
             Slot::Copies | Slot::Token | Slot::Key => Prefix::Temporary,

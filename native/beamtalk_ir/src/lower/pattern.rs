@@ -1,13 +1,14 @@
 //! `match:` and destructuring, as a series of single tests.
 
 use beamtalk_semantics::selectors::{Domain, Treatment};
+use beamtalk_semantics::sends::Receiver;
 use beamtalk_syntax::ast::{self, Expr, ExprKind, Name, PatternKind, Segment};
 
 use super::expr::FLAT_ARRAY;
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Target};
 use crate::constant::{CLASS_TAG, Constant};
-use crate::ir::{Body, End, Op, Part, Pattern, Route, SegmentFormat, Test, Value};
+use crate::ir::{Body, End, Op, Part, Pattern, Route, RuntimeFn, SegmentFormat, Test, Value};
 
 /// What happens to a pattern's variables, and when it does not fit.
 enum Use<'t, 'p> {
@@ -57,7 +58,7 @@ impl Lowering<'_> {
             .then_some((treatment, left, message))
     }
 
-    /// Whether it has only variables, literals and operators, so that it changes nothing and an error means `false`.
+    /// Whether it has only variables, literals and operators, so that it assigns nothing and an error means `false`.
     fn is_erlang_guard(&self, guard: &Expr) -> bool {
         match self.guard_operator(guard) {
             Some((_, left, message)) => self.is_erlang_guard(left) && self.is_erlang_guard(&message.arguments[0]),
@@ -79,15 +80,9 @@ impl Lowering<'_> {
     }
 
     fn guard_ordering(&mut self, selector: &str, operator: &'static str, args: &[Value; 2]) -> ThreadedValue {
-        self.join_value(Vec::new(), |this, done| {
+        self.join_value(self.state_slot(), |this, done| {
             let number = this.arm(done, Pattern::Is(Test::Number), |this| this.number_order(selector, operator, args));
-            let other = this.arm(done, Pattern::Any, |this| {
-                let mut out = Prelude::default();
-                let argument = this.list_of(&mut out, vec![args[1].clone()]);
-                let message = vec![args[0].clone(), Value::atom(selector), argument];
-                let answer = this.run(&mut out, Op::Call("beamtalk_dispatch", "send"), message);
-                out.giving(answer)
-            });
+            let other = this.arm(done, Pattern::Any, |this| this.dispatch(Receiver::Other, selector, args.to_vec()));
             End::Case(args[0].clone(), vec![number, other]).into()
         })
     }
@@ -139,10 +134,10 @@ impl Lowering<'_> {
                 match &arguments[0].kind {
                     PatternKind::Literal(literal) if !is_ok => {
                         let args = vec![held, Constant::from(literal).into()];
-                        self.test_that(out, Op::Call("beamtalk_result", "has_reason"), args, purpose);
+                        self.test_that(out, Op::Call(RuntimeFn::ResultHasReason), args, purpose);
                     }
                     PatternKind::Tuple(_) if !is_ok => {
-                        let reason = self.run(out, Op::Call("beamtalk_result", "reason"), vec![held]);
+                        let reason = self.run(out, Op::Call(RuntimeFn::ResultReason), vec![held]);
                         self.fit(out, &arguments[0], reason, purpose);
                     }
                     _ => self.fit(out, &arguments[0], held, purpose),
@@ -169,7 +164,7 @@ impl Lowering<'_> {
                 }
                 if let Some(rest) = rest.as_deref().filter(|rest| rest.kind != PatternKind::Wildcard) {
                     let args = vec![subject, Value::integer(parts.len())];
-                    let others = self.run(out, Op::CallOut("beamtalk_pattern", "rest"), args);
+                    let others = self.run(out, Op::Call(RuntimeFn::PatternRest), args);
                     self.fit(out, rest, others, purpose);
                 }
             }
@@ -177,7 +172,7 @@ impl Lowering<'_> {
                 let subject = self.with_present_fields(out, subject);
                 for (key, part) in pairs {
                     let args = vec![Constant::from(key).into(), subject.clone()];
-                    let value = self.run(out, Op::Call("erlang", "map_get"), args);
+                    let value = self.run(out, Op::Call(RuntimeFn::MapGet), args);
                     self.fit(out, part, value, purpose);
                 }
             }
@@ -209,7 +204,7 @@ impl Lowering<'_> {
 
     /// A Value from before a reload has other keys than its class has fields.
     fn with_present_fields(&mut self, out: &mut Prelude, subject: Value) -> Value {
-        self.run(out, Op::Call("beamtalk_value_shape", "current"), vec![subject])
+        self.run(out, Op::Call(RuntimeFn::CurrentShape), vec![subject])
     }
 
     fn bind_name<'p>(&mut self, out: &mut Prelude, name: &'p Name, value: Value, purpose: &mut Use<'_, 'p>) {
@@ -237,7 +232,7 @@ impl Lowering<'_> {
             }
             _ => {
                 let args = vec![subject.clone(), Value::atom(class)];
-                return self.test_that(out, Op::Call("beamtalk_object", "is_instance"), args, purpose);
+                return self.test_that(out, Op::Call(RuntimeFn::IsInstance), args, purpose);
             }
         };
         self.test(out, subject.clone(), Pattern::Is(test), purpose);
@@ -268,7 +263,7 @@ impl Lowering<'_> {
         let data = if has_rest || parts.len() > FLAT_ARRAY {
             let how = Value::atom(if has_rest { "at_least" } else { "exactly" });
             let args = vec![subject.clone(), how, Value::integer(parts.len())];
-            self.run(out, Op::Call("beamtalk_array", "leading"), args)
+            self.run(out, Op::Call(RuntimeFn::ArrayLeading), args)
         } else {
             let fields = [(CLASS_TAG, Part::Constant(Constant::atom("Array"))), ("data", Part::Bind(self.temporary()))];
             self.test(out, subject.clone(), record(fields), purpose).remove(0)

@@ -8,7 +8,7 @@ use beamtalk_syntax::ast::Block;
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Exit, Lowering, Slot, Target};
 use crate::constant::Constant;
-use crate::ir::{Arm, Body, End, Op, Part, Pattern, Route, Stmt, Value, Var};
+use crate::ir::{Arm, Body, End, Op, Part, Pattern, Route, RuntimeFn, Stmt, Value, Var};
 
 const UNWIND: &str = "$beamtalk_unwind";
 
@@ -24,7 +24,7 @@ impl Lowering<'_> {
         let outcome = self.protect(&mut out, body);
         let value = out.splice(self.conclude(slots, outcome, |this, raised, done| {
             let mut out = Prelude::default();
-            let exception = this.run(&mut out, Op::Call("beamtalk_exception", "match"), vec![raised.clone(), filter]);
+            let exception = this.run(&mut out, Op::Call(RuntimeFn::MatchException), vec![raised.clone(), filter]);
             let pass_on = this.branch(done, Pattern::atom("false"), |this| this.raise_again(raised));
             let handle = this.arm(done, Pattern::Any, |this| this.inline_block(handler, vec![exception.clone()]));
             out.finish(End::Case(exception, vec![pass_on, handle]))
@@ -134,7 +134,7 @@ impl Lowering<'_> {
             let mut unwind = this.caught_parts(&mut out, caught);
             if matches!(op, Op::Send(_, Route::Passing)) {
                 let args = vec![unwind[0].clone(), unwind[1].clone(), this.current(Slot::State)];
-                this.update(&mut out, Slot::State, Op::Call("beamtalk_state", "after_raise"), args);
+                this.update(&mut out, Slot::State, Op::Call(RuntimeFn::StateAfterRaise), args);
             } else if op.exposes_state() && this.has(Slot::State) {
                 this.take_state(&mut out);
             }
@@ -142,7 +142,7 @@ impl Lowering<'_> {
             unwind.extend(this.versions(&slots));
             let unwind = this.run(&mut out, Op::Tuple, unwind);
             let no_frames = Constant::list([]).into();
-            this.raise(out, Op::Call("erlang", "raise"), vec![Value::atom("throw"), unwind, no_frames])
+            this.raise(out, Op::Call(RuntimeFn::Raise), vec![Value::atom("throw"), unwind, no_frames])
         });
         self.frame.protected = protected;
 
@@ -153,17 +153,18 @@ impl Lowering<'_> {
         Stmt::Try { label, results, body, caught, handler }
     }
 
-    /// The value of `lower`, which changes no slot, or `false` if it raises.
+    /// The value of `lower`, which changes no local, or `false` if it raises.
     pub(super) fn or_false(&mut self, lower: impl FnOnce(&mut Self) -> ThreadedValue) -> ThreadedValue {
-        let label = self.new_label();
+        let done = self.new_target(self.state_slot());
         let protected = self.frame.protected.take();
-        let body = lower(self).close(|value| End::Jump(label, vec![value]));
+        let body = self.arm(&done, Pattern::Any, lower).body;
         self.frame.protected = protected;
         let caught = [self.temporary(), self.temporary(), self.temporary()];
-        let handler = End::Jump(label, vec![Value::atom("false")]).into();
+        let handler = self.jump(&done, vec![Value::atom("false")]).into();
         let result = self.temporary();
+        let results = std::iter::once(result).chain(self.advance_all(&done.slots)).collect();
         let mut out = Prelude::default();
-        out.push(Stmt::Try { label, results: vec![result], body, caught, handler });
+        out.push(Stmt::Try { label: done.label, results, body, caught, handler });
         out.giving(result)
     }
 }

@@ -6,7 +6,7 @@ use beamtalk_syntax::ast::{Expr, Message};
 
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Slot};
-use crate::ir::{End, Op, Pattern, Route, Test, Value};
+use crate::ir::{End, Op, Pattern, Route, RuntimeFn, Test, Value};
 
 impl Lowering<'_> {
     fn receiver(&mut self, written: &Expr, receiver: Receiver) -> ThreadedValue {
@@ -49,20 +49,17 @@ impl Lowering<'_> {
             SendKind::Ordinary => self.dispatch(send.receiver, selector, operands),
             SendKind::LinkedSpawn => {
                 let actor = out.splice(self.dispatch(send.receiver, selector, operands));
-                self.operation(Op::Call("beamtalk_actor", "link_spawned"), vec![actor])
+                self.operation(Op::Call(RuntimeFn::LinkSpawned), vec![actor])
             }
             SendKind::Cast => {
                 let args = self.list_of(&mut out, operands.split_off(1));
                 operands.extend([Value::atom(selector), args]);
-                self.operation(Op::Call("beamtalk_actor", "cast"), operands)
+                self.operation(Op::Call(RuntimeFn::Cast), operands)
             }
-            SendKind::NamesModule => self.operation(Op::Call("beamtalk_ffi", "module"), vec![Value::atom(selector)]),
+            SendKind::NamesModule => self.operation(Op::Call(RuntimeFn::ErlangModule), vec![Value::atom(selector)]),
             SendKind::ErlangCall { module, function } => {
                 let args = self.list_of(&mut out, operands.split_off(1));
-                self.operation(
-                    Op::CallOut("beamtalk_ffi", "call"),
-                    vec![Value::atom(module), Value::atom(function), args],
-                )
+                self.operation(Op::Call(RuntimeFn::CallErlang), vec![Value::atom(module), Value::atom(function), args])
             }
             SendKind::Inlined(inlined) => self.control(inlined, operands.remove(0), message),
             SendKind::Special(row) => self.special(send.receiver, row, operands),
@@ -80,8 +77,7 @@ impl Lowering<'_> {
             (Treatment::NilCheck(operator), _) => {
                 return self.operation(Op::Compare(operator), vec![operands[0].clone(), Value::nil()]);
             }
-            (Treatment::Intrinsic(name, runs_code), _) => return self.intrinsic(receiver, name, runs_code, operands),
-            (_, Some(name)) => return self.intrinsic(receiver, name, true, operands),
+            (_, Some(_)) => return self.intrinsic(receiver, row, operands),
             (Treatment::Arithmetic(..) | Treatment::Ordering(_), _)
                 if self.frame.sends_operators && matches!(receiver, Receiver::Other) =>
             {
@@ -121,28 +117,22 @@ impl Lowering<'_> {
     pub(super) fn number_order(&mut self, selector: &str, operator: &'static str, args: &[Value]) -> ThreadedValue {
         let mut out = Prelude::default();
         let message = vec![args[0].clone(), Value::atom(selector), args[1].clone()];
-        let refusal = self.raise(Prelude::default(), Op::Call("beamtalk_term_order", "incomparable"), message);
+        let refusal = self.raise(Prelude::default(), Op::Call(RuntimeFn::Incomparable), message);
         self.require(&mut out, args[1].clone(), Pattern::Is(Test::Number), refusal);
         let answer = self.run(&mut out, Op::Compare(operator), args.to_vec());
         out.giving(answer)
     }
 
-    fn intrinsic(
-        &mut self,
-        receiver: Receiver,
-        name: &'static str,
-        runs_code: bool,
-        args: Vec<Value>,
-    ) -> ThreadedValue {
-        let name = match (receiver, name) {
+    fn intrinsic(&mut self, receiver: Receiver, row: &Row, args: Vec<Value>) -> ThreadedValue {
+        let function = match (receiver, row.selector) {
             (Receiver::Character, "class") => return self.operation(Op::Class, vec![Value::atom("Character")]),
-            (Receiver::Character, "respondsTo") => "characterRespondsTo",
-            (Receiver::Character, "dynamicSend" | "dynamicSendWithArgs") => "characterSend",
-            _ => name,
+            (Receiver::Character, "respondsTo:") => RuntimeFn::CharacterRespondsTo,
+            (Receiver::Character, "perform:") => RuntimeFn::CharacterPerform,
+            (Receiver::Character, "perform:withArguments:") => RuntimeFn::CharacterPerformWith,
+            (_, selector) => RuntimeFn::Intrinsic(selector),
         };
-        let op = if runs_code { Op::CallOut } else { Op::Call };
         let mut out = Prelude::default();
-        let result = self.run_lending(&mut out, op("beamtalk_intrinsics", name), args.clone(), args);
+        let result = self.run_lending(&mut out, Op::Call(function), args.clone(), args);
         out.giving(result)
     }
 

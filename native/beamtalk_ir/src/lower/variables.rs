@@ -9,7 +9,7 @@ use beamtalk_syntax::ast::Name;
 use super::threaded::{Prelude, ThreadedValue};
 use super::{Lowering, Slot};
 use crate::constant::Constant;
-use crate::ir::{End, Op, Part, Pattern, Value};
+use crate::ir::{End, Op, Part, Pattern, RuntimeFn, Value};
 
 impl Lowering<'_> {
     pub(super) fn may_be_cell(&self, local: LocalId) -> bool {
@@ -38,8 +38,14 @@ impl Lowering<'_> {
     }
 
     pub(super) fn read_local(&mut self, local: LocalId) -> ThreadedValue {
-        let version = self.current(Slot::Local(local));
-        self.through_cell(local, Op::Call("beamtalk_cell", "read"), vec![version.clone()], version)
+        let (version, variable) = (self.current(Slot::Local(local)), &self.analysis.locals[local]);
+        let is_reassigned = variable.sources.len() > 1
+            || variable.name == "self" && self.analysis.whole.writes && !self.owns_state(local);
+        // The value may be used after a later assignment, when this version may not be.
+        if is_reassigned && !self.may_be_cell(local) && !self.frame.cells.contains(&local) {
+            return self.operation(Op::Copy, vec![version]);
+        }
+        self.through_cell(local, Op::Call(RuntimeFn::ReadCell), vec![version.clone()], version)
     }
 
     /// Gives a parameter, or a variable at its declaration, its first value.
@@ -58,7 +64,7 @@ impl Lowering<'_> {
 
     pub(super) fn write_local(&mut self, out: &mut Prelude, local: LocalId, value: Value) {
         let args = vec![self.current(Slot::Local(local)), value.clone()];
-        let version = out.splice(self.through_cell(local, Op::Call("beamtalk_cell", "write"), args, value));
+        let version = out.splice(self.through_cell(local, Op::Call(RuntimeFn::WriteCell), args, value));
         if !self.frame.cells.contains(&local) {
             self.declare(out, local, version);
         }
@@ -68,7 +74,7 @@ impl Lowering<'_> {
         match self.analysis.binding(name).expect("an undefined name is an error") {
             Binding::Local(local) => self.read_local(local),
             Binding::Field(_) => self.read_field(name),
-            Binding::Global => self.operation(Op::Call("beamtalk_globals", "read"), vec![Value::atom(&name.text)]),
+            Binding::Global => self.operation(Op::Call(RuntimeFn::Global), vec![Value::atom(&name.text)]),
         }
     }
 
@@ -79,7 +85,7 @@ impl Lowering<'_> {
 
     /// `self`, and in a test case with what the methods that its `setUp` called have assigned.
     pub(super) fn up_to_date(&mut self, out: &mut Prelude, own: Value) -> Value {
-        if self.frame.home.is_test { self.run(out, Op::Call("beamtalk_test_notes", "current"), vec![own]) } else { own }
+        if self.frame.home.is_test { self.run(out, Op::Call(RuntimeFn::TestSelf), vec![own]) } else { own }
     }
 
     pub(super) fn read_field(&mut self, name: &Name) -> ThreadedValue {
@@ -95,7 +101,7 @@ impl Lowering<'_> {
         } else {
             let copies = self.frame.values.get(&Slot::Copies).cloned().unwrap_or(Constant::Map(Vec::new()).into());
             let args = vec![object, Value::atom(&name.text), copies];
-            self.run(&mut out, Op::Call("beamtalk_state", "read"), args)
+            self.run(&mut out, Op::Call(RuntimeFn::ReadPublished), args)
         };
         out.giving(value)
     }
@@ -107,7 +113,7 @@ impl Lowering<'_> {
         if !self.owns_state(local) {
             let mut copy = self.run(out, put, vec![object, value]);
             if self.frame.home.is_test {
-                copy = self.run(out, Op::Call("beamtalk_test_notes", "assigned"), vec![copy, Value::atom(&name.text)]);
+                copy = self.run(out, Op::Call(RuntimeFn::TestAssigned), vec![copy, Value::atom(&name.text)]);
             }
             self.write_local(out, local, copy);
         } else if self.has(Slot::State) {

@@ -6,9 +6,8 @@ use std::cmp::Ordering;
 
 use num_bigint::{BigInt, Sign};
 
-use super::kinds::Kinds;
 use crate::constant::{CLASS_TAG, Constant};
-use crate::ir::{Op, Part, Pattern, Value, Var};
+use crate::ir::{Kinds, Op, Part, Pattern, RuntimeFn, Value, Var};
 
 /// A constant is copied to each use, so a larger one, in machine words, is left for the Erlang compiler to make once.
 const MAX_WORDS: usize = 128;
@@ -26,7 +25,7 @@ pub fn operation(op: &Op, args: &[Value]) -> Option<Constant> {
             Some(Constant::list(items.iter().copied().chain(tail).cloned()))
         }
         (Op::Map, parts) => map(parts),
-        (Op::Call("beamtalk_value_shape", "current"), [dictionary @ Constant::Map(pairs)])
+        (Op::Call(RuntimeFn::CurrentShape), [dictionary @ Constant::Map(pairs)])
             if pairs.iter().all(|(key, _)| *key != Constant::atom(CLASS_TAG)) =>
         {
             Some((*dictionary).clone())

@@ -3,28 +3,34 @@
 mod evaluate;
 mod fold;
 mod jumps;
-mod kinds;
 mod prune;
 
 use crate::ir::{Method, Var};
+use crate::verify::Stage;
 
 /// Answers whether it changed the method.
 type Pass = fn(&mut Method) -> bool;
 
-const PASSES: [Pass; 2] = [fold::fold, prune::prune];
+const PASSES: [(&str, Pass); 2] = [("fold", fold::fold), ("prune", prune::prune)];
 
 /// Methods settle in two or three rounds. The bound keeps the time linear for one that is built not to.
 const MAX_ROUNDS: usize = 8;
 
-/// Runs the passes in turn until none changes anything.
-pub fn run(method: &mut Method) {
+/// Runs the passes in turn until none changes anything, or `check` refuses a change.
+pub fn run<E>(method: &mut Method, check: impl Fn(&Method, Stage) -> Result<(), E>) -> Result<(), E> {
     let mut unchanged = 0;
-    for pass in PASSES.iter().cycle().take(MAX_ROUNDS * PASSES.len()) {
-        unchanged = if pass(method) { 0 } else { unchanged + 1 };
+    for (name, pass) in PASSES.iter().cycle().take(MAX_ROUNDS * PASSES.len()) {
+        if pass(method) {
+            check(method, Stage::Pass(name))?;
+            unchanged = 0;
+        } else {
+            unchanged += 1;
+        }
         if unchanged == PASSES.len() {
-            return;
+            break;
         }
     }
+    Ok(())
 }
 
 /// Removes results of joins and parameters of loops, with the values that jumps bring for them.

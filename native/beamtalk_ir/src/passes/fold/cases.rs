@@ -3,9 +3,8 @@
 use super::Folder;
 use super::facts::is_identical;
 use crate::constant::Constant;
-use crate::ir::{Arm, Body, End, Pattern, Stmt, Value};
+use crate::ir::{Arm, Body, End, Kinds, Pattern, Stmt, Value};
 use crate::passes::evaluate;
-use crate::passes::kinds::Kinds;
 
 impl<'m> Folder<'m> {
     pub(super) fn case(&mut self, subject: Value, arms: &'m [Arm], out: &mut Vec<Stmt>) -> End {

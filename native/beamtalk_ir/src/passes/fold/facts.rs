@@ -1,8 +1,7 @@
 //! What is known of each variable at the point being folded.
 
-use crate::ir::{Value, Var};
+use crate::ir::{Kinds, Value, Var};
 use crate::passes::evaluate::same;
-use crate::passes::kinds::Kinds;
 
 #[derive(Clone)]
 struct Fact {

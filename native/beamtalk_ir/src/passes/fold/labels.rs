@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use super::facts::{Mark, is_identical};
 use super::{Folder, Rest};
-use crate::ir::{Body, End, Label, Stmt, Value, Var};
-use crate::passes::kinds::Kinds;
+use crate::ir::{Body, End, Kinds, Label, Stmt, Value, Var};
 
 /// After this many folds with a wrong guess, the next guesses nothing.
 const MAX_ATTEMPTS: usize = 8;

@@ -7,9 +7,8 @@ mod labels;
 use self::facts::Facts;
 use self::labels::{Fate, Guesses};
 use super::jumps::{self, Jumps};
-use super::kinds::Kinds;
 use super::{evaluate, remove_params};
-use crate::ir::{Body, End, Function, Method, Op, Stmt, Value, Var};
+use crate::ir::{Body, End, Function, Kinds, Method, Op, Stmt, Value, Var};
 
 pub fn fold(method: &mut Method) -> bool {
     let jumps = jumps::count(method);

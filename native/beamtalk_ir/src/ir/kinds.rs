@@ -11,7 +11,7 @@ pub struct Kinds(u16);
 impl Kinds {
     pub const NONE: Self = Self(0);
     pub const INTEGER: Self = Self(1);
-    const FLOAT: Self = Self(1 << 1);
+    pub const FLOAT: Self = Self(1 << 1);
     const TRUE: Self = Self(1 << 2);
     const FALSE: Self = Self(1 << 3);
     const NIL: Self = Self(1 << 4);
@@ -19,16 +19,16 @@ impl Kinds {
     const EMPTY_LIST: Self = Self(1 << 6);
     const PROPER_CONS: Self = Self(1 << 7);
     const IMPROPER_CONS: Self = Self(1 << 8);
-    const TUPLE: Self = Self(1 << 9);
-    const MAP: Self = Self(1 << 10);
-    const BINARY: Self = Self(1 << 11);
+    pub const TUPLE: Self = Self(1 << 9);
+    pub const MAP: Self = Self(1 << 10);
+    pub const BINARY: Self = Self(1 << 11);
     pub const FUNCTION: Self = Self(1 << 12);
     /// Process identifiers, ports, references, and bit strings that are not whole bytes.
     const OTHER: Self = Self(1 << 13);
     pub const ANY: Self = Self((1 << 14) - 1);
 
     pub const NUMBER: Self = Self(Self::INTEGER.0 | Self::FLOAT.0);
-    const BOOLEAN: Self = Self(Self::TRUE.0 | Self::FALSE.0);
+    pub const BOOLEAN: Self = Self(Self::TRUE.0 | Self::FALSE.0);
     const CONS: Self = Self(Self::PROPER_CONS.0 | Self::IMPROPER_CONS.0);
     pub const PROPER_LIST: Self = Self(Self::EMPTY_LIST.0 | Self::PROPER_CONS.0);
 
@@ -86,7 +86,7 @@ impl Kinds {
             Op::Compare(_) => Self::BOOLEAN,
             Op::List if last.is_within(Self::PROPER_LIST) => Self::PROPER_CONS,
             Op::List => Self::CONS,
-            Op::Call("lists", "reverse") => Self::PROPER_LIST,
+            Op::Call(function) => function.describe().result,
             Op::Tuple => Self::TUPLE,
             Op::Map | Op::PutField(_) => Self::MAP,
             Op::Concat => Self::BINARY,
