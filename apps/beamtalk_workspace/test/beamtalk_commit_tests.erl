@@ -56,7 +56,9 @@ patch_that_is_in_effect_is_logged_whatever_is_killed_test_() ->
         Kill = fun({Number, Victim}) ->
             Source = <<"class warp => ", (integer_to_binary(Number))/binary>>,
             ok = sys:suspend(beamtalk_linker),
-            {_, Monitor} = spawn_monitor(fun() -> catch beamtalk_patch:compile({'Loom', class, warp}, Source, #{}) end),
+            {_, Monitor} = spawn_monitor(fun() ->
+                try beamtalk_patch:compile({'Loom', class, warp}, Source, #{}) catch _:_ -> interrupted end
+            end),
             eventually(fun() -> beamtalk_held_method:current_source({'Loom', class, warp}) =:= Source end),
             exit(whereis(Victim), kill),
             _ = Victim =:= beamtalk_linker orelse sys:resume(beamtalk_linker),

@@ -10,7 +10,7 @@
 -type site() ::
     {Selector :: atom(), plain | passed, from(), beamtalk_object:shape()}
     | {'$class', Name :: atom()}
-    | {Fact :: atom(), Name :: atom(), WorkOut :: fun((atom()) -> term())}.
+    | {{find | run, Fact :: atom()}, beamtalk_fact_cache:subject(), WorkOut :: function()}.
 -type from() :: beamtalk_actor:from() | {library, beamtalk_actor:from()}.
 
 -define(MODULES, [
