@@ -4,12 +4,15 @@
 
 -export([start/2, stop/1]).
 
--spec start(application:start_type(), term()) -> {ok, pid()}.
+-spec start(application:start_type(), term()) -> {ok, pid()} | {error, term()}.
 start(_Type, _Arguments) ->
     %% Together they load in the time that the third which starting needs would take one by one.
     {ok, Modules} = application:get_key(beamtalk_runtime, modules),
     _ = code:ensure_modules_loaded(Modules),
-    {ok, _} = beamtalk_runtime_sup:start_link().
+    case beamtalk_capacity:configure() of
+        ok -> {ok, _} = beamtalk_runtime_sup:start_link();
+        {error, _} = Error -> Error
+    end.
 
 -spec stop(term()) -> ok.
 stop(_State) -> ok.

@@ -16,8 +16,10 @@ init(top) ->
     beamtalk_trace_store:create_tables(),
     beamtalk_code:create_table(),
     beamtalk_portable_block:create_table(),
+    beamtalk_runaway:create_table(),
     StartClasses = {supervisor, start_link, [{local, beamtalk_class_sup}, ?MODULE, classes]},
     Children = [
+        worker(beamtalk_runaway),
         worker(beamtalk_code),
         worker(beamtalk_linker),
         worker(beamtalk_class_registry),

@@ -17,7 +17,7 @@ main() ->
         {terminate, Status} ->
             beamtalk_cli_exit:terminate(Command, Status);
         {'DOWN', Monitor, process, _, Reason} ->
-            beamtalk_cli_output:line(beamtalk_error_report:format({exit, Reason, []})),
+            beamtalk_cli_output:line(beamtalk_error_report:format(beamtalk_runaway:exit_exception(Command, Reason))),
             beamtalk_cli_exit:halt(1)
     end.
 

@@ -1,10 +1,26 @@
 %% @doc How the prompt shows a value.
 -module(beamtalk_display).
 
--export([value/1]).
+-export([value/1, brief/1, all/1]).
 
 %% How long a busy actor may hold up the prompt.
 -define(ACTOR_PATIENCE_MS, 250).
+-define(BRIEF_BYTES, 20000).
+
+%% @doc As `value/1', but a huge one is cut short, in no more time than that takes.
+-spec brief(term()) -> binary().
+brief(Value) ->
+    beamtalk_term_text:cut(beamtalk_print:briefly(?BRIEF_BYTES, fun() -> part(Value) end), 2 * ?BRIEF_BYTES).
+
+%% @doc For output that a program may read: cut short only if it shares its parts so often that it has no end.
+-spec all(term()) -> binary().
+all(Value) ->
+    case beamtalk_parts:fold_all(fun(_Part, Acc) -> {inside, Acc} end, none, Value) of
+        {ok, none} -> value(Value);
+        too_large -> brief(Value)
+    end.
+
+part(Value) -> beamtalk_print:within_budget(fun value/1, Value).
 
 %% @doc Strings and Symbols are bare, inside a List too. This may run the user's `printString'.
 -spec value(term()) -> binary().
@@ -16,7 +32,7 @@ value(Binary) when is_binary(Binary) ->
         _NotText -> beamtalk_term_text:whole(Binary)
     end;
 value(List) when length(List) >= 0 ->
-    iolist_to_binary(["#(", lists:join(", ", [value(Element) || Element <- List]), ")"]);
+    beamtalk_print:elements("#(", List, ")", fun part/1);
 value(Value) ->
     case beamtalk_actor:is_actor(Value) of
         true -> actor(Value);

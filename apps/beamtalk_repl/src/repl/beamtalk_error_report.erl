@@ -7,6 +7,8 @@
 -export([format/1]).
 -export_type([failure/0]).
 
+-define(LONGEST_MESSAGE, 20000).
+
 -type failure() ::
     {error | exit | throw, term(), beamtalk_exception:stack()}
     | beamtalk_exception:exception()
@@ -24,7 +26,7 @@ format(Exception) ->
     iolist_to_binary(lists:join("\n", Lines)).
 
 explanation(Error, []) ->
-    [["Error: ", beamtalk_error:format(Error)] | beamtalk_suggestion:for_error(Error)];
+    [["Error: ", beamtalk_term_text:cut(beamtalk_error:format(Error), ?LONGEST_MESSAGE)] | beamtalk_suggestion:for_error(Error)];
 explanation(_Error, Diagnostics) ->
     [beamtalk_diagnostic:render(Diagnostic, prompt) || Diagnostic <- Diagnostics].
 

@@ -46,7 +46,7 @@ shell() ->
 %% @doc Carries out one input as the prompt would, and answers the exit status.
 -spec eval(unicode:chardata(), options()) -> byte().
 eval(Source, Options) ->
-    Engine = beamtalk_repl_engine:start(#{render => fun beamtalk_display:value/1, confirm => fun(_) -> true end}),
+    Engine = beamtalk_repl_engine:start(#{render => fun beamtalk_display:all/1, confirm => fun(_) -> true end}),
     Transcript = beamtalk_repl_transcript:follow(),
     {Reply, _} = beamtalk_repl_engine:submit(unicode:characters_to_binary(Source), Engine),
     beamtalk_repl_transcript:stop(Transcript),
@@ -67,6 +67,7 @@ serve(Console, Colored) ->
     {ok, _} = application:ensure_all_started(beamtalk_repl),
     Engine = beamtalk_repl_engine:start(#{
         render => fun beamtalk_display:value/1,
+        render_answer => fun beamtalk_display:brief/1,
         confirm => fun(Question) -> confirm(Question, Console) end
     }),
     Leader = group_leader(),

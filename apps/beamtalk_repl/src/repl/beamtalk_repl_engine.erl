@@ -10,6 +10,8 @@
 %% `render' runs in the session, since printing a value may run any code. `locate' turns a typed path into a real one.
 -type options() :: #{
     render := fun((term()) -> term()),
+    %% For what code answers, if that is not rendered as a command's text is.
+    render_answer => fun((term()) -> term()),
     confirm := fun((Question :: binary()) -> boolean()),
     locate => fun((binary()) -> binary()),
     timeout => timeout()
@@ -128,8 +130,9 @@ limit(#{options := Options}) -> maps:with([timeout], Options).
 run(Fun, #{session := Session, options := #{render := Render}} = Engine) ->
     beamtalk_session:run(Session, fun() -> Render(Fun()) end, limit(Engine)).
 
-evaluated(#{result := {ok, Value}, input := Input, warnings := Warnings}, Engine) ->
-    maps:put(warnings, Warnings, run(fun() -> shown(Input, Value) end, Engine));
+evaluated(#{result := {ok, Value}, input := Input, warnings := Warnings}, #{options := Options} = Engine) ->
+    Render = maps:get(render_answer, Options, map_get(render, Options)),
+    maps:put(warnings, Warnings, run(fun() -> shown(Input, Value) end, Engine#{options := Options#{render := Render}}));
 evaluated(Failed, _Engine) ->
     Failed.
 

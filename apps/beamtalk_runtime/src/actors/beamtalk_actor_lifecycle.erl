@@ -4,6 +4,7 @@
 -include("beamtalk_terms.hrl").
 
 -export([is_alive/1, stop/1, kill/1, stop_or_kill/1, stop_all/1, monitor/1, on_exit/2, link_to_creator/1]).
+-export([links_what_it_creates/0]).
 
 -type actor() :: beamtalk_actor:actor().
 
@@ -71,7 +72,7 @@ kill(#beamtalk_object{class = Class} = Actor) ->
 
 kill_process(Pid) ->
     Monitor = erlang:monitor(process, Pid),
-    exit(Pid, kill),
+    beamtalk_runaway:kill(Pid),
     receive
         {'DOWN', Monitor, process, _, _} -> ok
     end.
@@ -88,6 +89,7 @@ on_exit(#beamtalk_object{class = Class}, Other) ->
     beamtalk_argument:refuse({block, 1}, Other, {Class, 'onExit:'}).
 
 watch(Actor, Pid, Block) ->
+    beamtalk_capacity:limit_heap(),
     Monitor = erlang:monitor(process, Pid),
     %% Signals from one process arrive in order, so this waits until the monitor has.
     _ = is_alive(Pid),
@@ -100,7 +102,7 @@ watch(Actor, Pid, Block) ->
 %% @doc Links a new process to this one, unless this is a class's or a session's, which nothing may take down.
 -spec link_to_creator(pid()) -> ok.
 link_to_creator(Pid) ->
-    case beamtalk_role:current() =:= undefined of
+    case links_what_it_creates() of
         true ->
             try link(Pid) of
                 true -> ok
@@ -110,3 +112,6 @@ link_to_creator(Pid) ->
         false ->
             ok
     end.
+
+-spec links_what_it_creates() -> boolean().
+links_what_it_creates() -> beamtalk_role:current() =:= undefined.

@@ -43,6 +43,7 @@ shut_down(Pid, Timeout) ->
     no_return().
 init({Origin, Class, Fields, Shape, Preparation}) ->
     beamtalk_actors:become(?ACTOR(Class, self())),
+    beamtalk_capacity:limit_heap(),
     beamtalk_actor_shape:assume(Shape),
     %% This is what observer and crash reports call the process.
     put('$initial_call', {Class, init, 1}),

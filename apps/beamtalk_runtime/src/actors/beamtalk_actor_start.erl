@@ -39,8 +39,8 @@ announce(Class, Pid) ->
     ?ACTOR(Class, Pid).
 
 %% Nothing has to run and nothing can fail, so the spawner does not wait.
-launch(Class, Given, Shape, #{blank := Blank, computed := [], initializers := [], required := []}, Options) when
-    not is_map_key(name, Options)
+launch(Class, Given, Shape, #{blank := Blank, computed := [], initializers := [], required := []} = Layout, Options) when
+    not is_map_key(name, Options), not map_get(has_heap_limit, Layout)
 ->
     beamtalk_actor_server:start(parent(Options), Class, maps:merge(Blank, Given), Shape, none);
 %% A supervisor does not wait for a child without a name, whose `initialize' is thus free to call that supervisor.
@@ -57,6 +57,8 @@ launch(Class, Given, Shape, Layout, #{selector := Selector} = Options) ->
         {reply, {error, Exception}} ->
             Error = beamtalk_error:new(instantiation_error, Class, Selector, beamtalk_exception:format(Exception)),
             erlang:error((beamtalk_exception:wrap(Error))#{stacktrace => beamtalk_exception:stack(Exception)});
+        {runaway, Exception} ->
+            erlang:error(Exception);
         {reply, Return} ->
             beamtalk_call:result(Return);
         timeout ->
@@ -75,6 +77,7 @@ preparation(#{blank := Blank, computed := Computed, initializers := Initializers
     fun() ->
         Self = beamtalk_actors:current(),
         take_name(Self, Options),
+        beamtalk_heap_limit:impose(Self#beamtalk_object.class),
         beamtalk_field_copy:begin_initializing(),
         Defaults = lists:foldl(fun compute/2, Blank, Computed),
         beamtalk_state:update(maps:merge(Defaults, beamtalk_state:published())),

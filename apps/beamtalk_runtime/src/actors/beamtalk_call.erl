@@ -22,7 +22,7 @@
 }).
 
 %% An `absent' process had ended before the request reached it.
--type answer() :: {reply, term()} | absent | down | timeout | deadlock.
+-type answer() :: {reply, term()} | {runaway, beamtalk_exception:exception()} | absent | down | timeout | deadlock.
 -type context() :: map().
 -type outcome() :: {ok, term()} | {'$beamtalk_raise', error | exit | throw, term(), beamtalk_exception:stack()}.
 
@@ -32,6 +32,8 @@
 -define(VISIT_CHECK, 100).
 %% The longest wait that `receive' allows.
 -define(MAX_WAIT, 16#ffffffff).
+%% A caller first looks whether its callee is running away after so many milliseconds, and then ever more rarely.
+-define(FIRST_LOOK, 10).
 
 -dialyzer({no_improper_lists, [request/3, visit/2]}).
 
@@ -50,36 +52,93 @@ request(Pid, Request, Timeout) ->
             Waiter = waiter(call, Alias, Pid, Deadline),
             Message = erlang:append_element(Request, context(beamtalk_chain:add(Waiter, Chain))),
             Pid ! {'$gen_call', {self(), [alias | Alias]}, Message},
-            finish(Alias, await(Alias, Timeout, Deadline))
+            finish(Alias, await_callee(Alias, Pid, 0, Deadline, min(Timeout, ?FIRST_LOOK)))
     end.
 
 waiter(Kind, Alias, Callee, Deadline) ->
     #waiter{home = beamtalk_role:home(), pid = self(), alias = Alias, callee = Callee, deadline = Deadline, kind = Kind}.
 
-await(Alias, Timeout, Deadline) when is_integer(Timeout), Timeout > ?MAX_WAIT ->
-    await(Alias, ?MAX_WAIT, Deadline);
-await(Alias, Timeout, Deadline) ->
+await_callee(Alias, Pid, Waited, Deadline, Step) ->
+    case await(Alias, Step) of
+        timeout -> look_at_callee(Alias, Pid, Waited, Deadline, Step);
+        visited -> await_callee(Alias, Pid, Waited, Deadline, min(Step, remaining(Deadline)));
+        Answer -> explained(Pid, Answer)
+    end.
+
+look_at_callee(Alias, Pid, Before, Deadline, Step) ->
+    Waited = Before + Step,
+    case {beamtalk_runaway:is_growing(Pid, 2 * Waited), remaining(Deadline)} of
+        {true, _} -> await_runaway(Alias, Pid, Waited, Deadline);
+        {false, 0} -> timeout;
+        {false, Rest} -> await_callee(Alias, Pid, Waited, Deadline, lists:min([Rest, ?MAX_WAIT, ?FIRST_LOOK + Waited div 4]))
+    end.
+
+%% The caller is to get the runaway's error, so for now a link does not end it, and neither does the deadline.
+await_runaway(Alias, Pid, Waited, Deadline) ->
+    {links, Links} = process_info(self(), links),
+    IsLinked = lists:member(Pid, Links) andalso process_info(self(), trap_exit) =:= {trap_exit, false} andalso unlink(Pid),
+    case outlast(Alias, Pid, erlang:monotonic_time(millisecond) - 2 * Waited, Deadline) of
+        {runaway, _} = Runaway -> Runaway;
+        Answer when IsLinked -> link_again(Pid, Answer);
+        Answer -> Answer
+    end.
+
+outlast(Alias, Pid, Since, Deadline) ->
+    case await(Alias, ?VISIT_CHECK) of
+        Pending when Pending =:= timeout; Pending =:= visited ->
+            case remaining(Deadline) =/= 0 orelse beamtalk_runaway:is_growing(Pid, erlang:monotonic_time(millisecond) - Since) of
+                true -> outlast(Alias, Pid, Since, Deadline);
+                false -> timeout
+            end;
+        Answer ->
+            explained(Pid, Answer)
+    end.
+
+link_again(_Pid, {down, Reason} = Down) when Reason =/= normal ->
+    exit(self(), Reason),
+    Down;
+link_again(Pid, Answer) ->
+    try link(Pid) of
+        true -> Answer
+    catch
+        error:noproc -> Answer
+    end.
+
+explained(Pid, {down, killed} = Down) ->
+    case beamtalk_runaway:explain(Pid) of
+        {ok, Exception} -> {runaway, Exception};
+        none -> Down
+    end;
+explained(_Pid, Answer) ->
+    Answer.
+
+await(Alias, Timeout) ->
     receive
         {[alias | Alias], Reply} ->
             {reply, Reply};
         {'$beamtalk_visit', Alias, {_, [alias | Visitor]} = From, Fun, Chain} ->
             Visitor ! {'$beamtalk_visit_begun', Visitor},
             gen_server:reply(From, host(Fun, Chain)),
-            await(Alias, remaining(Deadline), Deadline);
+            visited;
         {'DOWN', Alias, process, _, noproc} ->
             absent;
-        {'DOWN', Alias, process, _, _} ->
-            down
+        {'DOWN', Alias, process, _, Reason} ->
+            {down, Reason}
     after Timeout ->
-        case remaining(Deadline) of
-            0 -> timeout;
-            Rest -> await(Alias, Rest, Deadline)
-        end
+        timeout
+    end.
+
+await_visit(Alias) ->
+    case await(Alias, infinity) of
+        visited -> await_visit(Alias);
+        Answer -> Answer
     end.
 
 finish(Alias, {reply, _} = Reply) ->
     demonitor(Alias, [flush]),
     Reply;
+finish(Alias, {down, _Reason}) ->
+    finish(Alias, down);
 finish(Alias, Failure) ->
     demonitor(Alias, [flush]),
     drain(Alias, Failure).
@@ -227,7 +286,7 @@ visit(Home, Fun) ->
 %% A visit that has begun runs to its end, also past the deadline of the host's call.
 await_host(Alias, Host) ->
     receive
-        {'$beamtalk_visit_begun', Alias} -> await(Alias, infinity, infinity);
+        {'$beamtalk_visit_begun', Alias} -> await_visit(Alias);
         {'DOWN', Alias, process, _, _} -> down
     after ?VISIT_CHECK ->
         case is_open(Host) of
@@ -238,7 +297,7 @@ await_host(Alias, Host) ->
 
 last_look(Alias) ->
     receive
-        {'$beamtalk_visit_begun', Alias} -> await(Alias, infinity, infinity)
+        {'$beamtalk_visit_begun', Alias} -> await_visit(Alias)
     after ?VISIT_CHECK ->
         timeout
     end.

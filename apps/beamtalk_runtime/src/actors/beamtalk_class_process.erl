@@ -101,6 +101,7 @@ start_link(Name) -> gen_server:start_link({local, key(Name)}, ?MODULE, Name, [{h
 -spec init(atom()) -> {ok, #state{}}.
 init(Name) ->
     beamtalk_role:declare(class),
+    beamtalk_capacity:limit_heap(),
     %% Whatever a class method links to may end without harm to the class.
     process_flag(trap_exit, true),
     {Variables, Backup} = beamtalk_class_backup:restore(Name),
@@ -140,6 +141,9 @@ with_backup(Step, #state{class = #beamtalk_object{class = Key}, variables = Vari
 complete(#state{is_complete = true} = State) ->
     State;
 complete(#state{class = Class, variables = Variables} = State) ->
+    Impose = fun() -> beamtalk_heap_limit:impose(beamtalk_class:name(Class)) end,
+    {Imposed, _} = beamtalk_message:call({apply, heapLimit, Impose, #{}}, Class, Variables),
+    beamtalk_message:log_failure(Class, heapLimit, Imposed),
     Declared = declared(Class),
     Filled = lists:foldl(fun(Variable, Known) -> fill(Variable, Class, Known) end, Variables, Declared),
     State#state{variables = Filled, is_complete = lists:all(fun(#{name := N}) -> is_map_key(N, Filled) end, Declared)}.

@@ -16,6 +16,8 @@ value({reply, Other}, _Class, _Selector, _Timeout) ->
     Other;
 value(Ended, Class, Selector, _Timeout) when Ended =:= absent; Ended =:= down ->
     dead(Class, Selector);
+value({runaway, Exception}, _Class, _Selector, _Timeout) ->
+    erlang:error(Exception);
 value(timeout, Class, Selector, Timeout) ->
     Hint = io_lib:format("No reply came within ~b ms. The method may still be running.", [Timeout]),
     beamtalk_error:raise(timeout, Class, Selector, Hint);

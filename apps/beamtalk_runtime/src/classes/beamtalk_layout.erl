@@ -21,6 +21,7 @@
     %% For an actor: the fields that must be set once it has started, and the classes whose `initialize' runs, in order.
     required := [beamtalk_class_table:variable()],
     initializers := [atom()],
+    has_heap_limit := boolean(),
     %% Why `new' cannot make an instance.
     obstacle := binary() | none
 }.
@@ -80,11 +81,14 @@ work_out(Class) ->
                 is_record => Kind =:= value andalso not IsOpen andalso Package =/= ?LIBRARY,
                 required => [Field || #{required := true} = Field <- Fields],
                 initializers => initializers(lists:reverse(Ancestry)),
+                has_heap_limit => lists:any(fun sets_heap_limit/1, Ancestry),
                 obstacle => obstacle(Class, Modifiers, Native =/= nil andalso Fields =:= [])
             };
         none ->
             none
     end.
+
+sets_heap_limit(Class) -> beamtalk_method:info(Class, class, heapLimit) =/= none.
 
 is_native(Class) ->
     case beamtalk_class:info(Class) of

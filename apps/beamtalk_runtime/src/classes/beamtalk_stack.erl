@@ -6,6 +6,8 @@
 -export([methods/1, frames/1, format/1, report/1]).
 -export_type([frame/0]).
 
+-define(LONGEST_MESSAGE, 20000).
+
 %% Code that is in no method, such as an input at the prompt, has `nil' for its class and a function for its selector.
 -type frame() :: #{
     class := atom(),
@@ -41,7 +43,7 @@ format(#{class := Class, side := Side, selector := Selector} = Frame) ->
 -spec report(beamtalk_exception:exception()) -> binary().
 report(Exception) ->
     Lines = [["\n  at ", format(Frame)] || Frame <- frames(beamtalk_exception:stack(Exception))],
-    iolist_to_binary([beamtalk_exception:format(Exception) | Lines]).
+    iolist_to_binary([beamtalk_term_text:cut(beamtalk_exception:format(Exception), ?LONGEST_MESSAGE) | Lines]).
 
 compiled(Stack) -> [frame(Entry) || {Module, _, _, _} = Entry <- Stack, is_compiled(atom_to_list(Module))].
 

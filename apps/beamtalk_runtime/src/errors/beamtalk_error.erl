@@ -66,7 +66,7 @@ raise_user_error(Class, Message) ->
 -spec message_from(term()) -> binary().
 message_from(Text) when is_binary(Text) -> Text;
 message_from(Symbol) when is_atom(Symbol) -> atom_to_binary(Symbol);
-message_from(Term) -> beamtalk_term_text:whole(Term).
+message_from(Term) -> beamtalk_term_text:abridged(Term).
 
 %% @doc The message, then the hint on a line of its own.
 -spec format(error()) -> binary().

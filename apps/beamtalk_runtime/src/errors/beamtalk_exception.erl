@@ -89,10 +89,11 @@ keep_deep_stacks() ->
     ok.
 
 %% An exception that was caught in another process and raised again here keeps those frames, innermost first.
+%% Each process that it passes through has a copy, so they stop being added.
 caught_at(#{stacktrace := Inner} = Exception, Stack) ->
     case lists:prefix(Inner, Stack) of
         true -> Exception#{stacktrace := Stack};
-        false -> Exception#{stacktrace := Inner ++ Stack}
+        false -> Exception#{stacktrace := lists:sublist(Inner ++ Stack, 2 * ?DEEPEST_STACK)}
     end;
 caught_at(Exception, Stack) ->
     Exception#{stacktrace => Stack}.

@@ -23,6 +23,8 @@ describe(error, undef, Stack, Place) ->
     end;
 describe(error, {badfun, Fun}, _Stack, _Place) when is_function(Fun) ->
     beamtalk_lost_block:error();
+describe(error, {beamtalk_too_large, _} = Reason, Stack, {'ErlangModule', _}) ->
+    describe(error, Reason, Stack, unknown);
 describe(error, Reason, _Stack, Place) ->
     case well_known(Reason) of
         {Kind, Message, Hint} ->
@@ -42,7 +44,7 @@ prefixed({Class, Selector}, Message) ->
     <<(beamtalk_class_name:text(Class))/binary, ">>", (atom_to_binary(Selector))/binary, ": ", Message/binary>>.
 
 printed(Kind, Reason) ->
-    #beamtalk_error{kind = Kind, message = beamtalk_term_text:whole(Reason), details = #{reason => Reason}}.
+    #beamtalk_error{kind = Kind, message = beamtalk_term_text:abridged(Reason), details = #{reason => Reason}}.
 
 details({badkey, Key}) -> #{key => Key};
 details({badmap, Value}) -> #{value => Value};
@@ -54,7 +56,7 @@ well_known(badarith) ->
 well_known({badmap, _}) ->
     {type_error, <<"expected a Dictionary but got a non-map value">>, <<"Only a Dictionary has keys.">>};
 well_known({badkey, Key}) ->
-    {key_error, <<"key not found: ", (beamtalk_term_text:whole(Key))/binary>>,
+    {key_error, <<"key not found: ", (beamtalk_term_text:abridged(Key))/binary>>,
         <<"Use 'at:ifAbsent:' or 'includesKey:' when a key may be missing.">>};
 well_known(badarg) ->
     {argument_error, <<"invalid argument">>, <<"Check the class and the range of each argument.">>};
@@ -69,6 +71,12 @@ well_known({Tag, Value}) when Tag =:= case_clause; Tag =:= try_clause ->
 well_known(system_limit) ->
     {resource_error, <<"a system limit was reached">>,
         <<"The VM limits the length of a Symbol, the size of an Integer and the number of processes.">>};
+well_known({beamtalk_too_large, Limit}) when is_integer(Limit) ->
+    {resource_error, <<"the result would be larger than the heap limit of ", (beamtalk_term_text:bytes(Limit))/binary>>,
+        <<"Check the count or the size that was asked for.">>};
+well_known(beamtalk_too_many_symbols) ->
+    {resource_error, <<"the VM's table of Symbols is nearly full">>,
+        <<"Symbols are never freed. Keep text that comes from outside as Strings.">>};
 well_known(noproc) ->
     {process_not_found, <<"the target process no longer exists">>, <<"It has stopped or crashed.">>};
 well_known(timeout) ->

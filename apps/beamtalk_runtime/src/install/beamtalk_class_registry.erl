@@ -314,8 +314,9 @@ drop_class(Name) ->
 
 method_changed(Method) -> beamtalk_linker:changed(affected(Method)).
 
-%% A class's layout depends on which classes define `new' and `initialize'.
+%% A class's layout depends on which classes define `new', `heapLimit' and `initialize'.
 affected(#{class := Name, side := class, selector := new}) -> [{class, Name}];
+affected(#{class := Name, side := class, selector := heapLimit}) -> [{class, Name}];
 affected(#{class := Name, side := instance, selector := initialize}) -> [{class, Name}];
 affected(#{selector := Selector}) -> [{selector, Selector}].
 

@@ -136,13 +136,16 @@ tail(Bytes, Offset) -> binary:copy(binary_part(Bytes, Offset, byte_size(Bytes) -
 
 -spec append(binary(), binary()) -> binary().
 append(Left, Right) when byte_size(Left) < ?ON_HEAP -> <<Left:(byte_size(Left))/binary, Right/binary>>;
-append(Left, Right) -> extended(Left, <<Left/binary, Right/binary>>).
+append(Left, Right) ->
+    beamtalk_capacity:check_bytes(byte_size(Left) + byte_size(Right)),
+    extended(Left, <<Left/binary, Right/binary>>).
 
 %% @doc Answers `Joined', which starts with `Left', and passes on to it what is known of that.
 -spec extended(binary(), binary()) -> binary().
 extended(Left, Joined) when byte_size(Left) =< ?SHORT ->
     Joined;
 extended(Left, Joined) ->
+    beamtalk_capacity:check_bytes(byte_size(Joined)),
     case same(Left, memo()) of
         #known{kind = Kind, starts = Starts, worth = Worth} = Known when Kind =/= bytes ->
             replace(Left, Known#known{

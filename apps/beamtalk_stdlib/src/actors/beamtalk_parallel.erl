@@ -1,4 +1,4 @@
-%% @doc Parallel: runs each block in a linked process of its own. No message is left behind in the caller's queue.
+%% @doc Parallel: runs each block in a process of its own, which ends with the caller. No message is left behind in the caller's queue.
 -module(beamtalk_parallel).
 
 -export([all/1, all/2, any/1]).
@@ -36,20 +36,23 @@ run(Blocks, Mode, Timeout) ->
     %% Once the alias is gone, whatever is still sent to it is dropped.
     Alias = alias(),
     Context = beamtalk_call:helpers_context(),
-    Workers = [spawn_opt(fun() -> work(Alias, Context, Block) end, [link, {monitor, [{tag, Alias}]}]) || Block <- Blocks],
+    Tether = beamtalk_tether:new(self()),
+    Workers = [spawn_opt(fun() -> work(Alias, Tether, Context, Block) end, [{monitor, [{tag, Alias}]}]) || Block <- Blocks],
     Running = maps:from_list(Workers),
     Alarm = is_integer(Timeout) andalso beamtalk_alarm:set(Timeout, {Alias, deadline}),
     Collected = collect(Alias, Mode, Running, #{}),
     unalias(Alias),
     _ = Alarm =/= false andalso erlang:cancel_timer(Alarm),
     flush(Alias),
-    _ = process_info(self(), trap_exit) =:= {trap_exit, true} andalso flush_exits(Running),
+    beamtalk_tether:cut(Tether),
     case Collected of
         {won, _} -> Collected;
         Outcomes -> {finished, [outcome(Pid, Outcomes, Timeout) || {Pid, _} <- Workers]}
     end.
 
-work(Alias, Context, Block) ->
+work(Alias, Tether, Context, Block) ->
+    beamtalk_tether:attach(Tether),
+    beamtalk_capacity:limit_heap(),
     beamtalk_call:adopt(Context),
     Outcome =
         try
@@ -65,14 +68,12 @@ collect(_Alias, _Mode, Running, Outcomes) when map_size(Running) =:= 0 ->
 collect(Alias, Mode, Running, Outcomes) ->
     case next(Alias) of
         {Alias, Pid, #{isOk := true} = Outcome} when Mode =:= any ->
-            unlink(Pid),
             demonitor(map_get(Pid, Running), [flush]),
             kill(Alias, maps:remove(Pid, Running)),
             {won, Outcome};
         {Alias, Pid, Outcome} ->
             collect(Alias, Mode, Running, Outcomes#{Pid => Outcome});
         {Alias, _Monitor, process, Pid, Reason} ->
-            unlink(Pid),
             collect(Alias, Mode, maps:remove(Pid, Running), or_exit(Pid, Reason, Outcomes));
         {Alias, deadline} ->
             kill(Alias, Running),
@@ -92,10 +93,10 @@ next(Alias) ->
 or_exit(Pid, _Reason, Outcomes) when is_map_key(Pid, Outcomes) ->
     Outcomes;
 or_exit(Pid, Reason, Outcomes) ->
-    Outcomes#{Pid => beamtalk_result:error(beamtalk_exception:classify(exit, Reason, []))}.
+    Outcomes#{Pid => beamtalk_result:error(beamtalk_runaway:exit_exception(Pid, Reason))}.
 
 kill(Alias, Running) ->
-    maps:foreach(fun(Pid, _) -> unlink(Pid) andalso exit(Pid, kill) end, Running),
+    maps:foreach(fun(Pid, _) -> beamtalk_runaway:kill(Pid) end, Running),
     await_ends(Alias, map_size(Running)).
 
 await_ends(_Alias, 0) ->
@@ -109,14 +110,6 @@ flush(Alias) ->
     receive
         {Alias, _} -> flush(Alias);
         {Alias, _, _} -> flush(Alias)
-    after 0 ->
-        ok
-    end.
-
-%% Unlike the other receives here, this one reads the whole queue.
-flush_exits(Workers) ->
-    receive
-        {'EXIT', Pid, _} when is_map_key(Pid, Workers) -> flush_exits(Workers)
     after 0 ->
         ok
     end.

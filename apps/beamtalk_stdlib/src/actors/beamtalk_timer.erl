@@ -9,7 +9,13 @@
 
 -type timer() :: #{?TAG := 'Timer', pid := pid(), owner := pid() | nil, status := atomics:atomics_ref()}.
 
--record(job, {period :: non_neg_integer(), block :: fun(), owner :: pid() | nil, status :: atomics:atomics_ref()}).
+-record(job, {
+    period :: non_neg_integer(),
+    block :: fun(),
+    owner :: pid() | nil,
+    linked :: [pid()],
+    status :: atomics:atomics_ref()
+}).
 
 -define(WAITING, 0).
 -define(RUNNING, 1).
@@ -56,11 +62,14 @@ start(Mode, Time, Least, Block, Selector) ->
         end,
     Status = atomics:new(1, []),
     Due = now_ms() + Milliseconds,
-    Pid = proc_lib:spawn(fun() ->
+    Creator = [self() || beamtalk_actor_lifecycle:links_what_it_creates()],
+    Job = #job{period = Milliseconds, block = Block, owner = Owner, linked = Creator, status = Status},
+    Run = fun() ->
+        beamtalk_capacity:limit_heap(),
         watch(Owner),
-        run(Mode, Due, #job{period = Milliseconds, block = Block, owner = Owner, status = Status})
-    end),
-    beamtalk_actor_lifecycle:link_to_creator(Pid),
+        run(Mode, Due, Job)
+    end,
+    Pid = proc_lib:spawn_opt(Run, [link || Creator =/= []]),
     #{?TAG => 'Timer', pid => Pid, owner => Owner, status => Status}.
 
 watch(nil) ->
@@ -69,15 +78,15 @@ watch(Owner) ->
     _ = monitor(process, Owner, [{tag, ?MODULE}]),
     ok.
 
-run(once, Due, #job{block = Block, status = Status} = Job) ->
+run(once, Due, #job{status = Status} = Job) ->
     case waited(Due, Job) andalso moved(Status, ?WAITING, ?DONE) of
-        true -> evaluate(Block);
+        true -> evaluate(Job);
         false -> ok
     end;
-run(every, Due, #job{block = Block, status = Status} = Job) ->
+run(every, Due, #job{status = Status} = Job) ->
     case waited(Due, Job) andalso moved(Status, ?WAITING, ?RUNNING) of
         true ->
-            evaluate(Block),
+            evaluate(Job),
             repeat(moved(Status, ?RUNNING, ?WAITING), Due, Job);
         false ->
             ok
@@ -100,7 +109,16 @@ now_ms() -> ceil(erlang:monotonic_time(microsecond) / 1000).
 
 moved(Status, From, To) -> atomics:compare_exchange(Status, 1, From, To) =:= ok.
 
-evaluate(Block) -> beamtalk_failure_log:attempt({stdlib, 'Timer'}, "A timer's block", Block).
+%% A block that runs away must not end the timer's creator, so meanwhile their link works only the other way.
+evaluate(#job{block = Block, linked = []}) ->
+    beamtalk_failure_log:attempt({stdlib, 'Timer'}, "A timer's block", Block);
+evaluate(#job{linked = [Creator]} = Job) ->
+    Tether = beamtalk_tether:new(Creator),
+    beamtalk_tether:attach(Tether),
+    unlink(Creator),
+    evaluate(Job#job{linked = []}),
+    beamtalk_actor_lifecycle:link_to_creator(Creator),
+    beamtalk_tether:cut(Tether).
 
 ends_soon(Pid) ->
     Monitor = monitor(process, Pid),

@@ -101,8 +101,4 @@ filter(Map, Wanted, Block, Selector) ->
 
 -spec printString(map()) -> binary().
 printString(Map) ->
-    Entries = [
-        <<(beamtalk_print:element(Key))/binary, " => ", (beamtalk_print:element(Value))/binary>>
-     || {Key, Value} <- maps:to_list(Map)
-    ],
-    iolist_to_binary(["#{", lists:join(", ", lists:sort(Entries)), "}"]).
+    beamtalk_print:entries("#{", maps:to_list(Map), "}").

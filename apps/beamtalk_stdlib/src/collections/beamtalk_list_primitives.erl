@@ -121,11 +121,12 @@ unique(List) -> sort(lists:uniq(beamtalk_value_shape:refreshed(List))).
 sum(List) -> lists:sum(List).
 
 -spec join(list()) -> binary().
-join(List) -> iolist_to_binary(strings(List, join)).
+join(List) -> beamtalk_capacity:joined(strings(List, join)).
 
 -spec 'join:'(list(), term()) -> binary().
 'join:'(List, Separator) ->
-    iolist_to_binary(lists:join(beamtalk_argument:check(string, Separator, {'List', 'join:'}), strings(List, 'join:'))).
+    beamtalk_argument:check(string, Separator, {'List', 'join:'}),
+    beamtalk_capacity:joined(lists:join(Separator, strings(List, 'join:'))).
 
 %% The VM would take a small Integer for a byte.
 strings(List, Selector) ->

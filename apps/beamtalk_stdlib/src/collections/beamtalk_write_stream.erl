@@ -27,9 +27,12 @@ new(Species) -> #{?TAG => ?CLASS, species => Species, buffer => beamtalk_runtime
 
 -spec nextPut(stream(), term()) -> stream().
 nextPut(#{species := Species, buffer := Buffer} = Stream, Element) when is_atom(Species) ->
-    {} = beamtalk_runtime_nif:put_bytes(Buffer, bytes(Species, Element)),
+    Bytes = bytes(Species, Element),
+    beamtalk_capacity:check_bytes(beamtalk_runtime_nif:buffer_size(Buffer) + byte_size(Bytes)),
+    {} = beamtalk_runtime_nif:put_bytes(Buffer, Bytes),
     Stream;
 nextPut(#{buffer := Buffer} = Stream, Element) ->
+    beamtalk_capacity:check_elements(beamtalk_runtime_nif:buffer_size(Buffer)),
     {} = beamtalk_runtime_nif:put_element(Buffer, Element),
     Stream.
 

@@ -26,10 +26,11 @@ parse(Text) ->
     end.
 
 -spec generate(term()) -> binary().
-generate(Value) -> iolist_to_binary(value(Value, #writer{selector = 'generate:', newline = none})).
+generate(Value) -> beamtalk_capacity:joined(value(Value, #writer{selector = 'generate:', newline = none})).
 
 -spec prettyPrint(term()) -> binary().
-prettyPrint(Value) -> iolist_to_binary(value(Value, #writer{selector = 'prettyPrint:', newline = <<"\n">>})).
+prettyPrint(Value) ->
+    beamtalk_capacity:joined(value(Value, #writer{selector = 'prettyPrint:', newline = <<"\n">>})).
 
 value(nil, _Writer) -> <<"null">>;
 value(Boolean, _Writer) when is_boolean(Boolean) -> atom_to_binary(Boolean);

@@ -39,17 +39,30 @@ read(Bytes, Trust, Place) ->
                 "The bytes hold the Symbol #", Name, ", which no installed class names. Symbols are never freed, so ",
                 "use 'deserializeTrusted:' only if the bytes are your own."
             ]);
-        error:_ ->
+        error:Reason when Reason =/= beamtalk_too_many_symbols ->
             beamtalk_argument:refuse("the bytes of 'Binary serialize:'", Bytes, Place)
     end.
 
 decode(Bytes, trusted) ->
+    check_new_symbols(Bytes),
     binary_to_term(Bytes, [used]);
 decode(Bytes, untrusted) ->
     try
         binary_to_term(Bytes, [safe, used])
     catch
         error:badarg -> decode_with_new_names(Bytes)
+    end.
+
+%% A Symbol takes three bytes or more, so most data need not be searched.
+check_new_symbols(Bytes) ->
+    case beamtalk_capacity:has_room_for_symbols(byte_size(Bytes) div 3) of
+        true ->
+            ok;
+        false ->
+            case beamtalk_external_term:mark_unknown_atoms(Bytes) of
+                {[], _, _} -> ok;
+                {Names, _, _} -> beamtalk_capacity:check_symbols(length(lists:usort(Names)))
+            end
     end.
 
 %% A name in a class's code becomes a Symbol only when the code is loaded.

@@ -37,7 +37,7 @@
 -spec '**'(integer(), term()) -> number().
 '**'(Base, Exponent) when is_integer(Exponent), Exponent >= 0, erlang:abs(Base) > 1 ->
     %% The result is at least this large, and a shift hits the VM's limit at once where squaring would take minutes.
-    _ = 1 bsl Exponent,
+    _ = 1 bsl ((beamtalk_number:bit_length(erlang:abs(Base)) - 1) * Exponent),
     power(Base, Exponent);
 '**'(Base, Exponent) when is_integer(Exponent), Exponent >= 0 ->
     power(Base, Exponent);

@@ -7,6 +7,7 @@
 -export_type([failure/0]).
 
 -define(MAX_FRAMES, 5).
+-define(MAX_VALUE_BYTES, 20000).
 
 -type failure() :: #{
     message := binary(),
@@ -50,7 +51,7 @@ values(_Error) ->
 
 printed(Value) ->
     try
-        beamtalk_print:element(Value)
+        beamtalk_print:briefly(?MAX_VALUE_BYTES, fun() -> beamtalk_print:element(Value) end)
     catch
         _:_ -> beamtalk_term_text:excerpt(Value)
     end.

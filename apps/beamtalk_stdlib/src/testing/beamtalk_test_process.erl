@@ -63,6 +63,7 @@ start(Class, Tests) ->
     Owner = self(),
     Running = [Class | running()],
     spawn(fun() ->
+        beamtalk_capacity:limit_heap(),
         put(?RUNNING, Running),
         serve(#run{class = Class, left = Tests, notes = beamtalk_test_notes:new()}, Owner)
     end).
@@ -72,8 +73,11 @@ start(Class, Tests) ->
 run(Suite, Selector) ->
     case request(Suite, {run, Selector}) of
         {ok, Outcome} -> Outcome;
-        {ended, Reason} -> {failed, beamtalk_test_failure:process_ended(Reason)}
+        {ended, Reason} -> ended(Reason =:= killed andalso beamtalk_runaway:explain(Suite), Reason)
     end.
+
+ended({ok, Runaway}, _Reason) -> beamtalk_test_failure:outcome("", Runaway);
+ended(_Unexplained, Reason) -> {failed, beamtalk_test_failure:process_ended(Reason)}.
 
 -spec stop(suite()) -> ok.
 stop(Suite) ->

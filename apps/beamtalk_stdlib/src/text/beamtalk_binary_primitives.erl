@@ -16,7 +16,7 @@
 
 -spec 'class fromIolist:'(tuple(), term()) -> binary().
 'class fromIolist:'(_Class, Iolist) ->
-    read(fun iolist_to_binary/1, Iolist, 'fromIolist:', "a binary, or a nested List of bytes and binaries").
+    read(fun beamtalk_capacity:joined/1, Iolist, 'fromIolist:', "a binary, or a nested List of bytes and binaries").
 
 -spec 'class serialize:'(tuple(), term()) -> binary().
 'class serialize:'(_Class, Value) -> beamtalk_serialized:write(Value).

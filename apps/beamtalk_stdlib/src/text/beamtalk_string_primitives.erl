@@ -29,7 +29,7 @@
     Binary;
 'class fromIolist:'(_Class, List) ->
     try
-        <<_/binary>> = unicode:characters_to_binary(iolist_to_binary(List))
+        <<_/binary>> = unicode:characters_to_binary(beamtalk_capacity:joined(List))
     catch
         error:_ -> from_characters(List)
     end.
@@ -42,7 +42,15 @@ from_characters(List) ->
     end.
 
 -spec 'repeat:'(binary(), non_neg_integer()) -> binary().
-'repeat:'(Text, Count) -> binary:copy(Text, Count).
+'repeat:'(Text, Count) -> repeated(Text, Count).
+
+repeated(<<>>, Count) when is_integer(Count), Count >= 0 ->
+    <<>>;
+repeated(Text, Count) when is_integer(Count) ->
+    beamtalk_capacity:check_bytes(byte_size(Text) * Count),
+    binary:copy(Text, Count);
+repeated(_Text, Count) ->
+    beamtalk_argument:refuse(non_negative, Count, {'String', 'repeat:'}).
 
 -spec 'padLeft:'(binary(), term()) -> binary().
 'padLeft:'(Text, Width) -> beamtalk_text:append(padding(Text, Width, <<" ">>, 'padLeft:'), Text).
@@ -59,10 +67,10 @@ from_characters(List) ->
 padding(Text, Width, C, Selector) when is_integer(C) ->
     padding(Text, Width, <<(beamtalk_graphemes:scalar(C, 'String', Selector))/utf8>>, Selector);
 padding(Text, Width, <<Byte>> = Padding, _Selector) when is_integer(Width), Byte < 128 ->
-    binary:copy(Padding, max(0, Width - size(Text)));
+    repeated(Padding, max(0, Width - size(Text)));
 padding(Text, Width, Padding, Selector) ->
     Missing = max(0, beamtalk_argument:check(integer, Width, {'String', Selector}) - size(Text)),
-    'take:'(binary:copy(Padding, Missing div max(1, size(string(Padding, Selector))) + 1), Missing).
+    'take:'(repeated(Padding, Missing div max(1, size(string(Padding, Selector))) + 1), Missing).
 
 %%% Graphemes
 
@@ -209,7 +217,8 @@ lines(Text) ->
 words(Text) -> beamtalk_white_space:words(Text).
 
 -spec 'replaceAll:with:'(binary(), binary(), term()) -> binary().
-'replaceAll:with:'(Text, Old, New) -> binary:replace(Text, Old, string(New, 'replaceAll:with:'), [global]).
+'replaceAll:with:'(Text, Old, New) ->
+    beamtalk_capacity:joined(lists:join(string(New, 'replaceAll:with:'), binary:split(Text, Old, [global]))).
 
 -spec 'replaceFirst:with:'(binary(), binary(), term()) -> binary().
 'replaceFirst:with:'(Text, Old, New) -> binary:replace(Text, Old, string(New, 'replaceFirst:with:')).
@@ -237,7 +246,7 @@ unreadable(Text, Selector, Problem) ->
     beamtalk_error:raise(beamtalk_error:with_message(Error, [beamtalk_refusal:quoted(Text), Problem])).
 
 -spec asAtom(binary()) -> atom().
-asAtom(Text) -> binary_to_atom(Text).
+asAtom(Text) -> beamtalk_capacity:symbol(Text).
 
 -spec printString(binary()) -> binary().
 printString(Text) -> <<(as_written(Text, <<$">>))/binary, $">>.

@@ -8,6 +8,7 @@
 -spec with_code(unicode:chardata(), map(), fun((Manifest :: map()) -> Result)) -> Result.
 with_code(Source, Options, Use) ->
     Text = text(Source),
+    beamtalk_capacity:has_room_for_source(byte_size(Text)) orelse error(beamtalk_too_many_symbols),
     Settings = options(Options),
     case beamtalk_compiler:to_core(Text, Settings#{drafts => true}) of
         {ok, {Forms, Compiled}, Warnings} ->

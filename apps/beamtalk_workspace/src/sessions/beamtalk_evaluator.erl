@@ -19,6 +19,7 @@ start_link(Id, Backup) ->
 
 take_over(Session, Id, #{variables := Variables, cells := Cells} = Backup) ->
     beamtalk_role:declare({evaluator, Session}),
+    beamtalk_capacity:limit_heap(),
     maps:foreach(fun erlang:put/2, Cells),
     beamtalk_variables:restore(Variables),
     serve(Session, Id, Backup).

@@ -120,7 +120,7 @@ request(Session, Job, Options) ->
         false ->
             IsOffspring = process_info(self(), parent) =:= {parent, Evaluator},
             Request = {request, Job, group_leader(), maps:get(timeout, Options, infinity), IsOffspring},
-            gen_server:call(Session, Request, infinity)
+            beamtalk_sharing:keeping(Request, fun(Kept) -> gen_server:call(Session, Kept, infinity) end)
     end.
 
 -spec start_link(binary(), pid() | node) -> {ok, pid()} | ignore | {error, term()}.
@@ -171,7 +171,7 @@ handle_info({caller_ended, Monitor, _, _, _}, #state{running = {#request{caller 
 handle_info({caller_ended, Monitor, _, _, _}, #state{waiting = Waiting} = State) ->
     {noreply, State#state{waiting = lists:keydelete(Monitor, #request.caller, Waiting)}};
 handle_info({'EXIT', Evaluator, Reason}, #state{evaluator = Evaluator} = State) ->
-    {noreply, abandon({error, beamtalk_exception:classify(exit, Reason, [])}, State)};
+    {noreply, abandon({error, beamtalk_runaway:exit_exception(Evaluator, Reason)}, State)};
 handle_info({'DOWN', _, process, _Owner, _}, State) ->
     {stop, normal, State};
 handle_info(_FromFormerEvaluator, State) ->
@@ -204,7 +204,7 @@ answer(#request{from = From, caller = Monitor}, Outcome) ->
 reply(From, Answer) -> beamtalk_sharing:keeping(Answer, fun(Kept) -> gen_server:reply(From, Kept) end).
 
 abandon(Result, #state{id = Id, evaluator = Old, backup = Backup} = State) ->
-    exit(Old, kill),
+    beamtalk_runaway:kill(Old),
     finish(outcome(Result), State#state{evaluator = beamtalk_evaluator:start_link(Id, Backup)}).
 
 outcome(Result) -> #{result => Result, input => statements, warnings => []}.

@@ -63,6 +63,7 @@ class(Written) ->
 send(Receiver, Selector, Arguments) ->
     beamtalk_program:own_node(fun beamtalk_cli_exit:halt/1),
     beamtalk_exception:keep_deep_stacks(),
+    beamtalk_capacity:limit_heap(),
     try beamtalk_dispatch:send(Receiver, Selector, Arguments) of
         _Ignored -> 0
     catch
