@@ -33,13 +33,18 @@ diagnostics(#{name := Name, uses := Uses, sources := Sources, tests := Tests} = 
     Package = (package(Application, Dependencies))#{erlang_specs => erlang_specs(Application)},
     Units = [unit(<<"bt@", Name/binary>>, Sources, Package, Application)] ++
         [unit(<<"bt_test@", Name/binary>>, Tests, Package, Application) || Tests =/= []],
-    [Own | _] = Results = beamtalk_builder:build(Units, #{built => indexes([<<"stdlib">> | Dependencies], #{})}),
+    Options = #{built => indexes([<<"stdlib">> | Dependencies], #{}), types => not is_fetched(Application)},
+    [Own | _] = Results = beamtalk_builder:build(Units, Options),
     Tests =/= [] andalso write_test_module(Application),
     News = lists:flatmap(fun beamtalk_builder:news/1, Results),
     case is_running() andalso not beamtalk_build_diagnostic:has_errors(News) of
         true -> News ++ beamtalk_install:install([Own], changed);
         false -> News
     end.
+
+%% A dependency is built where it was fetched to, while a project's own sources lie outside the folder of its beams.
+is_fetched(#{folder := Folder, ebin := Ebin}) ->
+    beamtalk_build_files:is_under(beamtalk_build_files:absolute(Folder), filename:dirname(beamtalk_build_files:absolute(Ebin))).
 
 package(#{name := Name, keys := Keys, folder := Folder}, Dependencies) ->
     #{

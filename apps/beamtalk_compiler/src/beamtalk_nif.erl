@@ -4,12 +4,14 @@
 -export([compile_small/3, compile_large/3, is_incomplete/1, render/2, runtime_functions/0]).
 -export([update_small/2, update_large/2, fact/2]).
 -export([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
+-export([update_sources/2, check_types/2]).
 -export_type([goal/0, outcome/0]).
 
 -on_load(load/0).
 -nifs([compile_small/3, compile_large/3, is_incomplete/1, render/2, runtime_functions/0]).
 -nifs([update_small/2, update_large/2, fact/2]).
 -nifs([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
+-nifs([update_sources/2, check_types/2]).
 
 -type goal() :: outline | erlang_modules | check | forms | core | ir.
 -type outcome() :: {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]}.
@@ -62,3 +64,11 @@ unified_diff(_Old, _New, _File) -> erlang:nif_error(not_loaded).
 
 -spec nearest(binary(), [binary()]) -> binary() | nil.
 nearest(_Name, _Candidates) -> erlang:nif_error(not_loaded).
+
+%%% For `beamtalk_types'
+
+-spec update_sources(reference() | nil, [{binary(), {binary(), map()} | nil}]) -> {reference(), [mfa()]}.
+update_sources(_Sources, _Texts) -> erlang:nif_error(not_loaded).
+
+-spec check_types(map(), map()) -> {ok, term()} | {error, binary()}.
+check_types(_Checker, _Question) -> erlang:nif_error(not_loaded).

@@ -4,25 +4,14 @@ use beamtalk_semantics::Kind;
 use beamtalk_semantics::interface::Class;
 use beamtalk_semantics::selectors::{self, Mark};
 use beamtalk_semantics::sends::Receiver;
-use beamtalk_syntax::ast::{ClassRef, Expr, ExprKind, Literal, Message, Side};
-use beamtalk_syntax::nearest;
+use beamtalk_syntax::ast::{ClassRef, Expr, ExprKind, Message};
 
 use crate::bodies::Scope;
 use crate::checker::Checker;
-use crate::problem::{Error, Warning};
+use crate::problem::Error;
 
 const BUILT_IN: [&str; 9] =
     ["Integer", "Float", "String", "Symbol", "True", "False", "UndefinedObject", "Block", "CompiledMethod"];
-
-/// The class of the value, if the expression plainly makes an instance.
-pub fn created_class(expr: &Expr) -> Option<String> {
-    let ExprKind::Send(receiver, message) = &expr.unparenthesised().kind else { return None };
-    let ExprKind::ClassRef(class) = &receiver.kind else { return None };
-    [Mark::New, Mark::Spawn]
-        .into_iter()
-        .any(|mark| selectors::has(&message.selector.text, mark))
-        .then(|| class.written())
-}
 
 impl Checker<'_> {
     pub fn creation(&mut self, receiver: Receiver, message: &Message, scope: Scope) {
@@ -32,11 +21,7 @@ impl Checker<'_> {
         let Some(facts) = self.class(class) else { return };
         // Outside a method the mistake is left to raise, as programs at the prompt expect.
         let refusal = (scope.method.is_some() && !self.in_library()).then(|| self.refusal(facts, selector, receiver));
-        match (refusal.flatten(), message.arguments.first()) {
-            (Some(refusal), _) => self.report(refusal, message.selector.span),
-            (None, Some(entries)) if selector == "new:" => self.field_keys(class, entries),
-            (None, _) => {}
-        }
+        refusal.flatten().into_iter().for_each(|refusal| self.report(refusal, message.selector.span));
     }
 
     fn refusal(&self, facts: &Class, selector: &str, receiver: Receiver) -> Option<Error> {
@@ -66,23 +51,6 @@ impl Checker<'_> {
     /// `Object` does, and so does a class from a ClassBuilder, which is the only way for its kind to have fields.
     fn makes_plain_instances(&self, facts: &Class) -> bool {
         facts.name == "Object" || !facts.fields.is_empty()
-    }
-
-    fn field_keys(&mut self, class: &str, entries: &Expr) {
-        let ExprKind::Dictionary(pairs) = &entries.unparenthesised().kind else { return };
-        let Some(ancestry) = self.whole_ancestry(class) else { return };
-        if self.kind(class) != Some(Kind::Value) || self.overrides(class, "new:") {
-            return;
-        }
-        let fields = || ancestry.iter().flat_map(|class| class.variables(Side::Instance));
-        for (key, _) in pairs {
-            if let ExprKind::Literal(Literal::Symbol(name)) = &key.kind
-                && !fields().any(|field| field == name)
-            {
-                let nearest = nearest(name, fields());
-                self.report(Warning::UnknownField { class: class.into(), name: name.clone(), nearest }, key.span);
-            }
-        }
     }
 
     pub fn cast(&mut self, receiver: &Expr, scope: Scope) {

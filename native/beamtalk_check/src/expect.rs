@@ -29,7 +29,7 @@ pub struct Findings {
 /// The findings that no `@expect` in the file asks for, in the order of the source.
 pub fn silence(file: &File, Findings { fatal, excusable: mut found }: Findings) -> Vec<Diagnostic> {
     if !found.is_empty() {
-        let regions = Regions::of(file).0;
+        let regions = expectations(file);
         found.retain(|found| !regions.iter().any(|(expect, region)| covers(expect, *region, found)));
     }
     found.extend(fatal);
@@ -38,16 +38,21 @@ pub fn silence(file: &File, Findings { fatal, excusable: mut found }: Findings) 
     found
 }
 
-fn covers(Expect { category, .. }: &Expect, region: Span, found: &Diagnostic) -> bool {
+/// Each `@expect` with the source that it applies to.
+pub fn expectations(file: &File) -> Vec<(&Expect, Span)> {
+    Regions::of(file).0
+}
+
+pub fn covers(Expect { category, .. }: &Expect, region: Span, found: &Diagnostic) -> bool {
     // A comment belongs to the code that it follows closely.
     let is_inside = match found.category {
         Category::Comment => (region.start..=region.end + 1).contains(&found.span.start),
         _ => region.contains(found.span),
     };
-    is_inside && (category.text == "all" || category.text == found.category.name())
+    let is_of_types = category.text == "type" && matches!(found.category, Category::Dnu | Category::TypeAnnotation);
+    is_inside && (category.text == "all" || category.text == found.category.name() || is_of_types)
 }
 
-/// Each `@expect` with the source that it applies to.
 #[derive(Default)]
 struct Regions<'a>(Vec<(&'a Expect, Span)>);
 

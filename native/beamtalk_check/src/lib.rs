@@ -16,7 +16,7 @@ mod types;
 
 use beamtalk_semantics::Unit;
 
-pub use expect::{Findings, silence};
+pub use expect::{Findings, covers, expectations, silence};
 
 /// Every error and warning, those about names included, before `@expect` is applied.
 pub fn check(unit: &Unit) -> Findings {

@@ -1,15 +1,13 @@
 //! Checks that a class or method which the source names exists, and may be used from this package.
 
 use beamtalk_semantics::Input;
-use beamtalk_semantics::analysis::Source;
 use beamtalk_semantics::interface::Class;
 use beamtalk_semantics::sends::Receiver;
-use beamtalk_syntax::ast::{ClassRef, Expr, ExprKind, Name, Side, Span, TypeKind};
+use beamtalk_syntax::ast::{ClassRef, Expr, Name, Side, Span};
 use beamtalk_syntax::nearest;
 
 use crate::bodies::Scope;
 use crate::checker::Checker;
-use crate::creation;
 use crate::problem::{Error, Warning};
 
 /// Every workspace binds these, and code that is built elsewhere may be meant for one.
@@ -73,25 +71,11 @@ impl Checker<'_> {
     }
 }
 
+/// Of a receiver that is written as a class or as `self`. The type checker finds out about others.
 fn receiver_class(written: &Expr, receiver: Receiver, scope: Scope) -> Option<(String, Side)> {
-    let written = written.unparenthesised();
-    let class = match (&written.kind, receiver.class()) {
-        (_, Some(class)) => return Some((class.written(), Side::Class)),
-        _ if receiver.is_own() => {
-            return scope.owner_of(scope.analysis.local(written)).map(|(class, side)| (class.to_owned(), side));
-        }
-        (ExprKind::Variable(name), _) => {
-            let mut classes = scope.analysis.locals[scope.analysis.local(name)?].sources.iter().map(shown_class);
-            classes.next()?.filter(|first| classes.all(|other| other.as_ref() == Some(first)))
-        }
-        _ => creation::created_class(written),
-    };
-    Some((class?, Side::Instance))
-}
-
-fn shown_class(source: &Source) -> Option<String> {
-    match source.annotation.map(|annotation| &annotation.kind) {
-        Some(TypeKind::Named(name, _)) => Some(name.text.clone()),
-        _ => creation::created_class(source.value?),
+    if let Some(class) = receiver.class() {
+        return Some((class.written(), Side::Class));
     }
+    let own = scope.analysis.local(written.unparenthesised()).filter(|_| receiver.is_own());
+    scope.owner_of(own).map(|(class, side)| (class.to_owned(), side))
 }

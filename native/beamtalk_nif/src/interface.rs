@@ -21,7 +21,7 @@ pub fn decode_fact(key: &Key, term: Term) -> NifResult<Fact> {
 }
 
 /// The atom that an atom is, or that a tuple starts with, and the rest of that tuple.
-fn tagged(term: Term) -> NifResult<(String, Vec<Term>)> {
+pub fn tagged(term: Term) -> NifResult<(String, Vec<Term>)> {
     let parts = get_tuple(term).unwrap_or(vec![term]);
     let (tag, rest) = parts.split_first().ok_or(Error::BadArg)?;
     Ok((String::decode(*tag)?, rest.to_vec()))

@@ -7,6 +7,7 @@ mod options;
 mod queries;
 mod stack;
 mod terms;
+mod types;
 mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -108,13 +109,17 @@ fn reach<'a>(env: Env<'a>, goal: Atom, job: &Job, is_tolerant: bool) -> Result<(
 
 fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let message = format!("Internal compiler error: {}", cause.unwrap_or("no cause was given"));
+        let message = format!("Internal compiler error: {}", cause(&*panic));
         Err(vec![
             Diagnostic::error(Category::Internal, message, Span::default())
                 .with_help("please report this, with the source"),
         ])
     })
+}
+
+fn cause(panic: &(dyn std::any::Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    text.unwrap_or("no cause was given")
 }
 
 rustler::init!("beamtalk_nif");

@@ -99,12 +99,9 @@ impl Hierarchy {
 
     /// The class and its known ancestors, nearest first. A cycle ends the list.
     pub fn ancestry(&self, name: &str) -> Vec<&Class> {
-        let mut chain: Vec<&Class> = Vec::new();
-        let mut next = self.class(name);
-        while let Some(class) = next.filter(|class| chain.iter().all(|seen| !std::ptr::eq(*seen, *class))) {
-            next = class.superclass.as_deref().and_then(|name| self.class(name));
-            chain.push(class);
-        }
+        let chain = self.world.ancestry(name);
+        let asked = chain.iter().filter_map(|class| class.superclass.as_deref()).chain([name]);
+        self.read.borrow_mut().extend(asked.map(|name| Key::Class(name.into())));
         chain
     }
 

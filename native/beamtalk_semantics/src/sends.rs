@@ -185,6 +185,13 @@ fn inlined<'a>(row: &'static Row, receiver: Receiver<'a>, message: &'a Message) 
     (!may_return_late).then_some(Inlined { row, control, blocks })
 }
 
+/// The module and the function, if this is a direct call to Erlang.
+pub fn erlang_call<'a>(receiver: &'a Expr, message: &'a Message) -> Option<(&'a str, &'a str)> {
+    let receiver @ Receiver::ErlangModule(_) = Receiver::of(receiver, None) else { return None };
+    let SendKind::ErlangCall { module, function } = SendKind::of(receiver, message, false) else { return None };
+    Some((module, function))
+}
+
 pub fn literal_block(expr: &Expr) -> Option<&Block> {
     if let ExprKind::Block(block) = &expr.unparenthesised().kind { Some(block) } else { None }
 }

@@ -74,10 +74,39 @@ impl World {
         self.members.remove_mut(class);
     }
 
+    /// In no order; so too `protocols` and `methods`.
+    pub fn classes(&self) -> impl Iterator<Item = &Class> {
+        self.named.values().filter_map(|fact| if let Fact::Class(class) = fact { Some(class) } else { None })
+    }
+
+    pub fn protocols(&self) -> impl Iterator<Item = &Protocol> {
+        self.named.values().filter_map(|fact| if let Fact::Protocol(protocol) = fact { Some(protocol) } else { None })
+    }
+
+    /// Those that a class defines itself, on both sides.
+    pub fn methods(&self, class: &str) -> impl Iterator<Item = &Method> + use<'_> {
+        let facts = self.members.get(class).into_iter().flat_map(Facts::values);
+        facts.filter_map(|fact| if let Fact::Method(method) = fact { Some(method) } else { None })
+    }
+
+    /// The class and its known ancestors, nearest first. A cycle ends the list.
+    pub fn ancestry(&self, name: &str) -> Vec<&Class> {
+        let class = |name: &str| match self.get(&Key::Class(name.into())) {
+            Some(Fact::Class(class)) => Some(class),
+            _ => None,
+        };
+        let mut chain: Vec<&Class> = Vec::new();
+        let mut next = class(name);
+        while let Some(found) = next.filter(|found| chain.iter().all(|seen| !std::ptr::eq(*seen, *found))) {
+            next = found.superclass.as_deref().and_then(class);
+            chain.push(found);
+        }
+        chain
+    }
+
     /// Sorted.
     pub fn class_names(&self) -> Vec<&str> {
-        let classes = self.named.keys().filter_map(|key| if let Key::Class(name) = key { Some(&**name) } else { None });
-        let mut names: Vec<&str> = classes.collect();
+        let mut names: Vec<&str> = self.classes().map(|class| class.name.as_str()).collect();
         names.sort_unstable();
         names
     }

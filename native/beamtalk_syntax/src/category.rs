@@ -51,6 +51,7 @@ categories! {
         Pattern "pattern",
         Primitive "primitive",
         ShadowedVariable "shadowed_variable",
+        StaleExpect "stale_expect",
         State "state",
         StoredBlock "stored_block",
         Syntax "syntax",

@@ -4,7 +4,7 @@
 
 -include_lib("kernel/include/file.hrl").
 
--export([collect/2, beams_in/1]).
+-export([collect/2, beams_in/1, stamp/1]).
 
 -spec collect(Beams :: [string()], Cache :: string()) -> beamtalk_conversion_table:stored().
 collect(Beams, Cache) ->
@@ -51,7 +51,8 @@ stamps(Used, Stamps) ->
     end,
     maps:map(Stamp, Used).
 
-%% OTP's files are many, and are not rewritten twice in one second.
+%% @doc Changes when the file does. OTP's files are many, and are not rewritten twice in one second.
+-spec stamp(file:filename() | none) -> term().
 stamp(none) ->
     missing;
 stamp(Path) ->

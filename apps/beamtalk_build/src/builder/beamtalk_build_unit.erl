@@ -14,6 +14,7 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
     #{packages := #{Name := Named}} = Context,
     Package = Named#{base => beamtalk_build_files:text(maps:get(base, Unit))},
     Report = maps:get(report, Context, fun(_Event) -> ok end),
+    Checking = beamtalk_build_findings:start(Unit, Context),
     Stale = [Source || Source <- Sources, not is_current(Source, Unit, Context)],
     Count = length(Stale),
     Report({compiling, Package, Count, length(Sources)}),
@@ -24,14 +25,17 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
     Failed = maps:from_list([{File, Diagnostics} || {File, {error, Diagnostics}} <- Outcomes]),
     Now = maps:merge(maps:with(Files, Entries), Compiled),
     save(Unit, Package, Now, Context),
-    Good = maps:without(maps:keys(Failed), Now),
+    Findings = beamtalk_build_findings:await(Checking),
+    Diagnostics = [{File, with_findings(diagnostics(File, Failed, Now), maps:get(File, Findings, []))} || File <- Files],
+    Faulty = lists:sort([File || {File, Own} <- Diagnostics, beamtalk_build_diagnostic:has_errors(Own)]),
+    Good = maps:without(Faulty, Now),
     #{
         package => Package,
         manifests => manifests(Good),
         modules => [binary_to_atom(Prefix) || #{index := true, prefix := Prefix} <- [Unit]] ++ modules(Good),
         compiled => lists:sort(maps:keys(Compiled)),
-        failed => lists:sort(maps:keys(Failed)),
-        diagnostics => lists:append([diagnostics(File, Failed, Good) || File <- Files])
+        failed => Faulty,
+        diagnostics => lists:append([Own || {_File, Own} <- Diagnostics])
     }.
 
 is_current(Source, #{entries := Entries} = Unit, Context) ->
@@ -124,5 +128,10 @@ manifests(Entries) -> [Manifest || {_File, #{manifest := Manifest}} <- lists:key
 
 diagnostics(File, Failed, _Good) when is_map_key(File, Failed) -> maps:get(File, Failed);
 diagnostics(File, _Failed, Good) -> maps:get(warnings, maps:get(File, Good)).
+
+with_findings(Diagnostics, []) ->
+    Diagnostics;
+with_findings(Diagnostics, Findings) ->
+    [Each || {_, Each} <- lists:keysort(1, [{{L, C}, Each} || #{line := L, column := C} = Each <- Diagnostics ++ Findings])].
 
 beam_path(Module, #{ebin := Ebin}) -> filename:join(Ebin, atom_to_list(Module) ++ ".beam").

@@ -4,7 +4,7 @@
 %% order and compile in parallel. Two units may be of one package, as its sources and its tests are.
 -module(beamtalk_builder).
 
--export([build/2, with_options/3, news/1]).
+-export([build/2, with_options/3, with_checker/3, news/1]).
 -export_type([unit/0, package/0, options/0, event/0, result/0]).
 
 -type package() :: #{name := binary() | nil, dependencies := [binary()], strict => boolean(), atom() => term()}.
@@ -38,6 +38,8 @@
     %% The Erlang modules of the units' packages. Calls to one that is not built draw no warning.
     native => #{module() => [{atom(), arity()}] | unbuilt},
     force => boolean(),
+    %% Whether the last unit's package is checked for types, as it is unless it is another's dependency.
+    types => boolean(),
     report => fun((event()) -> term())
 }.
 -type result() :: #{
@@ -66,11 +68,18 @@ with_options(Units, Options, Use) ->
     end,
     lists:last(each_unit(Units, Options, Visit)).
 
-%% @doc A result's diagnostics, without the warnings that an earlier build gave.
+%% @doc Calls `Use' with the type checker for the last unit, and with the names that it has for that unit's files.
+-spec with_checker([unit()], options(), fun((beamtalk_types:t(), [binary()]) -> Result)) -> Result.
+with_checker(Units, Options, Use) ->
+    {#{scanned := Sources} = Unit, Context} = lists:last(each_unit(Units, Options, fun(Each, Its) -> {Each, Its} end)),
+    Use(beamtalk_build_findings:checker(Unit, Context), lists:sort([File || #{file := File} <- Sources])).
+
+%% @doc A result's diagnostics, without the compiler's warnings that an earlier build gave. The type checker's
+%% findings are always there, since a change to one file can make them in another.
 -spec news(result()) -> [beamtalk_build_diagnostic:t()].
 news(#{diagnostics := Diagnostics, compiled := Compiled, failed := Failed}) ->
     Fresh = sets:from_list(Compiled ++ Failed, [{version, 2}]),
-    [Diagnostic || #{file := File} = Diagnostic <- Diagnostics, sets:is_element(File, Fresh)].
+    [Each || #{file := File, code := Code} = Each <- Diagnostics, Code =/= nil orelse File =:= nil orelse sets:is_element(File, Fresh)].
 
 each_unit(Units, #{built := Built} = Options, Visit) ->
     Version = beamtalk_build_cache:version(),
@@ -78,18 +87,23 @@ each_unit(Units, #{built := Built} = Options, Visit) ->
     Given = [{Package, lists:flatmap(fun built_facts/1, Manifests)} || {Package, Manifests} <- Built],
     Names = names(Scanned),
     Shared = Options#{version => Version, clashes => clashes(Scanned, Given)},
-    Step = fun(#{package := #{name := Name}, scanned := Sources} = Unit, {Before, Known}) ->
+    #{package := #{name := Root}} = lists:last(Units),
+    Step = fun(#{package := #{name := Name}, mode := Mode, scanned := Sources} = Unit, {Before, Known, Texts}) ->
         Packages = with_unit(Unit, Names, Before),
         Visible = [Name, <<"stdlib">> | beamtalk_namespace:dependencies(Name, Packages)],
         Outside = lists:append([Facts || {Package, Facts} <- Known, lists:member(Package, Visible)]),
         Naming = fun(Source) -> compiler_options(Source, Name, Packages, maps:get(native, Options, #{})) end,
         {Named, World} = beamtalk_driver:join(Sources, Naming, beamtalk_world:new(Outside)),
         Own = lists:append([Facts || #{facts := Facts} <- Named]),
-        Context = Shared#{facts => Outside ++ Own, world => World, packages => Packages},
-        {Visit(Unit#{scanned := Named}, Context), {Packages, Known ++ [{Name, Own}]}}
+        Seen = [Each || {Package, Each} <- Texts, lists:member(Package, Visible)],
+        Context = Shared#{facts => Outside ++ Own, world => World, packages => Packages, seen => Seen},
+        IsJudged = Name =:= Root andalso Mode =/= outline andalso maps:get(types, Options, true),
+        Result = Visit(Unit#{scanned := Named, is_judged => IsJudged}, Context),
+        {Result, {Packages, Known ++ [{Name, Own}], Texts ++ [{Name, {sources, Named}}]}}
     end,
     Packages = maps:from_list([{Name, Package} || {#{name := Name} = Package, _} <- Given]),
-    {Results, _} = lists:mapfoldl(Step, {Packages, [{Name, Facts} || {#{name := Name}, Facts} <- Given]}, Scanned),
+    Texts = [{Name, {built, Name, Manifests}} || {#{name := Name}, Manifests} <- Built],
+    {Results, _} = lists:mapfoldl(Step, {Packages, [{Name, Facts} || {#{name := Name}, Facts} <- Given], Texts}, Scanned),
     Results.
 
 compiler_options(#{text := Text, outline := #{words := Words}}, Package, Packages, Exports) ->

@@ -151,7 +151,7 @@ fn packages() {
     assert_found!(
         "xml@Parser new",
         "Lexer name",
-        "Tools >> a: t :: Token => t raw",
+        "Token >> a => self raw",
         "internal type Id = Integer\ntype Key = Id",
         "Object subclass: A\n  a: s :: Secret => s",
     );

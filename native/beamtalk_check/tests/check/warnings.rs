@@ -17,7 +17,6 @@ fn unknown_names() {
         "Wroker spawn",
         "Erlang lsits seq: 1",
         "Erlang lists seq: 1",
-        "Token new: #{#txet => 1}",
         "Actor subclass: A\n  state: count\n  classState: made\n  a => self.cuont + self.made",
     );
     assert_sound(&["Transcript show: Printable", "Erlang lists seq: 1 to: 2", "x asType: Whatever"]);
