@@ -7,15 +7,21 @@
 -module(beamtalk_cell_collector).
 
 -include("beamtalk_cell.hrl").
+-include("beamtalk_terms.hrl").
 
 -export([track/1, tidy/0, strengthen/2, entries/0]).
 
 -type id() :: pos_integer().
 
+-define(LEAST_INTERVAL, 4000).
+-define(LONGEST_INTERVAL, 256000).
+
 -record(collector, {
     tracker :: beamtalk_runtime_nif:tracker(),
     %% The process's count of reductions at which to weaken again.
     due :: integer(),
+    %% It doubles while there is nothing to weaken, as in most programs.
+    interval = ?LEAST_INTERVAL :: pos_integer(),
     refers_to = #{} :: #{id() => [id()]},
     %% Of each cell that has been referred to: its newest token, and how many have yet to be reported.
     tokens = #{} :: #{id() => {beamtalk_token:weak(), non_neg_integer()}}
@@ -23,7 +29,6 @@
 
 -define(COLLECTOR, '$beamtalk_cell_collector').
 -define(WEAKENED(Reach, Value), {'$beamtalk_weakened', Reach, Value}).
--define(LEAST_INTERVAL, 4000).
 -define(INTERVAL_PER_ENTRY, 32).
 %% How many blocks within blocks count as near.
 -define(NEAR, 3).
@@ -113,10 +118,16 @@ erase_entry(Id) ->
 
 %% The newest first, so that one that lasts and is large does not use up the credit for searching.
 weaken_all(Collector) ->
-    Strong = lists:reverse(lists:keysort(1, [{Id, Value} || {Id, ?VALUE(Value)} <- get(), is_integer(Id)])),
-    Weakened = lists:foldl(fun weaken/2, Collector, Strong),
-    Entries = length(Strong) + map_size(Collector#collector.refers_to),
-    Weakened#collector{due = reductions() + ?LEAST_INTERVAL + ?INTERVAL_PER_ENTRY * (Entries div 4)}.
+    Dictionary = get(),
+    Strong = [{Id, Value} || {Id, ?VALUE(Value)} <- Dictionary, is_integer(Id), ?IS_COMPOUND(Value) orelse is_function(Value)],
+    Weakened = lists:foldl(fun weaken/2, Collector, lists:reverse(lists:keysort(1, Strong))),
+    Interval =
+        case map_size(Weakened#collector.refers_to) =:= map_size(Collector#collector.refers_to) of
+            true -> min(2 * Collector#collector.interval, ?LONGEST_INTERVAL);
+            false -> ?LEAST_INTERVAL
+        end,
+    Due = reductions() + Interval + ?INTERVAL_PER_ENTRY * (length(Dictionary) div 4),
+    Weakened#collector{interval = Interval, due = Due}.
 
 weaken({Id, Value}, Collector) ->
     case reach(Value) of
@@ -139,7 +150,6 @@ reach(Value) ->
     end,
     case change_cells(?NEAR, fun(Cell, _) -> {Cell, true} end, false, Value) of
         {_, true} -> ?NEAR;
-        {_, false} when not (is_list(Value) orelse is_map(Value) orelse is_tuple(Value) orelse is_function(Value)) -> none;
         {_, false} ->
             case beamtalk_cell_search:on_credit(Visit, false, Value, false) =:= {ok, true} andalso is_tree(Value) of
                 true -> all;
