@@ -5,7 +5,7 @@
 
 %% The folders of the runtime, lowest first. A module calls only those of its own layer and of the ones before.
 -define(RUNTIME_LAYERS, [
-    ["terms"], ["tables", "code"], ["errors"], ["classes"], ["sends", "state", "actors"], ["support", "erlang"],
+    ["terms"], ["tables", "code"], ["errors"], ["classes", "nodes"], ["sends", "state", "actors"], ["support", "erlang"],
     ["install"], ["src"]
 ]).
 -define(APPLICATIONS, [

@@ -2,8 +2,8 @@
 -ifndef(BEAMTALK_TERMS_HRL).
 -define(BEAMTALK_TERMS_HRL, true).
 
-%% The address of an actor that was found by name. Only `beamtalk_actor:pid/1' turns one into a process.
--record(registered, {name :: atom()}).
+%% The address of an actor that was found by name, on a node or in the cluster. `beamtalk_address' finds its process.
+-record(registered, {name :: atom() | {atom(), node()} | {via, global, atom()}}).
 
 %% An actor, a class or a metaclass. The macros below tell them apart.
 -record(beamtalk_object, {
@@ -37,6 +37,10 @@
 -define(IS_DICTIONARY(Term), (is_map(Term) andalso not is_map_key(?TAG, Term))).
 %% Whether a term can have others inside it.
 -define(IS_COMPOUND(Term), (is_map(Term) orelse is_list(Term) orelse is_tuple(Term))).
+
+%% The node that a handle belongs to. See `beamtalk_node:origin/0'.
+-define(ORIGIN(Node), {'$beamtalk_origin', Node}).
+-define(IS_OTHER_NODE(Node), (Node =/= node() andalso Node =/= nonode@nohost)).
 
 %% The package of the class library.
 -define(LIBRARY, <<"stdlib">>).

@@ -16,12 +16,16 @@ init(top) ->
     beamtalk_trace_store:create_tables(),
     beamtalk_code:create_table(),
     beamtalk_portable_block:create_table(),
+    beamtalk_code_exchange:create_table(),
+    beamtalk_remote_hold:create_table(),
     beamtalk_runaway:create_table(),
     StartClasses = {supervisor, start_link, [{local, beamtalk_class_sup}, ?MODULE, classes]},
     Children = [
         worker(beamtalk_runaway),
         worker(beamtalk_code),
         worker(beamtalk_linker),
+        worker(beamtalk_code_exchange),
+        worker(beamtalk_remote_hold),
         worker(beamtalk_class_registry),
         #{id => beamtalk_class_sup, start => StartClasses, type => supervisor}
     ],

@@ -14,6 +14,7 @@ init([]) ->
         child(beamtalk_subscriptions, worker),
         child(beamtalk_deliveries, worker),
         child(beamtalk_timeout_proxy, worker),
+        child(beamtalk_group, worker),
         child(beamtalk_open_file_sup, supervisor)
     ],
     {ok, {#{strategy => one_for_one, intensity => 10, period => 60}, Children}}.

@@ -10,6 +10,7 @@
 -export([ask_for/2, peek/2, field_names/1, field_at/2, field_at_put/3]).
 -export([is_actor/1, pid/1, live_pid/2, current/0, print_string/1]).
 -export([start/2, link_spawned/1]).
+-export([as_current/1, own_fields/0, own_field_names/0, own_field/1, set_own_field/2]).
 -export_type([actor/0, from/0]).
 
 -type actor() :: #beamtalk_object{detail :: beamtalk_actor | beamtalk_native_actor, address :: pid() | #registered{}}.
@@ -36,8 +37,10 @@ sync_send(Actor, Selector, Args, Timeout) ->
     send(Actor, Selector, Args, Timeout).
 
 -spec cast_send(pid() | actor(), atom(), [term()]) -> ok.
-cast_send(Pid, Selector, Args) when is_pid(Pid) -> gen_server:cast(Pid, {cast, Selector, Args, beamtalk_trace_context:attach(#{})});
+cast_send(Pid, Selector, Args) when is_pid(Pid) -> gen_server:cast(Pid, cast_message(Selector, Args));
 cast_send(Actor, Selector, Args) -> cast(Actor, Selector, Args).
+
+cast_message(Selector, Args) -> {cast, Selector, Args, beamtalk_trace_context:attach(#{})}.
 
 %% @doc Joins the chain of calls that a request belongs to, so that a call back along it fails at once.
 -spec restore_propagated_ctx(beamtalk_call:context()) -> ok.
@@ -66,7 +69,7 @@ deliver(?NATIVE_ACTOR(_, _) = Actor, Selector, Args, From, Timeout) ->
 deliver(Receiver, Selector, Args, From, Timeout) ->
     case locate(Receiver) of
         {process, Pid} -> request(Receiver, Pid, Selector, {send, Selector, Args, From}, Timeout);
-        Place -> on_the_spot(Place, Receiver, fun() -> beamtalk_state:run(Receiver, Selector, Args, From) end)
+        Place -> on_the_spot(Place, Receiver, beamtalk_block:bound(fun beamtalk_state:run/4, [Receiver, Selector, Args, From]))
     end.
 
 %% @doc Runs a fun where the receiver's state is published. `Selector' is the one that an error names.
@@ -95,8 +98,10 @@ locate(Receiver) ->
 process(?CLASS_OBJECT(Name)) -> beamtalk_class_process:pid(Name);
 process(#beamtalk_object{address = Pid}) -> Pid.
 
-on_the_spot(here, Receiver, Fun) -> beamtalk_state:with_owner(Receiver, Fun);
-on_the_spot({visitor, Pid}, Receiver, Fun) -> beamtalk_call:visit(Pid, fun() -> on_the_spot(here, Receiver, Fun) end).
+on_the_spot(here, Receiver, Fun) ->
+    beamtalk_state:with_owner(Receiver, Fun);
+on_the_spot({visitor, Pid}, Receiver, Fun) ->
+    beamtalk_home:run(Pid, fun beamtalk_state:with_owner/2, [Receiver, Fun]).
 
 -spec default_timeout(actor() | class()) -> timeout().
 default_timeout(?CLASS_OBJECT(_)) -> ?CLASS_TIMEOUT;
@@ -117,10 +122,12 @@ request(#beamtalk_object{class = Class, address = Address} = Receiver, Pid, Sele
 delegate(Actor, Selector, Args) -> beamtalk_native_actor:delegate(holder(Actor, Selector), Selector, Args).
 
 -spec cast(term(), atom(), [term()]) -> ok.
-cast(?ACTOR(_, _) = Actor, Selector, Args) ->
-    case pid(Actor) of
-        undefined -> ok;
-        Pid -> cast_send(Pid, Selector, Args)
+cast(?ACTOR(_, Pid), Selector, Args) when node(Pid) =:= node() ->
+    cast_send(Pid, Selector, Args);
+cast(?ACTOR(_, Address), Selector, Args) ->
+    case beamtalk_address:destination(Address) of
+        {Process, Node} -> gen_server:cast(Process, beamtalk_wire:pack(cast_message(Selector, Args), Node));
+        vacant -> ok
     end;
 cast(?NATIVE_ACTOR(_, _) = Actor, Selector, Args) ->
     case pid(Actor) of
@@ -172,43 +179,43 @@ commit(?CLASS_OBJECT(Name) = Class, Selector, Replaced, Written) ->
 %%% Fields
 
 %% @doc A field or class variable, for a block that runs in another process than its owner's.
--spec ask_for(actor() | class(), atom()) -> {ok, term()} | ended.
+-spec ask_for(actor() | class(), atom()) -> {ok, term()} | ended | {node_down, node()}.
 ask_for(#beamtalk_object{class = Class, address = Address} = Owner, Name) ->
     Pid = process(Owner),
     Timeout = default_timeout(Owner),
     case beamtalk_call:can_visit(Pid) orelse beamtalk_call:request(Pid, {read, Owner, Name}, Timeout) of
-        true -> {ok, beamtalk_call:visit(Pid, fun() -> beamtalk_state:read(Owner, Name, #{}) end)};
+        true -> {ok, beamtalk_home:run(Pid, fun beamtalk_state:read/3, [Owner, Name, #{}])};
         Gone when (Gone =:= absent orelse Gone =:= down), Address =:= class -> ask_for(Owner, Name);
         Gone when Gone =:= absent; Gone =:= down -> ended;
+        {node_down, _} = Lost -> Lost;
         Answer -> {ok, beamtalk_reply:value(Answer, Class, Name, Timeout)}
     end.
 
 %% @doc A copy of the fields, for which no method runs.
 -spec peek(actor(), timeout()) -> {ok, map()} | unavailable.
 peek(Actor, Timeout) ->
-    Fields = fun() -> maps:remove(?TAG, beamtalk_state:published()) end,
+    Fields = fun ?MODULE:own_fields/0,
     Pid = pid(Actor),
     case is_pid(Pid) andalso beamtalk_actor_lifecycle:is_alive(Pid) andalso Actor#beamtalk_object{address = Pid} of
         false -> unavailable;
         ?NATIVE_ACTOR(_, _) -> {ok, #{}};
-        _ when Pid =:= self() -> {ok, beamtalk_state:with_owner(current(), Fields)};
+        _ when Pid =:= self() -> {ok, as_current(Fields)};
         _ -> peek_elsewhere(Pid, Fields, Timeout)
     end.
 
 peek_elsewhere(Pid, Fields, Timeout) ->
     case beamtalk_call:can_visit(Pid) orelse beamtalk_call:request(Pid, {apply, inspect, Fields}, Timeout) of
-        true -> {ok, beamtalk_call:visit(Pid, fun() -> beamtalk_state:with_owner(current(), Fields) end)};
+        true -> {ok, beamtalk_home:run(Pid, fun ?MODULE:as_current/1, [Fields])};
         {reply, {ok, _} = Copied} -> Copied;
         _ -> unavailable
     end.
 
 -spec field_names(actor()) -> [term()].
-field_names(Actor) ->
-    within(Actor, fieldNames, fun() -> maps:keys(maps:remove(?TAG, beamtalk_state:published())) end).
+field_names(Actor) -> within(Actor, fieldNames, fun ?MODULE:own_field_names/0).
 
 -spec field_at(actor(), term()) -> term().
 field_at(_Actor, ?TAG) -> nil;
-field_at(Actor, Name) -> within(Actor, 'fieldAt:', fun() -> maps:get(Name, beamtalk_state:published(), nil) end).
+field_at(Actor, Name) -> within(Actor, 'fieldAt:', beamtalk_block:bound(fun ?MODULE:own_field/1, [Name])).
 
 -spec field_at_put(actor(), term(), Value) -> Value.
 field_at_put(?NATIVE_ACTOR(Class, _), _Name, _Value) ->
@@ -216,34 +223,50 @@ field_at_put(?NATIVE_ACTOR(Class, _), _Name, _Value) ->
 field_at_put(#beamtalk_object{class = Class}, Name, _Value) when not is_atom(Name); Name =:= ?TAG ->
     beamtalk_error:raise_type_error(Class, 'fieldAt:put:', <<"The name of a field is a Symbol.">>);
 field_at_put(Actor, Name, Value) ->
-    within(Actor, 'fieldAt:put:', fun() -> beamtalk_state:update((beamtalk_state:published())#{Name => Value}) end),
+    within(Actor, 'fieldAt:put:', beamtalk_block:bound(fun ?MODULE:set_own_field/2, [Name, Value])),
     Value.
+
+%%% What those run in the actor. They go by name, since its node may have another build.
+
+-spec as_current(fun(() -> Result)) -> Result.
+as_current(Fun) -> beamtalk_state:with_owner(current(), Fun).
+
+-spec own_fields() -> map().
+own_fields() -> maps:remove(?TAG, beamtalk_state:published()).
+
+-spec own_field_names() -> [term()].
+own_field_names() -> maps:keys(own_fields()).
+
+-spec own_field(term()) -> term().
+own_field(Name) -> maps:get(Name, beamtalk_state:published(), nil).
+
+-spec set_own_field(atom(), term()) -> ok.
+set_own_field(Name, Value) -> beamtalk_state:update((beamtalk_state:published())#{Name => Value}).
 
 %%% References
 
 -spec is_actor(term()) -> boolean().
 is_actor(Term) -> ?IS_ACTOR(Term).
 
-%% @doc The process of a reference, or `undefined' while its name is vacant.
+%% @doc The process of a reference, or `undefined' while its name is vacant or its node cannot say.
 -spec pid(actor()) -> pid() | undefined.
-pid(#beamtalk_object{address = #registered{name = Name}}) ->
-    case whereis(Name) of
-        Pid when is_pid(Pid) -> Pid;
+pid(#beamtalk_object{address = Address}) ->
+    case beamtalk_address:resolve(Address) of
+        {ok, Pid} -> Pid;
         _ -> undefined
-    end;
-pid(#beamtalk_object{address = Pid}) ->
-    Pid.
+    end.
 
-%% @doc The same for a send of `Selector', which fails if the name is vacant.
+%% @doc The same for a send of `Selector', which then fails.
 -spec live_pid(actor(), atom()) -> pid().
-live_pid(#beamtalk_object{class = Class, address = Address} = Actor, Selector) ->
-    case pid(Actor) of
-        undefined ->
-            #registered{name = Name} = Address,
-            Hint = io_lib:format("No process is registered as '~ts'.", [Name]),
+live_pid(#beamtalk_object{class = Class, address = Address}, Selector) ->
+    case beamtalk_address:resolve(Address) of
+        {ok, Pid} ->
+            Pid;
+        vacant ->
+            Hint = io_lib:format("No process is registered as '~ts'.", [beamtalk_address:name(Address)]),
             beamtalk_error:raise(no_such_process, Class, Selector, Hint);
-        Pid ->
-            Pid
+        Failure ->
+            beamtalk_node:fail(Failure, Class, Selector)
     end.
 
 %% The pid reference for a name reference. The name's holder may be of another class than it was at the lookup.
@@ -262,11 +285,8 @@ current() -> beamtalk_actors:current().
 
 %% @doc How a reference prints. Sends nothing.
 -spec print_string(actor()) -> binary().
-print_string(#beamtalk_object{class = Class, address = #registered{name = Name}}) ->
-    <<"Actor(", (beamtalk_class_name:text(Class))/binary, ", registered, ", (atom_to_binary(Name))/binary, ")">>;
-print_string(#beamtalk_object{class = Class, address = Pid}) ->
-    Process = string:trim(pid_to_list(Pid), both, "<>"),
-    iolist_to_binary(["Actor(", beamtalk_class_name:text(Class), ", ", Process, ")"]).
+print_string(#beamtalk_object{class = Class, address = Address}) ->
+    iolist_to_binary(["Actor(", beamtalk_class_name:text(Class), ", ", beamtalk_address:text(Address), ")"]).
 
 %%% Starting and ending
 

@@ -12,7 +12,7 @@
 
 -spec is_alive(actor() | pid()) -> boolean().
 is_alive(Pid) when node(Pid) =:= node() -> is_process_alive(Pid);
-is_alive(Pid) when is_pid(Pid) -> rpc:call(node(Pid), erlang, is_process_alive, [Pid]) =:= true;
+is_alive(Pid) when is_pid(Pid) -> beamtalk_node:ask(node(Pid), erlang, is_process_alive, [Pid]) =:= {ok, true};
 is_alive(#beamtalk_object{address = #registered{}} = Actor) -> beamtalk_actor:pid(Actor) =/= undefined;
 is_alive(#beamtalk_object{address = Pid}) -> is_alive(Pid).
 
@@ -22,6 +22,8 @@ stop(#beamtalk_object{class = Class, detail = Kind} = Actor) ->
     case ask_to_stop(Kind, beamtalk_actor:live_pid(Actor, stop), ?STOP_TIMEOUT) of
         ok ->
             ok;
+        {node_down, _} = Failure ->
+            beamtalk_node:fail(Failure, Class, stop);
         timeout ->
             Hint = io_lib:format("It did not stop within ~b ms. Use kill to end it at once.", [?STOP_TIMEOUT]),
             beamtalk_error:raise(actor_dead, Class, stop, Hint)
@@ -39,8 +41,8 @@ stop_all(Actors) ->
 
 stop_or_kill(#beamtalk_object{detail = Kind, address = Pid}, Timeout) ->
     case ask_to_stop(Kind, Pid, Timeout) of
-        ok -> ok;
-        timeout -> kill_process(Pid)
+        timeout -> _ = kill_process(Pid), ok;
+        _EndedOrLost -> ok
     end.
 
 tell_to_stop(beamtalk_actor, Pid) -> gen_server:cast(Pid, '$beamtalk_stop');
@@ -51,6 +53,7 @@ ask_to_stop(beamtalk_actor, Pid, Timeout) ->
     case beamtalk_call:request(Pid, {'$beamtalk_stop'}, Timeout) of
         deadlock -> gen_server:cast(Pid, '$beamtalk_stop');
         timeout -> timeout;
+        {node_down, _} = Lost -> Lost;
         _Down -> ok
     end;
 ask_to_stop(beamtalk_native_actor, Pid, Timeout) ->
@@ -58,23 +61,32 @@ ask_to_stop(beamtalk_native_actor, Pid, Timeout) ->
         gen_server:stop(Pid, normal, Timeout)
     catch
         exit:timeout -> timeout;
+        exit:{{nodedown, Node}, _} -> {node_down, Node};
+        exit:{nodedown, Node} -> {node_down, Node};
         exit:_EndedAnotherWay -> ok
     end.
 
 -spec kill(actor()) -> ok.
 kill(#beamtalk_object{class = Class} = Actor) ->
     Pid = beamtalk_actor:live_pid(Actor, kill),
-    case is_alive(Pid) of
+    case node(Pid) =:= node() andalso is_alive(Pid) of
         true -> beamtalk_actor_trace:lived({Pid, Class}, kill, ok);
         false -> ok
     end,
-    kill_process(Pid).
+    case kill_process(Pid) of
+        ok -> ok;
+        Failure -> beamtalk_node:fail(Failure, Class, kill)
+    end.
 
 kill_process(Pid) ->
     Monitor = erlang:monitor(process, Pid),
-    beamtalk_runaway:kill(Pid),
+    exit(Pid, kill),
     receive
+        {'DOWN', Monitor, process, _, noconnection} when node(Pid) =/= node() -> {node_down, node(Pid)};
         {'DOWN', Monitor, process, _, _} -> ok
+    after if node(Pid) =:= node() -> infinity; true -> ?STOP_TIMEOUT end ->
+        demonitor(Monitor, [flush]),
+        {silent, node(Pid)}
     end.
 
 -spec monitor(actor()) -> reference().

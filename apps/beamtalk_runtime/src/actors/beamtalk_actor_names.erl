@@ -80,7 +80,7 @@ all() -> [Actor || Name <- registered(), {ok, Actor} <- [holder(Name)]].
 holder(Name) ->
     Holder = whereis(Name),
     case is_pid(Holder) andalso beamtalk_actors:at(Holder) of
-        {ok, Actor} -> {ok, Actor#beamtalk_object{address = #registered{name = Name}}};
+        {ok, Actor} -> {ok, Actor#beamtalk_object{address = beamtalk_address:named(Name)}};
         _ when Holder =:= undefined -> vacant;
         _ -> no_actor
     end.

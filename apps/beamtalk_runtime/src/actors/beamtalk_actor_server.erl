@@ -76,21 +76,32 @@ prepared(Preparation, State) ->
 
 -spec handle_call(term(), gen_server:from(), state()) ->
     {reply, term(), state()} | {stop, normal, state()} | {stop, normal, term(), state()}.
-handle_call({'$beamtalk_prepare', Preparation, Context}, _From, State) when is_function(Preparation, 0) ->
+handle_call(Message, {Caller, _} = From, State) when node(Caller) =/= node() ->
+    case beamtalk_call:open(Message) of
+        {ok, Request} -> packed(serve(Request, State), From);
+        plain -> serve(Message, State)
+    end;
+handle_call(Request, _From, State) ->
+    serve(Request, State).
+
+packed({reply, Reply, State}, {Caller, _}) -> {reply, beamtalk_wire:pack(Reply, node(Caller)), State};
+packed(Stop, _From) -> Stop.
+
+serve({'$beamtalk_prepare', Preparation, Context}, State) when is_function(Preparation, 0) ->
     case prepare(Preparation, Context, State) of
         {{ok, _} = Reply, NewState} -> {reply, Reply, NewState};
         {Failure, _} -> {stop, normal, Failure, State}
     end;
-handle_call({'$beamtalk_stop', Context}, _From, State) when is_map(Context) ->
+serve({'$beamtalk_stop', Context}, State) when is_map(Context) ->
     beamtalk_call:adopt(Context),
     {stop, normal, State};
-handle_call({'$beamtalk_shut_down', Context}, _From, State) when is_map(Context) ->
+serve({'$beamtalk_shut_down', Context}, State) when is_map(Context) ->
     terminate(shutdown, State),
     beamtalk_actors:resign(),
     {stop, normal, State};
-handle_call({?SUPERVISOR, Supervisor, Context}, _From, State) when is_pid(Supervisor), is_map(Context) ->
+serve({?SUPERVISOR, Supervisor, Context}, State) when is_pid(Supervisor), is_map(Context) ->
     {reply, submit_to(Supervisor), State};
-handle_call(Request, _From, State) ->
+serve(Request, State) ->
     Self = beamtalk_actors:current(),
     {Reply, NewState} = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
     {reply, Reply, NewState}.
@@ -109,7 +120,7 @@ handle_cast('$beamtalk_forget_texts', State) ->
     {noreply, State};
 handle_cast(Request, State) ->
     Self = beamtalk_actors:current(),
-    {noreply, beamtalk_message:cast(Request, Self, beamtalk_actor_shape:update(Self, State))}.
+    {noreply, beamtalk_message:cast(beamtalk_wire:unpack(Request), Self, beamtalk_actor_shape:update(Self, State))}.
 
 -spec handle_info(term(), state()) -> {noreply, state()} | {stop, term(), state()}.
 handle_info({'EXIT', From, Reason} = Message, State) when is_pid(From); is_port(From) ->

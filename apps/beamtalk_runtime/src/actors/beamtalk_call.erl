@@ -7,6 +7,7 @@
 
 -export([request/3, remaining/1, with_limit/3, limit/2, adopt/1, context/0, leave/0]).
 -export([callers/0, is_awaited/0, is_late/0, is_waiting/1, can_visit/1, is_visitor/1, visit/2, helpers_context/0]).
+-export([open/1, reply/2, is_open/1]).
 -export([attempt/1, result/1, raise/3]).
 -export_type([answer/0, context/0, outcome/0]).
 
@@ -22,7 +23,7 @@
 }).
 
 %% An `absent' process had ended before the request reached it.
--type answer() :: {reply, term()} | {runaway, beamtalk_exception:exception()} | absent | down | timeout | deadlock.
+-type answer() :: {reply, term()} | {runaway, beamtalk_exception:exception()} | absent | down | timeout | deadlock | {node_down, node()}.
 -type context() :: map().
 -type outcome() :: {ok, term()} | {'$beamtalk_raise', error | exit | throw, term(), beamtalk_exception:stack()}.
 
@@ -35,13 +36,21 @@
 %% A caller first looks whether its callee is running away after so many milliseconds, and then ever more rarely.
 -define(FIRST_LOOK, 10).
 
--dialyzer({no_improper_lists, [request/3, visit/2]}).
+-dialyzer({no_improper_lists, [exchange/3, visit/2]}).
 
 %%% Calling
 
 %% @doc Sends `Request' with the context appended, and waits. A reply that comes too late is dropped.
 -spec request(pid(), tuple(), timeout()) -> answer().
+request(Pid, Request, Timeout) when node(Pid) =:= node() ->
+    exchange(Pid, Request, Timeout);
 request(Pid, Request, Timeout) ->
+    unpacked(exchange(Pid, beamtalk_wire:pack(Request, node(Pid)), Timeout)).
+
+unpacked({reply, Reply}) -> {reply, beamtalk_wire:unpack(Reply)};
+unpacked(Failure) -> Failure.
+
+exchange(Pid, Request, Timeout) ->
     Chain = chain(),
     case Pid =:= self() orelse is_waiting(Pid, Chain) of
         true ->
@@ -118,8 +127,10 @@ await(Alias, Timeout) ->
             {reply, Reply};
         {'$beamtalk_visit', Alias, {_, [alias | Visitor]} = From, Fun, Chain} ->
             Visitor ! {'$beamtalk_visit_begun', Visitor},
-            gen_server:reply(From, host(Fun, Chain)),
+            reply(From, host(beamtalk_wire:unpack(Fun), Chain)),
             visited;
+        {'DOWN', Alias, process, Pid, noconnection} when node(Pid) =/= node() ->
+            {node_down, node(Pid)};
         {'DOWN', Alias, process, _, noproc} ->
             absent;
         {'DOWN', Alias, process, _, Reason} ->
@@ -182,6 +193,17 @@ limits() ->
 
 %%% Being called
 
+%% @doc A request from another node, as it was made. One that Erlang code made needs no more than a plain reply.
+-spec open(term()) -> {ok, tuple()} | plain.
+open(Message) when is_map_key(?CHAIN, element(tuple_size(Message), Message)) ->
+    Size = tuple_size(Message),
+    {ok, erlang:append_element(beamtalk_wire:unpack(erlang:delete_element(Size, Message)), element(Size, Message))};
+open(_Message) ->
+    plain.
+
+-spec reply(gen_server:from(), term()) -> ok.
+reply({Caller, _} = From, Reply) -> gen_server:reply(From, beamtalk_wire:pack(Reply, node(Caller))).
+
 %% @doc Joins the chain of a request. A context that Erlang code made up has none.
 -spec adopt(context()) -> ok.
 adopt(#{?CHAIN := [#waiter{} | _] = Chain} = Context) ->
@@ -220,12 +242,12 @@ callers() -> [Pid || #waiter{pid = Pid} <- beamtalk_chain:to_list(chain())].
 -spec is_awaited() -> boolean().
 is_awaited() -> chain() =:= [] orelse is_open(hd(chain())).
 
-%% @doc Whether the nearest caller's time is up.
+%% @doc Whether the nearest caller's time is up, if it is on this node.
 -spec is_late() -> boolean().
 is_late() ->
     case chain() of
-        [#waiter{deadline = Deadline} | _] -> remaining(Deadline) =:= 0;
-        [] -> false
+        [#waiter{pid = Pid, deadline = Deadline} | _] when node(Pid) =:= node() -> remaining(Deadline) =:= 0;
+        _ -> false
     end.
 
 %% @doc Whether `Home' is blocked until this process is done: its call, and every one since, is still open.
@@ -249,7 +271,9 @@ can_visit(Home) ->
 
 find(Home) -> lists:keyfind(Home, #waiter.home, beamtalk_chain:to_list(chain())).
 
-%% A caller monitors its callee for exactly as long as it waits. The deadline tells this call from a later one.
+%% @doc A caller monitors its callee for exactly as long as it waits. The deadline tells this call from a later one, and
+%% is by the clock of the caller's node, which is therefore the one to ask.
+-spec is_open(#waiter{}) -> boolean().
 is_open(#waiter{pid = Pid, callee = Callee, deadline = Deadline, kind = Kind}) when
     node(Pid) =:= node(), Kind =/= helpers
 ->
@@ -258,6 +282,8 @@ is_open(#waiter{pid = Pid, callee = Callee, deadline = Deadline, kind = Kind}) w
             {monitors, Monitors} -> lists:member({process, Callee}, Monitors);
             undefined -> false
         end;
+is_open(#waiter{pid = Pid, kind = Kind} = Waiter) when Kind =/= helpers ->
+    beamtalk_node:ask(node(Pid), ?MODULE, is_open, [Waiter]) =:= {ok, true};
 is_open(#waiter{}) ->
     false.
 
@@ -277,9 +303,10 @@ visit(Home, Fun) ->
     #waiter{pid = Pid, alias = Call} = Host = find(Home),
     Alias = monitor(process, Pid, [{alias, demonitor}]),
     Chain = beamtalk_chain:add(waiter(visit, Alias, Pid, infinity), chain()),
-    Call ! {'$beamtalk_visit', Call, {self(), [alias | Alias]}, Fun, Chain},
-    case finish(Alias, await_host(Alias, Host)) of
+    Call ! {'$beamtalk_visit', Call, {self(), [alias | Alias]}, beamtalk_wire:pack(Fun, node(Pid)), Chain},
+    case unpacked(finish(Alias, await_host(Alias, Host))) of
         {reply, Outcome} -> result(Outcome);
+        {node_down, _} = Failure -> beamtalk_node:fail(Failure, 'Block', value);
         _ -> refuse_abandoned()
     end.
 
@@ -287,6 +314,7 @@ visit(Home, Fun) ->
 await_host(Alias, Host) ->
     receive
         {'$beamtalk_visit_begun', Alias} -> await_visit(Alias);
+        {'DOWN', Alias, process, Pid, noconnection} when node(Pid) =/= node() -> {node_down, node(Pid)};
         {'DOWN', Alias, process, _, _} -> down
     after ?VISIT_CHECK ->
         case is_open(Host) of

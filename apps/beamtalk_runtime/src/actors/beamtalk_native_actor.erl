@@ -5,7 +5,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([reference/2, start/4, run/5, delegate/3, cast/3]).
+-export([reference/2, start/4, run/5, delegate/3, delegate/4, cast/3]).
 
 -type actor() :: beamtalk_actor:actor().
 
@@ -62,6 +62,8 @@ run(#beamtalk_object{class = Class} = Actor, Selector, Args, From, Timeout) ->
     case From =:= default andalso is_delegated(Class, Selector) of
         true ->
             delegate(Actor, Selector, Args, Timeout);
+        false when node(Actor#beamtalk_object.address) =/= node() ->
+            on_its_node(Actor, Selector, fun ?MODULE:run/5, [Actor, Selector, Args, From, Timeout], Timeout);
         false ->
             beamtalk_actor_lifecycle:is_alive(Actor) orelse beamtalk_reply:dead(Class, Selector),
             Method = fun() -> beamtalk_state:run(Actor, Selector, Args, From) end,
@@ -79,21 +81,36 @@ run(#beamtalk_object{class = Class} = Actor, Selector, Args, From, Timeout) ->
 delegate(Actor, Selector, Args) ->
     delegate(Actor, Selector, Args, beamtalk_call:limit(Actor, beamtalk_actor:default_timeout(Actor))).
 
-delegate(?NATIVE_ACTOR(Class, Pid) = Actor, Selector, Args, Timeout) ->
+%% @doc The process is Erlang code, which cannot unpack what has come from another node.
+-spec delegate(actor(), atom(), [term()], timeout()) -> term().
+delegate(#beamtalk_object{address = Pid} = Actor, Selector, Args, Timeout) ->
+    case node(Pid) =:= node() orelse beamtalk_wire:is_plain(Args) of
+        true -> request(Actor, Selector, Args, Timeout);
+        false -> on_its_node(Actor, Selector, fun ?MODULE:delegate/4, [Actor, Selector, Args, Timeout], Timeout)
+    end.
+
+on_its_node(#beamtalk_object{class = Class, address = Pid}, Selector, Function, Args, Timeout) ->
+    beamtalk_remote:run(node(Pid), beamtalk_block:bound(Function, Args), Timeout, {Class, Selector}).
+
+request(?NATIVE_ACTOR(Class, Pid) = Actor, Selector, Args, Timeout) ->
     Began = beamtalk_actor_trace:began(),
     Answer = beamtalk_call:request(Pid, {Selector, Args}, Timeout),
     beamtalk_actor_trace:called(Began, Actor, Selector, Answer),
     beamtalk_reply:value(Answer, Class, Selector, Timeout);
-delegate(#beamtalk_object{class = Class}, Selector, _Args, _Timeout) ->
+request(#beamtalk_object{class = Class}, Selector, _Args, _Timeout) ->
     Hint = <<"The method is `self delegate`, but native: is not inherited, so this class has no Erlang process.">>,
     beamtalk_error:raise(dispatch_error, Class, Selector, Hint).
 
 %% @doc A method with a body runs before the sender goes on, since only that keeps the order of what it sends.
 -spec cast(actor(), atom(), [term()]) -> ok.
 cast(#beamtalk_object{class = Class, address = Pid} = Actor, Selector, Args) ->
-    case is_delegated(Class, Selector) of
+    case is_delegated(Class, Selector) andalso (node(Pid) =:= node() orelse beamtalk_wire:is_plain(Args)) of
         true ->
             beamtalk_actor:cast_send(Pid, Selector, Args);
+        false when node(Pid) =/= node() ->
+            Cast = beamtalk_block:bound(fun ?MODULE:cast/3, [Actor, Selector, Args]),
+            _ = beamtalk_remote:call(node(Pid), Cast, beamtalk_actor:default_timeout(Actor)),
+            ok;
         false ->
             Send = fun() -> beamtalk_dispatch:send(Actor, Selector, Args) end,
             case beamtalk_actor_lifecycle:is_alive(Pid) of

@@ -18,6 +18,8 @@ value(Ended, Class, Selector, _Timeout) when Ended =:= absent; Ended =:= down ->
     dead(Class, Selector);
 value({runaway, Exception}, _Class, _Selector, _Timeout) ->
     erlang:error(Exception);
+value({node_down, _} = Failure, Class, Selector, _Timeout) ->
+    beamtalk_node:fail(Failure, Class, Selector);
 value(timeout, Class, Selector, Timeout) ->
     Hint = io_lib:format("No reply came within ~b ms. The method may still be running.", [Timeout]),
     beamtalk_error:raise(timeout, Class, Selector, Hint);

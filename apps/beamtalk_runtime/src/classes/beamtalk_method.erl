@@ -39,6 +39,8 @@ literal(Side, Make, Method) -> Method#{?TAG => 'CompiledMethod', side => Side, m
 
 %% @doc The method that an entry of an Erlang stack trace belongs to. Blocks and loops count as their method.
 -spec frame(tuple()) -> {ok, Class :: atom(), beamtalk_class:side(), Selector :: atom()} | error.
+frame({_Module, _Function, _Arity, [{beamtalk_node, _Node, Method} | _]}) ->
+    Method;
 frame({Module, Function, _Arity, _Location}) when is_atom(Function) ->
     case owner(Module, Function) of
         {ok, {Class, Side, Selector}} -> {ok, Class, Side, Selector};

@@ -3,7 +3,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([methods/1, frames/1, format/1, report/1]).
+-export([methods/1, frames/1, format/1, report/1, for_other_node/1]).
 -export_type([frame/0]).
 
 -define(LONGEST_MESSAGE, 20000).
@@ -16,7 +16,8 @@
     arity := arity(),
     module := module(),
     file := binary() | nil,
-    line := pos_integer() | nil
+    line := pos_integer() | nil,
+    node := node()
 }.
 
 %% @doc The frames of the program's own methods, innermost first.
@@ -34,16 +35,26 @@ frames(Stack) ->
 %% @doc `Class>>selector (file:line)'.
 -spec format(frame()) -> binary().
 format(#{class := nil} = Frame) ->
-    iolist_to_binary(["a block or an input", place(Frame)]);
+    iolist_to_binary(["a block or an input", place(Frame), on(Frame)]);
 format(#{class := Class, side := Side, selector := Selector} = Frame) ->
     Name = beamtalk_class_name:text(beamtalk_class:key(Class, Side)),
-    iolist_to_binary([Name, ">>", atom_to_binary(Selector), place(Frame)]).
+    iolist_to_binary([Name, ">>", atom_to_binary(Selector), place(Frame), on(Frame)]).
 
 %% @doc An exception's message and hint, and then its frames, one to a line.
 -spec report(beamtalk_exception:exception()) -> binary().
 report(Exception) ->
     Lines = [["\n  at ", format(Frame)] || Frame <- frames(beamtalk_exception:stack(Exception))],
     iolist_to_binary([beamtalk_term_text:cut(beamtalk_exception:format(Exception), ?LONGEST_MESSAGE) | Lines]).
+
+%% @doc An entry of a stack trace with its method and its node. The name of its module means other code over there.
+-spec for_other_node(tuple()) -> tuple().
+for_other_node({_, _, _, [{beamtalk_node, _, _} | _]} = Entry) ->
+    Entry;
+for_other_node({Module, Function, Arity, Location} = Entry) ->
+    case is_compiled(atom_to_list(Module)) of
+        true -> {Module, Function, Arity, [{beamtalk_node, node(), beamtalk_method:frame(Entry)} | Location]};
+        false -> Entry
+    end.
 
 compiled(Stack) -> [frame(Entry) || {Module, _, _, _} = Entry <- Stack, is_compiled(atom_to_list(Module))].
 
@@ -62,7 +73,8 @@ frame({Module, Function, Arity, Location} = Entry) ->
         arity => arity(Arity),
         module => Module,
         file => file(proplists:get_value(file, Location)),
-        line => proplists:get_value(line, Location, nil)
+        line => proplists:get_value(line, Location, nil),
+        node => case Location of [{beamtalk_node, Node, _} | _] -> Node; _ -> node() end
     }.
 
 arity(Args) when is_list(Args) -> length(Args);
@@ -82,6 +94,9 @@ is_own_method(#{class := Class, module := Module}) ->
 
 place(#{file := File, line := Line}) when File =:= nil; Line =:= nil -> [];
 place(#{file := File, line := Line}) -> [" (", File, ":", integer_to_binary(Line), ")"].
+
+on(#{node := Node}) when Node =/= node() -> [" on ", atom_to_binary(Node)];
+on(#{}) -> [].
 
 %% A block or a loop is a frame of its own, often on the line of the method's frame.
 without_repeats([Inner, Outer | Rest]) ->

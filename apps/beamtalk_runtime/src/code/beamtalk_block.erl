@@ -5,7 +5,7 @@
 %% else. Then come the hold on a pooled module, and the captured values.
 -module(beamtalk_block).
 
--export([new/3, parts/1, widest/0]).
+-export([new/3, bound/2, apply_bound/1, parts/1, widest/0]).
 -export_type([environment/0]).
 
 -type environment() :: tuple().
@@ -21,6 +21,13 @@ new(4, Entry, Env) -> fun(A, B, C, D) -> Entry(A, B, C, D, Env) end;
 new(5, Entry, Env) -> fun(A, B, C, D, E) -> Entry(A, B, C, D, E, Env) end;
 new(6, Entry, Env) -> fun(A, B, C, D, E, F) -> Entry(A, B, C, D, E, F, Env) end;
 new(Arity, Entry, Env) -> (wide(Arity)):new(Entry, Env).
+
+%% @doc A block that applies a block or an exported function. Unlike a fun, it runs on a node of any build.
+-spec bound(function(), [term()]) -> fun(() -> term()).
+bound(Function, Args) -> new(0, fun ?MODULE:apply_bound/1, {Function, Args}).
+
+-spec apply_bound({function(), [term()]}) -> term().
+apply_bound({Function, Args}) -> apply(Function, Args).
 
 %% @doc The most parameters of a block whose fun is in this module, and so can be called in any VM with this build.
 -spec widest() -> arity().

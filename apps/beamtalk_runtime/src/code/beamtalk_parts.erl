@@ -1,6 +1,8 @@
 %% @doc Walks over the parts of a value, among them what its blocks have captured.
 -module(beamtalk_parts).
 
+-include("beamtalk_terms.hrl").
+
 -export([fold/4, fold_all/3, mapfold/3, mapfold_inside/3]).
 
 %% Literals are not on the heap.
@@ -44,16 +46,21 @@ walk(_Leaf, [], _Visit, Acc, _Budget) ->
 inside(Tuple) when is_tuple(Tuple) -> tuple_to_list(Tuple);
 inside(Fun) -> element(2, erlang:fun_info(Fun, env)).
 
-%% @doc A copy in which `Replace' has had its say on each tuple and fun: what stands for it, or `inside' to go on with
-%% its parts. A fun that Erlang code made stays as it is.
--spec mapfold(fun((tuple() | function(), Acc) -> {term(), Acc} | inside), Acc, term()) -> {term(), Acc}.
+%% @doc A copy in which `Replace' has had its say on each tuple, fun and instance: what stands for it, or `inside' to go
+%% on with its parts. A fun that Erlang code made stays as it is.
+-spec mapfold(fun((tuple() | function() | map(), Acc) -> {term(), Acc} | inside), Acc, term()) -> {term(), Acc}.
 mapfold(Replace, Before, [Head | Tail]) ->
     {NewHead, Between} = mapfold(Replace, Before, Head),
     {NewTail, After} = mapfold(Replace, Between, Tail),
     {[NewHead | NewTail], After};
 mapfold(Replace, Before, #{} = Map) ->
-    {[Keys, Values], After} = mapfold(Replace, Before, tuple_to_list(lists:unzip(maps:to_list(Map)))),
-    {maps:from_list(lists:zip(Keys, Values)), After};
+    case is_map_key(?TAG, Map) andalso Replace(Map, Before) of
+        {_, _} = Replaced ->
+            Replaced;
+        _Inside ->
+            {[Keys, Values], After} = mapfold(Replace, Before, tuple_to_list(lists:unzip(maps:to_list(Map)))),
+            {maps:from_list(lists:zip(Keys, Values)), After}
+    end;
 mapfold(Replace, Before, Term) when is_tuple(Term); is_function(Term) ->
     case Replace(Term, Before) of
         inside -> mapfold_inside(fun(Part, Acc) -> mapfold(Replace, Acc, Part) end, Before, Term);

@@ -20,7 +20,7 @@ about_send(arity_mismatch, C, S) -> ["Wrong number of arguments to ", S, " on ",
 about_send(actor_dead, C, S) -> ["Cannot send ", S, " to ", C, " (actor process has terminated)"];
 about_send(dispatch_error, C, S) -> ["Dispatch error for ", S, " on ", C];
 about_send(internal_error, C, S) -> ["Internal error in ", S, " on ", C];
-about_send(class_not_found, C, S) -> ["Class '", C, "' not found (while resolving ", S, ")"];
+about_send(class_not_found, C, S) -> ["Class '", C, "' not found", on_node(), " (while resolving ", S, ")"];
 about_send(no_superclass, C, S) -> [C, " has no superclass (cannot resolve ", S, " via super)"];
 about_send(stdlib_shadowing, C, S) -> ["Cannot redefine stdlib class '", C, "' (via ", S, ")"];
 about_send(uninitialized_state_error, C, S) -> ["UninitializedStateError in ", S, " on ", C];
@@ -40,7 +40,7 @@ about_class(arity_mismatch, C) -> ["Wrong number of arguments to ", C, " method"
 about_class(actor_dead, C) -> [C, " actor process has terminated"];
 about_class(dispatch_error, C) -> ["Dispatch error for ", C];
 about_class(internal_error, C) -> ["Internal error in ", C];
-about_class(class_not_found, C) -> ["Class '", C, "' not found"];
+about_class(class_not_found, C) -> ["Class '", C, "' not found", on_node()];
 about_class(no_superclass, C) -> [C, " has no superclass"];
 about_class(stdlib_shadowing, C) -> ["Cannot redefine stdlib class '", C, "'"];
 about_class(uninitialized_state_error, C) -> ["UninitializedStateError in ", C];
@@ -48,3 +48,5 @@ about_class(file_not_found, C) -> [C, ": file not found"];
 about_class(permission_denied, C) -> [C, ": permission denied"];
 about_class(io_error, C) -> [C, ": I/O error"];
 about_class(Kind, C) -> [atom_to_binary(Kind), " error in ", C].
+
+on_node() -> [[" on ", atom_to_binary(node())] || is_alive()].

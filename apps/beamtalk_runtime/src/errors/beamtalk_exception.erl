@@ -119,6 +119,6 @@ runtime_kinds() ->
     [
         does_not_understand, arity_mismatch, immutable_value, index_out_of_bounds, empty_collection, empty_queue,
         not_found, key_error, argument_error, runtime_error, internal_error, resource_error, process_not_found,
-        timeout_error, actor_dead, dispatch_error, class_not_found,
+        timeout_error, actor_dead, node_down, wrong_node, dispatch_error, class_not_found,
         no_superclass, selector_not_found
     ].

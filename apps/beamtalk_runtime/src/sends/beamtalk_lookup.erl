@@ -115,6 +115,8 @@ lending(State, Self, Method) ->
 not_understood(Receiver, '>>') ->
     beamtalk_error:raise(type_error, beamtalk_object:class_name(Receiver), '>>', <<"The left side must be a class.">>);
 not_understood(Receiver, Selector) ->
+    %% Classes do not travel with their instances.
+    is_alive() andalso is_map(Receiver) andalso beamtalk_class:fetch(beamtalk_object:class_name(Receiver)),
     beamtalk_class:is_class(Receiver) andalso not beamtalk_class:exists(beamtalk_class:name(Receiver)) andalso
         beamtalk_class:not_found(beamtalk_class:name(Receiver)),
     Error = beamtalk_error:does_not_understand(beamtalk_object:class_name(Receiver), Selector),

@@ -40,7 +40,7 @@ read(?CELL(#cell{home = Home} = Details) = Cell) ->
             Value;
         _Elsewhere ->
             case whereabouts(Details) of
-                waiting -> beamtalk_home:run(Home, fun read/1, [Cell]);
+                waiting -> beamtalk_home:run(Home, fun ?MODULE:read/1, [Cell]);
                 away -> copied(Details)
             end
     end.
@@ -66,7 +66,7 @@ copied(#cell{copy = left_out} = Details) ->
 write(?CELL(#cell{id = Id, home = Home} = Details) = Cell, Value) ->
     case is_integer(Id) andalso node(Home) =:= node() andalso get(Id) =/= undefined orelse whereabouts(Details) of
         true -> put(Id, ?VALUE(Value));
-        waiting -> beamtalk_home:run(Home, fun write/2, [Cell, Value]);
+        waiting -> beamtalk_home:run(Home, fun ?MODULE:write/2, [Cell, Value]);
         away -> refuse_elsewhere(Details)
     end,
     Cell.

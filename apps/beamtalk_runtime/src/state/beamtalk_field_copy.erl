@@ -8,7 +8,7 @@
 -export_type([copies/0]).
 
 -type copy() :: {Value :: term(), Flag :: atomics:atomics_ref()}.
--type copies() :: #{atom() => copy()}.
+-type copies() :: #{atom() => copy()} | #{origin := beamtalk_node:origin()}.
 
 %% By name, the copy that this actor hands out, or `changing'.
 -define(COPIES, '$beamtalk_field_copies').
@@ -49,18 +49,25 @@ known() ->
         Known -> Known
     end.
 
-%% @doc A flag does not work on another node or after being serialized, and the copy may then be `outdated'.
+%% @doc A flag does not work after being serialized or once its node has gone, and the copy may then be `outdated'.
 -spec find(atom(), copies()) -> {present | outdated, term()} | none.
 find(Name, Copies) when is_map_key(Name, Copies) ->
     {Value, Flag} = map_get(Name, Copies),
-    try atomics:get(Flag, 1) of
-        1 -> {present, Value};
-        0 -> none
+    try beamtalk_node:ask(flag_node(Flag), atomics, get, [Flag, 1]) of
+        {ok, 1} -> {present, Value};
+        {ok, 0} -> none;
+        _NoAnswer -> {outdated, Value}
     catch
         error:badarg -> {outdated, Value}
     end;
 find(_Name, _Copies) ->
     none.
+
+flag_node(Flag) ->
+    case node(Flag) =/= node() andalso lists:member(node(Flag), nodes(connected)) of
+        true -> node(Flag);
+        false -> node()
+    end.
 
 %% @doc Until the end of this message.
 -spec begin_initializing() -> ok.

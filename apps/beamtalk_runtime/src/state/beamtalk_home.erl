@@ -59,4 +59,4 @@ is_waiting(Home) -> beamtalk_call:is_waiting(Home) andalso Home =/= beamtalk_rol
 
 %% @doc Runs the block in the waiting process, with that one's state lent to it.
 -spec run(beamtalk_role:home(), function(), [term()]) -> term().
-run(Home, Block, Args) -> beamtalk_call:visit(Home, fun() -> apply(Block, Args) end).
+run(Home, Block, Args) -> beamtalk_call:visit(Home, beamtalk_block:bound(Block, Args)).

@@ -25,30 +25,41 @@
 
 %% @doc The present value, wherever the block runs.
 -spec read(owner(), atom(), beamtalk_field_copy:copies()) -> term().
+read(?CLASS_OBJECT(Class) = Self, Name, #{origin := ?ORIGIN(Node)}) when ?IS_OTHER_NODE(Node) ->
+    beamtalk_remote:at_origin(Node, fun ?MODULE:read/3, [Self, Name, #{}], {Class, Name});
 read(Self, Name, Copies) ->
     case visible(Self) of
-        elsewhere -> read_elsewhere(Self, Name, beamtalk_field_copy:find(Name, Copies));
+        elsewhere -> read_elsewhere(Self, Name, copy(Self, Name, Copies));
         State -> beamtalk_object:field(State, Self, Name)
     end.
+
+copy(?CLASS_OBJECT(_), _Name, _Origin) -> none;
+copy(_Actor, Name, Copies) -> beamtalk_field_copy:find(Name, Copies).
 
 read_elsewhere(_Self, _Name, {present, Value}) ->
     Value;
 read_elsewhere(Self, Name, Copy) ->
     case {beamtalk_actor:ask_for(Self, Name), Copy} of
         {{ok, Value}, _} -> Value;
-        {ended, {outdated, Value}} -> Value;
+        {_Gone, {outdated, Value}} -> Value;
+        {{node_down, _} = Failure, none} -> beamtalk_node:fail(Failure, Self#beamtalk_object.class, Name);
         {ended, none} -> refuse_ended(Self, Name)
     end.
 
-%% @doc What a block that a method of an actor makes takes along, of the fields that it reads.
+%% @doc What a block that a method of an actor makes takes along, of the fields that it reads. A class's takes its
+%% node, since each node has variables of its own.
 -spec copies(owner(), [atom()], state()) -> beamtalk_field_copy:copies().
 copies(?ACTOR(Class, Pid), Names, State) when Pid =:= self() ->
     beamtalk_field_copy:take(Class, Names, State);
-copies(_ClassOrNativeActor, _Names, _State) ->
+copies(?CLASS_OBJECT(_), _Names, _State) ->
+    #{origin => beamtalk_node:origin()};
+copies(_NativeActor, _Names, _State) ->
     #{}.
 
 %% @doc The same for a block that is made inside one which has these copies.
 -spec copies_within(owner(), [atom()], beamtalk_field_copy:copies()) -> beamtalk_field_copy:copies().
+copies_within(?CLASS_OBJECT(_), _Names, Origin) ->
+    Origin;
 copies_within(Self, Names, Outer) ->
     case visible(Self) of
         elsewhere -> maps:with(Names, Outer);
@@ -99,7 +110,7 @@ await_helpers(Tag, Deadline) ->
         Message when element(1, Message) =:= Tag ->
             Message;
         {'$gen_call', From, {read, Self, Name, _Context}} ->
-            gen_server:reply(From, beamtalk_call:attempt(fun() -> beamtalk_object:field(visible(Self), Self, Name) end)),
+            beamtalk_call:reply(From, beamtalk_call:attempt(fun() -> beamtalk_object:field(visible(Self), Self, Name) end)),
             await_helpers(Tag, Deadline)
     after beamtalk_call:remaining(Deadline) ->
         timeout

@@ -5,10 +5,14 @@
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export(['class spawn'/1, 'class spawnWith:'/2, 'class spawnAs:'/2, 'class spawnWith:as:'/3]).
+-export(['class spawnOn:'/2, 'class spawnWith:on:'/3, 'class fromPid:'/2]).
 -export(['class named:'/2, 'class allRegistered'/1, 'class new'/1, 'class new:'/2]).
 -export(['sender pid'/1, 'sender isAlive'/1, 'sender stop'/1, 'sender kill'/1, 'sender monitor'/1, 'sender onExit:'/2]).
 -export(['sender registeredName'/1, 'sender isRegistered'/1, 'sender withTimeout:'/2, 'sender printString'/1]).
 -export(['registerAs:'/2, unregister/1, delegate/1]).
+
+%% Longer than an `initialize' may take.
+-define(SPAWN_TIMEOUT, 10000).
 
 -type actor() :: beamtalk_actor:actor().
 -type class() :: beamtalk_class:object().
@@ -25,6 +29,34 @@
 
 -spec 'class spawnWith:as:'(class(), term(), term()) -> result().
 'class spawnWith:as:'(Class, Fields, Name) -> try_start(Class, Fields, #{selector => 'spawnWith:as:', name => Name}).
+
+-spec 'class spawnOn:'(class(), term()) -> actor().
+'class spawnOn:'(Class, Node) -> start_on(Node, beamtalk_class:name(Class), #{}, 'spawnOn:').
+
+-spec 'class spawnWith:on:'(class(), term(), term()) -> actor().
+'class spawnWith:on:'(Class, Fields, Node) -> start_on(Node, beamtalk_class:name(Class), Fields, 'spawnWith:on:').
+
+start_on(Node, Class, Fields, Selector) ->
+    Start = beamtalk_block:bound(fun beamtalk_actor_start:start/3, [Class, Fields, #{selector => Selector}]),
+    beamtalk_remote:run(beamtalk_cluster_node:name_of(Node, {Class, Selector}), Start, ?SPAWN_TIMEOUT, {Class, Selector}).
+
+-spec 'class fromPid:'(class(), term()) -> actor().
+'class fromPid:'(Class, Pid) ->
+    Name = beamtalk_class:name(Class),
+    Place = {Name, 'fromPid:'},
+    is_pid(Pid) orelse beamtalk_argument:refuse("a Pid", Pid, Place),
+    case beamtalk_cluster:actor_at(Pid, Place) of
+        {ok, #beamtalk_object{class = Actual} = Actor} ->
+            Name =:= 'Actor' orelse beamtalk_node:answer(node(Pid), {beamtalk_class, is_kind_of}, [Actual, Name], Place) orelse
+                beamtalk_error:raise(wrong_class, Name, 'fromPid:', ["The actor is a ", beamtalk_class_name:text(Actual), "."]),
+            Actor;
+        no_actor ->
+            beamtalk_error:raise(wrong_class, Name, 'fromPid:', <<"The process is not an actor.">>);
+        dead ->
+            beamtalk_reply:dead(Name, 'fromPid:');
+        {error, Error} ->
+            beamtalk_error:raise(Error)
+    end.
 
 -spec 'class named:'(class(), term()) -> result().
 'class named:'(Class, Name) ->
@@ -69,10 +101,10 @@ unregister(Actor) -> beamtalk_actor_names:unregister(beamtalk_actor:live_pid(Act
 
 %% @doc A name reference answers the name that it holds, even while no process has it.
 -spec 'sender registeredName'(actor()) -> atom().
-'sender registeredName'(#beamtalk_object{address = #registered{name = Name}}) ->
-    Name;
+'sender registeredName'(#beamtalk_object{address = #registered{} = Address}) ->
+    beamtalk_address:name(Address);
 'sender registeredName'(#beamtalk_object{address = Pid} = Actor) ->
-    beamtalk_actor:within(Actor, registeredName, fun() -> beamtalk_actor_names:name(Pid) end).
+    beamtalk_actor:within(Actor, registeredName, beamtalk_block:bound(fun beamtalk_actor_names:name/1, [Pid])).
 
 -spec 'sender isRegistered'(actor()) -> boolean().
 'sender isRegistered'(Actor) -> 'sender registeredName'(Actor) =/= nil.
@@ -90,7 +122,8 @@ delegate(#beamtalk_object{class = Class}) ->
 -spec 'sender printString'(actor() | beamtalk_state:state()) -> binary().
 'sender printString'(#{} = State) -> beamtalk_print:structural(State);
 'sender printString'(#beamtalk_object{class = Class} = Actor) ->
-    case beamtalk_actor_lifecycle:is_alive(beamtalk_actor:live_pid(Actor, printString)) of
+    Pid = beamtalk_actor:live_pid(Actor, printString),
+    case node(Pid) =/= node() orelse is_process_alive(Pid) of
         true -> beamtalk_actor:print_string(Actor);
         false -> beamtalk_reply:dead(Class, printString)
     end.

@@ -63,6 +63,8 @@ stop(#beamtalk_supervisor{class = Class, pid = Pid}) ->
         ok -> nil
     catch
         exit:noproc -> beamtalk_error:raise(runtime_error, Class, stop, <<"The supervisor is not running.">>);
+        exit:{{nodedown, Node}, _} -> beamtalk_node:fail({node_down, Node}, Class, stop);
+        exit:{nodedown, Node} -> beamtalk_node:fail({node_down, Node}, Class, stop);
         exit:_EndedAnotherWay -> nil
     end.
 
@@ -76,7 +78,7 @@ printString(#beamtalk_supervisor{class = Class, pid = Pid}) ->
             true -> "DynamicSupervisor";
             false -> "Supervisor"
         end,
-    Process = string:trim(pid_to_list(Pid), both, "<>"),
+    Process = beamtalk_address:process_text(Pid),
     iolist_to_binary([Kind, "(", beamtalk_class_name:text(Class), ", ", Process, ")"]).
 
 %% @doc Applies `Fun' to the supervisor's pid, and raises `stale_handle' if it has ended.
@@ -93,6 +95,8 @@ unless_stale(#beamtalk_supervisor{class = Class, pid = Pid}, Selector, Fun, Fail
     catch
         exit:{calling_self, _} ->
             Fail(beamtalk_error:new(deadlock_detected, Class, Selector, <<"The supervisor is starting this child.">>));
+        exit:{{nodedown, Node}, _} ->
+            Fail(beamtalk_node:error({node_down, Node}, Class, Selector));
         exit:{_, {gen_server, call, [Pid | _]}} ->
             Fail(beamtalk_error:new(stale_handle, Class, Selector, <<"The supervisor has ended. Use supervise.">>))
     end.

@@ -8,6 +8,7 @@
 
 -export([start_link/0, new/3]).
 -export([spawn/0, setTarget/2, setTimeoutMs/2, doesNotUnderstand/3, forwardCast/3, stop/1, isAlive/1, printString/1]).
+-export([amendments/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 -export_type([proxy/0]).
 
@@ -40,16 +41,16 @@ spawn() -> new(nil, 5000, {'TimeoutProxy', spawn}).
 
 -spec setTarget(proxy(), Target) -> Target.
 setTarget(Proxy, Target) ->
-    amend(Proxy, #{target => Target}),
+    amend(Proxy, 'setTarget:', #{target => Target}),
     Target.
 
 -spec setTimeoutMs(proxy(), Time) -> Time.
 setTimeoutMs(Proxy, Time) ->
-    amend(Proxy, #{timeoutMs => limit(Time, {'TimeoutProxy', 'setTimeoutMs:'})}),
+    amend(Proxy, 'setTimeoutMs:', #{timeoutMs => limit(Time, {'TimeoutProxy', 'setTimeoutMs:'})}),
     Time.
 
 -spec stop(proxy()) -> ok.
-stop(Proxy) -> amend(Proxy, #{isStopped => true}).
+stop(Proxy) -> amend(Proxy, stop, #{isStopped => true}).
 
 -spec doesNotUnderstand(proxy(), atom(), [term()]) -> term().
 doesNotUnderstand(Proxy, Selector, Args) ->
@@ -88,10 +89,18 @@ printString(Proxy) ->
 %%% Amendments
 
 %% The request holds the proxy, so that it cannot be reported as collected before its row is written.
-amend(Proxy, Changes) -> gen_server:call(?MODULE, {amend, Proxy, Changes}, infinity).
+amend(#{id := {Owner, _}} = Proxy, Selector, Changes) ->
+    beamtalk_node:require_here(node(Owner), {'TimeoutProxy', Selector}),
+    gen_server:call(?MODULE, {amend, Proxy, Changes}, infinity).
 
-amended(#{id := Id} = Proxy) -> maps:merge(Proxy, amendments(Id)).
+%% Without the node that made it, a proxy is as it was made.
+amended(#{id := {Owner, _} = Id} = Proxy) ->
+    case beamtalk_node:ask(node(Owner), ?MODULE, amendments, [Id]) of
+        {ok, Changes} -> maps:merge(Proxy, Changes);
+        _NoAnswer -> Proxy
+    end.
 
+-spec amendments({pid(), integer()}) -> map().
 amendments(Id) ->
     case ets:lookup(?MODULE, Id) of
         [{_, Changes}] -> Changes;

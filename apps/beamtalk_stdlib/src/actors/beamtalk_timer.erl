@@ -35,6 +35,8 @@ sleep(Time) ->
     nil.
 
 -spec cancel(timer()) -> boolean().
+cancel(#{pid := Pid} = Timer) when node(Pid) =/= node() ->
+    at_origin(Timer, fun ?MODULE:cancel/1, cancel);
 cancel(#{pid := Pid, status := Status} = Timer) ->
     WasActive = isActive(Timer),
     Before = atomics:exchange(Status, 1, ?DONE),
@@ -46,8 +48,18 @@ cancel(#{pid := Pid, status := Status} = Timer) ->
     end.
 
 -spec isActive(timer()) -> boolean().
+isActive(#{pid := Pid} = Timer) when node(Pid) =/= node() ->
+    at_origin(Timer, fun ?MODULE:isActive/1, isActive);
 isActive(#{pid := Pid, owner := Owner, status := Status}) ->
     atomics:get(Status, 1) =/= ?DONE andalso is_process_alive(Pid) andalso is_wanted(Owner).
+
+%% Once the process has ended, nothing on its node may be keeping the status.
+at_origin(#{pid := Pid} = Timer, Function, Selector) ->
+    try
+        beamtalk_remote:at_origin(node(Pid), Function, [Timer], {'Timer', Selector})
+    catch
+        error:badarg -> false
+    end.
 
 is_wanted(Owner) -> Owner =:= nil orelse is_process_alive(Owner).
 

@@ -9,8 +9,8 @@
 -export([unsubscribe/1, isActive/1]).
 -export([system_event/2]).
 
--type announcer() :: #{?TAG := atom(), id := beamtalk_subscriptions:announcer(), token => reference()}.
--type subscription() :: #{?TAG := 'Subscription', key := beamtalk_subscriptions:key(), token => reference()}.
+-type announcer() :: #{?TAG := atom(), id := beamtalk_subscriptions:announcer(), token | origin => term()}.
+-type subscription() :: #{?TAG := 'Subscription', key := beamtalk_subscriptions:key(), token | origin => term()}.
 
 %% The most that `receive' allows, in milliseconds: about 50 days.
 -define(LONGEST_WAIT, 16#ffffffff).
@@ -19,10 +19,10 @@
 -spec identify(tuple()) -> announcer().
 identify(Class) ->
     {Id, Token} = beamtalk_subscriptions:new_announcer(),
-    #{?TAG => beamtalk_class:name(Class), id => Id, token => Token}.
+    #{?TAG => beamtalk_class:name(Class), id => Id, token => Token, origin => beamtalk_node:origin()}.
 
 -spec current() -> announcer().
-current() -> #{?TAG => 'SystemAnnouncer', id => system}.
+current() -> #{?TAG => 'SystemAnnouncer', id => system, origin => beamtalk_node:origin()}.
 
 -spec subscribe(announcer(), term(), do | doOnce, term()) -> subscription().
 subscribe(Announcer, Class, Kind, Block) when is_function(Block, 0) ->
@@ -37,13 +37,20 @@ forward(Announcer, Class, Selector, Receiver) ->
     beamtalk_argument:check(symbol, Selector, Place),
     add(Announcer, Class, {send, fun(Event) -> beamtalk_dispatch:send(Receiver, Selector, [Event]) end}, Place).
 
-add(#{id := Id} = Announcer, Class, Handler, Place) ->
-    Key = beamtalk_subscriptions:add(Id, class_name(Class, Place), Handler),
-    (maps:with([token], Announcer))#{?TAG => 'Subscription', key => Key}.
+add(Announcer, Class, Handler, {_, Selector} = Place) ->
+    Key = beamtalk_subscriptions:add(id(Announcer, Selector), class_name(Class, Place), Handler),
+    (maps:with([token, origin], Announcer))#{?TAG => 'Subscription', key => Key}.
+
+id(Announcer, Selector) -> map_get(id, here(Announcer, Selector)).
+
+%% The subscriptions are in a table of the announcer's node.
+here(#{?TAG := Class} = Handle, Selector) ->
+    beamtalk_node:require_here(beamtalk_node:of_origin(Handle), {Class, Selector}),
+    Handle.
 
 -spec announce(announcer(), term()) -> nil.
 announce(Announcer, Event) ->
-    beamtalk_deliveries:post(handlers(Announcer, Event), Event),
+    beamtalk_deliveries:post(handlers(here(Announcer, 'announce:'), Event), Event),
     nil.
 
 -spec system_event(atom(), #{atom() => term()}) -> ok.
@@ -53,7 +60,7 @@ system_event(EventClass, Fields) ->
 -spec announceAndWait(announcer(), term(), term()) -> nil.
 announceAndWait(Announcer, Event, Timeout) ->
     Limit = beamtalk_argument:check(non_negative, Timeout, {'Announcer', 'announceAndWait:timeout:'}),
-    beamtalk_deliveries:post_and_wait(handlers(Announcer, Event), Event, min(Limit, ?LONGEST_WAIT)),
+    beamtalk_deliveries:post_and_wait(handlers(here(Announcer, 'announceAndWait:'), Event), Event, min(Limit, ?LONGEST_WAIT)),
     nil.
 
 %% The token is held until the subscriptions have been read, since they end with it.
@@ -73,7 +80,8 @@ claim(Id, EventClass) ->
 
 %% @doc Ends the subscriptions that a process made.
 -spec unsubscribe(announcer(), term()) -> nil.
-unsubscribe(#{id := Id}, Subscriber) ->
+unsubscribe(Announcer, Subscriber) ->
+    Id = id(Announcer, 'unsubscribe:'),
     Pid = process_of(Subscriber),
     _ = [beamtalk_subscriptions:remove(Key) || {Key, Owner, _} <- beamtalk_subscriptions:all(Id), Owner =:= Pid],
     nil.
@@ -82,10 +90,11 @@ process_of(Actor) when ?IS_ACTOR(Actor) -> beamtalk_actor:pid(Actor);
 process_of(Other) -> Other.
 
 -spec subscriptions(announcer()) -> [map()].
-subscriptions(#{id := Id} = Announcer) -> snapshots(Announcer, beamtalk_subscriptions:all(Id)).
+subscriptions(Announcer) -> snapshots(Announcer, beamtalk_subscriptions:all(id(Announcer, subscriptions))).
 
 -spec subscribersOf(announcer(), term()) -> [map()].
-subscribersOf(#{id := Id} = Announcer, Class) ->
+subscribersOf(Announcer, Class) ->
+    Id = id(Announcer, 'subscribersOf:'),
     snapshots(Announcer, beamtalk_subscriptions:to_class(Id, class_name(Class, {'Announcer', 'subscribersOf:'}))).
 
 snapshots(Announcer, Subscriptions) ->
@@ -104,9 +113,9 @@ snapshots(Announcer, Subscriptions) ->
 class_name(Class, Place) -> beamtalk_class:name(beamtalk_argument:check(class, Class, Place)).
 
 -spec unsubscribe(subscription()) -> nil.
-unsubscribe(#{key := Key}) ->
-    _ = beamtalk_subscriptions:remove(Key),
+unsubscribe(Subscription) ->
+    _ = beamtalk_subscriptions:remove(map_get(key, here(Subscription, unsubscribe))),
     nil.
 
 -spec isActive(subscription()) -> boolean().
-isActive(#{key := Key}) -> beamtalk_subscriptions:is_active(Key).
+isActive(Subscription) -> beamtalk_subscriptions:is_active(map_get(key, here(Subscription, isActive))).

@@ -18,7 +18,7 @@ write(Value) ->
     Bytes = term_to_binary(Value),
     case binary:match(Bytes, [atom_to_binary(Name) || Name <- [beamtalk_block | maps:keys(?HANDLES)]]) of
         nomatch -> Bytes;
-        _ -> term_to_binary(map_objects(fun stored/1, beamtalk_portable_block:within(Value)))
+        _ -> term_to_binary(map_objects(fun stored/1, beamtalk_stored_block:within(Value)))
     end.
 
 stored(#{?TAG := Class} = Object) ->

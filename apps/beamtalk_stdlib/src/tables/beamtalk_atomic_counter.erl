@@ -5,10 +5,11 @@
 
 -export([new/1, named/1]).
 -export([increment/1, decrement/1, incrementBy/2, decrementBy/2, value/1, reset/1, delete/1]).
+-export([use/4]).
 
 -define(KEY, counter).
 
--type counter() :: #{?TAG := 'AtomicCounter', table := atom()}.
+-type counter() :: #{?TAG := 'AtomicCounter', table := atom(), origin => beamtalk_node:origin()}.
 
 -spec new(term()) -> counter().
 new(Name) ->
@@ -38,25 +39,29 @@ incrementBy(Counter, Amount) -> add(Counter, 'incrementBy:', check(integer, Amou
 decrementBy(Counter, Amount) -> add(Counter, 'decrementBy:', -check(integer, Amount, 'decrementBy:')).
 
 -spec value(counter()) -> integer().
-value(Counter) -> use(Counter, value, fun(Name) -> ets:lookup_element(Name, ?KEY, 2) end).
+value(Counter) -> use(Counter, value, lookup_element, [?KEY, 2]).
 
 -spec reset(counter()) -> nil.
 reset(Counter) ->
-    use(Counter, reset, fun(Name) -> ets:insert(Name, {?KEY, 0}) end),
+    use(Counter, reset, insert, [{?KEY, 0}]),
     nil.
 
 -spec delete(counter()) -> nil.
 delete(Counter) ->
-    use(Counter, delete, fun ets:delete/1),
+    use(Counter, delete, delete, []),
     nil.
 
-handle(Name) -> #{?TAG => 'AtomicCounter', table => Name}.
+handle(Name) -> #{?TAG => 'AtomicCounter', table => Name, origin => beamtalk_node:origin()}.
 
-add(Counter, Selector, Amount) -> use(Counter, Selector, fun(Name) -> ets:update_counter(Name, ?KEY, Amount) end).
+add(Counter, Selector, Amount) -> use(Counter, Selector, update_counter, [?KEY, Amount]).
 
-use(#{table := Name}, Selector, Operation) ->
+%% @doc Calls that function of `ets' on the counter's table, on the counter's node.
+-spec use(counter(), Selector :: atom(), Function :: atom(), [term()]) -> term().
+use(#{origin := ?ORIGIN(Node)} = Counter, Selector, Function, Args) when ?IS_OTHER_NODE(Node) ->
+    beamtalk_remote:at_origin(Node, fun ?MODULE:use/4, [Counter, Selector, Function, Args], {'AtomicCounter', Selector});
+use(#{table := Name}, Selector, Function, Args) ->
     try
-        Operation(Name)
+        apply(ets, Function, [Name | Args])
     catch
         error:badarg -> fail(stale_counter, Selector, Name, "has been deleted")
     end.

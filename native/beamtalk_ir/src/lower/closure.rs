@@ -66,7 +66,7 @@ impl Lowering<'_> {
         let others = effects.uses.iter().filter(|local| !self.analysis.locals[**local].only_holds(block));
         let mut slots: Vec<Slot> = others.map(|local| Slot::Local(*local)).collect();
         if !self.is_built_class_method(block) && home.receiver.is_some() {
-            slots.extend((home.is_actor() && !effects.reads.is_empty()).then_some(Slot::Copies));
+            slots.extend((home.is_stateful && !effects.reads.is_empty()).then_some(Slot::Copies));
             slots.extend(effects.returns.then_some(Slot::Token));
             slots.extend((home.is_built && effects.sends_to_self).then_some(Slot::Key));
         }

@@ -43,7 +43,7 @@ pub struct Context<'a> {
 enum Slot {
     Local(LocalId),
     State,
-    /// A closure's copies of those fields that it reads and only `initialize` assigns.
+    /// A closure's copies of those fields that it reads and only `initialize` assigns; for a class, its node.
     Copies,
     /// Identifies the activation that `^` in a closure leaves.
     Token,
@@ -82,12 +82,6 @@ struct Home {
     is_stateful: bool,
     /// Whether `self` is a test case, whose runner is told of each assignment.
     is_test: bool,
-}
-
-impl Home {
-    fn is_actor(&self) -> bool {
-        self.is_stateful && self.side == Side::Instance
-    }
 }
 
 /// The function that is being lowered.

@@ -9,7 +9,7 @@
     id :: pos_integer() | none,
     home :: beamtalk_role:home(),
     name :: atom() | binary(),
-    token :: reference() | beamtalk_token:weak() | none,
+    token :: reference() | beamtalk_token:weak() | beamtalk_remote_hold:borrowed() | beamtalk_remote_hold:lent() | none,
     copy :: #copy{} | left_out
 }).
 

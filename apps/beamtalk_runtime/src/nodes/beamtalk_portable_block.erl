@@ -1,8 +1,19 @@
 %% @doc Blocks that carry their code, as Core Erlang, and so run after their module has gone or where it never was.
 -module(beamtalk_portable_block).
 
--export([create_table/0, within/1]).
+-export([create_table/0, from/1, describe/1, make/1, code_in/1]).
 -export([run/1, run/2, run/3, run/4, run/5, run/6, run/7]).
+-export_type([description/0]).
+
+%% `module' is one that has the code here, or had it.
+-type description() :: #{
+    arity := arity(),
+    identity := integer(),
+    function := binary(),
+    environment := beamtalk_block:environment(),
+    code => binary(),
+    module => module() | none
+}.
 
 %% `code' has the functions of all the blocks of one module.
 -record(portable, {
@@ -21,43 +32,78 @@ create_table() ->
     ?MODULE = ets:new(?MODULE, [named_table, public, {read_concurrency, true}]),
     ok.
 
-%% @doc The value as it can be stored: each block in it has its code, and the present values of its variables.
--spec within(term()) -> term().
-within(Value) -> within(Value, []).
-
-within(Value, Cells) ->
-    Replace = fun
-        (Fun, none) when is_function(Fun) ->
-            {Block, none} = beamtalk_parts:mapfold_inside(fun(Part, none) -> {within(Part, Cells), none} end, none, Fun),
-            {from(Block), none};
-        (Tuple, none) ->
-            case beamtalk_cell:is_cell(Tuple) of
-                true -> {beamtalk_cell:detach(Tuple, Cells, fun within/2), none};
-                false -> inside
-            end
-    end,
-    element(1, beamtalk_parts:mapfold(Replace, none, Value)).
-
+%% @doc The same block with its code in it, where that can be done.
+-spec from(function()) -> function().
 from(Fun) ->
-    case beamtalk_block:parts(Fun) of
-        {Arity, Entry, Environment} when is_integer(element(1, Environment)) ->
-            {Module, Function, _} = erlang:fun_info_mfa(Entry),
-            Identity = element(1, Environment),
-            case Arity =< beamtalk_block:widest() andalso code_in(Module) of
-                {Identity, Code} ->
-                    beamtalk_block:new(Arity, erlang:make_fun(?MODULE, run, Arity + 1), #portable{
-                        identity = Identity,
-                        function = atom_to_binary(Function),
-                        code = Code,
-                        environment = setelement(2, Environment, none)
-                    });
-                _ ->
-                    Fun
+    case describe(Fun) of
+        #{arity := Arity} = Block ->
+            case Arity =< beamtalk_block:widest() of
+                true -> carrying(Block);
+                false -> Fun
             end;
-        _ ->
+        none ->
             Fun
     end.
 
+%% @doc A block as data. There is none for Erlang's funs, nor for a block that has lost its code.
+-spec describe(function()) -> description() | none.
+describe(Fun) ->
+    case beamtalk_block:parts(Fun) of
+        {Arity, _Run, #portable{identity = Identity, function = Function, code = Code, environment = Environment}} ->
+            #{arity => Arity, identity => Identity, function => Function, environment => Environment, code => Code, module => none};
+        {Arity, Entry, Environment} when is_integer(element(1, Environment)) ->
+            {Module, Function, _} = erlang:fun_info_mfa(Entry),
+            Identity = element(1, Environment),
+            case code_in(Module) of
+                {Identity, Code} ->
+                    #{
+                        arity => Arity,
+                        identity => Identity,
+                        function => atom_to_binary(Function),
+                        environment => setelement(2, Environment, none),
+                        code => Code,
+                        module => Module
+                    };
+                _ ->
+                    none
+            end;
+        _ ->
+            none
+    end.
+
+%% @doc The reverse. Where the module has the code still, this is the very block that was described.
+-spec make(description()) -> function().
+make(#{identity := Identity, module := Module, arity := Arity} = Block) ->
+    Hold = beamtalk_code:hold(Module),
+    case {erlang:module_loaded(Module) andalso code_in(Module), Arity =< beamtalk_block:widest()} of
+        {{Identity, _}, _} -> in_module({Module, Hold}, Block);
+        {_, true} -> carrying(Block);
+        {_, false} -> loaded_at_once(Block)
+    end;
+make(Block) ->
+    lost(Block).
+
+in_module({Module, Hold}, #{arity := Arity, function := Function, environment := Environment}) ->
+    Entry = erlang:make_fun(Module, binary_to_atom(Function), Arity + 1),
+    beamtalk_block:new(Arity, Entry, setelement(2, Environment, Hold)).
+
+carrying(#{arity := Arity} = Block) -> beamtalk_block:new(Arity, erlang:make_fun(?MODULE, run, Arity + 1), portable(Block)).
+
+portable(#{identity := Identity, function := Function, code := Code, environment := Environment}) ->
+    #portable{identity = Identity, function = Function, code = Code, environment = Environment}.
+
+loaded_at_once(Block) ->
+    try
+        in_module(loaded(portable(Block)), Block)
+    catch
+        error:#{error := _} -> lost(Block)
+    end.
+
+%% No module has this name, and `beamtalk_lost_block' knows the failure of such a call.
+lost(Block) -> in_module({bt@lost, none}, Block).
+
+%% @doc The identity and the code of a module's blocks.
+-spec code_in(module()) -> {integer(), binary()} | none.
 code_in(Module) ->
     try
         Module:'$blocks'()
