@@ -1,10 +1,10 @@
 %% @doc Beamtalk for Erlang programs. Everything here works once the `beamtalk' application is started.
 %%
-%% `class/1', `class_pid/1' and `send/3' need only the runtime and the library. The rest needs the workspace, and
-%% says so in a release that leaves it out.
+%% `class/1', `class_pid/1', `send/3' and `upgrade/1' need only the runtime and the library. The rest needs the
+%% workspace, and says so in a release that leaves it out.
 -module(beamtalk).
 
--export([eval/1, load/1, class/1, class_pid/1, send/3, format_error/1, repl/0, name_methods/1]).
+-export([eval/1, load/1, class/1, class_pid/1, send/3, upgrade/1, format_error/1, repl/0, name_methods/1]).
 -export_type([class/0, error/0]).
 
 -type class() :: tuple().
@@ -38,6 +38,12 @@ send(Receiver, Selector, Arguments) ->
     catch
         error:Reason:Stack -> erlang:raise(error, beamtalk_exception:classify(error, Reason, Stack), Stack)
     end.
+
+%% @doc For an appup, in both directions: installs the application's classes as they now are on the code path.
+-spec upgrade(Application :: atom()) -> ok.
+upgrade(Application) ->
+    check_started(),
+    beamtalk_package_upgrade:run(atom_to_binary(Application)).
 
 %% @doc The text that the REPL would print for an error that was answered or raised here.
 -spec format_error(error() | {error, error()} | Reason :: term()) -> binary().

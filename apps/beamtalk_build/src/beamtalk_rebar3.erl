@@ -13,12 +13,15 @@
     sources := [string()],
     tests := [string()],
     ebin := string(),
+    %% The applications that the project tells `rebar3 shell' not to reload.
+    spared => [atom()],
     warn := fun((unicode:chardata()) -> term())
 }.
 
 %% @doc Inside `rebar3 shell', also brings the changed classes into the running system.
 -spec build(application()) -> ok | error.
-build(#{warn := Warn} = Application) ->
+build(#{name := Name, ebin := Ebin, warn := Warn} = Application) ->
+    beamtalk_shell_reload:take_over(binary_to_atom(Name), Ebin, maps:get(spared, Application, [])),
     {_, Diagnostics} = beamtalk_build_diagnostic:catching(fun() -> {ok, diagnostics(Application)} end),
     lists:foreach(fun(Each) -> Warn([beamtalk_diagnostic:render(Each, place_first), $\n]) end, Diagnostics),
     case beamtalk_build_diagnostic:has_errors(Diagnostics) of
@@ -81,7 +84,7 @@ unit(Prefix, [First | _] = Folders, Package, #{folder := Folder, ebin := Ebin}) 
         mode => build,
         index => true,
         prune => true,
-        %% `r3:do' reloads any module that has changed on disk, and kills the processes that still run it.
+        %% Code that is replaced, by `r3:do' or an upgrade, stays loaded for what still runs it.
         versioned => true
     }.
 

@@ -2,7 +2,7 @@
 -module(beamtalk_runtime_app).
 -behaviour(application).
 
--export([start/2, stop/1]).
+-export([start/2, prep_stop/1, stop/1]).
 
 -spec start(application:start_type(), term()) -> {ok, pid()} | {error, term()}.
 start(_Type, _Arguments) ->
@@ -13,6 +13,11 @@ start(_Type, _Arguments) ->
         ok -> {ok, _} = beamtalk_runtime_sup:start_link();
         {error, _} = Error -> Error
     end.
+
+-spec prep_stop(State) -> State.
+prep_stop(State) ->
+    _ = beamtalk_service:before_stop(beamtalk_runtime, beamtalk_runtime_sup),
+    State.
 
 -spec stop(term()) -> ok.
 stop(_State) -> ok.

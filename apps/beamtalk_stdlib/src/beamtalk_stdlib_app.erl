@@ -13,6 +13,7 @@ start(_Type, _Arguments) ->
 
 -spec prep_stop(State) -> State.
 prep_stop(State) ->
+    _ = beamtalk_service:before_stop(beamtalk_stdlib, beamtalk_stdlib_sup),
     beamtalk_shutdown:all_processes(),
     State.
 

@@ -11,27 +11,25 @@
 -define(ROOT, {?MODULE, root}).
 -define(SYSTEM_NAMES, ['Beamtalk', 'Workspace', 'Transcript']).
 
-%% @doc Binds `Beamtalk', `Workspace' and `Transcript'. A transcript that has ended is replaced.
+%% @doc Binds `Beamtalk', `Workspace' and `Transcript'.
 -spec open() -> ok.
 open() ->
     case beamtalk_globals:find('Transcript') of
-        {ok, Transcript} ->
-            beamtalk_dispatch:send(Transcript, isAlive, []) orelse start_transcript();
+        {ok, _} ->
+            beamtalk_transcript_keeper:mend();
         error ->
             beamtalk_globals:put('Beamtalk', #{?TAG => 'BeamtalkInterface'}),
             beamtalk_globals:put('Workspace', #{?TAG => 'WorkspaceInterface'}),
-            start_transcript(),
+            _ = beamtalk_transcript_keeper:open(),
             beamtalk_exception:keep_deep_stacks()
-    end,
-    ok.
+    end.
 
 %% @doc Takes back what `open/0' did, and unbinds every other global too.
 -spec close() -> ok.
 close() ->
     case beamtalk_globals:find('Transcript') of
-        {ok, Transcript} ->
-            beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), resetCurrent, []),
-            beamtalk_dispatch:send(Transcript, stop, []),
+        {ok, _} ->
+            beamtalk_transcript_keeper:close(),
             beamtalk_log_filter:set(beamtalk_log_filter:level(), []);
         error ->
             ok
@@ -76,8 +74,3 @@ package() ->
         {ok, Package} -> Package;
         _ -> #{}
     end.
-
-start_transcript() ->
-    Transcript = beamtalk_actor:start('TranscriptStream', #{}),
-    beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), 'current:', [Transcript]),
-    beamtalk_globals:put('Transcript', Transcript).

@@ -16,9 +16,11 @@ start(_Type, _Arguments) ->
 
 -spec prep_stop(State) -> State.
 prep_stop(State) ->
-    beamtalk_workspace:close(),
-    beamtalk_workspace_api:register(none),
+    case beamtalk_service:before_stop(beamtalk_workspace, beamtalk_workspace_sup) of
+        whole -> beamtalk_workspace:close();
+        broken -> ok
+    end,
     State.
 
 -spec stop(term()) -> ok.
-stop(_State) -> ok.
+stop(_State) -> beamtalk_workspace_api:register(none).

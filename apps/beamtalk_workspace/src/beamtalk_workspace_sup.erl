@@ -16,8 +16,8 @@ init(top) ->
     beamtalk_originals:create_table(),
     beamtalk_loaded_files:create_table(),
     beamtalk_commit:listen([beamtalk_rebinding, beamtalk_assumptions, beamtalk_flush]),
-    Workers = [worker(beamtalk_change_queue), worker(beamtalk_optimiser)],
-    {ok, {#{intensity => 1000}, Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
+    Workers = [worker(beamtalk_change_queue), worker(beamtalk_optimiser), worker(beamtalk_transcript_keeper)],
+    {ok, {beamtalk_service:restarts(), Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
 init(group) ->
     {ok, {#{}, []}}.
 

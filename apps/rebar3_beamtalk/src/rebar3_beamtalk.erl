@@ -45,6 +45,7 @@ describe(App) ->
         sources => [filename:join(Folder, Sources) || Sources <- rebar_dir:src_dirs(Options, ["src"])],
         tests => [filename:join(Folder, "test") || IsTested],
         ebin => rebar_app_info:ebin_dir(App),
+        spared => proplists:get_value(app_reload_blacklist, rebar_opts:get(Options, shell, []), []),
         warn => fun(Text) -> rebar_api:console("~ts", [Text]) end
     }.
 

@@ -6,11 +6,7 @@
 -spec follow() -> pid().
 follow() ->
     Owner = self(),
-    Follower = spawn(fun() ->
-        Transcript = beamtalk_dispatch:send(beamtalk_class:object('TranscriptStream'), current, []),
-        _ = beamtalk_dispatch:send(Transcript, subscribe, []),
-        copy(monitor(process, Owner), false)
-    end),
+    Follower = spawn(fun() -> copy(monitor(process, Owner), subscribe(beamtalk_transcript_keeper:open()), false) end),
     catch_up(Follower),
     Follower.
 
@@ -30,20 +26,33 @@ stop(Follower) ->
     Follower ! stop,
     catch_up(Follower).
 
-copy(Owner, MidLine) ->
+subscribe(Transcript) ->
+    _ = beamtalk_call:attempt(fun() -> beamtalk_dispatch:send(Transcript, subscribe, []) end),
+    beamtalk_actor_lifecycle:monitor(Transcript).
+
+copy(Owner, Source, MidLine) ->
     receive
         {transcript_output, <<>>} ->
-            copy(Owner, MidLine);
+            copy(Owner, Source, MidLine);
         {transcript_output, Text} ->
             write(Text),
-            copy(Owner, binary:last(Text) =/= $\n);
+            copy(Owner, Source, binary:last(Text) =/= $\n);
         {catch_up, From, Tag} ->
             From ! {Tag, done},
-            copy(Owner, false);
+            copy(Owner, Source, false);
+        {'DOWN', Source, process, _, _} ->
+            follow_successor(Owner, MidLine);
         {'DOWN', Owner, process, _, _} ->
             ok;
         stop ->
             MidLine andalso write(<<"\n">>)
+    end.
+
+%% A workspace that was closed has no next transcript.
+follow_successor(Owner, MidLine) ->
+    case beamtalk_call:attempt(fun() -> beamtalk_globals:read('Transcript'), beamtalk_transcript_keeper:open() end) of
+        {ok, Transcript} -> copy(Owner, subscribe(Transcript), MidLine);
+        _ -> ok
     end.
 
 %% The output may have closed, or the text may be bytes; neither is worth a crash report.

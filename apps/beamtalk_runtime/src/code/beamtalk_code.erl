@@ -65,7 +65,7 @@ start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
 -spec with_loaded(cerl:c_module(), Assemble, Use :: fun((module()) -> Result)) -> {ok, Result} | {error, Error} when
     Assemble :: fun((cerl:c_module()) -> {ok, binary()} | {error, Error}).
 with_loaded(Forms, Assemble, Use) ->
-    Module = gen_server:call(?MODULE, {borrow, size_of(length(cerl:module_exports(Forms)))}, infinity),
+    Module = beamtalk_service:call(?MODULE, {borrow, size_of(length(cerl:module_exports(Forms)))}),
     try Assemble(beamtalk_pooled_forms:named(Module, Forms)) of
         {ok, Beam} ->
             set(Module, {#name.beam, Beam}),
@@ -86,7 +86,7 @@ size_of(_Exports) -> large.
 hold(Module) ->
     case ets:member(?MODULE, Module) andalso token(ets:lookup_element(?MODULE, Module, #name.token)) of
         false -> none;
-        none -> gen_server:call(?MODULE, {hold, Module}, infinity);
+        none -> beamtalk_service:call(?MODULE, {hold, Module});
         Token -> Token
     end.
 

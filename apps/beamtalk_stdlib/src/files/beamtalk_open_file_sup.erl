@@ -9,7 +9,7 @@ start_link() -> supervisor:start_link({local, ?MODULE}, ?MODULE, []).
 
 -spec start_child(beamtalk_open_file:options()) -> pid().
 start_child(Options) ->
-    {ok, Pid} = supervisor:start_child(?MODULE, [Options]),
+    {ok, Pid} = beamtalk_service:retrying(beamtalk_stdlib_sup, fun() -> supervisor:start_child(?MODULE, [Options]) end),
     Pid.
 
 -spec children() -> [pid()].

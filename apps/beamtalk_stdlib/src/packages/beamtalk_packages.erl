@@ -104,8 +104,11 @@ remember(Decoded) ->
 
 files(Manifests) ->
     maps:from_list([
-        {File, (maps:with([module, path, source_hash], Manifest))#{classes => [Name || #{name := Name} <- Classes]}}
-     || #{file := File, classes := Classes} = Manifest <- Manifests
+        {File, (maps:with([module, path, source_hash], Manifest))#{
+            classes => [Name || #{name := Name} <- Classes],
+            extensions => [{Class, Side, Selector} || #{class := Class, side := Side, selector := Selector} <- Methods]
+        }}
+     || #{file := File, classes := Classes, extensions := Methods} = Manifest <- Manifests
     ]).
 
 -spec all() -> #{binary() => package()}.

@@ -32,7 +32,7 @@ apply_changes(Changes, Backup) ->
 %% @doc The session is answered with `{finished, Evaluator, Outcome, Changes}'.
 -spec begin_job(pid(), job(), GroupLeader :: pid()) -> ok.
 begin_job(Evaluator, Job, Leader) ->
-    Evaluator ! {?MODULE, Job, Leader},
+    _ = beamtalk_sharing:keeping(Job, fun(Kept) -> Evaluator ! {?MODULE, Kept, Leader} end),
     ok.
 
 %% Exits are trapped, again after each job, so that a process which an input linked to cannot end the session.
@@ -41,6 +41,7 @@ serve(Session, Id, Before) ->
     receive
         {?MODULE, Job, Leader} ->
             group_leader(Leader, self()),
+            beamtalk_transcript_keeper:mend(),
             Outcome = perform(Job),
             {Assigned, Variables} = beamtalk_variables:finish_input(map_get(variables, Before)),
             beamtalk_cell_collector:tidy(),

@@ -120,7 +120,11 @@ request(Session, Job, Options) ->
         false ->
             IsOffspring = process_info(self(), parent) =:= {parent, Evaluator},
             Request = {request, Job, group_leader(), maps:get(timeout, Options, infinity), IsOffspring},
-            beamtalk_sharing:keeping(Request, fun(Kept) -> gen_server:call(Session, Kept, infinity) end)
+            Sent = beamtalk_sharing:keeping(Request, fun(Kept) -> gen_server:send_request(Session, Kept) end),
+            case gen_server:receive_response(Sent, infinity) of
+                {reply, Outcome} -> Outcome;
+                {error, Ended} -> exit(Ended)
+            end
     end.
 
 -spec start_link(binary(), pid() | node) -> {ok, pid()} | ignore | {error, term()}.
