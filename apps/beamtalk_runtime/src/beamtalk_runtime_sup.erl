@@ -29,7 +29,7 @@ init(top) ->
         worker(beamtalk_class_registry),
         #{id => beamtalk_class_sup, start => StartClasses, type => supervisor}
     ],
-    {ok, {#{intensity => 10}, Children}};
+    {ok, {beamtalk_service:restarts(), Children}};
 %% A class's process is started again by the next send that needs it, so no number of kills can end this supervisor.
 init(classes) ->
     Class = (worker(beamtalk_class_process))#{restart => temporary, shutdown => brutal_kill},

@@ -1,4 +1,4 @@
-%% @doc Supervises the processes that own what the library hands out: tables, subscriptions and open files.
+%% @doc Supervises the library's processes. It owns their tables and the program's, which so outlive any other process.
 -module(beamtalk_stdlib_sup).
 -behaviour(supervisor).
 
@@ -9,14 +9,16 @@ start_link() -> supervisor:start_link({local, ?MODULE}, ?MODULE, []).
 
 -spec init([]) -> {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
 init([]) ->
+    beamtalk_subscriptions:create_table(),
+    beamtalk_deliveries:create_table(),
+    beamtalk_timeout_proxy:create_table(),
     Children = [
-        child(beamtalk_table_owner, worker),
         child(beamtalk_subscriptions, worker),
         child(beamtalk_deliveries, worker),
         child(beamtalk_timeout_proxy, worker),
         child(beamtalk_group, worker),
         child(beamtalk_open_file_sup, supervisor)
     ],
-    {ok, {#{strategy => one_for_one, intensity => 10, period => 60}, Children}}.
+    {ok, {beamtalk_service:restarts(), Children}}.
 
 child(Module, Type) -> #{id => Module, start => {Module, start_link, []}, type => Type}.

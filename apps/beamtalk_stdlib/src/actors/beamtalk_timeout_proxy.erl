@@ -6,7 +6,7 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
--export([start_link/0, new/3]).
+-export([create_table/0, start_link/0, new/3]).
 -export([spawn/0, setTarget/2, setTimeoutMs/2, doesNotUnderstand/3, forwardCast/3, stop/1, isAlive/1, printString/1]).
 -export([amendments/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
@@ -23,15 +23,18 @@
 
 -spec new(Target :: term(), Time :: term(), beamtalk_argument:place()) -> proxy().
 new(Target, Time, Place) ->
-    {Owner, Serial} = Id = {whereis(?MODULE), erlang:unique_integer()},
+    Serial = erlang:unique_integer(),
     #{
         ?TAG => 'TimeoutProxy',
         target => Target,
         timeoutMs => limit(Time, Place),
         isStopped => false,
-        id => Id,
-        token => beamtalk_runtime_nif:notify_when_collected(Owner, Serial)
+        id => id(Serial),
+        token => beamtalk_runtime_nif:notify_when_collected(?MODULE, Serial)
     }.
+
+%% A serial number alone would not tell a proxy that was stored by another run.
+id(Serial) -> {whereis(beamtalk_stdlib_sup), Serial}.
 
 limit(infinity, _Place) -> infinity;
 limit(Time, Place) -> beamtalk_argument:milliseconds(Time, 0, Place).
@@ -91,7 +94,7 @@ printString(Proxy) ->
 %% The request holds the proxy, so that it cannot be reported as collected before its row is written.
 amend(#{id := {Owner, _}} = Proxy, Selector, Changes) ->
     beamtalk_node:require_here(node(Owner), {'TimeoutProxy', Selector}),
-    gen_server:call(?MODULE, {amend, Proxy, Changes}, infinity).
+    beamtalk_service:call(beamtalk_stdlib_sup, ?MODULE, {amend, Proxy, Changes}).
 
 %% Without the node that made it, a proxy is as it was made.
 amended(#{id := {Owner, _} = Id} = Proxy) ->
@@ -107,13 +110,16 @@ amendments(Id) ->
         [] -> #{}
     end.
 
+-spec create_table() -> ok.
+create_table() ->
+    ?MODULE = ets:new(?MODULE, [named_table, public, {read_concurrency, true}]),
+    ok.
+
 -spec start_link() -> gen_server:start_ret().
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{hibernate_after, 1000}]).
 
 -spec init([]) -> {ok, none}.
-init([]) ->
-    ?MODULE = ets:new(?MODULE, [named_table, {read_concurrency, true}]),
-    {ok, none}.
+init([]) -> {ok, none}.
 
 -spec handle_call({amend, proxy(), map()}, gen_server:from(), none) -> {reply, ok, none}.
 handle_call({amend, #{id := Id}, Changes}, _From, none) ->
@@ -125,5 +131,5 @@ handle_cast(_Request, none) -> {noreply, none}.
 
 -spec handle_info({collected, integer()}, none) -> {noreply, none}.
 handle_info({collected, Serial}, none) ->
-    true = ets:delete(?MODULE, {self(), Serial}),
+    true = ets:delete(?MODULE, id(Serial)),
     {noreply, none}.

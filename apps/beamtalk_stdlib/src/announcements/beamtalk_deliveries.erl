@@ -1,85 +1,93 @@
 %% @doc Runs the handlers of events, each in a new process.
 %%
 %% A lane is one subscriber at one announcer. Its handlers for an event start once those for the event before have ended.
+%% Each has a row from its posting to its end, so it runs exactly once even if this server is killed meanwhile.
 -module(beamtalk_deliveries).
 -behaviour(gen_server).
 
--export([start_link/0, post/2, post_and_wait/3]).
+-export([create_table/0, start_link/0, post/2, post_and_wait/3]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 -export_type([addressed/0]).
 
 -type lane() :: {beamtalk_subscriptions:announcer(), Subscriber :: pid()}.
 -type handler() :: fun((Event :: term()) -> term()).
 -type addressed() :: [{lane(), handler()}].
+-type id() :: {Posting :: integer(), Index :: pos_integer()}.
 
-%% One event for one lane. `waiter' is told when its handlers have ended.
--record(delivery, {
-    handlers :: [handler()],
-    event :: term(),
-    output :: pid(),
-    waiter :: reference() | none,
-    context :: beamtalk_call:context()
-}).
+%% What the server needs to know of one handler for one event. `waiter' is told when it has ended.
+-record(ticket, {id :: id(), lane :: lane(), waiter :: reference() | none, blocked :: [pid()]}).
+
+%% The positions in a row, after the id.
+-define(TICKET, 2).
+-define(PROCESS, 3).
+-define(WORK, 4).
+
 -record(state, {
     %% The lanes that are busy: how many handlers run, and what comes next.
-    lanes = #{} :: #{lane() => {pos_integer(), queue:queue(#delivery{})}},
-    running = #{} :: #{pid() => {lane(), Waiter :: reference() | none}}
+    lanes = #{} :: #{lane() => {non_neg_integer(), queue:queue([#ticket{}])}},
+    running = #{} :: #{pid() => #ticket{}},
+    %% Those that were in the table at the start, and may still be announced by their posters.
+    inherited = #{} :: #{id() => true}
 }).
+
+-spec create_table() -> ok.
+create_table() ->
+    ?MODULE = ets:new(?MODULE, [named_table, public]),
+    ok.
 
 -spec start_link() -> gen_server:start_ret().
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{spawn_opt, [{message_queue_data, off_heap}]}]).
 
 -spec post(addressed(), Event :: term()) -> ok.
-post(Handlers, Event) -> post(Handlers, Event, none, []).
+post(Handlers, Event) ->
+    _ = post(Handlers, Event, none, [], #{}),
+    ok.
 
 %% @doc Handlers that still run after `Timeout' are killed. Those that have yet to start will run in their turn.
 -spec post_and_wait(addressed(), Event :: term(), non_neg_integer()) -> ok.
 post_and_wait(Handlers, Event, Timeout) ->
     Waiter = alias(),
-    post(Handlers, Event, Waiter, [self() | beamtalk_call:callers()]),
-    Outcome = await(Waiter, length(Handlers), erlang:monotonic_time(millisecond) + Timeout),
+    Ids = post(Handlers, Event, Waiter, [self() | beamtalk_call:callers()], beamtalk_call:helpers_context()),
+    Late = await(Waiter, maps:from_keys(Ids, true), erlang:monotonic_time(millisecond) + Timeout),
     unalias(Waiter),
-    case Outcome of
-        done -> ok;
-        timeout -> give_up(Waiter, Event, Timeout)
-    end.
+    flush(Waiter),
+    _ = [kill(Pid, Event, Timeout) || Id <- Late, [Pid] <- ets:match(?MODULE, {Id, '_', '$1', '_'}), is_pid(Pid)],
+    ok.
 
-post([], _Event, _Waiter, _Blocked) -> ok;
-post(Handlers, Event, Waiter, Blocked) ->
-    Context =
-        case Waiter of
-            none -> #{};
-            _ -> beamtalk_call:helpers_context()
-        end,
-    Delivery = #delivery{handlers = [], event = Event, output = group_leader(), waiter = Waiter, context = Context},
-    gen_server:cast(?MODULE, {post, Handlers, Delivery, Blocked}).
+post([], _Event, _Waiter, _Blocked, _Context) ->
+    [];
+post(Handlers, Event, Waiter, Blocked, Context) ->
+    Posting = erlang:unique_integer([monotonic]),
+    Rows = [
+        {Id, #ticket{id = Id, lane = Lane, waiter = Waiter, blocked = Blocked}, none, {Handler, Event, group_leader(), Context}}
+     || {Index, {Lane, Handler}} <- lists:enumerate(Handlers), Id <- [{Posting, Index}]
+    ],
+    true = ets:insert(?MODULE, Rows),
+    gen_server:cast(?MODULE, [element(?TICKET, Row) || Row <- Rows]),
+    [element(1, Row) || Row <- Rows].
 
-await(_Waiter, 0, _Deadline) ->
-    done;
-await(Waiter, Count, Deadline) ->
+await(_Waiter, Pending, _Deadline) when map_size(Pending) =:= 0 ->
+    [];
+await(Waiter, Pending, Deadline) ->
     receive
-        {Waiter, ended} -> await(Waiter, Count - 1, Deadline)
+        {Waiter, Id} -> await(Waiter, maps:remove(Id, Pending), Deadline)
     after min(1, beamtalk_call:remaining(Deadline)) ->
         case beamtalk_state:await_helpers(Waiter, Deadline) of
-            {Waiter, ended} -> await(Waiter, Count - 1, Deadline);
-            timeout -> timeout
+            {Waiter, Id} -> await(Waiter, maps:remove(Id, Pending), Deadline);
+            timeout -> maps:keys(Pending)
         end
     end.
 
-give_up(Waiter, Event, Timeout) ->
-    flush(Waiter),
-    lists:foreach(fun(Pid) -> kill(Pid, Event, Timeout) end, gen_server:call(?MODULE, {running, Waiter}, infinity)).
-
 flush(Waiter) ->
     receive
-        {Waiter, ended} -> flush(Waiter)
+        {Waiter, _} -> flush(Waiter)
     after 0 ->
         ok
     end.
 
 kill(Pid, Event, Timeout) ->
     Monitor = monitor(process, Pid),
-    exit(Pid, kill),
+    beamtalk_runaway:kill(Pid),
     receive
         {'DOWN', Monitor, process, _, killed} ->
             Values = [beamtalk_object:class_name(Event), Timeout],
@@ -89,54 +97,81 @@ kill(Pid, Event, Timeout) ->
     end.
 
 -spec init([]) -> {ok, #state{}}.
-init([]) -> {ok, #state{}}.
+init([]) ->
+    Rows = lists:sort(ets:match(?MODULE, {'_', '$1', '$2', '_'})),
+    Known = #state{inherited = maps:from_keys([Id || [#ticket{id = Id}, _] <- Rows], true)},
+    Begun = lists:foldl(fun watch/2, Known, [{Pid, Ticket} || [Ticket, Pid] <- Rows, is_pid(Pid)]),
+    Postings = maps:groups_from_list(fun(#ticket{id = {Posting, _}}) -> Posting end, [Each || [Each, none] <- Rows]),
+    {ok, lists:foldl(fun({_, Tickets}, State) -> admit(Tickets, State) end, Begun, lists:sort(maps:to_list(Postings)))}.
 
--spec handle_call({running, reference()}, gen_server:from(), #state{}) -> {reply, [pid()], #state{}}.
-handle_call({running, Waiter}, _From, #state{running = Running} = State) ->
-    {reply, [Pid || {Pid, {_, For}} <- maps:to_list(Running), For =:= Waiter], State}.
+-spec handle_call(term(), gen_server:from(), #state{}) -> {reply, ok, #state{}}.
+handle_call(_Request, _From, State) -> {reply, ok, State}.
 
-%% A handler that waited for an event to have its turn could be waiting for itself, so that event goes first.
--spec handle_cast({post, addressed(), #delivery{}, Blocked :: [pid()]}, #state{}) -> {noreply, #state{}}.
-handle_cast({post, Handlers, Delivery, Blocked}, #state{running = Running} = State) ->
-    IsNested = lists:any(fun(Pid) -> is_map_key(Pid, Running) end, Blocked),
-    ByLane = maps:groups_from_list(fun({Lane, _}) -> Lane end, fun({_, Handler}) -> Handler end, Handlers),
-    Admit = fun(Lane, Own, Before) -> admit(Lane, Delivery#delivery{handlers = Own}, IsNested, Before) end,
-    {noreply, maps:fold(Admit, State, ByLane)}.
+-spec handle_cast([#ticket{}], #state{}) -> {noreply, #state{}}.
+handle_cast(Tickets, #state{inherited = Inherited} = State) ->
+    IsNew = fun(#ticket{id = Id}) -> not is_map_key(Id, Inherited) andalso ets:member(?MODULE, Id) end,
+    {noreply, admit(lists:filter(IsNew, Tickets), State)}.
 
 -spec handle_info({'DOWN', reference(), process, pid(), term()}, #state{}) -> {noreply, #state{}}.
-handle_info({'DOWN', _, process, Pid, _}, #state{lanes = Lanes, running = Running}) ->
-    {{Lane, Waiter}, Others} = maps:take(Pid, Running),
-    tell(Waiter),
+handle_info({'DOWN', _, process, Pid, _}, #state{lanes = Lanes, running = Running, inherited = Inherited} = State) ->
+    {#ticket{id = Id, lane = Lane, waiter = Waiter}, Others} = maps:take(Pid, Running),
+    _ = [Waiter ! {Waiter, Id} || Waiter =/= none],
+    true = ets:delete(?MODULE, Id),
     {Count, Queue} = map_get(Lane, Lanes),
-    {noreply, advance(Lane, Count - 1, Queue, #state{lanes = Lanes, running = Others})}.
+    Left = State#state{lanes = Lanes#{Lane := {Count - 1, Queue}}, running = Others, inherited = maps:remove(Id, Inherited)},
+    {noreply, advance(Lane, Left)}.
 
-tell(none) ->
-    ok;
-tell(Waiter) ->
-    Waiter ! {Waiter, ended},
-    ok.
-
-admit(Lane, Delivery, IsNested, #state{lanes = Lanes} = State) ->
-    case maps:get(Lane, Lanes, {0, queue:new()}) of
-        {Count, Queue} when IsNested -> start(Lane, Delivery, Count, Queue, State);
-        {Count, Queue} -> advance(Lane, Count, queue:in(Delivery, Queue), State)
+%% A handler that waited for an event to have its turn could be waiting for itself, so that event goes first.
+admit([], State) ->
+    State;
+admit([#ticket{blocked = Blocked} | _] = Tickets, #state{running = Running} = State) ->
+    case lists:any(fun(Pid) -> is_map_key(Pid, Running) end, Blocked) of
+        true -> lists:foldl(fun start/2, State, Tickets);
+        false -> maps:fold(fun enqueue/3, State, maps:groups_from_list(fun(#ticket{lane = Lane}) -> Lane end, Tickets))
     end.
 
-advance(Lane, 0, Queue, #state{lanes = Lanes} = State) ->
-    case queue:out(Queue) of
-        {{value, Next}, Rest} -> start(Lane, Next, 0, Rest, State);
+enqueue(Lane, Tickets, #state{lanes = Lanes} = State) ->
+    {Count, Queue} = lane(Lane, Lanes),
+    advance(Lane, State#state{lanes = Lanes#{Lane => {Count, queue:in(Tickets, Queue)}}}).
+
+lane(Lane, Lanes) -> maps:get(Lane, Lanes, {0, queue:new()}).
+
+advance(Lane, #state{lanes = Lanes} = State) ->
+    {Count, Queue} = map_get(Lane, Lanes),
+    case Count =:= 0 andalso queue:out(Queue) of
+        false -> State;
+        {{value, Next}, Rest} -> lists:foldl(fun start/2, State#state{lanes = Lanes#{Lane := {0, Rest}}}, Next);
         {empty, _} -> State#state{lanes = maps:remove(Lane, Lanes)}
-    end;
-advance(Lane, Count, Queue, #state{lanes = Lanes} = State) ->
-    State#state{lanes = Lanes#{Lane => {Count, Queue}}}.
+    end.
 
-start(Lane, #delivery{handlers = Handlers, waiter = Waiter} = Delivery, Count, Queue, State) ->
-    Shared = Delivery#delivery{handlers = []},
-    Pids = [Pid || Handler <- Handlers, {Pid, _} <- [spawn_monitor(fun() -> run(Handler, Shared) end)]],
-    Running = maps:merge(State#state.running, maps:from_keys(Pids, {Lane, Waiter})),
-    advance(Lane, Count + length(Pids), Queue, State#state{running = Running}).
+start(#ticket{id = Id} = Ticket, State) ->
+    Server = self(),
+    Pid = spawn(fun() -> run_if_chosen(Id, Server) end),
+    true = ets:update_element(?MODULE, Id, {?PROCESS, Pid}),
+    Pid ! {?MODULE, chosen},
+    watch({Pid, Ticket}, State).
 
-run(Handler, #delivery{event = Event, output = Output, context = Context}) ->
+watch({Pid, #ticket{lane = Lane} = Ticket}, #state{lanes = Lanes, running = Running} = State) ->
+    _ = monitor(process, Pid),
+    {Count, Queue} = lane(Lane, Lanes),
+    State#state{lanes = Lanes#{Lane => {Count + 1, Queue}}, running = Running#{Pid => Ticket}}.
+
+%% If the server is killed before it has put this process in the row, its successor starts another.
+run_if_chosen(Id, Server) ->
+    Monitor = monitor(process, Server),
+    IsChosen =
+        receive
+            {?MODULE, chosen} -> true;
+            {'DOWN', Monitor, process, _, _} -> ets:match(?MODULE, {Id, '_', self(), '_'}) =/= []
+        end,
+    demonitor(Monitor, [flush]),
+    case IsChosen of
+        true -> run(ets:lookup_element(?MODULE, Id, ?WORK));
+        false -> ok
+    end.
+
+run({Handler, Event, Output, Context}) ->
+    beamtalk_capacity:limit_heap(),
     beamtalk_call:adopt(Context),
     group_leader(Output, self()),
     Class = beamtalk_object:class_name(Event),

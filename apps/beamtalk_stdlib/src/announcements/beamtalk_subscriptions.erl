@@ -1,9 +1,9 @@
-%% @doc The subscriptions of all announcers. This process makes every change and ends a subscription with its
-%% subscriber or its announcer; callers read the table themselves.
+%% @doc The subscriptions of all announcers. This process ends a subscription with its subscriber or its announcer.
+%% The table outlives it, and callers read that themselves.
 -module(beamtalk_subscriptions).
 -behaviour(gen_server).
 
--export([start_link/0, new_announcer/0, add/3, remove/1, is_active/1, all/1, to_class/2]).
+-export([create_table/0, start_link/0, new_announcer/0, add/3, remove/1, is_active/1, all/1, to_class/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 -export_type([announcer/0, key/0, handler/0, subscription/0]).
 
@@ -11,6 +11,11 @@
 -type key() :: {announcer(), EventClass :: atom(), Serial :: pos_integer()}.
 -type handler() :: {do | doOnce | send, fun((Event :: term()) -> term())}.
 -type subscription() :: {key(), Subscriber :: pid(), handler()}.
+
+-spec create_table() -> ok.
+create_table() ->
+    ?MODULE = ets:new(?MODULE, [ordered_set, named_table, public, {read_concurrency, true}]),
+    ok.
 
 -spec start_link() -> gen_server:start_ret().
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
@@ -25,12 +30,20 @@ new_announcer() ->
 -spec add(announcer(), atom(), handler()) -> key().
 add(Announcer, EventClass, Handler) ->
     Key = {Announcer, EventClass, erlang:unique_integer([positive, monotonic])},
-    ok = gen_server:call(?MODULE, {add, Key, self(), Handler}, infinity),
+    true = ets:insert(?MODULE, {Key, self(), Handler, none}),
+    ok = beamtalk_service:call(beamtalk_stdlib_sup, ?MODULE, {added, Key, self()}),
     Key.
 
 %% @doc Of any number of concurrent callers, exactly one is answered `true'.
 -spec remove(key()) -> boolean().
-remove(Key) -> gen_server:call(?MODULE, {remove, Key}, infinity).
+remove(Key) ->
+    case ets:take(?MODULE, Key) of
+        [{Key, _, _, Monitor}] ->
+            ok = beamtalk_service:call(beamtalk_stdlib_sup, ?MODULE, {removed, Monitor}),
+            true;
+        [] ->
+            false
+    end.
 
 -spec is_active(key()) -> boolean().
 is_active(Key) -> live(ets:lookup(?MODULE, Key)) =/= [].
@@ -47,26 +60,28 @@ live(Rows) -> [{Key, Pid, Handler} || {Key, Pid, Handler, _Monitor} <- Rows, is_
 
 -spec init([]) -> {ok, none}.
 init([]) ->
-    ?MODULE = ets:new(?MODULE, [ordered_set, named_table, {read_concurrency, true}]),
+    _ = [watch(Key, Subscriber) || [Key, Subscriber] <- ets:match(?MODULE, {'$1', '$2', '_', '_'})],
     listen_if_subscribed(),
     {ok, none}.
 
--spec handle_call({add, key(), pid(), handler()} | {remove, key()}, gen_server:from(), none) ->
-    {reply, ok | boolean(), none}.
-handle_call({add, Key, Subscriber, Handler}, _From, none) ->
-    Monitor = monitor(process, Subscriber, [{tag, {subscriber_ended, Key}}]),
-    ets:insert(?MODULE, {Key, Subscriber, Handler, Monitor}),
+-spec handle_call({added, key(), pid()} | {removed, reference() | none}, gen_server:from(), none) -> {reply, ok, none}.
+handle_call({added, Key, Subscriber}, _From, none) ->
+    watch(Key, Subscriber),
     listen_if_subscribed(),
     {reply, ok, none};
-handle_call({remove, Key}, _From, none) ->
-    {reply, take(Key), none}.
+handle_call({removed, Monitor}, _From, none) ->
+    forget(Monitor),
+    {reply, ok, none}.
+
+watch(Key, Subscriber) ->
+    ets:update_element(?MODULE, Key, {4, monitor(process, Subscriber, [{tag, {subscriber_ended, Key}}])}).
 
 -spec handle_cast(term(), none) -> {noreply, none}.
 handle_cast(_Request, none) -> {noreply, none}.
 
 -spec handle_info(term(), none) -> {noreply, none}.
 handle_info({{subscriber_ended, Key}, _Monitor, process, _Pid, _Reason}, none) ->
-    _ = take(Key),
+    take(Key),
     {noreply, none};
 handle_info({collected, Serial}, none) ->
     Rows = ets:match_object(?MODULE, {{{Serial, '_'}, '_', '_'}, '_', '_', '_'}),
@@ -75,15 +90,11 @@ handle_info({collected, Serial}, none) ->
 handle_info(_Message, none) ->
     {noreply, none}.
 
-take(Key) ->
-    case ets:take(?MODULE, Key) of
-        [{Key, _, _, Monitor}] ->
-            demonitor(Monitor),
-            listen_if_subscribed(),
-            true;
-        [] ->
-            false
-    end.
+take(Key) -> lists:foreach(fun({_, _, _, Monitor}) -> forget(Monitor) end, ets:take(?MODULE, Key)).
+
+forget(Monitor) ->
+    _ = is_reference(Monitor) andalso demonitor(Monitor),
+    listen_if_subscribed().
 
 listen_if_subscribed() ->
     case ets:match(?MODULE, {{system, '_', '_'}, '_', '_', '_'}, 1) of

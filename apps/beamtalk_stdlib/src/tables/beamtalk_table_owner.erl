@@ -1,30 +1,24 @@
-%% @doc Owns the tables behind Ets and AtomicCounter, so that they outlive the processes that asked for them.
+%% @doc Makes the tables behind Ets and AtomicCounter. The library's supervisor owns them, so they last as long as it does.
 -module(beamtalk_table_owner).
--behaviour(gen_server).
 
--export([start_link/0, create/3]).
--export([init/1, handle_call/3, handle_cast/2]).
+-export([create/3, create_here/3]).
 
 -type table_type() :: set | ordered_set | bag | duplicate_bag.
 
--spec start_link() -> gen_server:start_ret().
-start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
-
 %% @doc Makes a named, public table that holds `Rows'.
 -spec create(atom(), table_type(), [tuple()]) -> created | already_exists.
-create(Name, Type, Rows) -> gen_server:call(?MODULE, {create, Name, Type, Rows}, infinity).
-
--spec init([]) -> {ok, none}.
-init([]) -> {ok, none}.
-
--spec handle_call({create, atom(), table_type(), [tuple()]}, gen_server:from(), none) ->
-    {reply, created | already_exists, none}.
-handle_call({create, Name, Type, Rows}, _From, none) ->
-    try ets:insert(ets:new(Name, [Type, named_table, public]), Rows) of
-        true -> {reply, created, none}
-    catch
-        error:badarg -> {reply, already_exists, none}
+create(Name, Type, Rows) ->
+    Child = #{id => ?MODULE, start => {?MODULE, create_here, [Name, Type, Rows]}, restart => temporary},
+    case supervisor:start_child(beamtalk_stdlib_sup, Child) of
+        {ok, undefined} -> created;
+        {error, {already_exists, _Child}} -> already_exists
     end.
 
--spec handle_cast(term(), none) -> {noreply, none}.
-handle_cast(_Request, none) -> {noreply, none}.
+%% @doc A supervisor runs this as a child's start function, and keeps nothing of a temporary child that starts no process.
+-spec create_here(atom(), table_type(), [tuple()]) -> ignore | {error, already_exists}.
+create_here(Name, Type, Rows) ->
+    try ets:insert(ets:new(Name, [Type, named_table, public]), Rows) of
+        true -> ignore
+    catch
+        error:badarg -> {error, already_exists}
+    end.
