@@ -24,7 +24,7 @@ install(Manifests) ->
     Defined = [Name || #{classes := Classes} <- Manifests, #{name := Name} <- Classes],
     Extended = [Name || #{extensions := Methods} <- Manifests, #{class := Name, selector := 'terminate:'} <- Methods],
     case watching_cleanup(Defined ++ Extended, fun() -> beamtalk_class_registry:install(Manifests) end) of
-        {ok, #{classes := Names}} ->
+        {ok, Names} ->
             Started = lists:filter(fun beamtalk_class_process:reshape/1, beamtalk_class:with_descendants(Names)),
             lists:foreach(fun(Name) -> announce('ClassLoaded', Name) end, Names),
             {ok, Started};

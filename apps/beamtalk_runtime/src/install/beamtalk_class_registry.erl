@@ -15,17 +15,12 @@
 -export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
--type installed() :: #{
-    classes := [atom()],
-    %% The patches that the definitions displaced.
-    replaced := [{atom(), beamtalk_class:side(), atom()}]
-}.
 
 -spec start_link() -> gen_server:start_ret().
 start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], [{hibernate_after, 200}]).
 
 %% @doc Defines everything in the manifests, or nothing.
--spec install([beamtalk_manifest:t()]) -> result(installed()).
+-spec install([beamtalk_manifest:t()]) -> result(Classes :: [atom()]).
 install(Manifests) -> change(fun() -> define(Manifests) end).
 
 -spec patch(module(), beamtalk_manifest:method()) -> result(ok).
@@ -141,14 +136,12 @@ define(Manifests) ->
         beamtalk_method_table:insert(maps:values(Entries)),
         beamtalk_class_table:insert([{I, F, V} || #{info := I, fields := F, class_vars := V} <- Classes]),
         beamtalk_method_table:delete([place(Info) || Info <- Displaced, not is_map_key(place(Info), Entries)]),
+        beamtalk_later_methods:settle([S || #{class := C, selector := S} <- OnOthers, beamtalk_class:is_library(C)]),
         beamtalk_class_table:insert_aliases(Aliases),
         lists:foreach(fun beamtalk_class_table:delete_alias/1, Names ++ lost_aliases(Definitions))
     end),
     beamtalk_actor_shape:changed(beamtalk_class:with_descendants(Reshaped)),
-    #{
-        classes => Names,
-        replaced => [{C, Side, S} || #{origin := patch, class := C, side := Side, selector := S} <- Displaced]
-    }.
+    Names.
 
 last_of_each_name(Classes) ->
     Last = maps:from_list([{Name, Class} || #{info := #{name := Name}} = Class <- Classes]),
@@ -300,8 +293,10 @@ regenerate(Name, Generated) ->
 
 drop_method(Name, Side, Selector) ->
     Place = {beamtalk_class:key(Name, Side), Selector},
+    WasExtended = beamtalk_method_table:has_extension(Place),
     beamtalk_method_table:delete([Place]),
     beamtalk_method_table:delete_extensions([Place]),
+    beamtalk_later_methods:settle([Selector || WasExtended]),
     method_changed(#{class => Name, side => Side, selector => Selector}).
 
 drop_class(Name) ->

@@ -8,7 +8,7 @@
 
 -export([create/0]).
 -export([lookup/2, info/2, selectors/1, infos/1, all/0, extensions/0, function_owner/2]).
--export([can_hide/1, hidden/2, hiding/0]).
+-export([can_hide/1, hidden/2, hiding/0, withdraw/1, has_extension/1]).
 -export([insert/1, update_info/2, delete/1, insert_extensions/1, delete_extensions/1]).
 -export([wrap/2, wrappers/0, own_impl/1]).
 -export([name_functions/2, forget_functions/1]).
@@ -35,7 +35,7 @@
 -define(INFOS, beamtalk_method_infos).
 %% Extensions are also kept here, to show again when a definition that hid them goes.
 -define(EXTENSIONS, beamtalk_extensions).
-%% The library's methods that an extension has taken the place of, by selector. The library goes on using them.
+%% The library's methods that have given way to an extension, by selector. The library goes on using them.
 -define(HIDDEN, beamtalk_hidden_methods).
 %% By place, a wrapper and the method's own code.
 -define(WRAPPED, beamtalk_wrapped_methods).
@@ -120,6 +120,9 @@ all() -> ets:select(?INFOS, [{{'_', '$1'}, [], ['$1']}]).
 -spec extensions() -> [entry()].
 extensions() -> ets:tab2list(?EXTENSIONS).
 
+-spec has_extension(place()) -> boolean().
+has_extension(Place) -> ets:member(?EXTENSIONS, Place).
+
 %% @doc The method that was compiled to this function, even if it has since been replaced.
 -spec function_owner(module(), atom()) -> {ok, owner()} | error.
 function_owner(Module, Function) ->
@@ -185,11 +188,20 @@ delete_one({Key, Selector} = Place) ->
             insert([Entry]),
             ets:insert(?HIDDEN, {Selector, Others});
         error ->
-            ets:delete(?IMPLS, Place),
-            Removed = [Info || {_, Info} <- ets:take(?INFOS, Place)],
-            lists:foreach(fun beamtalk_method_index:remove/1, Removed),
-            changed(Removed)
+            empty(Place)
     end.
+
+%% @doc Hides the library's method and leaves its place empty, so that an inherited one shows.
+-spec withdraw(place()) -> ok.
+withdraw(Place) ->
+    true = hide(Place),
+    empty(Place).
+
+empty(Place) ->
+    ets:delete(?IMPLS, Place),
+    Removed = [Info || {_, Info} <- ets:take(?INFOS, Place)],
+    lists:foreach(fun beamtalk_method_index:remove/1, Removed),
+    changed(Removed).
 
 reindex(Place, Info) ->
     lists:foreach(fun({_, Old}) -> beamtalk_method_index:remove(Old) end, ets:lookup(?INFOS, Place)),
