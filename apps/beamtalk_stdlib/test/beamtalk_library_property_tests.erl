@@ -118,6 +118,8 @@ intervals_agree() ->
 queues_agree() ->
     Step = fun(Element, {Queue, Model}) ->
         agrees(Queue, size, [], length(Model)),
+        agrees(Queue, asList, [], Model),
+        ?assertEqual(beamtalk_queue_primitives:from_list(Model), Queue),
         case {rand:uniform(3), Model} of
             {1, [Front | Rest]} ->
                 agrees(Queue, peek, [], Front),

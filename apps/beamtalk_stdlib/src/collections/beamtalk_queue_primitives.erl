@@ -1,4 +1,5 @@
-%% @doc The primitives of Queue. `back' is reversed, and `front' is empty only if it is too.
+%% @doc The primitives of Queue, which is a Braun tree: the front element, the tree of the second, the fourth and so on,
+%% and that of the others. Its shape depends only on its size, so equal Queues are equal terms.
 -module(beamtalk_queue_primitives).
 
 -compile({no_auto_import, [size/1]}).
@@ -6,31 +7,37 @@
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export(['class new'/1, 'enqueue:'/2, dequeue/1, peek/1, size/1, isEmpty/1, asList/1, printString/1]).
--export([new/2]).
+-export([from_list/1]).
 
--type queue() :: #{?TAG := 'Queue', front := list(), back := list(), size := non_neg_integer()}.
+-type queue() :: #{?TAG := 'Queue', tree := tree(), size := non_neg_integer()}.
+-type tree() :: {Front :: term(), tree(), tree()} | [].
 
 -spec 'class new'(tuple()) -> queue().
-'class new'(_Class) -> new([], []).
+'class new'(_Class) -> from_list([]).
 
--spec new(Front :: list(), Back :: list()) -> queue().
-new([], [_ | _] = Back) -> new(lists:reverse(Back), []);
-new(Front, Back) -> #{?TAG => 'Queue', front => Front, back => Back, size => length(Front) + length(Back)}.
+-spec from_list(list()) -> queue().
+from_list(Elements) ->
+    Empty = #{?TAG => 'Queue', tree => [], size => 0},
+    lists:foldl(fun(Element, Queue) -> 'enqueue:'(Queue, Element) end, Empty, Elements).
 
 -spec 'enqueue:'(queue(), term()) -> queue().
-'enqueue:'(#{size := 0} = Queue, Element) -> Queue#{front := [Element], size := 1};
-'enqueue:'(#{back := Back, size := Size} = Queue, Element) -> Queue#{back := [Element | Back], size := Size + 1}.
+'enqueue:'(#{tree := Tree, size := Size} = Queue, Element) -> Queue#{tree := added(Tree, Size, Element), size := Size + 1}.
+
+added([], 0, Element) -> {Element, [], []};
+added({Front, Left, Right}, Size, Element) when Size band 1 =:= 1 -> {Front, added(Left, Size bsr 1, Element), Right};
+added({Front, Left, Right}, Size, Element) -> {Front, Left, added(Right, (Size bsr 1) - 1, Element)}.
 
 -spec dequeue(queue()) -> {term(), queue()}.
-dequeue(#{front := [Last], back := Back, size := Size} = Queue) ->
-    {Last, Queue#{front := lists:reverse(Back), back := [], size := Size - 1}};
-dequeue(#{front := [First | Front], size := Size} = Queue) ->
-    {First, Queue#{front := Front, size := Size - 1}};
+dequeue(#{tree := {Front, Left, Right}, size := Size} = Queue) ->
+    {Front, Queue#{tree := joined(Left, Right), size := Size - 1}};
 dequeue(_Empty) ->
     empty(dequeue).
 
+joined([], []) -> [];
+joined({Front, Left, Right}, Others) -> {Front, Others, joined(Left, Right)}.
+
 -spec peek(queue()) -> term().
-peek(#{front := [First | _]}) -> First;
+peek(#{tree := {Front, _, _}}) -> Front;
 peek(_Empty) -> empty(peek).
 
 -spec size(queue()) -> non_neg_integer().
@@ -40,7 +47,13 @@ size(#{size := Size}) -> Size.
 isEmpty(#{size := Size}) -> Size =:= 0.
 
 -spec asList(queue()) -> list().
-asList(#{front := Front, back := Back}) -> Front ++ lists:reverse(Back).
+asList(#{tree := Tree}) -> elements([Tree]).
+
+%% The trees of one level are in order, and the next has all their left halves before their right ones.
+elements([]) ->
+    [];
+elements(Level) ->
+    [Front || {Front, _, _} <- Level] ++ elements([Left || {_, Left, _} <- Level] ++ [Right || {_, _, Right} <- Level]).
 
 -spec printString(queue()) -> binary().
 printString(Queue) -> beamtalk_print:elements("Queue(", asList(Queue), ")").

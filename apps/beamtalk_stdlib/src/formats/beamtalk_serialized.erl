@@ -107,7 +107,7 @@ restored(#{?TAG := 'Array', data := Indexed}) when is_map(Indexed) ->
 restored(#{?TAG := 'Set', elements := Elements}) ->
     beamtalk_set:from_list(Elements);
 restored(#{?TAG := 'Queue', queue := {Back, Front}}) ->
-    beamtalk_queue_primitives:new(Front, Back);
+    beamtalk_queue_primitives:from_list(Front ++ lists:reverse(Back));
 restored(#{?TAG := 'Regex'} = Regex) ->
     maps:remove(compiled, Regex);
 restored(#{?TAG := 'DateTime'} = DateTime) ->
