@@ -145,7 +145,7 @@ running(Root) ->
             "  class main: words =>\n"
             "    words do: [:word | Console printLine: word]\n"
             "    Logger error: \"logged\"\n"
-            "    [Program exit: words size] ensure: [Console printLine: \"ensured\"]\n"
+            "    [[Program exit: words size] on: Exception do: [nil]] ensure: [Console printLine: \"ensured\"]\n"
             "  class fail => #(1) at: 5\n"
             "  class patch =>\n"
             "    Main class compile: #answer source: \"answer => 42\"\n"
@@ -154,7 +154,7 @@ running(Root) ->
             "    Timer sleep: 600000\n"}
     ]),
     Words = ["--", "--help", "two words", "it's \"x\"; é", ""],
-    Echo = [[Word, $\n] || Word <- Words],
+    Echo = [[Word, $\n] || Word <- Words ++ ["ensured"]],
     says(["run", "Main", "main:" | Words], Root, #{status => 5, out => Echo, err_has => ["logged"]}),
     says(["run", "Main", "fail"], Root, #{status => 1, out => "", err_has => ["out of bounds", "Hint:", "Main.bt:6"]}),
     says(["run", "Main", "patch"], Root, #{status => 9, out => "#(42, nil, b, c)"}),

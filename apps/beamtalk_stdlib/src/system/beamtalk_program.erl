@@ -1,29 +1,48 @@
 %% @doc The class Program, and the fact on which ending one depends: whether it has the VM to itself.
 -module(beamtalk_program).
 
--export([own_node/1, halt_if_owner/2]).
+-export([run/2, halt_if_owner/2]).
 -export([exit/1]).
 
 -compile({no_auto_import, [exit/1]}).
 
-%% @doc Declares that this VM exists to run one program, which may therefore end it by `Halt'.
--spec own_node(Halt :: fun((byte()) -> no_return())) -> ok.
-own_node(Halt) -> application:set_env(beamtalk_stdlib, halt, Halt).
+-define(EXIT(Status), {'$beamtalk_return', ?MODULE, Status}).
+
+%% @doc Runs the one program that this VM exists for, which may therefore end it by `Halt'. Answers its status.
+-spec run(Main :: fun(() -> term()), Halt :: fun((byte()) -> no_return())) -> byte().
+run(Main, Halt) ->
+    ok = application:set_env(beamtalk_stdlib, owner, {self(), Halt}),
+    try Main() of
+        _Ignored -> 0
+    catch
+        throw:?EXIT(Status) -> Status
+    end.
 
 %% @doc Checks the status, and returns only in a VM that is shared.
 -spec halt_if_owner(term(), beamtalk_argument:place()) -> ok.
-halt_if_owner(Status, {Class, Selector} = Place) ->
-    beamtalk_argument:check(integer, Status, Place),
-    case application:get_env(beamtalk_stdlib, halt) of
-        _ when Status < 0; Status > 255 ->
-            beamtalk_error:raise(invalid_argument, Class, Selector, "An exit status is from 0 to 255");
-        {ok, Halt} ->
-            Halt(Status);
-        undefined ->
-            ok
+halt_if_owner(Status, Place) ->
+    check_status(Status, Place),
+    case application:get_env(beamtalk_stdlib, owner) of
+        {ok, {_Main, Halt}} -> Halt(Status);
+        undefined -> ok
     end.
 
+check_status(Status, {Class, Selector} = Place) ->
+    case beamtalk_argument:check(integer, Status, Place) of
+        _ when Status >= 0, Status =< 255 -> ok;
+        _ -> beamtalk_error:raise(invalid_argument, Class, Selector, "An exit status is from 0 to 255")
+    end.
+
+%% @doc It leaves the main process as a `^' would, so `ensure:' blocks run and no handler takes it.
 -spec exit(term()) -> no_return().
 exit(Status) ->
-    halt_if_owner(Status, {'Program', 'exit:'}),
-    throw({beamtalk_program_exit, Status}).
+    check_status(Status, {'Program', 'exit:'}),
+    case application:get_env(beamtalk_stdlib, owner) of
+        {ok, {Main, Halt}} ->
+            case Main =:= self() orelse beamtalk_home:is_waiting(Main) of
+                true -> throw(?EXIT(Status));
+                false -> Halt(Status)
+            end;
+        undefined ->
+            throw({beamtalk_program_exit, Status})
+    end.

@@ -61,11 +61,10 @@ class(Written) ->
     end.
 
 send(Receiver, Selector, Arguments) ->
-    beamtalk_program:own_node(fun beamtalk_cli_exit:halt/1),
     beamtalk_exception:keep_deep_stacks(),
     beamtalk_capacity:limit_heap(),
-    try beamtalk_dispatch:send(Receiver, Selector, Arguments) of
-        _Ignored -> 0
+    try
+        beamtalk_program:run(fun() -> beamtalk_dispatch:send(Receiver, Selector, Arguments) end, fun beamtalk_cli_exit:halt/1)
     catch
         Class:Reason:Stack ->
             beamtalk_cli_output:line(beamtalk_error_report:format({Class, Reason, Stack})),
