@@ -12,6 +12,7 @@
 -export_type([exception/0, stack/0]).
 
 -define(DEEPEST_STACK, 64).
+-define(OTP_DEPTH, 8).
 
 -type exception() :: #{?TAG := atom(), error := beamtalk_error:error(), stacktrace => stack()}.
 -type stack() :: [tuple()].
@@ -82,10 +83,15 @@ describe(Class, Reason, Stack) -> format(classify(Class, Reason, Stack)).
 -spec raise(exception()) -> no_return().
 raise(Exception) -> erlang:error(maps:remove(stacktrace, Exception)).
 
-%% @doc By default the VM records so few frames that the runtime's own crowd out the user's. This sets the whole VM.
+%% @doc By default the VM records so few frames that the runtime's own crowd out the user's. The depth is the whole VM's,
+%% so one that the host has chosen stays.
 -spec keep_deep_stacks() -> ok.
 keep_deep_stacks() ->
-    _ = erlang:system_flag(backtrace_depth, ?DEEPEST_STACK),
+    _ =
+        case erlang:system_flag(backtrace_depth, ?DEEPEST_STACK) of
+            ?OTP_DEPTH -> ?OTP_DEPTH;
+            Chosen -> erlang:system_flag(backtrace_depth, Chosen)
+        end,
     ok.
 
 %% An exception that was caught in another process and raised again here keeps those frames, innermost first.
