@@ -192,3 +192,11 @@ sync_loads_what_has_changed() ->
             ?assertEqual("#(1, 1)", Shown("#((Workspace sync at: #errors) size, Lid spawn pour)"))
         end)
     end).
+
+folder_may_define_an_alias_only_once_test_() ->
+    in_package([], fun() ->
+        write("loose/a.bt", "type Brew = #tea\n"),
+        write("loose/b.bt", "type Brew = #coffee\n"),
+        Report = shown(["Workspace load: \"", path("loose"), "\""]),
+        ?assertMatch({match, _}, re:run(Report, "'Brew' is already defined in .*a.bt"))
+    end).

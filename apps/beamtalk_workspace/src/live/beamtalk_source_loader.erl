@@ -85,9 +85,25 @@ update_files(Changed, Deleted) ->
 
 load_files(Files) ->
     Read = [attempt(Given, fun() -> source(Given, beamtalk_paths:absolute(Given)) end) || Given <- Files],
-    Results = load_sources([Source || {ok, Source} <- Read], fun anything/1),
-    Failures = lists:keysort(1, [Failure || {failed, Failure} <- Read ++ Results]),
+    {Checked, _} = lists:mapfoldl(fun refuse_second_alias/2, #{}, Read),
+    Results = load_sources([Source || {ok, Source} <- Checked], fun anything/1),
+    Failures = lists:keysort(1, [Failure || {failed, Failure} <- Checked ++ Results]),
     {[Class || {ok, Own} <- Results, Class <- Own], Failures}.
+
+refuse_second_alias({ok, #{outline := Outline, scope := Scope, text := Text, options := #{file := Given}}} = Read, Homes) ->
+    #{facts := Facts, lines := Lines} = Outline,
+    Own = [{Scope, Name} || {{alias, Name}, _} <- Facts],
+    Errors = [
+        beamtalk_build_diagnostic:new(error, {Given, Text, map_get(Name, Lines), 1}, Message)
+     || {{_, Name}, Home} <- maps:to_list(maps:with(Own, Homes)),
+        Message <- [["'", atom_to_binary(Name), "' is already defined in ", Home]]
+    ],
+    case Errors of
+        [] -> {Read, maps:merge(Homes, maps:from_keys(Own, Given))};
+        _ -> {{failed, {Given, beamtalk_workspace_error:from_diagnostics(compile_error, Errors)}}, Homes}
+    end;
+refuse_second_alias(Failed, Homes) ->
+    {Failed, Homes}.
 
 source(Given, Path) ->
     Scope = beamtalk_project:scope(Path),
