@@ -14,6 +14,7 @@ recovery_test_() ->
             fun typed_class_comes_back_with_its_patches/0,
             fun edit_made_between_the_runs_is_not_overwritten/0,
             fun changes_to_classes_without_a_file_come_back/0,
+            fun undoing_a_recovered_removal_brings_back_the_patches/0,
             fun changes_of_a_running_vm_are_left_to_it/0,
             fun log_of_format_1_is_read/0,
             fun log_of_a_later_format_is_left_alone/0
@@ -42,6 +43,13 @@ unflushed_changes_come_back_once() ->
         Discarding = ["Bell new ring", ":recover discard"],
         ?assertEqual({[<<"Bell class>>tone">>], ["3", "Discarded 1 change."]}, run(Folder, Discarding)),
         ?assertEqual({[], []}, run(Folder, []))
+    end).
+
+undoing_a_recovered_removal_brings_back_the_patches() ->
+    beamtalk_test_workspace:with_files([?BELL], fun(Folder) ->
+        run(Folder, ["Bell >> ring => 2", "Bell removeFromSystem"]),
+        run(Folder, [":recover"]),
+        ?assertMatch({[_], [_, _, "2"]}, run(Folder, [":recover", ":undo", "Bell new ring"]))
     end).
 
 typed_class_comes_back_with_its_patches() ->

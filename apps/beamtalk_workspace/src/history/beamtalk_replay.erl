@@ -16,7 +16,7 @@ again(#{kind := 'remove-class', class := Class, file := File, base := Base} = En
     Based = maps:merge(Details, maps:from_list([{base, Base} || Base =/= nil])),
     case removes(Class, File) of
         true ->
-            beamtalk_commit:commit([{remove_class, Class, Based}]);
+            beamtalk_commit:commit([{remove_class, Class, Based#{displaced => displaced_by(Entry)}}]);
         false ->
             %% The class is not in memory from that file, so only the file is left to go.
             Removal = maps:with([kind, class, file, base, flushable, author], Entry),
@@ -29,6 +29,10 @@ again(#{class := Class, file := File, source := Source} = Entry, Details) ->
         {nil, true, none} -> remove_absent(Entry, Details);
         _ -> beamtalk_patch:restore(Id, Source, maps:merge(maps:with([intent, base], Entry), Details))
     end.
+
+%% The changes that an earlier run lost with the class, which an undo brings back with it.
+displaced_by(#{displaced_places := Places}) ->
+    [Entry || #{written_to := Place} = Entry <- beamtalk_change_log:entries(), lists:member(Place, Places)].
 
 load_if_absent(Class, File) ->
     case File =:= nil orelse beamtalk_class:exists(Class) of

@@ -144,8 +144,9 @@ warn_of_lost(Cause, Changes) ->
 remove(Class, Details) ->
     Displaced = displaced(Class),
     Definition = hd(unlogged_definition(Class) ++ [beamtalk_change_log:definition(Class)]),
-    Remains = #{displaced => Displaced, definition => Definition},
-    Removal = maps:merge(saved(Class), Details#{kind => 'remove-class', class => Class, remains => Remains}),
+    Remains = #{displaced => maps:get(displaced, Details, []) ++ Displaced, definition => Definition},
+    Own = #{kind => 'remove-class', class => Class, remains => Remains},
+    Removal = maps:merge(saved(Class), maps:merge(maps:remove(displaced, Details), Own)),
     Entry = beamtalk_change_log:draft(Removal),
     fun() ->
         drop(Class, Displaced),

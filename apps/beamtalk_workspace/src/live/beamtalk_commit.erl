@@ -20,7 +20,9 @@
 
 %% Parts of the log entry that differ from those of a change made afresh, and the entry that the change takes back.
 -type details() :: #{
-    intent => durable | ephemeral, undoable => boolean(), base => binary() | nil, undoes => beamtalk_change_log:entry()
+    intent => durable | ephemeral, undoable => boolean(), base => binary() | nil, undoes => beamtalk_change_log:entry(),
+    %% For a removal that is recovered, the changes that it did away with at the time.
+    displaced => [beamtalk_change_log:entry()]
 }.
 
 %% `methods' were put or removed one by one, or are a file's extensions. `defined' has protocols and aliases too.

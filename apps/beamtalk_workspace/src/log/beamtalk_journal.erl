@@ -45,7 +45,12 @@ place({_Root, File}) -> {File, erlang:unique_integer([positive, monotonic])}.
 -spec write(journal(), #{written_to := {binary(), non_neg_integer()}, _ => _}) -> ok | {error, term()}.
 write({Root, _}, #{file := Path, written_to := {File, Id}} = Entry) ->
     Fields = maps:with([kind, class, side, selector, intent, author, time, source, base, flushable, clean], Entry),
-    append(File, line(Fields#{id => Id, file => relative(Path, Root)}), Root).
+    append(File, line(maps:merge(Fields#{id => Id, file => relative(Path, Root)}, displaced(Entry))), Root).
+
+displaced(#{remains := #{displaced := Entries}}) ->
+    #{displaced => [[filename:basename(File), Id] || #{written_to := {File, Id}} <- Entries]};
+displaced(_Entry) ->
+    #{}.
 
 %% The file stays open for a run of changes.
 append(File, Line, Root) ->
@@ -154,12 +159,17 @@ entries(Records, File, Root) ->
      || #{<<"ids">> := Ids} = Record <- Records, is_list(Ids), Status <- word(status, Record), Id <- Ids
     ]),
     [
-        Entry#{status => Status, written_to => {File, Id}}
+        Entry#{status => Status, written_to => {File, Id}, displaced_places => displaced_places(Record, Root)}
      || #{<<"id">> := Id} = Record <- lists:uniq(Records),
         Status <- [maps:get(Id, Statuses, pending)],
         Status =/= cleared,
         Entry <- entry(Record, Root)
     ].
+
+displaced_places(#{<<"displaced">> := Places}, Root) when is_list(Places) ->
+    [{filename:join(folder(Root), Name), Id} || [Name, Id] <- Places, is_binary(Name)];
+displaced_places(_Record, _Root) ->
+    [].
 
 %% No entry for a record with a part missing or of the wrong type.
 entry(#{<<"class">> := Class, <<"time">> := Time} = Record, Root) when is_integer(Time), is_binary(Class) ->
