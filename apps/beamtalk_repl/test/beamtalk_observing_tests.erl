@@ -65,10 +65,10 @@ edit_patches_what_is_saved_and_keeps_what_is_refused() ->
 
 erlang_sees_the_names_of_methods() ->
     Out = session([
-        "Loom >> there => Erlang erlang process_info: self pid with: #current_stacktrace\n",
+        "Loom spawn where\nLoom >> there => Erlang erlang process_info: self pid with: #current_stacktrace\n",
         "Erlang beamtalk name_methods: (Loom spawn there at: 2)\n"
     ]),
-    assert_shows("Loom>>there", Out).
+    assert_shows("Loom>>where(?s).*Loom>>there", Out).
 
 session(Input) -> session(Input, "false").
 

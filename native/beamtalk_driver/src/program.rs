@@ -23,18 +23,19 @@ pub struct Assembler<'a> {
     lowering: Option<Context<'a>>,
     runs_passes: bool,
     methods: Vec<Method>,
+    titles: HashSet<String>,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Assembler<'a> {
     pub fn outline(unit: &'a Unit) -> Constant {
-        Self { unit, lowering: None, runs_passes: false, methods: Vec::new(), errors: Vec::new() }.file()
+        Self { unit, lowering: None, runs_passes: false, methods: Vec::new(), titles: HashSet::new(), errors: Vec::new() }.file()
     }
 
     /// The checks must have found no error in the unit.
     pub fn program(unit: &'a Unit, runs_passes: bool) -> Result<(Constant, Vec<Method>), Refusal> {
         let lowering = Some(Context { unit, describe: manifest::built_method });
-        let mut assembler = Self { unit, lowering, runs_passes, methods: Vec::new(), errors: Vec::new() };
+        let mut assembler = Self { unit, lowering, runs_passes, methods: Vec::new(), titles: HashSet::new(), errors: Vec::new() };
         let manifest = assembler.file();
         if assembler.errors.is_empty() { Ok((manifest, assembler.methods)) } else { Err(assembler.errors) }
     }
@@ -70,10 +71,19 @@ impl<'a> Assembler<'a> {
         }
         let owner = method.owner.sort(method.syntax.side);
         let Lowered { method, is_stateful, assumes } =
-            lower_method(context, method, format!("m{}", self.methods.len()));
+            lower_method(context, method, self.function_name(method));
         let method = self.refine(method)?;
         let function = self.keep(if is_stateful { "stateful" } else { "plain" }, method);
         Some(vec![("impl", function), ("assumes", manifest::assumptions(owner, &assumes))])
+    }
+
+    /// `Till>>sell:`, where that is allowed, short enough for the names that are made from it, and not taken.
+    fn function_name(&mut self, method: &DefinedMethod) -> String {
+        const LONGEST: usize = 200;
+        let side = if method.syntax.side == Side::Class { " class" } else { "" };
+        let title = format!("{}{side}>>{}", method.owner.name, method.selector());
+        let is_usable = self.unit.options.names_functions && title.len() <= LONGEST && self.titles.insert(title.clone());
+        if is_usable { title } else { format!("m{}", self.methods.len()) }
     }
 
     fn default(&mut self, owner: &Owner, DefinedField { syntax, analysis }: &DefinedField) -> Option<Constant> {
