@@ -59,7 +59,7 @@ impl<'a> Checker<'a> {
 
     /// A test case is a Value, but its methods may assign fields.
     pub fn is_immutable(&self, class: &str) -> bool {
-        self.kind(class) == Some(Kind::Value) && !self.descends_from(class, "TestCase")
+        self.hierarchy.is_record(class) && !self.descends_from(class, "TestCase")
     }
 
     /// Whether a class below the roots gives the class its method for this class-side selector.

@@ -97,11 +97,19 @@ impl Checker<'_> {
 
     fn field_keyword(&mut self, class: &Class, kind: Kind, field: &Field) {
         let name = class.name.text.clone();
+        let is_exception = self.descends_from(&name, "Exception");
         let problem = match (field.kind, kind) {
             (FieldKind::State, Kind::Actor) if class.native.is_some() => Error::NativeState(name),
             (FieldKind::ClassState, _) | (FieldKind::State, Kind::Actor) | (FieldKind::Field, Kind::Value) => return,
-            // Exceptions and the library's handles keep fields in their maps.
+            // The library's handles keep fields in their maps.
             (_, Kind::Object) if self.in_library() => return,
+            (FieldKind::Field, _) if is_exception && matches!(field.name.text.as_str(), "error" | "stacktrace") => {
+                Error::ExceptionField(field.name.text.clone())
+            }
+            (FieldKind::Field, _) if is_exception => return,
+            (FieldKind::State, _) if is_exception => {
+                Error::WrongFieldKeyword { class: name, kind: Kind::Value, keyword: "state:" }
+            }
             (FieldKind::State, _) => Error::WrongFieldKeyword { class: name, kind, keyword: "state:" },
             (FieldKind::Field, _) => Error::WrongFieldKeyword { class: name, kind, keyword: "field:" },
         };

@@ -99,7 +99,7 @@ fn names_in_arrays(pattern: &Pattern) -> HashSet<Span> {
     let mut places = HashSet::new();
     let mut covered_to = 0;
     pattern.walk(&mut |part| {
-        if matches!(part.kind, PatternKind::Array(..)) && part.span.start >= covered_to {
+        if matches!(part.kind, PatternKind::Array(..) | PatternKind::List(..)) && part.span.start >= covered_to {
             covered_to = part.span.end;
             places.extend(part.names().iter().map(|name| name.span));
         }

@@ -60,6 +60,8 @@ pub enum Error {
     WrongFieldKeyword { class: String, kind: Kind, keyword: &'static str },
     #[error("The native actor {0} cannot declare 'state:'")]
     NativeState(String),
+    #[error("Every exception keeps something of its own under the name '{0}'")]
+    ExceptionField(String),
     #[error("The fields '{first}' and '{second}' would both have the method '{selector}'")]
     SameUpdater { first: String, second: String, selector: String },
     #[error("Cannot assign to field '{field}' of the Value class {class}: values are immutable")]
@@ -181,6 +183,7 @@ impl Error {
             WrongFieldKeyword { kind: Kind::Object, .. } => {
                 "subclass Value and write 'field:', or subclass Actor and write 'state:'".into()
             }
+            ExceptionField(_) => "choose another name, such as 'cause'".into(),
             NativeState(_) => "its Erlang module keeps the state".into(),
             AssignsValueField { updater, .. } => format!("`self {updater} value` answers a changed copy"),
             NotAClassVariable { nearest: None, name, .. } => {

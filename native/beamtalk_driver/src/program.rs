@@ -29,13 +29,22 @@ pub struct Assembler<'a> {
 
 impl<'a> Assembler<'a> {
     pub fn outline(unit: &'a Unit) -> Constant {
-        Self { unit, lowering: None, runs_passes: false, methods: Vec::new(), titles: HashSet::new(), errors: Vec::new() }.file()
+        Self {
+            unit,
+            lowering: None,
+            runs_passes: false,
+            methods: Vec::new(),
+            titles: HashSet::new(),
+            errors: Vec::new(),
+        }
+        .file()
     }
 
     /// The checks must have found no error in the unit.
     pub fn program(unit: &'a Unit, runs_passes: bool) -> Result<(Constant, Vec<Method>), Refusal> {
         let lowering = Some(Context { unit, describe: manifest::built_method });
-        let mut assembler = Self { unit, lowering, runs_passes, methods: Vec::new(), titles: HashSet::new(), errors: Vec::new() };
+        let mut assembler =
+            Self { unit, lowering, runs_passes, methods: Vec::new(), titles: HashSet::new(), errors: Vec::new() };
         let manifest = assembler.file();
         if assembler.errors.is_empty() { Ok((manifest, assembler.methods)) } else { Err(assembler.errors) }
     }
@@ -70,8 +79,7 @@ impl<'a> Assembler<'a> {
             return Some(vec![("impl", supplied), ("assumes", manifest::assumptions("any", &Default::default()))]);
         }
         let owner = method.owner.sort(method.syntax.side);
-        let Lowered { method, is_stateful, assumes } =
-            lower_method(context, method, self.function_name(method));
+        let Lowered { method, is_stateful, assumes } = lower_method(context, method, self.function_name(method));
         let method = self.refine(method)?;
         let function = self.keep(if is_stateful { "stateful" } else { "plain" }, method);
         Some(vec![("impl", function), ("assumes", manifest::assumptions(owner, &assumes))])
@@ -82,7 +90,8 @@ impl<'a> Assembler<'a> {
         const LONGEST: usize = 200;
         let side = if method.syntax.side == Side::Class { " class" } else { "" };
         let title = format!("{}{side}>>{}", method.owner.name, method.selector());
-        let is_usable = self.unit.options.names_functions && title.len() <= LONGEST && self.titles.insert(title.clone());
+        let is_usable =
+            self.unit.options.names_functions && title.len() <= LONGEST && self.titles.insert(title.clone());
         if is_usable { title } else { format!("m{}", self.methods.len()) }
     }
 

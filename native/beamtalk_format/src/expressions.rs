@@ -55,6 +55,7 @@ impl<'a> Source<'a> {
                 concat_of!["#(", self.elements(elements), Layout::concat(tail), ")"]
             }
             ExprKind::Array(elements) => concat_of!["#[", self.elements(elements), "]"],
+            ExprKind::Tuple(elements) => concat_of!["{", self.elements(elements), "}"],
             ExprKind::Dictionary(pairs) => self.dictionary(pairs),
             ExprKind::Parenthesised(inner) => concat_of!["(", self.expression(inner), ")"],
             ExprKind::Send(receiver, message) => self.send(receiver, message),

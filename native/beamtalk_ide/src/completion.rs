@@ -211,6 +211,7 @@ impl Search {
             ExprKind::Block(_) => instance("Block"),
             ExprKind::List(..) => instance("List"),
             ExprKind::Array(_) => instance("Array"),
+            ExprKind::Tuple(_) => instance("Tuple"),
             ExprKind::Dictionary(_) => instance("Dictionary"),
             ExprKind::Variable(name) if !self.parameters.contains(&name.text) => Origin::Name(name.text.clone()),
             ExprKind::ClassRef(class) => Origin::Name(class.written()),

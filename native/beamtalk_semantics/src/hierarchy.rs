@@ -167,6 +167,12 @@ impl Hierarchy {
         })
     }
 
+    /// Whether it is a Value, or an exception with fields, which has a constructor, getters and updaters as well.
+    pub fn is_record(&self, class: &str) -> bool {
+        let has_fields = || self.ancestry(class).iter().any(|class| !class.fields.is_empty());
+        self.descends_from(class, "Value") || self.descends_from(class, "Exception") && has_fields()
+    }
+
     fn conduct(&self, class: &str, side: Side, selector: &str) -> Option<&Conduct> {
         let key = Key::Conduct(MethodKey { class: class.into(), side, selector: selector.into() });
         let Fact::Conduct(conduct) = self.fact(key)? else { return None };

@@ -139,7 +139,9 @@ impl Resolver<'_> {
             ExprKind::List(elements, tail) => {
                 elements.iter_mut().chain(tail.as_deref_mut()).for_each(|element| self.expr(element));
             }
-            ExprKind::Array(elements) => elements.iter_mut().for_each(|element| self.expr(element)),
+            ExprKind::Array(elements) | ExprKind::Tuple(elements) => {
+                elements.iter_mut().for_each(|element| self.expr(element))
+            }
             ExprKind::Dictionary(pairs) => {
                 pairs.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|each| self.expr(each));
             }
@@ -185,6 +187,9 @@ impl Resolver<'_> {
             PatternKind::Constructor { class, arguments, .. } => {
                 self.name(class);
                 arguments.iter_mut().for_each(|argument| self.pattern(argument));
+            }
+            PatternKind::List(parts, tail) => {
+                parts.iter_mut().chain(tail.as_deref_mut()).for_each(|part| self.pattern(part));
             }
             PatternKind::Tuple(parts) | PatternKind::Array(parts, _) => {
                 parts.iter_mut().for_each(|part| self.pattern(part));

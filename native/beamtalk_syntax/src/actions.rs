@@ -87,15 +87,23 @@ pub fn binding(name: Name) -> Pattern {
     Pattern { kind: if name.text == "_" { PatternKind::Wildcard } else { PatternKind::Variable(name) }, span }
 }
 
-/// An element of an Array pattern, with the span of its `...` if it has one.
+/// An element of an Array or List pattern, with the span of its `...` if it has one.
 pub type Element = (Option<Span>, Pattern);
 
-pub fn array_pattern(mut elements: Vec<Element>) -> Built<PatternKind> {
+pub fn sequence_pattern(
+    mut elements: Vec<Element>,
+    kind: fn(Vec<Pattern>, Option<Box<Pattern>>) -> PatternKind,
+) -> Built<PatternKind> {
     let rest = elements.pop_if(|(ellipsis, _)| ellipsis.is_some()).map(|(_, rest)| Box::new(rest));
     match elements.iter().find_map(|(ellipsis, _)| *ellipsis) {
         Some(span) => refuse(SyntaxError::RestNotLast, span),
-        None => Ok(PatternKind::Array(elements.into_iter().map(|(_, element)| element).collect(), rest)),
+        None => Ok(kind(elements.into_iter().map(|(_, element)| element).collect(), rest)),
     }
+}
+
+pub fn pattern_with_tail(mut elements: Vec<Element>, tail: Pattern) -> Built<PatternKind> {
+    elements.push((Some(tail.span), tail));
+    sequence_pattern(elements, PatternKind::List)
 }
 
 pub struct Builder<'a> {
@@ -264,14 +272,20 @@ impl<'a> Builder<'a> {
         Ok(Expr { kind, span })
     }
 
+    fn elements(&mut self, elements: Vec<Expr>) -> Built<Vec<Element>> {
+        elements.into_iter().map(|element| Ok((self.loose_rests.take(&element.span), self.pattern(element)?))).collect()
+    }
+
     fn pattern(&mut self, Expr { kind, span }: Expr) -> Built<Pattern> {
         let kind = match kind {
             ExprKind::Variable(name) => return Ok(binding(name)),
             ExprKind::Literal(literal) => PatternKind::Literal(literal),
-            ExprKind::List(_, Some(tail)) => return refuse(SyntaxError::TailInPattern, tail.span),
+            ExprKind::List(elements, Some(tail)) => pattern_with_tail(self.elements(elements)?, self.pattern(*tail)?)?,
+            ExprKind::Tuple(parts) => {
+                PatternKind::Tuple(parts.into_iter().map(|part| self.pattern(part)).collect::<Built<_>>()?)
+            }
             ExprKind::List(elements, None) | ExprKind::Array(elements) => {
-                let elements = elements.into_iter().map(|e| Ok((self.loose_rests.take(&e.span), self.pattern(e)?)));
-                array_pattern(elements.collect::<Built<_>>()?)?
+                sequence_pattern(self.elements(elements)?, PatternKind::Array)?
             }
             ExprKind::Dictionary(pairs) => {
                 let pairs = pairs.into_iter().map(|(key, value)| match key.kind {

@@ -260,6 +260,7 @@ pub enum ExprKind {
     /// `#(a, b | tail)`.
     List(Vec<Expr>, Option<Box<Expr>>),
     Array(Vec<Expr>),
+    Tuple(Vec<Expr>),
     Dictionary(Vec<(Expr, Expr)>),
     Parenthesised(Box<Expr>),
     Send(Box<Expr>, Message),
@@ -358,6 +359,8 @@ pub enum PatternKind {
     Tuple(Vec<Pattern>),
     /// `#[a, ...rest]`, and `#(a, ...rest)` on the left of `:=`. The rest is a variable or a wildcard.
     Array(Vec<Pattern>, Option<Box<Pattern>>),
+    /// `#(a, b | tail)`, and `#(a, b)` in an arm.
+    List(Vec<Pattern>, Option<Box<Pattern>>),
     Map(Vec<(Literal, Pattern)>),
     Binary(Vec<Segment>),
 }

@@ -50,8 +50,6 @@ pub enum SyntaxError {
     Expected { expected: String, found: String },
     #[error("'{0}' is not an operator")]
     NotAnOperator(String),
-    #[error("There is no tuple literal: braces are only for patterns")]
-    TupleValue,
     #[error("There is no binary literal: '<<' is only for patterns")]
     BinaryValue,
     #[error("Variables are not declared between bars")]
@@ -87,8 +85,6 @@ pub enum SyntaxError {
     RestOutsidePattern,
     #[error("'...' must come last in an Array or List pattern")]
     RestNotLast,
-    #[error("A List with '|' cannot be assigned to")]
-    TailInPattern,
     #[error("A pattern holds only names, '_', literals and other patterns")]
     NotAPattern,
     #[error("A key in a pattern must be a Symbol or a String")]
@@ -125,7 +121,6 @@ impl SyntaxError {
             Self::UnclosedComment(_) => "end it with */".into(),
             Self::UnknownDirective(_) => "the directives are @expect, @primitive and @intrinsic".into(),
             Self::BadRadix(_) => "a radix is from 2 to 36 and has no sign, as in 16rFF or 16rFF negated".into(),
-            Self::TupleValue => "write #(a, b) for a List, or Tuple withAll: #(a, b) for a Tuple".into(),
             Self::BinaryValue => "write \"text\" for a String, or Binary fromBytes: #(1, 2)".into(),
             Self::Temporaries => "leave the declaration out: the first `name := value` makes a variable".into(),
             Self::EmptyInterpolation => r"write \{ and \} for braces in a string".into(),
@@ -142,7 +137,6 @@ impl SyntaxError {
             }
             Self::NotAssignable => "the left of ':=' is a variable, a field such as self.count, or a pattern".into(),
             Self::RestOutsidePattern => "write #(a | rest) to put an element in front of a List".into(),
-            Self::TailInPattern => "write `#(first, ...rest) := list`".into(),
             Self::BooleanPattern(word) => format!("write `_ :: {}{}`", word[..1].to_uppercase(), &word[1..]),
             Self::ClassPattern(name) => {
                 format!("write `_ :: {name}` to test the class; a variable starts with a small letter")

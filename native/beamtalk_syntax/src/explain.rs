@@ -4,7 +4,6 @@ use lalrpop_util::ParseError;
 
 use crate::actions::Failure;
 use crate::ast::Span;
-use crate::brackets;
 use crate::error::{Located, SyntaxError};
 use crate::layout::Item;
 use crate::site::Site;
@@ -50,12 +49,11 @@ impl Site<'_> {
         let (previous, found) = (self.previous(), self.found());
         let error = match found {
             Some(Kind::FatArrow) if self.item == ItemKind::Requirement => SyntaxError::ProtocolBody,
-            Some(Kind::StringMiddle | Kind::StringEnd | Kind::OpenBrace)
+            Some(Kind::StringMiddle | Kind::StringEnd | Kind::OpenPattern)
                 if matches!(previous.kind, Kind::StringStart | Kind::StringMiddle) =>
             {
                 SyntaxError::EmptyInterpolation
             }
-            Some(Kind::OpenBrace) if self.wants_expression() => SyntaxError::TupleValue,
             Some(Kind::OpenBinary) if self.wants_expression() => SyntaxError::BinaryValue,
             Some(Kind::Ellipsis) if self.wants_expression() => SyntaxError::RestOutsidePattern,
             Some(Kind::Bar) if self.declares_temporaries() => SyntaxError::Temporaries,
@@ -66,7 +64,7 @@ impl Site<'_> {
             Some(Kind::Operator(Operator::Ampersand)) if self.wants(r"\\") => SyntaxError::MixedTypeOperators,
             Some(Kind::Operator(Operator::Backslash)) if self.wants("&") => SyntaxError::MixedTypeOperators,
             Some(Kind::Assign) if previous.kind.ends_operand() && !self.wants("=") => SyntaxError::NotAssignable,
-            _ => return self.tuple_value().or_else(|| self.single_colon()).or_else(|| self.unknown_operator()),
+            _ => return self.single_colon().or_else(|| self.unknown_operator()),
         };
         Some(error.at(self.span()))
     }
@@ -80,17 +78,6 @@ impl Site<'_> {
     fn declares_temporaries(&self) -> bool {
         let names = self.ahead.iter().skip(1).take_while(|token| token.kind == Kind::Lower).count();
         names > 0 && self.ahead.get(names + 1).is_some_and(|token| token.kind == Kind::Bar)
-    }
-
-    /// A statement that starts with `{` is read as a pattern, until something shows that it is not one.
-    fn tuple_value(&self) -> Option<Located> {
-        let unassigned = self.previous().kind == Kind::CloseBrace && self.expected == [r#"":=""#];
-        let inside = &self.before[..self.before.len() - usize::from(unassigned)];
-        let open = brackets::still_open(inside);
-        let braces = open.iter().rev().take_while(|at| inside[**at].kind == Kind::OpenBrace).count();
-        let (around, braces) = open.split_at(open.len() - braces);
-        let in_pattern = around.last().is_some_and(|at| inside[at - 1].kind == Kind::Match);
-        braces.first().filter(|_| !in_pattern).map(|at| SyntaxError::TupleValue.at(inside[*at].span))
     }
 
     fn single_colon(&self) -> Option<Located> {
@@ -137,6 +124,7 @@ impl Site<'_> {
             Some(Kind::OpenList) if self.wants_expression() => "')' to close the List",
             Some(Kind::OpenArray) if self.wants_expression() => "']' to close the Array",
             Some(Kind::OpenDictionary) if self.wants_expression() => "'}' to close the Dictionary",
+            Some(Kind::OpenBrace) if self.wants_expression() => "'}' to close the Tuple",
             _ if self.wants("<<") => "a pattern",
             _ if self.wants("WHEN") => "'->' after the pattern",
             _ if self.wants("SYMBOL") && self.wants("(") => "a type",
@@ -147,6 +135,7 @@ impl Site<'_> {
             Some(Kind::OpenParen) if self.wants(")") => "')' to close the parenthesis",
             Some(Kind::OpenList) if self.wants(")") => "',' or ')' in the List",
             Some(Kind::OpenArray) if self.wants("]") => "',' or ']' in the Array",
+            Some(Kind::OpenBrace | Kind::OpenPattern) if self.wants("}") => "',' or '}' in the Tuple",
             Some(Kind::OpenDictionary) if self.wants("}") => "',' or '}' in the Dictionary",
             Some(Kind::StringStart) if self.wants("STRING_END") => "'}' to close the interpolation",
             None if self.wants("ADDITIVE") || self.wants("SEPARATOR") => "a message or the end of the statement",

@@ -86,6 +86,7 @@ impl Site<'_> {
         let token = *self.ahead.first()?;
         let text = self.text(token);
         let advice = match text {
+            "." if self.open_bracket() == Some(Kind::OpenBrace) => "write #[a, b] for an Array, or {a, b} for a Tuple",
             "#" if !token.starts_line() => "a Symbol has no space after its '#', and a comment starts with '//'",
             "%" | "%%" | "%%%" | "#" | "--" if token.starts_line() || !self.wants_operator() => COMMENT,
             "\u{201c}" | "\u{201d}" | "\u{2018}" | "\u{2019}" | "`" => {
@@ -194,7 +195,7 @@ impl Site<'_> {
     }
 
     fn in_collection(&self) -> bool {
-        matches!(self.open_bracket(), Some(Kind::OpenList | Kind::OpenArray | Kind::OpenDictionary))
+        matches!(self.open_bracket(), Some(Kind::OpenList | Kind::OpenArray | Kind::OpenBrace | Kind::OpenDictionary))
     }
 
     fn in_brackets(&self) -> Option<&'static str> {

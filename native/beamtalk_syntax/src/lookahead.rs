@@ -47,7 +47,14 @@ impl<'a> Lookahead<'a> {
         let token = self.tokens[at];
         let Some(next) = self.tokens.get(at + 1) else { return token.kind };
         let arrow_follows = || self.closer(at + 1).is_some_and(|end| self.cursor(end + 1).is(ARROW));
+        let is_assigned = || self.closer(at).is_some_and(|end| self.cursor(end + 1).is(Kind::Assign));
+        // `"{{"` is how other languages escape a brace, and must not quietly print a Tuple.
+        let is_doubled = || {
+            let before = self.tokens[..at].last();
+            before.is_some_and(|it| matches!(it.kind, Kind::StringStart | Kind::StringMiddle) && it.touches(token))
+        };
         match (token.kind, token.span.text(self.source), next.kind) {
+            (Kind::OpenBrace, ..) if is_assigned() || is_doubled() => Kind::OpenPattern,
             (Kind::Keyword, "match:" | "matchExhaustive:", Kind::OpenBracket) => Kind::Match,
             (Kind::Keyword, "when:", Kind::OpenBracket) if arrow_follows() => Kind::When,
             (Kind::Primitive, _, Kind::Lower | Kind::Upper | Kind::String) if !next.starts_line() => {

@@ -45,6 +45,8 @@ pub enum Kind {
     OpenBracket,
     CloseBracket,
     OpenBrace,
+    /// A `{` that cannot open a Tuple value.
+    OpenPattern,
     CloseBrace,
     OpenList,
     OpenArray,
@@ -161,7 +163,7 @@ impl Kind {
         match self {
             Kind::OpenParen | Kind::OpenList => Some(Kind::CloseParen),
             Kind::OpenBracket | Kind::OpenArray => Some(Kind::CloseBracket),
-            Kind::OpenBrace | Kind::OpenDictionary => Some(Kind::CloseBrace),
+            Kind::OpenBrace | Kind::OpenPattern | Kind::OpenDictionary => Some(Kind::CloseBrace),
             Kind::StringStart => Some(Kind::StringEnd),
             _ => None,
         }

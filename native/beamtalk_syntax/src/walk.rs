@@ -34,7 +34,7 @@ impl Expr {
             }
             ExprKind::Block(block) => block.body.iter().filter_map(Statement::as_expr).for_each(visit),
             ExprKind::List(elements, tail) => elements.iter().chain(tail.as_deref()).for_each(visit),
-            ExprKind::Array(elements) => elements.iter().for_each(visit),
+            ExprKind::Array(elements) | ExprKind::Tuple(elements) => elements.iter().for_each(visit),
             ExprKind::Dictionary(pairs) => pairs.iter().flat_map(|(key, value)| [key, value]).for_each(visit),
             ExprKind::Parenthesised(value)
             | ExprKind::Return(value)
@@ -80,7 +80,9 @@ impl Pattern {
             PatternKind::Constructor { arguments: parts, .. } | PatternKind::Tuple(parts) => {
                 parts.iter().for_each(descend)
             }
-            PatternKind::Array(elements, rest) => elements.iter().chain(rest.as_deref()).for_each(descend),
+            PatternKind::Array(elements, rest) | PatternKind::List(elements, rest) => {
+                elements.iter().chain(rest.as_deref()).for_each(descend)
+            }
             PatternKind::Map(pairs) => pairs.iter().map(|(_, value)| value).for_each(descend),
             PatternKind::Binary(segments) => segments.iter().map(|segment| &segment.target).for_each(descend),
         }

@@ -69,6 +69,7 @@ impl<'a> Checker<'a> {
             ExprKind::Literal(Literal::String(_)) | ExprKind::Interpolation(_) => Some("String"),
             ExprKind::List(..) => Some("List"),
             ExprKind::Array(_) => Some("Array"),
+            ExprKind::Tuple(_) => Some("Tuple"),
             ExprKind::Dictionary(_) => Some("Dictionary"),
             ExprKind::Send(receiver, message) if message.selector.text == "new" => match &receiver.kind {
                 ExprKind::ClassRef(class) if self.is_collection(&class.name.text) => Some(&class.name.text),

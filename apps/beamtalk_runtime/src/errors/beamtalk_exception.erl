@@ -26,6 +26,8 @@ new(Class, Error) -> #{?TAG => Class, error => Error}.
 -spec wrap(beamtalk_error:error()) -> exception().
 wrap(#beamtalk_error{message = undefined, selector = Selector} = Error) ->
     wrap(beamtalk_error:with_selector(Error, Selector));
+wrap(#beamtalk_error{kind = type_error, details = #{dividend := _}} = Error) ->
+    new('stdlib@ZeroDivide', Error);
 wrap(#beamtalk_error{kind = Kind, class = Class} = Error) ->
     case beamtalk_hierarchy:is_kind_of(Class, 'Exception') of
         true -> new(Class, Error);

@@ -25,6 +25,11 @@ describe(error, {badfun, Fun}, _Stack, _Place) when is_function(Fun) ->
     beamtalk_lost_block:error();
 describe(error, {beamtalk_too_large, _} = Reason, Stack, {'ErlangModule', _}) ->
     describe(error, Reason, Stack, unknown);
+describe(error, badarith, [{_, Operation, [Dividend, Divisor], _} | _], Place) when
+    Operation =:= divide orelse Operation =:= 'div' orelse Operation =:= 'rem', is_number(Dividend), Divisor == 0
+->
+    Error = describe(error, badarith, [], Place),
+    Error#beamtalk_error{details = #{reason => badarith, dividend => Dividend}};
 describe(error, Reason, _Stack, Place) ->
     case well_known(Reason) of
         {Kind, Message, Hint} ->

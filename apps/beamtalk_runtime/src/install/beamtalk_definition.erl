@@ -134,9 +134,8 @@ primitives_module(Class) ->
 
 generated(#{built := true}) ->
     [];
-generated(#{kind := value, name := Class, fields := Fields} = Described) ->
-    [constructor(Class, Selector, Fields) || #{constructor := Selector} <- [Described], Selector =/= nil] ++
-        [getter(Class, F) || F <- Fields] ++ [wither(Class, F) || F <- Fields];
+generated(#{constructor := Selector, name := Class, fields := Fields}) when Selector =/= nil ->
+    [constructor(Class, Selector, Fields) | [getter(Class, F) || F <- Fields]] ++ [wither(Class, F) || F <- Fields];
 generated(_Class) ->
     [].
 

@@ -10,7 +10,10 @@
 
 %% @doc Fails with `badarith' where `/' would, or if the quotient is too large for a Float.
 -spec divide(term(), term()) -> float().
-divide(A, B) when ?IS_EXACT(A), ?IS_EXACT(B); not is_number(A); not is_number(B); A == 0; B == 0 ->
+divide(A, B) when B == 0 ->
+    % The operands in the top frame tell this from other bad arithmetic, as they do for `div' and `rem'.
+    error(badarith, [A, B]);
+divide(A, B) when ?IS_EXACT(A), ?IS_EXACT(B); not is_number(A); not is_number(B); A == 0 ->
     A / clamped(B, A);
 divide(A, B) ->
     {{TopA, BottomA}, {TopB, BottomB}} = {fraction(abs(A)), fraction(abs(B))},

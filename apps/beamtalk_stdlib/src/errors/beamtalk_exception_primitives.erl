@@ -16,7 +16,7 @@
 'class signal'(Class) -> 'class signal:'(Class, beamtalk_class_name:text(beamtalk_class:name(Class))).
 
 -spec 'class signal:'(tuple(), term()) -> no_return().
-'class signal:'(Class, Message) -> signal_new(beamtalk_class:name(Class), Message).
+'class signal:'(Class, Message) -> 'signal:'(beamtalk_value_shape:current(#{?TAG => beamtalk_class:name(Class)}), Message).
 
 -spec 'class signalKind:class:selector:hint:'(tuple(), term(), term(), term(), term()) -> no_return().
 'class signalKind:class:selector:hint:'(_Class, Kind, Class, Selector, Hint) when
@@ -28,17 +28,15 @@
 
 -spec signal(exception()) -> no_return().
 signal(#{error := #beamtalk_error{}} = Exception) -> beamtalk_exception:raise(Exception);
-signal(#{?TAG := Class}) -> signal_new(Class, beamtalk_class_name:text(Class)).
+signal(#{message := Message} = Exception) when is_binary(Message) -> 'signal:'(Exception, Message);
+signal(#{?TAG := Class} = Exception) -> 'signal:'(Exception, beamtalk_class_name:text(Class)).
 
 -spec 'signal:'(exception(), term()) -> no_return().
-'signal:'(#{?TAG := Class}, Message) -> signal_new(Class, Message).
-
--spec signal_new(atom(), term()) -> no_return().
-signal_new(Class, Message) ->
+'signal:'(#{?TAG := Class} = Exception, Message) ->
     Error = #beamtalk_error{kind = signal_kind(Class), class = Class, message = beamtalk_error:message_from(Message)},
-    error(beamtalk_exception:new(Class, Error)).
+    beamtalk_exception:raise(Exception#{error => Error}).
 
-signal_kind('TypeError') -> type_error;
+signal_kind(Class) when Class =:= 'TypeError'; Class =:= 'stdlib@ZeroDivide' -> type_error;
 signal_kind('InstantiationError') -> instantiation_error;
 signal_kind(_Class) -> signal.
 

@@ -32,33 +32,46 @@ shown(#beamtalk_object{} = Object) -> beamtalk_print:element(Object);
 shown(Value) -> beamtalk_print:display(Value).
 
 -spec should(map(), term(), term()) -> nil.
-should(Test, Block, Kind) ->
+should(Test, Block, Wanted) ->
     beamtalk_argument:check({block, 0}, Block, {'TestCase', 'should:raise:'}),
-    Expected = atom_to_binary(beamtalk_argument:check(symbol, Kind, {'TestCase', 'should:raise:'})),
+    Expected = expected(Wanted),
     Mark = beamtalk_test_notes:mark(),
     case raised_by(Block) of
-        {raised, Kind} when Kind =:= assertion_failed; Kind =:= bunit_skip ->
+        {raised, Wanted, _} when Wanted =:= assertion_failed; Wanted =:= bunit_skip ->
             beamtalk_test_notes:forgive(Test, fun(When, _Exception) -> When > Mark end);
-        {raised, Kind} ->
+        {raised, Wanted, _} ->
             nil;
-        {raised, Other} ->
+        {raised, Other, _} when is_atom(Wanted) ->
             fail(Test, <<"Expected error kind ", Expected/binary, " but got ", (atom_to_binary(Other))/binary>>);
+        {raised, _, #{?TAG := Class} = Exception} ->
+            case beamtalk_hierarchy:is_kind_of(Class, beamtalk_class:name(Wanted)) of
+                true ->
+                    nil;
+                false ->
+                    Got = [beamtalk_class_name:text(Class), ": ", beamtalk_exception:format(Exception)],
+                    fail(Test, iolist_to_binary(["Expected ", Expected, " but got " | Got]))
+            end;
         nothing ->
             fail(Test, <<"Expected block to raise ", Expected/binary, " but it completed normally">>)
     end.
+
+expected(?CLASS_OBJECT(Class)) -> beamtalk_class_name:text(Class);
+expected(Kind) -> atom_to_binary(beamtalk_argument:check(symbol, Kind, {'TestCase', 'should:raise:'})).
 
 raised_by(Block) ->
     try Block() of
         _ -> nothing
     catch
         throw:{'$beamtalk_return', _, _} = Return -> throw(Return);
-        _:#{?TAG := _, error := #beamtalk_error{kind = Kind}} -> {raised, Kind};
-        _:#beamtalk_error{kind = Kind} -> {raised, Kind};
-        Class:Reason:Stack -> {raised, raw_kind(Class, Reason, Stack)}
+        Class:Reason:Stack -> {raised, kind(Class, Reason, Stack), beamtalk_exception:classify(Class, Reason, Stack)}
     end.
 
 %% An error that has left a class method counts as classified, whether that method ran here or in its class's process.
-raw_kind(Class, Reason, Stack) ->
+kind(_Class, #{?TAG := _, error := #beamtalk_error{kind = Kind}}, _Stack) ->
+    Kind;
+kind(_Class, #beamtalk_error{kind = Kind}, _Stack) ->
+    Kind;
+kind(Class, Reason, Stack) ->
     Inside = lists:takewhile(fun(Frame) -> element(1, Frame) =/= ?MODULE end, Stack),
     case [Side || Frame <- Inside, {ok, _, class = Side, _} <- [beamtalk_method:frame(Frame)]] of
         [_ | _] when Class =:= error ->

@@ -47,7 +47,8 @@ pub fn class(unit: &Unit, DefinedClass { syntax, owner, .. }: &DefinedClass, mem
     };
     let fields = syntax.fields.iter().filter(|field| field.kind != FieldKind::ClassState);
     let keywords: Vec<String> = fields.map(|field| format!("{}:", field.name.text)).collect();
-    let constructor = keyword_selector(&keywords).filter(|_| owner.kind == Kind::Value && !keywords.is_empty());
+    let constructor =
+        keyword_selector(&keywords).filter(|_| !keywords.is_empty() && unit.hierarchy.is_record(&syntax.name.text));
     let declared = Class::of(syntax, unit.options.package.as_deref());
     let entries = interface::class(&declared, Constant::List(members.fields), Constant::List(members.class_vars));
     Constant::record(entries.into_iter().chain([

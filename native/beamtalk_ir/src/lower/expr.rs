@@ -60,6 +60,7 @@ impl Lowering<'_> {
             ExprKind::Block(block) => self.closure(block),
             ExprKind::List(elements, tail) => self.list(elements, tail.as_deref()),
             ExprKind::Array(elements) => self.array(elements),
+            ExprKind::Tuple(elements) => self.after(elements, |this, parts| this.operation(Op::Tuple, parts)),
             ExprKind::Dictionary(pairs) => self
                 .after(pairs.iter().flat_map(|(key, value)| [key, value]), |this, parts| {
                     this.operation(Op::Map, parts)

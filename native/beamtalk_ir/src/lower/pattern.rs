@@ -136,7 +136,7 @@ impl Lowering<'_> {
                         let args = vec![held, Constant::from(literal).into()];
                         self.test_that(out, Op::Call(RuntimeFn::ResultHasReason), args, purpose);
                     }
-                    PatternKind::Tuple(_) if !is_ok => {
+                    PatternKind::Tuple(_) | PatternKind::List(..) if !is_ok => {
                         let reason = self.run(out, Op::Call(RuntimeFn::ResultReason), vec![held]);
                         self.fit(out, &arguments[0], reason, purpose);
                     }
@@ -168,6 +168,7 @@ impl Lowering<'_> {
                     self.fit(out, rest, others, purpose);
                 }
             }
+            PatternKind::List(parts, tail) => self.fit_list(out, parts, tail.as_deref(), subject, purpose),
             PatternKind::Map(pairs) if is_assignment => {
                 let subject = self.with_present_fields(out, subject);
                 for (key, part) in pairs {
@@ -249,6 +250,27 @@ impl Lowering<'_> {
             let args = vec![from.clone(), Value::integer(index + 1)];
             let element = self.run(out, Op::Send("at:".into(), Route::Other), args);
             self.fit(out, part, element, purpose);
+        }
+    }
+
+    fn fit_list<'p>(
+        &mut self,
+        out: &mut Prelude,
+        parts: &'p [ast::Pattern],
+        tail: Option<&'p ast::Pattern>,
+        subject: Value,
+        purpose: &mut Use<'_, 'p>,
+    ) {
+        self.test(out, subject.clone(), Pattern::Is(Test::List), purpose);
+        let rest = parts.iter().fold(subject, |rest, part| {
+            let cons = Pattern::Cons(self.temporary(), self.temporary());
+            let mut values = self.test(out, rest, cons, purpose);
+            self.fit(out, part, values.remove(0), purpose);
+            values.remove(0)
+        });
+        match tail {
+            Some(tail) => self.fit(out, tail, rest, purpose),
+            None => drop(self.test(out, rest, Pattern::Constant(Constant::list([])), purpose)),
         }
     }
 

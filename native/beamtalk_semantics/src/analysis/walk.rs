@@ -24,7 +24,7 @@ impl<'a> Resolver<'a, '_> {
                 Some(built) if built.side == Side::Class => self.built_class_method(block),
                 _ => self.block(block, Role::Closure),
             },
-            ExprKind::List(..) | ExprKind::Array(_) | ExprKind::Dictionary(_) => {
+            ExprKind::List(..) | ExprKind::Array(_) | ExprKind::Tuple(_) | ExprKind::Dictionary(_) => {
                 expr.for_each_child(&mut |element| self.stored_expr(element));
             }
             ExprKind::Interpolation(_) => expr.for_each_child(&mut |part| self.interpolated(part)),
@@ -204,7 +204,7 @@ impl<'a> Resolver<'a, '_> {
             PatternKind::Constructor { arguments: parts, .. } | PatternKind::Tuple(parts) => {
                 parts.iter().for_each(|part| self.pattern(part, bind));
             }
-            PatternKind::Array(parts, rest) => {
+            PatternKind::Array(parts, rest) | PatternKind::List(parts, rest) => {
                 parts.iter().chain(rest.as_deref()).for_each(|part| self.pattern(part, bind));
             }
             PatternKind::Map(pairs) => pairs.iter().for_each(|(_, part)| self.pattern(part, bind)),

@@ -80,7 +80,7 @@ fn assignments_and_patterns() {
         "a + b := 1",
         "#(...a)",
         "#[...a, b] := x",
-        "#(h | t) := x",
+        "#(...h | t) := x",
         "#[a + 1] := x",
         "#{1 => a} := x",
         "x match: [true -> 1]",
@@ -145,8 +145,7 @@ fn smalltalk_habits() {
 #[test]
 fn erlang_habits() {
     assert_errors!(
-        "{#ok, 1}",
-        "x := {1, 2}",
+        "{#ok 1}",
         "<<1, 2>>",
         "[1, 2, 3]",
         "lists:reverse(xs)",

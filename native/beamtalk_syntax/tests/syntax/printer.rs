@@ -171,6 +171,7 @@ fn expr(whole: &Expr) -> String {
             format!("#({}{})", joined(elements, ", ", operand), optional(" | ", tail, |tail| operand(tail)))
         }
         ExprKind::Array(elements) => format!("#[{}]", joined(elements, ", ", operand)),
+        ExprKind::Tuple(elements) => format!("({{{}}})", joined(elements, ", ", operand)),
         ExprKind::Dictionary(pairs) => {
             format!("#{{{}}}", joined(pairs, ", ", |(key, value)| format!("({}) => {}", operand(key), operand(value))))
         }
@@ -211,6 +212,10 @@ fn pattern(whole: &Pattern) -> String {
         PatternKind::Array(elements, rest) => {
             let rest = optional(if elements.is_empty() { "..." } else { ", ..." }, rest, |rest| pattern(rest));
             format!("#[{}{rest}]", joined(elements, ", ", pattern))
+        }
+        PatternKind::List(elements, tail) => {
+            let bar = if elements.is_empty() { "..." } else { " | " };
+            format!("#({}{})", joined(elements, ", ", pattern), optional(bar, tail, |tail| pattern(tail)))
         }
         PatternKind::Map(pairs) => {
             format!("#{{{}}}", joined(pairs, ", ", |(key, value)| format!("{} => {}", literal(key), pattern(value))))

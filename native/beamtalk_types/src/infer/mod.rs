@@ -284,6 +284,10 @@ impl<'a, 'c> Inference<'a, 'c> {
                 let element = self.elements(elements.iter());
                 self.made_at(Member::holding("Array", [or_dynamic(element)]), expr.span)
             }
+            ExprKind::Tuple(elements) => {
+                let parts: Vec<_> = elements.iter().map(|element| self.expr(element, Use::Used)).collect();
+                self.made_at(Member::holding("Tuple", parts), expr.span)
+            }
             ExprKind::Dictionary(pairs) => {
                 let (keys, values): (Vec<_>, Vec<_>) =
                     pairs.iter().map(|(key, value)| (self.expr(key, Use::Used), self.expr(value, Use::Used))).unzip();

@@ -64,6 +64,7 @@ impl<'a> Inference<'a, '_> {
             PatternKind::Typed(_, class) => self.checker.named(&class.text, Default::default()).loose(),
             PatternKind::Constructor { class, .. } => self.checker.named(&class.text, Default::default()).loose(),
             PatternKind::Binary(_) => Type::instance("Binary"),
+            PatternKind::List(..) => Type::instance("List"),
             // Other objects than the obvious ones are made of tuples, lists and maps.
             PatternKind::Wildcard
             | PatternKind::Variable(_)
@@ -153,6 +154,12 @@ impl<'a> Inference<'a, '_> {
                 let element = self.part_of(&of_class("Array"), "Collection", 0).loose();
                 parts.iter().for_each(|part| self.bind_pattern(part, &element));
                 rest.iter().for_each(|rest| self.bind_pattern(rest, &Type::dynamic()));
+            }
+            PatternKind::List(parts, tail) => {
+                let element = self.part_of(&of_class("List"), "Collection", 0).loose();
+                parts.iter().for_each(|part| self.bind_pattern(part, &element));
+                let rest = Member::holding("List", [element]).into();
+                tail.iter().for_each(|tail| self.bind_pattern(tail, &rest));
             }
             PatternKind::Map(pairs) => {
                 let element = self.part_of(&of_class("Dictionary"), "Dictionary", 1).loose();

@@ -329,7 +329,7 @@ impl<'a> Inference<'a, '_> {
                     found = found.or_else(|| Some((bound(inner)?, Some(name.text.as_str()))));
                 }
             }),
-            ExprKind::List(..) | ExprKind::Array(_) | ExprKind::Dictionary(_) => {
+            ExprKind::List(..) | ExprKind::Array(_) | ExprKind::Tuple(_) | ExprKind::Dictionary(_) => {
                 argument
                     .unparenthesised()
                     .for_each_child(&mut |element| found = found.or_else(|| self.process_bound(element)));
