@@ -17,6 +17,7 @@ with_suites(Measure) -> [with_suite(Name, Measure) || Name <- [programs, ordinar
 with_suite(Name, Measure) ->
     beamtalk_build_files:with_temporary(fun(Folder) ->
         copy(filename:join("bench", Name), Folder),
+        beamtalk_workspace:set_root(Folder),
         {ok, _} = beamtalk:load(Folder),
         Programs = [
             #{class => beamtalk_class:name(Class), twin => Twin, size => lists:last(Sizes)}

@@ -160,8 +160,11 @@ generated(#send{args = []} = Send, {getter, Field}, tagged, Otherwise) ->
 generated(#send{args = [Value], arity = Arity}, {wither, Field}, tagged, Otherwise) ->
     Replace = test(put_map_exact, [?RECEIVER, {x, Arity}, Arity, {list, [{term, Field}, Value]}], true),
     [[Replace, answer({x, Arity})] | Otherwise];
-generated(#send{args = Args} = Send, {constructor, Class, Fields}, _, Otherwise) when length(Fields) =:= length(Args) ->
-    instance(Send, Class, lists:zip(Fields, Args), Otherwise);
+generated(#send{args = Args} = Send, {constructor, Class, Fields}, _, _) when length(Fields) =:= length(Args) ->
+    #send{selector = Selector, arity = Arity} = Send,
+    Given = lists:zip(Fields, Args),
+    New = tail_call(Arity + 1, beamtalk_instance, new, [{term, Class}, {term, Selector}, {x, Arity}]),
+    instance(Send, Class, Given, [[do([new_map(Given, Arity)]), New]]);
 generated(_Send, _Impl, _Kind, Otherwise) ->
     Otherwise.
 
@@ -178,8 +181,12 @@ blank_with(Blank, [], _Arity) ->
     answer(literal(Blank));
 blank_with(Blank, Given, Arity) ->
     Values = maps:merge(maps:map(fun(_Field, Default) -> literal(Default) end, Blank), maps:from_list(Given)),
-    Entries = [Operand || {Field, Value} <- maps:to_list(Values), Operand <- [{term, Field}, Value]],
-    do([{put_map_assoc, [{label, 0}, {term, #{}}, {x, 0}, Arity, {list, Entries}]}, {return, []}]).
+    do([new_map(maps:to_list(Values), Arity), {move, [{x, Arity}, {x, 0}]}, {return, []}]).
+
+%% Into the first spare register.
+new_map(Fields, Arity) ->
+    Entries = [Operand || {Field, Value} <- Fields, Operand <- [{term, Field}, Value]],
+    {put_map_assoc, [{label, 0}, {term, #{}}, {x, Arity}, Arity, {list, Entries}]}.
 
 %%% Tests of the receiver. Each fits only terms for which `beamtalk_object:shape/1' gives that shape.
 

@@ -3,8 +3,9 @@
 
 -export([create_table/0, count/2, find/3, run/3, warm/0, forget/1]).
 
-%% The calls of a site are reported so many at a time.
--define(BATCH, 16).
+%% The calls of a site are reported a few at a time at first, and then so many that they cannot flood the linker.
+-define(FEW, 16).
+-define(MANY, 256).
 %% A site with this many is linked along with a hot one.
 -define(WARM, 2).
 
@@ -16,8 +17,9 @@ create_table() ->
 %% @doc Notes one call that `Module' had no code for.
 -spec count(module(), beamtalk_link:site()) -> ok.
 count(Module, Site) ->
-    case ets:update_counter(?MODULE, Site, {3, 1}, {Site, Module, 0}) rem ?BATCH of
-        0 -> gen_server:cast(beamtalk_linker, {missed, Module, Site, ?BATCH});
+    case ets:update_counter(?MODULE, Site, {3, 1}, {Site, Module, 0}) of
+        Count when Count =< ?MANY, Count rem ?FEW =:= 0 -> gen_server:cast(beamtalk_linker, {missed, Module, Site, ?FEW});
+        Count when Count rem ?MANY =:= 0 -> gen_server:cast(beamtalk_linker, {missed, Module, Site, ?MANY});
         _ -> ok
     end.
 

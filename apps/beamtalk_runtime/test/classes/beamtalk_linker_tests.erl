@@ -129,8 +129,12 @@ constructors_have_every_kind_of_default() ->
 
 computed_default_runs_each_time_and_follows_its_class() ->
     eval("Value subclass: Stamp\n  field: serial = Erlang erlang unique_integer: #(#positive)\n"),
+    eval("Stamp subclass: Label\n  field: width = 0\n  field: height = 0\n"),
+    MakeLabel = eval("[Label width: 1 height: 2]"),
     Make = eval("[Stamp new serial]"),
-    heat([serial], Make),
+    heat([serial, 'width:height:'], fun() -> {Make(), MakeLabel()} end),
+    ?assertMatch(#{width := 1, height := 2, serial := Serial} when Serial > 0, MakeLabel()),
+    ?assertNotEqual(MakeLabel(), MakeLabel()),
     ?assertNotEqual(Make(), Make()),
     eval("Value subclass: Stamp\n  field: serial = Shape new sides negated\n"),
     heat([serial], fun() -> ?assertEqual(-3, Make()) end),
