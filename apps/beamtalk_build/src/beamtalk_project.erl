@@ -4,7 +4,7 @@
 %% dependency to `_build/deps/NAME/ebin'. `_build/lib' has each as an OTP application, by links.
 -module(beamtalk_project).
 
--export([find/1, build/2, load/1, load/2, load_native/1, with_options/3]).
+-export([find/1, build/2, load/1, load/2, load_native/1, with_options/3, with_checker/3]).
 -export([scope/1, compile_options/2, scope_options/3]).
 -export_type([options/0, build/0]).
 
@@ -58,7 +58,7 @@ build(Root, Options) ->
     end).
 
 builder_options(Options, Exports) ->
-    (maps:with([force, report], Options))#{built => [beamtalk_packages:read_index(<<"stdlib">>)], native => Exports}.
+    (maps:with([force, report, types], Options))#{built => [beamtalk_packages:read_index(<<"stdlib">>)], native => Exports}.
 
 finish(#{ebin := Ebin} = Unit, #{package := #{name := Name} = Package, modules := Modules}, Native) ->
     case Unit of
@@ -162,6 +162,13 @@ with_options(File, Options, Use) ->
         Modules = [Module || {_, Folder, _} <- Native, Module <- beamtalk_native_build:modules(Folder)],
         beamtalk_builder:with_options(Units, builder_options(Options, maps:from_keys(Modules, unbuilt)), Use)
     end).
+
+%% @doc Calls `Use' with the type checker that a build would have, and its names for the files. Only Erlang is compiled.
+-spec with_checker(string() | none, options(), fun((beamtalk_types:t(), [binary()]) -> Result)) -> Result.
+with_checker(Root, Options, Use) ->
+    #{units := Units, native := Native} = beamtalk_project_plan:make(Root, Options),
+    _ = [beamtalk_native_build:build(Folder, Place) || {_, Folder, Place} <- Native],
+    beamtalk_builder:with_checker(Units, builder_options(Options, #{}), Use).
 
 %% @doc The compiler's options for source that joins a running system, as part of the package around `Path'.
 -spec compile_options(file:filename_all(), binary()) -> #{package := binary() | nil, atom() => term()}.

@@ -3,7 +3,7 @@
 -behaviour(beamtalk_workspace_api).
 
 -export([define/1, put_method/3, compile/5, remove_method/3, remove_class/1, reload/1, update_files/2]).
--export([evaluate/2]).
+-export([precheck/4, evaluate/2]).
 
 -spec define([map()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
@@ -19,6 +19,10 @@ put_method(Module, Method, Details) -> beamtalk_commit:commit([{put_method, Modu
 -spec compile(atom(), beamtalk_class:side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
 compile(Class, Side, Selector, Source, Intent) ->
     beamtalk_patch:compile({Class, Side, Selector}, Source, #{intent => Intent}).
+
+-spec precheck(atom(), beamtalk_class:side(), term(), term()) -> map().
+precheck(Class, Side, Selector, Source) ->
+    beamtalk_recheck:summary(beamtalk_recheck:precheck({Class, Side, Selector}, Source)).
 
 -spec remove_method(atom(), beamtalk_class:side(), atom()) -> ok.
 remove_method(Class, Side, Selector) -> beamtalk_patch:remove({Class, Side, Selector}, #{}).

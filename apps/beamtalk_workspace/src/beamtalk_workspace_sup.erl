@@ -11,11 +11,13 @@ start_link() -> supervisor:start_link({local, ?MODULE}, ?MODULE, top).
 init(top) ->
     beamtalk_globals:create_table(),
     beamtalk_live_world:create_table(),
+    beamtalk_live_types:create_table(),
+    beamtalk_recheck:create_table(),
     beamtalk_change_log:create_tables(),
     beamtalk_change_queue:create_table(),
     beamtalk_originals:create_table(),
     beamtalk_loaded_files:create_table(),
-    beamtalk_commit:listen([beamtalk_rebinding, beamtalk_assumptions, beamtalk_flush]),
+    beamtalk_commit:listen([beamtalk_rebinding, beamtalk_assumptions, beamtalk_flush, beamtalk_recheck]),
     Workers = [worker(beamtalk_change_queue), worker(beamtalk_optimiser), worker(beamtalk_transcript_keeper)],
     {ok, {beamtalk_service:restarts(), Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
 init(group) ->

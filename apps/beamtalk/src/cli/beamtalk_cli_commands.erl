@@ -14,6 +14,7 @@ table() ->
         {"new", beamtalk_cli_new},
         {"build", beamtalk_cli_build},
         {"check", beamtalk_cli_check},
+        {"type-coverage", beamtalk_cli_type_coverage},
         {"fmt", beamtalk_cli_fmt},
         {"fmt-check", beamtalk_cli_fmt_check},
         {"emit", beamtalk_cli_emit}

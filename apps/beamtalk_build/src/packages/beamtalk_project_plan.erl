@@ -9,6 +9,7 @@
     out => string(),
     mode => build | check,
     force => boolean(),
+    types => boolean(),
     primitives => boolean(),
     report => fun((beamtalk_builder:event() | {fetching, binary()}) -> term()),
     %% Files that see the package's classes without being part of its application, such as its tests.

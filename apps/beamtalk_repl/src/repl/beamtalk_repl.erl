@@ -76,6 +76,8 @@ serve(Console, Colored) ->
     try
         beamtalk_repl_console:attach(Console, beamtalk_repl_engine:session(Engine)),
         greet(Console),
+        %% So that the first input does not wait for it.
+        _ = spawn(fun beamtalk_recheck:watch/0),
         loop(Engine, #{console => Console, transcript => Transcript, colored => Colored, status => 0})
     after
         beamtalk_repl_transcript:stop(Transcript),
@@ -94,8 +96,10 @@ loop(Engine, #{console := Console} = Front) ->
     case beamtalk_repl_input:read(Console) of
         {ok, Input} ->
             beamtalk_repl_console:remember(Console, Input),
+            Watch = beamtalk_recheck:watch(),
+            advise(beamtalk_repl_findings:of_input(Input, beamtalk_repl_engine:session(Engine)), Front),
             {Reply, Next} = beamtalk_repl_engine:submit(Input, Engine),
-            answer(Reply#{advice => beamtalk_habits:command(Input)}, Next, Front);
+            answer(Reply#{advice => beamtalk_habits:command(Input), watch => Watch}, Next, Front);
         interrupted ->
             loop(Engine, Front);
         eof ->
@@ -107,10 +111,14 @@ answer(#{result := exit}, _Engine, Front) ->
 answer(Reply, Engine, #{console := Console, transcript := Transcript, colored := Colored} = Front) ->
     beamtalk_repl_transcript:catch_up(Transcript),
     [beamtalk_repl_console:print(Console, Stream, Text) || {Stream, Text} <- lines(Reply, Colored)],
+    advise(beamtalk_repl_findings:of_changes(map_get(watch, Reply), map_get(warnings, Reply)), Front),
     case status(Reply) of
         0 -> loop(Engine, Front);
         Status -> loop(Engine, Front#{status := Status})
     end.
+
+advise(Lines, #{console := Console, colored := #{stderr := IsColored}}) ->
+    lists:foreach(fun(Line) -> beamtalk_repl_console:print(Console, stderr, paint(IsColored, yellow, Line)) end, Lines).
 
 leave(#{console := Console, status := Status}) ->
     beamtalk_repl_console:print(Console, stdout, "Goodbye!"),
@@ -140,6 +148,8 @@ lines(#{warnings := Warnings} = Reply, Colored) ->
     [{Stream, paint(maps:get(Stream, Colored), Color, Text)} || {Stream, Color, Text} <- Lines].
 
 %% The place of a warning about what was just typed would tell nothing.
+warning(#{code := <<_/binary>>} = Finding) ->
+    beamtalk_repl_findings:line(Finding);
 warning(#{file := File} = Warning) ->
     case File =/= nil andalso filelib:is_regular(File) of
         true -> beamtalk_diagnostic:render(Warning, notice);

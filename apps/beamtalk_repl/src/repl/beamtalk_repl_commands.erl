@@ -24,6 +24,7 @@ commands() ->
         {sync, ["s"], "", "load the package's new and changed files"},
         {unload, [], "Class", "remove a class from the running system"},
         {test, ["t"], "[Class]", "sync, then run every test or those of one class"},
+        {recheck, [], "image", "check the types of every loaded method"},
         {changes, [], "", "show the changes that are not on disk"},
         {dirty, [], "", "show which methods they touch"},
         {history, [], "Class [class] >> selector", "list the versions of a method"},
@@ -100,6 +101,8 @@ action(unload, <<_, _/binary>> = Class, _Session) ->
     unload(Class, beamtalk_vocabulary:class(Class));
 action(test, Class, _Session) ->
     {run, fun() -> test(Class) end};
+action(recheck, Scope, _Session) when Scope =:= <<"image">>; Scope =:= <<>> ->
+    {run, fun beamtalk_repl_findings:image/0};
 action(changes, <<>>, _Session) ->
     {eval, "Workspace changes"};
 action(dirty, <<>>, _Session) ->
@@ -130,8 +133,6 @@ action(interrupt, <<>>, Session) ->
     {answer, "Interrupt sent."};
 action(exit, <<>>, _Session) ->
     exit;
-action(<<"recheck">>, _Argument, _Session) ->
-    failure(unsupported, "Beamtalk keeps type annotations and does not check them, so there is nothing to recheck");
 action(Word, _Argument, _Session) when is_binary(Word) ->
     Meant = beamtalk_syntax:nearest(<<":", Word/binary>>, names()),
     Hint = [[["Did you mean ", Meant, "? "] || Meant =/= nil], "Type :help for the list of commands."],

@@ -5,7 +5,7 @@
 
 -export([register/1, is_registered/0, require/0]).
 -export([define/1, put_method/3]).
--export([compile/5, remove_method/3, remove_class/1, reload/1, update_files/2, evaluate/2]).
+-export([compile/5, precheck/4, remove_method/3, remove_class/1, reload/1, update_files/2, evaluate/2]).
 -export_type([update/0]).
 
 -type side() :: beamtalk_class:side().
@@ -17,6 +17,7 @@
 -callback define(Manifests :: [beamtalk_manifest:t()]) -> ok | {error, beamtalk_error:error()}.
 -callback put_method(module(), beamtalk_manifest:method(), Details :: map()) -> ok.
 -callback compile(atom(), side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
+-callback precheck(atom(), side(), Selector :: term(), Source :: term()) -> map().
 -callback remove_method(atom(), side(), Selector :: atom()) -> ok.
 -callback remove_class(atom()) -> ok.
 -callback evaluate(Source :: binary(), Self :: term()) -> term().
@@ -66,6 +67,9 @@ put_method(Module, Method, Details) ->
 
 -spec compile(atom(), side(), Selector :: term(), Source :: term(), durable | ephemeral) -> ok.
 compile(Class, Side, Selector, Source, Intent) -> (require()):compile(Class, Side, Selector, Source, Intent).
+
+-spec precheck(atom(), side(), Selector :: term(), Source :: term()) -> map().
+precheck(Class, Side, Selector, Source) -> (require()):precheck(Class, Side, Selector, Source).
 
 -spec remove_method(atom(), side(), atom()) -> ok.
 remove_method(Class, Side, Selector) -> (require()):remove_method(Class, Side, Selector).

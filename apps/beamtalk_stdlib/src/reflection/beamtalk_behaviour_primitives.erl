@@ -6,6 +6,7 @@
 -export([methods/1, allMethods/1, 'includesSelector:'/2, 'canUnderstand:'/2, 'whichClassIncludesSelector:'/2, '>>'/2]).
 -export([fieldNames/1, allFieldNames/1, classVarNames/1, allClassVarNames/1]).
 -export([doc/1, 'doc:'/2, 'docForMethod:'/2, 'setDocForMethod:to:'/3, 'conformsTo:'/2, protocols/1, sourceFile/1]).
+-export(['precheckCompile:source:'/3]).
 -export(['compile:source:'/3, 'tryCompile:source:'/3, 'removeSelector:'/2, 'removeSelector:ifAbsent:'/3]).
 -export([reload/1, removeFromSystem/1]).
 
@@ -149,6 +150,10 @@ sourceFile(Class) -> map_get(source_file, info(Class)).
 compile(Class, Selector, Source, Intent) ->
     ok = beamtalk_workspace_api:compile(class_name(Class), beamtalk_class:side(Class), Selector, Source, Intent),
     Class.
+
+-spec 'precheckCompile:source:'(class(), term(), term()) -> map().
+'precheckCompile:source:'(Class, Selector, Source) ->
+    beamtalk_workspace_api:precheck(class_name(Class), beamtalk_class:side(Class), Selector, Source).
 
 -spec 'removeSelector:'(class(), term()) -> class().
 'removeSelector:'(Class, Selector) ->

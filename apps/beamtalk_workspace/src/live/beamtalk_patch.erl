@@ -1,7 +1,7 @@
 %% @doc Changes one method of a running class, and logs the change. Nothing here depends on the size of the class.
 -module(beamtalk_patch).
 
--export([install/3, compile/3, with_method/3, remove/2, restore/3, emit/4]).
+-export([install/3, compile/3, with_source/4, with_method/3, remove/2, restore/3, emit/4]).
 
 -type id() :: beamtalk_method_id:id().
 -type details() :: beamtalk_commit:details().
@@ -20,12 +20,16 @@ install(Module, #{class := Name, side := Side, selector := Selector, source := S
 
 %% @doc What `compile:source:' does.
 -spec compile({atom(), beamtalk_class:side(), term()}, term(), details()) -> ok.
-compile({Class, Side, Selector} = Id, Source, Details) ->
-    Place = {beamtalk_class:key(Class, Side), 'compile:source:'},
-    beamtalk_argument:check(symbol, Selector, Place),
-    is_binary(Source) orelse beamtalk_workspace_error:raise(type_error, "compile:source: expects a String body"),
+compile(Id, Source, Details) ->
+    with_source(Id, Source, 'compile:source:', fun(Module, Method) -> install(Module, Method, Details) end).
+
+%% @doc As `with_method/3', for the arguments that a program gave with the selector `Sent'.
+-spec with_source({atom(), beamtalk_class:side(), term()}, term(), atom(), fun((module(), map()) -> Result)) -> Result.
+with_source({Class, Side, Selector} = Id, Source, Sent, Use) ->
+    beamtalk_argument:check(symbol, Selector, {beamtalk_class:key(Class, Side), Sent}),
+    is_binary(Source) orelse beamtalk_workspace_error:raise(type_error, [atom_to_list(Sent), " expects a String body"]),
     beamtalk_workspace_error:rename([compile_error], compile_failed, fun() ->
-        with_method(Id, whole_method(Id, Source), fun(Module, Method) -> install(Module, Method, Details) end)
+        with_method(Id, whole_method(Id, Source), Use)
     end).
 
 %% @doc Compiles a method for its class, and installs nothing. The module is on loan to `Use'.

@@ -2,7 +2,7 @@
 %% logged, since no source changes. Used inside a transaction.
 -module(beamtalk_recompile).
 
--export([method/1, method_or_disable/1, declaration/1, scope/1]).
+-export([method/1, method_or_disable/1, declaration/1, scope/1, file/1]).
 
 %% @doc A method that no longer compiles keeps its code, and a warning says so.
 -spec method(beamtalk_method_table:info()) -> ok.
@@ -25,19 +25,18 @@ method_or_disable(Method) ->
 
 name(Method) -> beamtalk_method_id:describe(beamtalk_method_id:from(Method)).
 
-compile(#{class := Class, side := Side, source := Source, line := Line} = Method) ->
-    {Doc, _Rest} = beamtalk_method_text:split_doc(Source),
-    Above = max(Line - 1 - length(binary:matches(Doc, <<"\n">>)), 0),
+compile(#{class := Class, side := Side} = Method) ->
     Options = #{input => {method, Class, Side}, file => file(Method)},
-    compile(Above, Source, scope(Method), Options, fun(#{module := Module, extensions := [Compiled]}) ->
+    compile(beamtalk_types:method_text(Method), scope(Method), Options, fun(#{module := Module, extensions := [Compiled]}) ->
         beamtalk_class_registry:recompiled_method(Module, Compiled)
     end).
 
 %% @doc The same for a class's superclass and the defaults of its variables.
 -spec declaration(beamtalk_class_table:info()) -> ok.
-declaration(#{name := Name, declaration := Text, line := Line, file := File} = Class) ->
+declaration(#{name := Name, file := File} = Class) ->
     Install = fun beamtalk_class_registry:recompiled_declaration/1,
-    keep_if_refused(beamtalk_class_name:text(Name), compile(Line - 1, Text, scope(Class), #{file => File}, Install)).
+    Outcome = compile(beamtalk_types:declaration_text(Class), scope(Class), #{file => File}, Install),
+    keep_if_refused(beamtalk_class_name:text(Name), Outcome).
 
 %% @doc Where the names in a method or a class are looked for.
 -spec scope(beamtalk_method_table:info() | beamtalk_class_table:info()) -> beamtalk_namespace:scope().
@@ -45,14 +44,15 @@ scope(#{origin := extension, owner := Path}) when is_binary(Path) -> beamtalk_pr
 scope(#{selector := _, class := Class}) -> scope(beamtalk_class:info(Class));
 scope(#{package := Package, path := Path}) -> beamtalk_namespace:scope(Package, Path).
 
+%% @doc What diagnostics call the place of a method.
+-spec file(beamtalk_method_table:info()) -> binary().
 file(#{origin := extension, owner := Path}) when is_binary(Path) -> Path;
 file(#{origin := defined, class := Class}) -> map_get(file, beamtalk_class:info(Class));
 file(#{}) -> <<"patch">>.
 
-%% Empty lines above the text keep the lines in stack frames right.
-compile(Above, Text, Scope, Options, Install) ->
+compile(Text, Scope, Options, Install) ->
     Source = #{
-        text => <<(binary:copy(<<"\n">>, Above))/binary, Text/binary>>,
+        text => Text,
         options => maps:merge(beamtalk_project:scope_options(Scope, Text, []), Options),
         facts => []
     },

@@ -2,7 +2,7 @@
 -module(beamtalk_workspace_interface).
 
 -export([load/2, sync/1, actors/1, actorsOf/2, actorAt/2, bind/3, unbind/2, globals/1, sessions/1, dependencies/1]).
--export([supervisor/1, supervisors/1, startSupervisor/2, stopSupervisor/2]).
+-export([recheckImage/1, supervisor/1, supervisors/1, startSupervisor/2, stopSupervisor/2]).
 -export([changes/1, newClass/3, flush/1, flush/2, flush/3, flushIncludingDestructive/1, autoflush/1, autoflush/2]).
 
 -type workspace() :: #{'$beamtalk_class' := 'WorkspaceInterface'}.
@@ -18,6 +18,9 @@ load(_, _Other) -> beamtalk_workspace_error:raise(type_error, "load: expects a S
 
 -spec sync(workspace()) -> map().
 sync(_) -> beamtalk_sync:sync().
+
+-spec recheckImage(workspace()) -> map().
+recheckImage(_) -> beamtalk_recheck:summary(beamtalk_recheck:image()).
 
 -spec dependencies(workspace()) -> #{binary() => map()}.
 dependencies(_) ->

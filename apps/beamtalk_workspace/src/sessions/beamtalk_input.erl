@@ -1,7 +1,7 @@
 %% @doc What one input at the prompt means: its definitions are installed, and then its statements run.
 -module(beamtalk_input).
 
--export([evaluate/2, emit/2]).
+-export([evaluate/2, emit/2, findings/1]).
 -export_type([kind/0]).
 
 -type kind() ::
@@ -26,6 +26,10 @@ emit(Form, Source) ->
     Options = options(Source),
     HasCode = beamtalk_live_compiler:emit(ir, Source, Options) =/= <<>>,
     beamtalk_live_compiler:emit(Form, Source, Options#{passes => HasCode}).
+
+%% @doc What the type checker finds in statements, against the classes as they are now.
+-spec findings(binary()) -> [beamtalk_diagnostic:t()].
+findings(Source) -> beamtalk_recheck:statements(Source, options(Source)).
 
 options(Source) ->
     Options = beamtalk_typed_input:options(beamtalk_live_compiler:text(Source)),
