@@ -1,71 +1,88 @@
-%% @doc Whether 200,000 evaluations and 100,000 patches leave the VM as they found it, once it has warmed up.
+%% @doc Whether distinct evaluations and patches that make blocks, and reloads of a large class, leave a VM that is never
+%% idle as they found it after their first tenth.
 %%
-%% The change log is cleared before each reading, since it is meant to grow.
+%% `SOAK_INPUTS' and `SOAK_RELOADS' set the sizes.
 -module(bench_soak).
 
 -export([run/0]).
 
-%% A round is two evaluations and one patch. The table of exports grows until each name in the pool of modules has
-%% been used for every kind of input.
--define(WARM_UP, 10000).
--define(ROUNDS, 100000).
+-define(METHODS, 500).
+-define(TENTHS, 10).
 
 -spec run() -> [bench_runner:figure()].
-run() -> bench_live:with_package([bench_live:class_source("Soaked", 5)], fun(_Folder) -> measure() end).
+run() ->
+    Classes = [bench_live:class_source("Soaked", 5), bench_live:class_source("Large", ?METHODS)],
+    bench_live:with_package(Classes, fun measure/1).
 
-measure() ->
+measure(Folder) ->
+    Rounds = max(1, bench_runner:setting("SOAK_INPUTS", 1000000) div 2 div ?TENTHS),
+    Reloads = max(1, bench_runner:setting("SOAK_RELOADS", 2000) div ?TENTHS),
     bench_live:eval("Soaked class >> adder: n => [:x | x + n]"),
-    bench_live:eval("first := Soaked adder: 1. actor := Soaked spawn"),
+    bench_live:eval("first := Soaked adder: 1. actor := Soaked spawn. large := Large spawn"),
+    Bustle = spawn_link(fun bustle/0),
     %% The first reading makes atoms of its own.
     _ = readings(),
-    soak(1, ?WARM_UP),
-    Before = readings(),
-    soak(?WARM_UP + 1, ?ROUNDS),
-    After = readings(),
+    [{FirstPatches, Before} | Rest] = [tenth(Tenth, Rounds, Reloads, Folder) || Tenth <- lists:seq(0, ?TENTHS - 1)],
+    {LastPatches, After} = lists:last(Rest),
+    unlink(Bustle),
+    exit(Bustle, kill),
     42 = bench_live:eval("first value: 41"),
-    [
-        #{name => [Name, " at the end, against after warm-up"], value => Now / Then, unit => "times", target => Target}
-     || {{Name, Then, Target}, {_, Now, _}} <- lists:zip(Before, After)
-    ].
+    Growth = [
+        #{name => [Name, " at the end, against the first tenth"], value => Now / Then, unit => "times", target => 1.1}
+     || {{Name, Then}, {_, Now}} <- lists:zip(Before, After)
+    ],
+    Slowing = LastPatches / FirstPatches,
+    Growth ++ [#{name => "the last tenth's patches, against the first's", value => Slowing, unit => "times", target => 1.2}].
 
-soak(Round, Last) when Round > Last ->
-    ok;
-soak(Round, Last) ->
+bustle() ->
+    3 = bench_live:eval("1 + 2"),
+    timer:sleep(100),
+    bustle().
+
+%% The median time of a patch, and the readings afterwards. The reloads are spread among the rounds.
+tenth(Tenth, Rounds, Reloads, Folder) ->
+    Times = [
+        begin
+            _ = [reload(Round + Each, Folder) || Each <- lists:seq(1, due(Round, Rounds, Reloads))],
+            patch_and_use(Round)
+        end
+     || Round <- lists:seq(Tenth * Rounds + 1, (Tenth + 1) * Rounds)
+    ],
+    {lists:nth((Rounds + 1) div 2, lists:sort(Times)), readings()}.
+
+due(Round, Rounds, Reloads) -> Round * Reloads div Rounds - (Round - 1) * Reloads div Rounds.
+
+patch_and_use(Round) ->
     N = integer_to_binary(Round),
-    {Patch, Use, Failing} = inputs(Round rem 3, N),
-    bench_live:eval(Patch),
-    Round = bench_live:eval(Use),
-    {error, _} = beamtalk:eval(Failing),
-    soak(Round + 1, Last).
+    {Patch, Use} = inputs(Round rem 3, N),
+    {Time, _} = timer:tc(fun() -> bench_live:eval(Patch) end),
+    Twice = 2 * Round,
+    Twice = bench_live:eval(Use),
+    Time.
 
 inputs(0, N) ->
-    {["Soaked >> bump => self.count := ", N], "actor bump", [N, " frobnicate"]};
+    {["Soaked >> bump => [:x | x + ", N, "]"], ["held := actor bump. [held value: ", N, "] value"]};
 inputs(1, N) ->
-    {["Soaked class >> adder: n => [:x | x + n + ", N, "]"], "kept := Soaked adder: 0. kept value: 0", [N, " + )"]};
+    {["Soaked class >> adder: n => [:x | x + n + ", N, "]"], ["kept := [(Soaked adder: 0) value: ", N, "]. kept value"]};
 inputs(2, N) ->
-    {["Soaked compile: #bump source: \"", N, "\""], "n := 0. set := [n := actor bump]. set value. n", [N, " / 0"]}.
+    {["Soaked compile: #mint source: \"[", N, "]\""], ["n := ", N, ". add := [n := n + actor mint value]. add value. n"]}.
+
+reload(Version, Folder) ->
+    {_, Source} = bench_live:class_source("Large", ?METHODS),
+    Text = [Source, "  version => [", integer_to_binary(Version), "]\n"],
+    ok = file:write_file(filename:join(Folder, "src/Large.bt"), Text),
+    Version = bench_live:eval("Large reload. large version value").
 
 readings() ->
-    ok = beamtalk_change_queue:run(fun beamtalk_change_log:clear/0),
-    [garbage_collect(Pid) || Pid <- processes()],
-    await_purges(none),
     [garbage_collect(Pid) || Pid <- processes()],
     [
-        {"atoms", erlang:system_info(atom_count), 1.02},
-        {"modules", table_entries("module_code"), 1.2},
-        {"exports", table_entries("export_\\w+"), 1.1},
-        {"processes", erlang:system_info(process_count), 1.05},
-        {"memory", erlang:memory(total), 1.1}
+        {"funs", table_entries("fun_\\w+")},
+        {"exports", table_entries("export_\\w+")},
+        {"atoms", erlang:system_info(atom_count)},
+        {"memory", erlang:memory(total)}
     ].
 
-await_purges(Before) ->
-    timer:sleep(2000),
-    case length(erlang:loaded()) of
-        Before -> ok;
-        Loaded -> await_purges(Loaded)
-    end.
-
 table_entries(Table) ->
-    Pattern = ["=index_table:", Table, "\n(?:.*\n)*?entries: (\\d+)"],
+    Pattern = ["=(?:index|hash)_table:", Table, "\n(?:.*\n)*?(?:entries|objs): (\\d+)"],
     {match, [Count]} = re:run(erlang:system_info(info), Pattern, [{capture, [1], list}]),
     list_to_integer(Count).

@@ -1,7 +1,7 @@
 %% @doc Runs one measure for `bench/run', and prints its figures beside their targets.
 -module(bench_runner).
 
--export([main/1]).
+-export([main/1, setting/2]).
 -export_type([figure/0]).
 
 %% A target that is a plain number is an upper bound.
@@ -46,3 +46,7 @@ target(Most) -> ["at most ", number(Most)].
 
 number(Value) when is_integer(Value) -> integer_to_list(Value);
 number(Value) -> float_to_list(Value, [{decimals, 2}]).
+
+%% @doc A size that the environment may set.
+-spec setting(string(), pos_integer()) -> pos_integer().
+setting(Name, Default) -> list_to_integer(os:getenv(Name, integer_to_list(Default))).
