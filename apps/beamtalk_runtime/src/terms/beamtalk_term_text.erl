@@ -8,7 +8,7 @@ whole(Term) -> formatted(Term, []).
 
 %% @doc Whole, unless it is too long to read.
 -spec abridged(term()) -> binary().
-abridged(Term) -> formatted(Term, [{chars_limit, 10000}]).
+abridged(Term) -> formatted(Term, [{chars_limit, 2000}]).
 
 %% @doc Shortened to fit a hint.
 -spec excerpt(term()) -> binary().

@@ -40,6 +40,8 @@
 
 -define(ENTRIES, beamtalk_change_entries).
 -define(INDEX, beamtalk_change_index).
+%% So many of the latest entries are all kept.
+-define(RECENT, 10000).
 
 %% @doc The calling process owns the tables.
 -spec create_tables() -> ok.
@@ -92,6 +94,29 @@ append(#{undoes := Undone} = Draft) ->
 append(#{seq := Seq} = Draft) ->
     store(Draft#{written_to := write(Draft)}),
     true = ets:insert(?INDEX, [{Key, Seq} || Key <- index_keys(Draft)]),
+    lists:foreach(fun retire/1, lookup(Seq - ?RECENT)).
+
+lookup(Seq) -> [Entry || {_, Entry} <- ets:lookup(?ENTRIES, Seq)].
+
+%% Of the older entries, only those stay that a flush may need: for each method, the last that is waiting.
+retire(#{earlier_run := true}) ->
+    ok;
+retire(#{status := pending, side := nil}) ->
+    ok;
+retire(#{status := pending, seq := Seq, intent := Intent} = Entry) ->
+    Key = {retired, subject(Entry), Intent},
+    _ = [drop(Older) || #{seq := Other} = Older <- lookup(setting(Key, none)), Other =/= Seq, is_redundant(Older, Entry)],
+    set(Key, Seq);
+retire(Settled) ->
+    drop(Settled).
+
+is_redundant(#{status := Status} = Older, Newer) ->
+    Destination = [file, base, flushable, clean],
+    Status =/= pending orelse maps:with(Destination, Older) =:= maps:with(Destination, Newer).
+
+drop(#{seq := Seq} = Entry) ->
+    settle([Entry || map_get(status, Entry) =:= pending], replaced),
+    true = ets:delete(?ENTRIES, Seq),
     ok.
 
 %% A disk that refuses the entry costs a warning, and not the change.
@@ -148,7 +173,7 @@ settle(Entries, Status) ->
 %% @doc An undone patch is not flushed, even if the version that took its place is not one to flush either.
 -spec mark_undone(entry()) -> ok.
 mark_undone(#{seq := Seq}) ->
-    Undone = [Entry#{undoable := false} || {_, Entry} <- ets:lookup(?ENTRIES, Seq)],
+    Undone = [Entry#{undoable := false} || Entry <- lookup(Seq)],
     lists:foreach(fun store/1, Undone),
     settle([Entry || #{status := pending, side := Side} = Entry <- Undone, Side =/= nil], discarded).
 
