@@ -1,5 +1,5 @@
-%% @doc The primitives of Queue, which is a Braun tree: the front element, the tree of the second, the fourth and so on,
-%% and that of the others. Its shape depends only on its size, so equal Queues are equal terms.
+%% @doc The primitives of Queue, which is a wide Braun tree: the front element, and eight trees to which the others are
+%% dealt in turn. Its shape depends only on its size, so equal Queues are equal terms.
 -module(beamtalk_queue_primitives).
 
 -compile({no_auto_import, [size/1]}).
@@ -10,7 +10,7 @@
 -export([from_list/1]).
 
 -type queue() :: #{?TAG := 'Queue', tree := tree(), size := non_neg_integer()}.
--type tree() :: {Front :: term(), tree(), tree()} | [].
+-type tree() :: [] | {Only :: term()} | {Front :: term(), tree(), tree(), tree(), tree(), tree(), tree(), tree(), tree()}.
 
 -spec 'class new'(tuple()) -> queue().
 'class new'(_Class) -> from_list([]).
@@ -23,22 +23,25 @@ from_list(Elements) ->
 -spec 'enqueue:'(queue(), term()) -> queue().
 'enqueue:'(#{tree := Tree, size := Size} = Queue, Element) -> Queue#{tree := added(Tree, Size, Element), size := Size + 1}.
 
-added([], 0, Element) -> {Element, [], []};
-added({Front, Left, Right}, Size, Element) when Size band 1 =:= 1 -> {Front, added(Left, Size bsr 1, Element), Right};
-added({Front, Left, Right}, Size, Element) -> {Front, Left, added(Right, (Size bsr 1) - 1, Element)}.
+added([], 0, Element) ->
+    {Element};
+added({Front}, 1, Element) ->
+    {Front, {Element}, [], [], [], [], [], [], []};
+added(Tree, Size, Element) ->
+    Slot = 2 + (Size - 1) rem 8,
+    setelement(Slot, Tree, added(element(Slot, Tree), (Size - 1) div 8, Element)).
 
 -spec dequeue(queue()) -> {term(), queue()}.
-dequeue(#{tree := {Front, Left, Right}, size := Size} = Queue) ->
-    {Front, Queue#{tree := joined(Left, Right), size := Size - 1}};
-dequeue(_Empty) ->
-    empty(dequeue).
+dequeue(#{size := 0}) -> empty(dequeue);
+dequeue(#{tree := Tree, size := Size} = Queue) -> {element(1, Tree), Queue#{tree := rest(Tree), size := Size - 1}}.
 
-joined([], []) -> [];
-joined({Front, Left, Right}, Others) -> {Front, Others, joined(Left, Right)}.
+rest({_}) -> [];
+rest({_, Only, [], _, _, _, _, _, _}) -> Only;
+rest({_, A, B, C, D, E, F, G, H}) -> {element(1, A), B, C, D, E, F, G, H, rest(A)}.
 
 -spec peek(queue()) -> term().
-peek(#{tree := {Front, _, _}}) -> Front;
-peek(_Empty) -> empty(peek).
+peek(#{size := 0}) -> empty(peek);
+peek(#{tree := Tree}) -> element(1, Tree).
 
 -spec size(queue()) -> non_neg_integer().
 size(#{size := Size}) -> Size.
@@ -49,11 +52,12 @@ isEmpty(#{size := Size}) -> Size =:= 0.
 -spec asList(queue()) -> list().
 asList(#{tree := Tree}) -> elements([Tree]).
 
-%% The trees of one level are in order, and the next has all their left halves before their right ones.
+%% The trees of one level are in order, and the next has the first child of each, then the second of each, and so on.
 elements([]) ->
     [];
 elements(Level) ->
-    [Front || {Front, _, _} <- Level] ++ elements([Left || {_, Left, _} <- Level] ++ [Right || {_, _, Right} <- Level]).
+    Children = [element(Slot, Tree) || Slot <- lists:seq(2, 9), Tree <- Level, is_tuple(Tree), tuple_size(Tree) > 1],
+    [element(1, Tree) || Tree <- Level, Tree =/= []] ++ elements(Children).
 
 -spec printString(queue()) -> binary().
 printString(Queue) -> beamtalk_print:elements("Queue(", asList(Queue), ")").
