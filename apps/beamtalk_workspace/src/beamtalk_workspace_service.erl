@@ -3,7 +3,7 @@
 -behaviour(beamtalk_workspace_api).
 
 -export([define/1, put_method/3, compile/5, remove_method/3, remove_class/1, reload/1, update_files/2]).
--export([precheck/4, evaluate/2]).
+-export([class_source/1, precheck/4, evaluate/2]).
 
 -spec define([map()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
@@ -29,6 +29,9 @@ remove_method(Class, Side, Selector) -> beamtalk_patch:remove({Class, Side, Sele
 
 -spec remove_class(atom()) -> ok.
 remove_class(Class) -> beamtalk_class_change:remove(Class).
+
+-spec class_source(atom()) -> binary() | nil.
+class_source(Class) -> beamtalk_class_text:of_class(Class).
 
 -spec reload(atom()) -> ok.
 reload(Class) -> beamtalk_source_loader:reload(Class).

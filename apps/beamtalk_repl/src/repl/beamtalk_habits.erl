@@ -17,7 +17,6 @@ classes(Name) ->
         {"BlockClosure", "Block"},
         {"Atom", "Symbol"},
         {"GenServer Process", "Actor"},
-        {"ZeroDivide", "TypeError"},
         {"MessageNotUnderstood", "RuntimeError"}
     ]).
 
@@ -26,7 +25,6 @@ classes(Name) ->
 selectors(Selector) ->
     lookup(Selector, [
         {"length count", "size"},
-        {"notEmpty", "isNotEmpty"},
         {"hd head", "first"},
         {"tl tail allButFirst", "rest"},
         {"nth:", "at:"},
@@ -45,7 +43,23 @@ selectors(Selector) ->
         {"doWithIndex: withIndexDo:", "eachWithIndex:"},
         {"asUppercase", "uppercase"},
         {"asLowercase", "lowercase"},
-        {"asSymbol", "asAtom"},
+        {"groupedBy:", "groupBy:"},
+        {"flatCollect:", "flatMap:"},
+        {"flattened", "flatten"},
+        {"copyWith:", "add:"},
+        {"remove:", "copyWithout:"},
+        {"reverse", "reversed"},
+        {"reversed", "reverse"},
+        {"substrings: findTokens:", "split:"},
+        {"asNumber", "asInteger"},
+        {"asNumber", "asFloat"},
+        {"associationsDo:", "keysAndValuesDo:"},
+        {"keysAndValuesDo:", "eachWithIndex:"},
+        {"printStringRadix: radix:", "printString:"},
+        {"round: printShowingDecimals:", "printShowingDecimalPlaces:"},
+        {"isLetter", "isAlpha"},
+        {"isNotNil", "notNil"},
+        {"crShow: traceCr:", "showCr:"},
         {"substrings", "words"},
         {"trimBoth trimmed", "trim"},
         {"beginsWith:", "startsWith:"},
@@ -72,6 +86,11 @@ advice(Selector) ->
     lookup(Selector, [
         {"printNl displayNl print", "To print a value, write `Console printLine: value`."},
         {"copy deepCopy", "Values and collections are immutable, so they need no copy."},
+        {"at:ifAbsentPut:", "A Dictionary does not change: write `d := d at: key put: (d at: key ifAbsent: block)`."},
+        {"removeFirst removeLast", "A List does not change: write `#(first | others) := list`."},
+        {"-> key", "There are no Associations: write `#{key => value}`, or `{key, value}` for a pair."},
+        {"return: retry resume:", "A handler's value is that of `on:do:`. To try again, use a loop or a RetryPolicy."},
+        {"wait", "To wait, write `Timer sleep: 5 seconds`."},
         {"fork", "To run a block in another process, write `Timer after: 0 do: block`, or use Parallel."}
     ]).
 

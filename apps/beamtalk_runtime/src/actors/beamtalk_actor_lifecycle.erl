@@ -3,7 +3,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([is_alive/1, stop/1, kill/1, stop_or_kill/1, stop_all/1, monitor/1, on_exit/2, link_to_creator/1]).
+-export([is_alive/1, stop/1, stop/2, kill/1, stop_or_kill/1, stop_all/1, monitor/1, on_exit/2, link_to_creator/1]).
 -export([links_what_it_creates/0]).
 
 -type actor() :: beamtalk_actor:actor().
@@ -18,8 +18,11 @@ is_alive(#beamtalk_object{address = Pid}) -> is_alive(Pid).
 
 %% @doc Ends the actor once it has handled what is already queued.
 -spec stop(actor()) -> ok.
-stop(#beamtalk_object{class = Class, detail = Kind} = Actor) ->
-    case ask_to_stop(Kind, beamtalk_actor:live_pid(Actor, stop), ?STOP_TIMEOUT) of
+stop(Actor) -> stop(Actor, normal).
+
+-spec stop(actor(), Reason :: term()) -> ok.
+stop(#beamtalk_object{class = Class, detail = Kind} = Actor, Reason) ->
+    case ask_to_stop(Kind, beamtalk_actor:live_pid(Actor, stop), Reason, ?STOP_TIMEOUT) of
         ok ->
             ok;
         {node_down, _} = Failure ->
@@ -40,25 +43,25 @@ stop_all(Actors) ->
     lists:foreach(fun(Actor) -> stop_or_kill(Actor, max(Deadline - erlang:monotonic_time(millisecond), 0)) end, Actors).
 
 stop_or_kill(#beamtalk_object{detail = Kind, address = Pid}, Timeout) ->
-    case ask_to_stop(Kind, Pid, Timeout) of
+    case ask_to_stop(Kind, Pid, normal, Timeout) of
         timeout -> _ = kill_process(Pid), ok;
         _EndedOrLost -> ok
     end.
 
-tell_to_stop(beamtalk_actor, Pid) -> gen_server:cast(Pid, '$beamtalk_stop');
-tell_to_stop(beamtalk_native_actor, Pid) -> spawn(fun() -> ask_to_stop(beamtalk_native_actor, Pid, ?STOP_TIMEOUT) end).
+tell_to_stop(beamtalk_actor, Pid) -> gen_server:cast(Pid, {'$beamtalk_stop', normal});
+tell_to_stop(Native, Pid) -> spawn(fun() -> ask_to_stop(Native, Pid, normal, ?STOP_TIMEOUT) end).
 
 %% An actor that is this process, or is waiting for it, cannot be waited for. It stops after its current message.
-ask_to_stop(beamtalk_actor, Pid, Timeout) ->
-    case beamtalk_call:request(Pid, {'$beamtalk_stop'}, Timeout) of
-        deadlock -> gen_server:cast(Pid, '$beamtalk_stop');
+ask_to_stop(beamtalk_actor, Pid, Reason, Timeout) ->
+    case beamtalk_call:request(Pid, {'$beamtalk_stop', Reason}, Timeout) of
+        deadlock -> gen_server:cast(Pid, {'$beamtalk_stop', Reason});
         timeout -> timeout;
         {node_down, _} = Lost -> Lost;
         _Down -> ok
     end;
-ask_to_stop(beamtalk_native_actor, Pid, Timeout) ->
+ask_to_stop(beamtalk_native_actor, Pid, Reason, Timeout) ->
     try
-        gen_server:stop(Pid, normal, Timeout)
+        gen_server:stop(Pid, Reason, Timeout)
     catch
         exit:timeout -> timeout;
         exit:{{nodedown, Node}, _} -> {node_down, Node};

@@ -75,7 +75,7 @@ prepared(Preparation, State) ->
     end.
 
 -spec handle_call(term(), gen_server:from(), state()) ->
-    {reply, term(), state()} | {stop, normal, state()} | {stop, normal, term(), state()}.
+    {reply, term(), state()} | {stop, term(), state()} | {stop, normal, term(), state()}.
 handle_call(Message, {Caller, _} = From, State) when node(Caller) =/= node() ->
     case beamtalk_call:open(Message) of
         {ok, Request} -> packed(serve(Request, State), From);
@@ -92,9 +92,9 @@ serve({'$beamtalk_prepare', Preparation, Context}, State) when is_function(Prepa
         {{ok, _} = Reply, NewState} -> {reply, Reply, NewState};
         {Failure, _} -> {stop, normal, Failure, State}
     end;
-serve({'$beamtalk_stop', Context}, State) when is_map(Context) ->
+serve({'$beamtalk_stop', Reason, Context}, State) when is_map(Context) ->
     beamtalk_call:adopt(Context),
-    {stop, normal, State};
+    {stop, Reason, State};
 serve({'$beamtalk_shut_down', Context}, State) when is_map(Context) ->
     terminate(shutdown, State),
     beamtalk_actors:resign(),
@@ -106,9 +106,9 @@ serve(Request, State) ->
     {Reply, NewState} = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
     {reply, Reply, NewState}.
 
--spec handle_cast(term(), state()) -> {noreply, state()} | {stop, normal, state()}.
-handle_cast('$beamtalk_stop', State) ->
-    {stop, normal, State};
+-spec handle_cast(term(), state()) -> {noreply, state()} | {stop, term(), state()}.
+handle_cast({'$beamtalk_stop', Reason}, State) ->
+    {stop, Reason, State};
 handle_cast('$beamtalk_has_cleanup', State) ->
     case get(?SUPERVISOR) of
         undefined -> ok;

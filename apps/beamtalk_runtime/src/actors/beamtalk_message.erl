@@ -45,16 +45,25 @@ notify(Self, Selector, Args, State) ->
     beamtalk_actor_trace:handled(Began, Self, Selector, cast, Reply),
     log_failure(Self, Selector, Reply),
     beamtalk_trace_context:clear(),
-    NewState.
+    case element(1, Reply) =/= ok andalso crashes_on_error(Self) of
+        true -> exit({crashed, beamtalk_exception:format(exception(Reply))});
+        false -> NewState
+    end.
+
+crashes_on_error(?CLASS_OBJECT(_)) ->
+    false;
+crashes_on_error(#beamtalk_object{class = Class}) ->
+    beamtalk_dispatch:send(beamtalk_class:object(Class), crashesOnError, []) =:= true.
 
 -spec log_failure(receiver(), atom(), Reply :: term()) -> ok.
 log_failure(_Self, _Selector, {ok, _}) ->
     ok;
-log_failure(Self, Selector, {'$beamtalk_raise', Class, Reason, Stack}) ->
-    log_failure(Self, Selector, {error, beamtalk_exception:classify(Class, Reason, Stack)});
-log_failure(#beamtalk_object{class = Class}, Selector, {error, Exception}) ->
+log_failure(#beamtalk_object{class = Class}, Selector, Failure) ->
     Method = [beamtalk_class_name:text(Class), ">>", atom_to_binary(Selector)],
-    beamtalk_failure_log:report({actor, Class}, Method, Exception).
+    beamtalk_failure_log:report({actor, Class}, Method, exception(Failure)).
+
+exception({'$beamtalk_raise', Class, Reason, Stack}) -> beamtalk_exception:classify(Class, Reason, Stack);
+exception({error, Exception}) -> Exception.
 
 %% @doc Logs a message that could not be handled.
 -spec warn(Class :: atom(), io:format(), [term()]) -> ok.

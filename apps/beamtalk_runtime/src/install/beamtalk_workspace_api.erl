@@ -4,7 +4,7 @@
 -module(beamtalk_workspace_api).
 
 -export([register/1, is_registered/0, require/0]).
--export([define/1, put_method/3]).
+-export([class_source/1, define/1, put_method/3]).
 -export([compile/5, precheck/4, remove_method/3, remove_class/1, reload/1, update_files/2, evaluate/2]).
 -export_type([update/0]).
 
@@ -21,6 +21,7 @@
 -callback remove_method(atom(), side(), Selector :: atom()) -> ok.
 -callback remove_class(atom()) -> ok.
 -callback evaluate(Source :: binary(), Self :: term()) -> term().
+-callback class_source(atom()) -> binary() | nil.
 -callback reload(atom()) -> ok.
 -callback update_files(Changed :: [binary()], Deleted :: [binary()]) -> update().
 
@@ -76,6 +77,9 @@ remove_method(Class, Side, Selector) -> (require()):remove_method(Class, Side, S
 
 -spec remove_class(atom()) -> ok.
 remove_class(Class) -> (require()):remove_class(Class).
+
+-spec class_source(atom()) -> binary() | nil.
+class_source(Class) -> (require()):class_source(Class).
 
 -spec reload(atom()) -> ok.
 reload(Class) -> (require()):reload(Class).

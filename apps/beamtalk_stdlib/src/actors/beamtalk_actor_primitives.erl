@@ -7,7 +7,8 @@
 -export(['class spawn'/1, 'class spawnWith:'/2, 'class spawnAs:'/2, 'class spawnWith:as:'/3]).
 -export(['class spawnOn:'/2, 'class spawnWith:on:'/3, 'class fromPid:'/2]).
 -export(['class named:'/2, 'class allRegistered'/1, 'class new'/1, 'class new:'/2]).
--export(['sender pid'/1, 'sender isAlive'/1, 'sender stop'/1, 'sender kill'/1, 'sender monitor'/1, 'sender onExit:'/2]).
+-export(['sender pid'/1, 'sender isAlive'/1, 'sender stop'/1, 'sender stop:'/2, 'sender kill'/1]).
+-export(['sender monitor'/1, 'sender onExit:'/2]).
 -export(['sender registeredName'/1, 'sender isRegistered'/1, 'sender withTimeout:'/2, 'sender printString'/1]).
 -export(['registerAs:'/2, unregister/1, delegate/1]).
 
@@ -79,6 +80,9 @@ start_on(Node, Class, Fields, Selector) ->
 
 -spec 'sender stop'(actor()) -> ok.
 'sender stop'(Actor) -> beamtalk_actor_lifecycle:stop(Actor).
+
+-spec 'sender stop:'(actor(), term()) -> ok.
+'sender stop:'(Actor, Reason) -> beamtalk_actor_lifecycle:stop(Actor, Reason).
 
 -spec 'sender kill'(actor()) -> ok.
 'sender kill'(Actor) -> beamtalk_actor_lifecycle:kill(Actor).

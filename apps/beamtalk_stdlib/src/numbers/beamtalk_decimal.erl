@@ -1,7 +1,7 @@
 %% @doc Numbers as decimals. A Float stands for the shortest decimal that reads back as it.
 -module(beamtalk_decimal).
 
--export([text/1, read_float/1, multiple/3]).
+-export([text/1, fixed/2, read_float/1, multiple/3]).
 
 -spec text(float()) -> binary().
 text(X) ->
@@ -10,6 +10,16 @@ text(X) ->
         true -> iolist_to_binary([[$- || X < 0] | without_exponent(digits(abs(X)))]);
         false -> Shortest
     end.
+
+%% @doc With exactly `Places' decimals. What rounds to zero has no sign.
+-spec fixed(number(), non_neg_integer()) -> binary().
+fixed(X, Places) ->
+    {Digits, Exponent} = digits(abs(X)),
+    Shift = Exponent + Places,
+    Scaled = steps(nearest, Digits * power_of_ten(max(0, Shift)), power_of_ten(max(0, -Shift))),
+    Text = iolist_to_binary(string:pad(integer_to_binary(Scaled), Places + 1, leading, $0)),
+    {Whole, Fraction} = split_binary(Text, byte_size(Text) - Places),
+    iolist_to_binary([[$- || X < 0, Scaled > 0], Whole, [$. || Places > 0], Fraction]).
 
 has_exponent(<<$e, _/binary>>) -> true;
 has_exponent(<<_, Rest/binary>>) -> has_exponent(Rest);

@@ -5,7 +5,7 @@
 
 -export(['+'/2, '-'/2, '*'/2, '/'/2, '%'/2, '**'/2, 'div:'/2, '<'/2, '>'/2, '<='/2, '>='/2]).
 -export(['min:'/2, 'max:'/2, abs/1, isEven/1, isOdd/1, 'roundTo:'/2, 'truncateTo:'/2, asFloat/1, asString/1]).
--export([sqrt/1, ln/1, log2/1, log10/1]).
+-export(['printString:'/2, sqrt/1, ln/1, log2/1, log10/1]).
 -export(['bitAnd:'/2, 'bitOr:'/2, 'bitXor:'/2, 'bitShift:'/2]).
 -export(['timesRepeat:'/2, 'to:do:'/3, 'to:by:do:'/4]).
 -export([isLetter/1, isDigit/1, isUppercase/1, isLowercase/1, isWhitespace/1]).
@@ -77,6 +77,10 @@ isOdd(N) -> N band 1 =:= 1.
 
 -spec asFloat(integer()) -> float().
 asFloat(N) -> beamtalk_number:divide(N, 1).
+
+-spec 'printString:'(integer(), term()) -> binary().
+'printString:'(N, Radix) when is_integer(Radix), Radix >= 2, Radix =< 36 -> integer_to_binary(N, Radix);
+'printString:'(_N, _Radix) -> beamtalk_error:raise_type_error('Integer', 'printString:', "A radix is from 2 to 36.").
 
 -spec asString(integer()) -> binary().
 asString(N) -> integer_to_binary(N).

@@ -69,8 +69,12 @@ pub fn assumptions(owner: &str, selectors: &std::collections::BTreeSet<String>) 
 
 /// The class without its methods, as a source of its own.
 fn declaration(unit: &Unit, class: &ast::Class) -> Constant {
-    let spans = [class.header].into_iter().chain(class.fields.iter().map(|field| field.span));
-    Constant::Binary(spans.map(|span| span.text(unit.source)).collect::<Vec<_>>().join("\n "))
+    let mut lines = vec![class.header.text(unit.source).to_owned()];
+    for field in &class.fields {
+        lines.extend(field.doc.iter().flat_map(|doc| doc.text.lines()).map(|line| format!("/// {line}")));
+        lines.push(field.span.text(unit.source).to_owned());
+    }
+    Constant::Binary(lines.join("\n  "))
 }
 
 pub fn field(field: &ast::Field, default: Constant) -> Constant {

@@ -102,7 +102,7 @@ impl<'a> Inference<'a, '_> {
                 }
                 _ => (receiver, Type::dynamic(), value),
             }),
-            ("isInteger" | "isFloat", []) if value.is_all(Member::is_number) => {
+            ("isInteger" | "isFloat" | "isNumber" | "isString" | "isSymbol", []) => {
                 let kind = Type::instance(&message.selector.text["is".len()..]);
                 Some((receiver, self.checker.intersect(&value, &kind), self.checker.subtract(&value, &kind)))
             }
