@@ -5,7 +5,7 @@
 -export_type([tier/0]).
 
 %% The compiler chooses it. A draft is made in about half the time, means the same, and runs slower.
--type tier() :: draft | full.
+-type tier() :: draft | full | debug.
 
 %% The compiler makes much garbage. A process that starts with room for it spends little time collecting.
 -define(HEAP_WORDS, 100000).
@@ -47,7 +47,7 @@ from_core(none, _File, _Tier) ->
 from_core(Forms, File, full) ->
     assemble(Forms, File, [{source, unicode:characters_to_list(File)}, beamtalk_debug_info:option()], ?HEAP_WORDS);
 %% Naming the source would cost a trip to the file server, and each call carries its file anyway.
-from_core(Forms, File, draft) ->
+from_core(Forms, File, Quick) when Quick =:= draft; Quick =:= debug ->
     assemble(Forms, File, ?OPTIONAL_PASSES_OFF, ?DRAFT_HEAP_WORDS).
 
 assemble(Forms, File, Extra, HeapWords) ->

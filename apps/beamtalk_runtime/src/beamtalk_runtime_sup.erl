@@ -13,6 +13,7 @@ init(top) ->
     beamtalk_method_table:create(),
     beamtalk_class_backup:create_table(),
     beamtalk_link_counts:create_table(),
+    beamtalk_watch:create_table(),
     beamtalk_trace_store:create_tables(),
     beamtalk_code:create_table(),
     beamtalk_portable_block:create_table(),

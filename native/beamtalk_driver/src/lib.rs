@@ -1,5 +1,6 @@
 //! The one path from a source to Core Erlang. A file, a REPL input and a patch all take it.
 
+mod frame;
 mod manifest;
 mod program;
 
@@ -49,6 +50,9 @@ impl<'a> Job<'a> {
         let Input::Method { class, side } = &self.options.input else {
             let (mut file, errors) = beamtalk_syntax::parse(self.source);
             names::resolve(&mut file, &self.options.class_names);
+            if let Input::Frame { class, side } = &self.options.input {
+                file = frame::as_method(file, self.source, (class, *side), &self.options.variables);
+            }
             return (file, errors);
         };
         match beamtalk_syntax::parse_method(self.source) {

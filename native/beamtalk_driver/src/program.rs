@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use beamtalk_ir::constant::Constant;
 use beamtalk_ir::ir::{End, Method, Value};
-use beamtalk_ir::lower::{Context, Lowered, lower_default, lower_method, lower_statements};
+use beamtalk_ir::lower::{Context, Lowered, lower_default, lower_method, lower_statements, steps};
 use beamtalk_ir::passes;
 use beamtalk_ir::verify::{self, Stage};
-use beamtalk_semantics::{DefinedClass, DefinedField, DefinedMethod, Input, Kind, Owner, Unit, summary};
+use beamtalk_semantics::{DefinedClass, DefinedField, DefinedMethod, Input, Kind, Owner, Tier, Unit, summary};
 use beamtalk_syntax::ast::{FieldKind, Side, Span};
 use beamtalk_syntax::{Category, Diagnostic};
 
@@ -79,10 +79,16 @@ impl<'a> Assembler<'a> {
             return Some(vec![("impl", supplied), ("assumes", manifest::assumptions("any", &Default::default()))]);
         }
         let owner = method.owner.sort(method.syntax.side);
+        let steps = (self.unit.tier() == Tier::Debug).then(|| ("steps", steps(self.unit, &method.syntax.body)));
         let Lowered { method, is_stateful, assumes } = lower_method(context, method, self.function_name(method));
         let method = self.refine(method)?;
         let function = self.keep(if is_stateful { "stateful" } else { "plain" }, method);
-        Some(vec![("impl", function), ("assumes", manifest::assumptions(owner, &assumes))])
+        Some(
+            [("impl", function), ("assumes", manifest::assumptions(owner, &assumes))]
+                .into_iter()
+                .chain(steps)
+                .collect(),
+        )
     }
 
     /// `Till>>sell:`, where that is allowed, short enough for the names that are made from it, and not taken.

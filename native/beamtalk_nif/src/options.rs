@@ -18,6 +18,7 @@ impl<'a> Decode<'a> for Options {
             allow_primitives: field(map, "primitives")?.unwrap_or(false),
             names_functions: field(map, "names_functions")?.unwrap_or(false),
             drafts: field(map, "drafts")?.unwrap_or(false),
+            debug: field(map, "debug")?.unwrap_or(false),
             class_names: field(map, "class_names")?.unwrap_or_default(),
             notes: field(map, "name_notes")?.unwrap_or_default(),
             variables: field(map, "variables")?.unwrap_or_default(),
@@ -36,8 +37,13 @@ impl<'a, T: Decode<'a>> Decode<'a> for HashMap<String, T> {
 
 impl Decode<'_> for Input {
     fn decode(term: Term) -> NifResult<Self> {
-        if let Ok((_method, class, side)) = term.decode::<(Term, Term, Term)>() {
-            return Ok(Self::Method { class: Decode::decode(class)?, side: Decode::decode(side)? });
+        if let Ok((tag, class, side)) = term.decode::<(Term, Term, Term)>() {
+            let (class, side) = (Decode::decode(class)?, Decode::decode(side)?);
+            return Ok(if String::decode(tag)? == "frame" {
+                Self::Frame { class, side }
+            } else {
+                Self::Method { class, side }
+            });
         }
         match String::decode(term)?.as_str() {
             "file" => Ok(Self::File),

@@ -17,6 +17,8 @@ pub struct Options {
     pub allow_primitives: bool,
     /// Whether a source that need not be fast yet is made into a draft.
     pub drafts: bool,
+    /// Whether the code is for the debugger.
+    pub debug: bool,
     /// Whether a method's function has the method's name. Each name takes an export that the VM never frees.
     pub names_functions: bool,
     /// From a written name to the run-time name, where they differ.
@@ -38,6 +40,8 @@ pub enum Input {
     Repl,
     /// The text of one method.
     Method { class: String, side: Side },
+    /// Statements that stand in a paused method. They become a method that takes a cell for each of the `variables`.
+    Frame { class: String, side: Side },
 }
 
 /// A verdict of the package system on a class name: an unknown package, an ambiguity, an indirect dependency.
@@ -67,6 +71,8 @@ pub enum Tier {
     /// Less code, which the Erlang compiler finishes sooner.
     Draft,
     Full,
+    /// It calls the debugger before each statement.
+    Debug,
 }
 
 impl Tier {
@@ -74,6 +80,7 @@ impl Tier {
         match self {
             Self::Draft => "draft",
             Self::Full => "full",
+            Self::Debug => "debug",
         }
     }
 }

@@ -7,7 +7,7 @@ use beamtalk_syntax::{Diagnostic, LineIndex};
 use rustc_hash::FxHashMap;
 
 use crate::Tier;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Origin};
 use crate::hierarchy::{Hierarchy, Owner};
 use crate::interface::Class;
 use crate::options::{Input, Options};
@@ -60,11 +60,12 @@ impl<'a> Unit<'a> {
         let joinable = file.classes.iter().enumerate().filter(|_| options.input == Input::File);
         let joinable: FxHashMap<&str, usize> = joinable.map(|(place, class)| (&*class.name.text, place)).collect();
         let (mut extensions, mut owners) = (Vec::new(), FxHashMap::default());
+        let params = if matches!(options.input, Input::Frame { .. }) { Origin::Session } else { Origin::MethodParam };
         for ast::Standalone { class, method } in &file.standalones {
             let name = class.written();
             let methods = joinable.get(&*name).map_or(&mut extensions, |place| &mut classes[*place].methods);
             let owner = owners.entry(name).or_insert_with_key(|name| Rc::new(hierarchy.owner(name)));
-            methods.push(DefinedMethod::new(method, owner, class.span().start));
+            methods.push(DefinedMethod::new(method, owner, class.span().start, params));
         }
         for method in classes.iter().flat_map(|class| &class.methods).chain(&extensions) {
             method.add_to(&mut hierarchy.world);
@@ -91,6 +92,9 @@ impl<'a> Unit<'a> {
 
     /// Patches are compiled again in full once they have taken effect. Statements with no block run only once.
     pub fn tier(&self) -> Tier {
+        if self.options.debug {
+            return Tier::Debug;
+        }
         let is_brief = if self.extensions.is_empty() {
             !self.statements.nodes.has_block()
         } else {
@@ -124,14 +128,17 @@ impl<'a> DefinedClass<'a> {
     fn new(syntax: &'a ast::Class, hierarchy: &Hierarchy) -> Self {
         let owner = Rc::new(hierarchy.owner(&syntax.name.text));
         let field = |syntax: &'a ast::Field| DefinedField { syntax, analysis: Analysis::of_default(syntax) };
-        let methods = syntax.methods.iter().map(|method| DefinedMethod::new(method, &owner, method.span.start));
+        let methods = syntax
+            .methods
+            .iter()
+            .map(|method| DefinedMethod::new(method, &owner, method.span.start, Origin::MethodParam));
         Self { syntax, fields: syntax.fields.iter().map(field).collect(), methods: methods.collect(), owner }
     }
 }
 
 impl<'a> DefinedMethod<'a> {
-    fn new(syntax: &'a ast::Method, owner: &Rc<Owner>, header: u32) -> Self {
-        let analysis = Analysis::of_method(syntax, owner);
+    fn new(syntax: &'a ast::Method, owner: &Rc<Owner>, header: u32, params: Origin) -> Self {
+        let analysis = Analysis::of_method(syntax, owner, params);
         Self { syntax, owner: Rc::clone(owner), header, summary: Summary::of(&syntax.body, &analysis), analysis }
     }
 

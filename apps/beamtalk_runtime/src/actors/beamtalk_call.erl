@@ -5,7 +5,7 @@
 %% The processes of a chain thus take turns, as one thread of control would.
 -module(beamtalk_call).
 
--export([request/3, remaining/1, with_limit/3, limit/2, adopt/1, context/0, leave/0]).
+-export([request/3, remaining/1, with_limit/3, limit/2, adopt/1, trail/1, context/0, leave/0]).
 -export([callers/0, is_awaited/0, is_late/0, is_waiting/1, can_visit/1, is_visitor/1, visit/2, helpers_context/0]).
 -export([open/1, reply/2, is_open/1]).
 -export([attempt/1, result/1, raise/3]).
@@ -28,6 +28,7 @@
 -type outcome() :: {ok, term()} | {'$beamtalk_raise', error | exit | throw, term(), beamtalk_exception:stack()}.
 
 -define(CHAIN, '$beamtalk_chain').
+-define(TRAIL, '$beamtalk_trail').
 -define(LIMITS, '$beamtalk_limits').
 %% A caller that gives up tells nobody, so a visitor looks this often, in milliseconds, whether it is still there.
 -define(VISIT_CHECK, 100).
@@ -36,7 +37,7 @@
 %% A caller first looks whether its callee is running away after so many milliseconds, and then ever more rarely.
 -define(FIRST_LOOK, 10).
 
--dialyzer({no_improper_lists, [exchange/3, visit/2]}).
+-dialyzer({no_improper_lists, [exchange/4, visit_host/2]}).
 
 %%% Calling
 
@@ -51,6 +52,12 @@ unpacked({reply, Reply}) -> {reply, beamtalk_wire:unpack(Reply)};
 unpacked(Failure) -> Failure.
 
 exchange(Pid, Request, Timeout) ->
+    case beamtalk_watch:is_followed() andalso node(Pid) =:= node() of
+        false -> exchange(Pid, Request, Timeout, none);
+        true -> beamtalk_watch:calling(fun(Trail) -> exchange(Pid, Request, Timeout, Trail) end)
+    end.
+
+exchange(Pid, Request, Timeout, Trail) ->
     Chain = chain(),
     case Pid =:= self() orelse is_waiting(Pid, Chain) of
         true ->
@@ -59,10 +66,22 @@ exchange(Pid, Request, Timeout) ->
             Alias = monitor(process, Pid, [{alias, demonitor}]),
             Deadline = deadline(Timeout),
             Waiter = waiter(call, Alias, Pid, Deadline),
-            Message = erlang:append_element(Request, context(beamtalk_chain:add(Waiter, Chain))),
+            Message = erlang:append_element(Request, with_trail(Trail, context(beamtalk_chain:add(Waiter, Chain)))),
             Pid ! {'$gen_call', {self(), [alias | Alias]}, Message},
-            finish(Alias, await_callee(Alias, Pid, 0, Deadline, min(Timeout, ?FIRST_LOOK)))
+            finish(Alias, past_pauses(await_callee(Alias, Pid, 0, Deadline, min(Timeout, ?FIRST_LOOK)), Alias, Pid, Timeout))
     end.
+
+with_trail(none, Context) -> Context;
+with_trail(Trail, Context) -> Context#{?TRAIL => Trail}.
+
+%% Time that the callee has spent in a debugger's pause does not count.
+past_pauses(timeout, Alias, Pid, Timeout) ->
+    case beamtalk_watch:patience(Pid, Timeout) of
+        0 -> timeout;
+        More -> past_pauses(await_callee(Alias, Pid, 0, deadline(More), min(More, ?FIRST_LOOK)), Alias, Pid, Timeout)
+    end;
+past_pauses(Answer, _Alias, _Pid, _Timeout) ->
+    Answer.
 
 waiter(Kind, Alias, Callee, Deadline) ->
     #waiter{home = beamtalk_role:home(), pid = self(), alias = Alias, callee = Callee, deadline = Deadline, kind = Kind}.
@@ -213,6 +232,11 @@ adopt(#{} = Context) ->
     erase(?CHAIN),
     beamtalk_trace_context:adopt(Context).
 
+%% @doc What a caller that is being debugged has sent along.
+-spec trail(context()) -> beamtalk_watch:trail() | none.
+trail(#{?TRAIL := Trail}) -> Trail;
+trail(#{}) -> none.
+
 -spec context() -> context().
 context() -> context(chain()).
 
@@ -277,7 +301,7 @@ find(Home) -> lists:keyfind(Home, #waiter.home, beamtalk_chain:to_list(chain()))
 is_open(#waiter{pid = Pid, callee = Callee, deadline = Deadline, kind = Kind}) when
     node(Pid) =:= node(), Kind =/= helpers
 ->
-    remaining(Deadline) =/= 0 andalso
+    (remaining(Deadline) =/= 0 orelse beamtalk_watch:is_excused(Pid)) andalso
         case process_info(Pid, monitors) of
             {monitors, Monitors} -> lists:member({process, Callee}, Monitors);
             undefined -> false
@@ -300,7 +324,13 @@ is_visitor(Pid) ->
 %% @doc Runs `Fun' in a waiting caller, and answers or raises what it does.
 -spec visit(beamtalk_role:home(), fun(() -> Result)) -> Result.
 visit(Home, Fun) ->
-    #waiter{pid = Pid, alias = Call} = Host = find(Home),
+    #waiter{pid = Pid} = Host = find(Home),
+    case beamtalk_watch:is_followed() andalso node(Pid) =:= node() of
+        false -> visit_host(Host, Fun);
+        true -> beamtalk_watch:calling(fun(Trail) -> visit_host(Host, fun() -> beamtalk_watch:called(Trail, Fun) end) end)
+    end.
+
+visit_host(#waiter{pid = Pid, alias = Call} = Host, Fun) ->
     Alias = monitor(process, Pid, [{alias, demonitor}]),
     Chain = beamtalk_chain:add(waiter(visit, Alias, Pid, infinity), chain()),
     Call ! {'$beamtalk_visit', Call, {self(), [alias | Alias]}, beamtalk_wire:pack(Fun, node(Pid)), Chain},

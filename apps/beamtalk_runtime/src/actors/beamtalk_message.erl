@@ -72,7 +72,12 @@ warn(Class, Format, Values) -> logger:warning(Format, Values, #{domain => [beamt
 in_chain({Mode, Context}, Self, Selector, Work, From, State) ->
     beamtalk_call:adopt(Context),
     Began = beamtalk_actor_trace:began(),
-    {Reply, _} = Handled = handle(Self, Selector, Work, From, State),
+    {Reply, _} =
+        Handled =
+        case beamtalk_call:trail(Context) of
+            none -> handle(Self, Selector, Work, From, State);
+            Trail -> beamtalk_watch:called(Trail, fun() -> handle(Self, Selector, Work, From, State) end)
+        end,
     beamtalk_actor_trace:handled(Began, Self, Selector, Mode, Reply),
     beamtalk_call:leave(),
     Handled.
@@ -88,6 +93,7 @@ handle(Self, Selector, Work, From, State) ->
                 {failure(Self, Selector, Class, Reason, Frames), beamtalk_state:after_raise(Class, Reason, State)}
         end,
     beamtalk_state:leave(element(2, Handled)),
+    beamtalk_watch:handled(element(1, Handled)),
     Handled.
 
 work(Self, Selector, Args, From, State) when is_list(Args) ->

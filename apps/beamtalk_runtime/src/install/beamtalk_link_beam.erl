@@ -32,7 +32,8 @@
 -spec opcodes() -> #{atom() => byte()}.
 opcodes() ->
     #{
-        label => 1, func_info => 2, int_code_end => 3, call_ext => 7, allocate => 12, test_heap => 16, deallocate => 18,
+        label => 1, func_info => 2, int_code_end => 3, call_ext => 7, bif1 => 10,
+        allocate => 12, test_heap => 16, deallocate => 18,
         return => 19, is_eq_exact => 43, is_integer => 45, is_float => 46, is_atom => 48, is_pid => 49,
         is_reference => 50, is_port => 51, is_binary => 53, is_list => 55, is_tuple => 57, test_arity => 58,
         select_val => 59, jump => 61, move => 64, get_tuple_element => 66, put_list => 69, is_function => 77,

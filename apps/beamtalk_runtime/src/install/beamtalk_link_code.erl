@@ -138,9 +138,9 @@ resolve(#send{selector = Selector, passing = Passing, args = Args, arity = Arity
         {plain, _} when Kind =:= actor, From =:= default ->
             {this_shape, Call(beamtalk_actor, call, Message ++ [{term, From}]), []};
         {plain, {plain, {Module, Function, Hold}}} ->
-            {any_receiver, Call(Module, Function, [?RECEIVER | Args]), [Hold]};
+            {any_receiver, unless_diverted(Send, Module, Function, Call(Module, Function, [?RECEIVER | Args])), [Hold]};
         {passed, {stateful, {Module, Function, Hold}}} ->
-            {any_receiver, Call(Module, Function, [?RECEIVER | Args ++ [State]]), [Hold]};
+            {any_receiver, unless_diverted(Send, Module, Function, Call(Module, Function, [?RECEIVER | Args ++ [State]])), [Hold]};
         {plain, {stateful, _}} when Kind =:= actor; Kind =:= class ->
             {this_shape, Call(beamtalk_actor, call, Message ++ [{term, From}]), []};
         {plain, none} when Selector =/= ?HOOK, Kind =/= class ->
@@ -149,9 +149,27 @@ resolve(#send{selector = Selector, passing = Passing, args = Args, arity = Arity
             {this_shape, generated(Send, Impl, Kind, Call(beamtalk_lookup, send, Message ++ [{term, From}])), []};
         {passed, {Convention, {Module, Function, Hold}}} when Convention =:= plain; Convention =:= in_sender ->
             Method = [{term, Module}, {term, Function}, {elements, [?RECEIVER | Args]}],
-            {any_receiver, Call(beamtalk_lookup, lending, [State | Method]), [Hold]};
+            Slowly = Call(beamtalk_lookup, self_send, Message ++ [State, {term, From}]),
+            {any_receiver, unless_diverted(Send, Module, Function, Call(beamtalk_lookup, lending, [State | Method]), Slowly), [Hold]};
         {passed, _} ->
             {this_shape, Call(beamtalk_lookup, self_send, Message ++ [State, {term, From}]), []}
+    end.
+
+unless_diverted(#send{args = Args, passing = Passing, arity = Arity} = Send, Module, Function, Direct) ->
+    Arguments = [?RECEIVER | Args] ++ [{x, length(Args) + 1} || Passing =:= passed],
+    Enter = tail_call(Arity, beamtalk_watch, enter, [{term, Module}, {term, Function}, {elements, Arguments}]),
+    unless_diverted(Send, Module, Function, Direct, [[Enter]]).
+
+unless_diverted(#send{selector = Selector} = Send, Module, Function, Direct, Diverted) ->
+    case beamtalk_watch:diverts(Selector, Module, Function) of
+        never ->
+            Direct;
+        always ->
+            Diverted;
+        if_followed ->
+            Get = do([{bif1, [{label, 0}, {import, {erlang, get, 1}}, {term, beamtalk_watch:key()}, spare(2, Send)]}]),
+            IsUnset = fun(Answer) -> [Get, test(is_eq_exact, [spare(2, Send), {term, undefined}], Answer)] end,
+            [IsUnset(true) ++ End || End <- Direct] ++ [IsUnset(false) ++ End || End <- Diverted]
     end.
 
 %% An instance from before a reload may lack the field.

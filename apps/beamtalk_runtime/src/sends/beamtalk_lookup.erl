@@ -80,12 +80,12 @@ reach(Receiver, {Kind, _} = Shape, Selector, From) ->
 send(Receiver, Selector, Args, From) ->
     {Kind, _} = Shape = shape(Receiver, Selector),
     case reach(Receiver, Shape, Selector, From) of
-        {in_sender, Code} -> call(Code, [Receiver | Args]);
+        {in_sender, Code} -> call(Code, Selector, [Receiver | Args]);
         _ when Kind =:= actor, From =:= default -> beamtalk_actor:call(Receiver, Selector, Args, From);
         none when Selector =:= ?HOOK -> not_understood(Receiver, hd(Args));
         none -> send(Receiver, ?HOOK, [Selector, Args], default);
         {stateful, _} when Kind =:= actor; Kind =:= class -> beamtalk_actor:call(Receiver, Selector, Args, From);
-        {stateful, Code} -> element(1, call(Code, [Receiver | Args ++ [Receiver]]));
+        {stateful, Code} -> element(1, call(Code, Selector, [Receiver | Args ++ [Receiver]]));
         Impl -> run(Impl, Receiver, Selector, Args)
     end.
 
@@ -95,7 +95,7 @@ self_send(Self, Selector, Args, State, From) ->
     case reach(Self, beamtalk_object:shape(Self), Selector, From) of
         none when Selector =:= ?HOOK -> not_understood(Self, hd(Args));
         none -> self_send(Self, ?HOOK, [Selector, Args], State, default);
-        {stateful, Code} -> call(Code, [Self | Args ++ [State]]);
+        {stateful, Code} -> call(Code, Selector, [Self | Args ++ [State]]);
         Impl -> lending(State, Self, fun() -> run(Impl, Self, Selector, Args) end)
     end.
 
@@ -131,11 +131,11 @@ not_understood(Receiver, Selector) ->
 
 %% @doc Runs a method on its receiver, its arguments and, if it takes that, the state.
 -spec invoke(beamtalk_method_table:impl(), Selector :: atom(), [term(), ...]) -> term().
-invoke({stateful, Code}, _Selector, All) -> call(Code, All);
+invoke({stateful, Code}, Selector, All) -> call(Code, Selector, All);
 invoke(Impl, Selector, [Receiver | Args]) -> run(Impl, Receiver, Selector, Args).
 
-run({plain, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);
-run({in_sender, Code}, Receiver, _Selector, Args) -> call(Code, [Receiver | Args]);
+run({plain, Code}, Receiver, Selector, Args) -> call(Code, Selector, [Receiver | Args]);
+run({in_sender, Code}, Receiver, Selector, Args) -> call(Code, Selector, [Receiver | Args]);
 run({getter, Field}, Receiver, _Selector, []) -> beamtalk_object:field(Receiver, Field);
 run({wither, Field}, Receiver, _Selector, [Value]) -> Receiver#{Field => Value};
 run({constructor, Class, Fields}, _Receiver, Selector, Args) ->
@@ -143,5 +143,14 @@ run({constructor, Class, Fields}, _Receiver, Selector, Args) ->
 run(delegate, Receiver, Selector, Args) -> beamtalk_actor:delegate(Receiver, Selector, Args).
 
 %% The hold lives until the call is made, and from then on the process is in the module.
-call({Module, Function, _Hold}, Arguments) -> apply(Module, Function, Arguments);
-call(Fun, Arguments) -> Fun(Arguments).
+call({Module, Function, _Hold}, Selector, Arguments) ->
+    case beamtalk_watch:diverts(Selector, Module, Function) of
+        never -> apply(Module, Function, Arguments);
+        if_followed -> call_if_followed(beamtalk_watch:is_followed(), Module, Function, Arguments);
+        always -> beamtalk_watch:enter(Module, Function, Arguments)
+    end;
+call(Fun, _Selector, Arguments) ->
+    Fun(Arguments).
+
+call_if_followed(true, Module, Function, Arguments) -> beamtalk_watch:enter(Module, Function, Arguments);
+call_if_followed(false, Module, Function, Arguments) -> apply(Module, Function, Arguments).

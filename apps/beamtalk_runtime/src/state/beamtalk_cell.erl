@@ -8,6 +8,7 @@
 -include("beamtalk_cell.hrl").
 
 -export([capture/3, holding/2, read/1, write/2, release/1, is_cell/1, detach/3]).
+-export([peek/1, held_by/1, adopt/2]).
 -export_type([cell/0]).
 
 -type cell() :: {'$beamtalk_cell', #cell{}}.
@@ -87,6 +88,41 @@ release(?CELL(#cell{id = Id}) = Cell) ->
     Value = read(Cell),
     erase(Id),
     Value.
+
+%% @doc The value, if the term is a cell that has one in this process.
+-spec peek(term()) -> {ok, term()} | error.
+peek(?CELL(#cell{} = Details)) ->
+    case find(Details) of
+        ?VALUE(Value) -> {ok, Value};
+        _Elsewhere -> error
+    end;
+peek(_Other) ->
+    error.
+
+%% @doc This process's cells that a value holds, or that their values do, each with its value.
+-spec held_by(term()) -> [{cell(), term()}].
+held_by(Term) -> maps:values(held_by(Term, #{})).
+
+held_by(Term, Known) ->
+    Visit = fun
+        (?CELL(#cell{id = Id}) = Cell, Found) ->
+            case is_map_key(Id, Found) orelse peek(Cell) of
+                {ok, Value} -> {past, held_by(Value, Found#{Id => {Cell, Value}})};
+                _ -> {past, Found}
+            end;
+        (_Other, Found) ->
+            {inside, Found}
+    end,
+    case beamtalk_parts:fold_all(Visit, Known, Term) of
+        {ok, All} -> All;
+        too_large -> Known
+    end.
+
+%% @doc Gives this process a value of its own for another's cell.
+-spec adopt(cell(), term()) -> ok.
+adopt(?CELL(#cell{id = Id}), Value) ->
+    put(Id, ?VALUE(Value)),
+    ok.
 
 -spec is_cell(term()) -> boolean().
 is_cell(?CELL(#cell{})) -> true;

@@ -10,7 +10,7 @@
 
 -export([read/3, write/3, send/3, send/4, copies/3, copies_within/3, after_raise/3]).
 -export([await_helpers/2]).
--export([enter/2, leave/1, owner/0, publish/2, published/0, update/1, run/4]).
+-export([enter/2, leave/1, owner/0, publish/2, published/0, slot/0, restore_slot/1, update/1, run/4]).
 -export([is_here/1, with_owner/2, borrow/3, lend/1, lend_to/2]).
 -export_type([state/0]).
 
@@ -144,6 +144,17 @@ publish(State, Self) ->
 
 -spec published() -> state().
 published() -> element(1, get(?SLOT)).
+
+%% @doc The slot as it is, for the debugger to go back to.
+-spec slot() -> tuple() | undefined.
+slot() -> get(?SLOT).
+
+-spec restore_slot(tuple() | undefined) -> ok.
+restore_slot(undefined) ->
+    ok;
+restore_slot(Slot) ->
+    put(?SLOT, Slot),
+    ok.
 
 -spec update(state()) -> ok.
 update(State) ->

@@ -227,7 +227,7 @@ repeat(Other) ->
 -spec onDo(term(), term(), term()) -> term().
 onDo(Block, Filter, Handler) when is_function(Block) ->
     try
-        Block()
+        beamtalk_watch:handling(Filter, Block)
     catch
         Class:Reason:Stack ->
             case beamtalk_exception:match({Class, Reason, Stack}, Filter) of

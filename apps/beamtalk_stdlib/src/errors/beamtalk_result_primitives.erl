@@ -11,7 +11,7 @@
 
 -spec 'class tryDo:'(tuple(), term()) -> beamtalk_result:result().
 'class tryDo:'(_Class, Block) when is_function(Block, 0) ->
-    try Block() of
+    try beamtalk_watch:handling(nil, Block) of
         Value -> beamtalk_result:ok(Value)
     catch
         Class:Reason:Stack ->

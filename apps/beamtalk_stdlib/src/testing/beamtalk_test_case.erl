@@ -59,7 +59,7 @@ expected(?CLASS_OBJECT(Class)) -> beamtalk_class_name:text(Class);
 expected(Kind) -> atom_to_binary(beamtalk_argument:check(symbol, Kind, {'TestCase', 'should:raise:'})).
 
 raised_by(Block) ->
-    try Block() of
+    try beamtalk_watch:handling(nil, Block) of
         _ -> nothing
     catch
         throw:{'$beamtalk_return', _, _} = Return -> throw(Return);

@@ -1,7 +1,7 @@
 %% @doc What one input at the prompt means: its definitions are installed, and then its statements run.
 -module(beamtalk_input).
 
--export([evaluate/2, emit/2, findings/1]).
+-export([evaluate/2, evaluate/3, emit/2, findings/1]).
 -export_type([kind/0]).
 
 -type kind() ::
@@ -10,9 +10,13 @@
 %% @doc Raises if the input cannot be compiled or installed. What is left to do, running the statements or naming what
 %% was defined, is handed to `Run', so that the caller can tell a failure of the program from those.
 -spec evaluate(unicode:chardata(), fun((kind(), fun(() -> term())) -> Outcome)) -> Outcome.
-evaluate(Input, Run) ->
+evaluate(Input, Run) -> evaluate(Input, #{}, Run).
+
+%% @doc With more options for the compiler.
+-spec evaluate(unicode:chardata(), map(), fun((kind(), fun(() -> term())) -> Outcome)) -> Outcome.
+evaluate(Input, Extra, Run) ->
     Source = beamtalk_live_compiler:text(Input),
-    beamtalk_live_compiler:with_code(Source, options(Source), fun(Manifest) ->
+    beamtalk_live_compiler:with_code(Source, maps:merge(options(Source), Extra), fun(Manifest) ->
         beamtalk_typed_input:define(Manifest, Source),
         #{module := Module, extensions := Patches} = Manifest,
         lists:foreach(fun(Method) -> beamtalk_patch:install(Module, Method, #{}) end, Patches),

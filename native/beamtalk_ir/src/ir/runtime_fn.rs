@@ -108,6 +108,18 @@ runtime_fns! {
     CharacterPerform = beamtalk_intrinsics:characterSend/2, RunsCode, ANY;
     CharacterPerformWith = beamtalk_intrinsics:characterSend/3, RunsCode, ANY;
 
+    Activation = beamtalk_debug:activation/0, Changes, TUPLE;
+    BlockActivation = beamtalk_debug:block_activation/3, Changes, TUPLE;
+    Step = beamtalk_debug:step/2, RunsCode, ANY;
+    Amended = beamtalk_debug:amended/3, Changes, ANY;
+    Assigned = beamtalk_debug:assigned/2, Changes, ANY;
+    Failed = beamtalk_debug:failed/1, RunsCode, ANY;
+    EnterBlock = beamtalk_debug:enter_block/1, Changes, ANY;
+    LeaveBlock = beamtalk_debug:leave_block/2, Changes, ANY;
+    BlockFailed = beamtalk_debug:block_failed/2, RunsCode, ANY;
+    Protect = beamtalk_debug:protect/1, Changes, ANY;
+    Unprotect = beamtalk_debug:unprotect/3, RunsCode, ANY;
+
     ErlangModule = beamtalk_ffi:module/1, Pure, MAP;
     CallErlang = beamtalk_ffi:call/3, RunsCode, ANY;
     CallNative = beamtalk_ffi:native/5, RunsCode, ANY;

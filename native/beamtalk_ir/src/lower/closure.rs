@@ -34,13 +34,13 @@ impl Lowering<'_> {
     }
 
     /// The runtime tells blocks apart by their text, and takes no copy for one that is assigned to the variable itself.
-    fn capture(&self, local: LocalId, block: Option<&Block>) -> (Op, Vec<Value>) {
+    fn capture(&mut self, out: &mut Prelude, local: LocalId, block: Option<&Block>) -> (Op, Vec<Value>) {
         let variable = &self.analysis.locals[local];
         let block = block.filter(|block| !variable.holds(block)).map_or(Constant::atom("none"), |block| {
             let text = block.span.text(self.context.unit.source);
             Constant::integer(BuildHasherDefault::<DefaultHasher>::default().hash_one(text) as u32)
         });
-        let args = vec![self.current(Slot::Local(local)), Value::atom(variable.name), block.into()];
+        let args = vec![self.amended(out, local), Value::atom(variable.name), block.into()];
         (Op::Call(RuntimeFn::CaptureCell), args)
     }
 
@@ -48,7 +48,7 @@ impl Lowering<'_> {
         let mut cells = Vec::new();
         for &local in &effects.uses {
             if self.shares(local, role) && !self.may_be_cell(local) && !self.frame.cells.contains(&local) {
-                let (op, args) = self.capture(local, None);
+                let (op, args) = self.capture(out, local, None);
                 cells.push((local, self.run(out, op, args)));
             }
         }
@@ -70,6 +70,7 @@ impl Lowering<'_> {
             slots.extend(effects.returns.then_some(Slot::Token));
             slots.extend((home.is_built && effects.sends_to_self).then_some(Slot::Key));
         }
+        slots.extend((self.debugs(block) && !self.is_built_class_method(block)).then_some(Slot::Activation));
         slots
     }
 
@@ -83,6 +84,7 @@ impl Lowering<'_> {
                     None => self.captured_local(out, local, role, block),
                 },
                 Slot::Copies => self.field_copies(out, self.analysis.state_effects(block)),
+                Slot::Activation => self.activation_for(out, block),
                 slot => self.current(slot),
             });
         }
@@ -96,7 +98,7 @@ impl Lowering<'_> {
         if !self.shares(local, role) {
             return out.splice(self.read_local(local));
         }
-        let (op, args) = self.capture(local, Some(block));
+        let (op, args) = self.capture(out, local, Some(block));
         if self.frame.cells.contains(&local) {
             return self.run(out, op, args);
         }
@@ -165,7 +167,7 @@ impl Lowering<'_> {
                 self.update(&mut inside, Slot::Local(local), Op::Call(RuntimeFn::HoldingCell), args);
             }
         }
-        let value = inside.splice(self.inline_block(block, args));
+        let value = inside.splice(self.block_frame(block, args));
         let function = Function { params, exit, body: inside.finish(End::Jump(exit, vec![value])) };
         out.push(Stmt::Closure { result: closure, function });
         closure

@@ -79,6 +79,7 @@ pub fn lower_statements(context: Context) -> Method {
             this.update(&mut out, Slot::Local(local), Op::Call(RuntimeFn::MapGet), args);
         }
         this.frame.exit = Exit::Session(exit);
+        this.begin_debugging(&mut out, body);
         let value = out.splice(this.statements(body));
         Function { params: vec![variables], exit, body: this.leave_method(out, value).finish(End::Unreachable) }
     })
@@ -100,6 +101,7 @@ fn lower(
         label_count: 0,
         makers: Vec::new(),
         maker_of: Default::default(),
+        debugging: super::debug::Debugging::new(analysis),
     };
     let entry = entry(&mut lowering);
     let Lowering { makers, prefixes, label_count, .. } = lowering;
@@ -161,9 +163,14 @@ impl Lowering<'_> {
             let answer = if let ExprKind::Return(value) = &expr.kind { value } else { expr }.unparenthesised();
             matches!(answer.kind, ExprKind::AssignField { .. }).then_some((index, answer))
         });
-        let Some((index, assignment)) = assignment else { return self.statements(body) };
         let mut out = Prelude::default();
+        self.begin_debugging(&mut out, body);
+        let Some((index, assignment)) = assignment else {
+            let value = out.splice(self.statements(body));
+            return out.giving(value);
+        };
         out.splice(self.statements(&body[..index]));
+        self.announce(&mut out, body[index].span());
         out.splice(self.expr(assignment));
         let copy = out.splice(self.read_local(METHOD_SELF));
         out.giving(copy)

@@ -17,6 +17,7 @@ impl Lowering<'_> {
         let mut last = Value::nil();
         for statement in body {
             if let Statement::Expr(expr) = statement {
+                self.announce(&mut out, expr.span);
                 last = out.splice(self.expr(expr));
             }
         }

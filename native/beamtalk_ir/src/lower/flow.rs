@@ -15,6 +15,9 @@ impl Lowering<'_> {
 
     /// Blocks may write the state meanwhile if one of the `operands` is a block or its owner.
     pub(super) fn run_lending(&mut self, out: &mut Prelude, op: Op, args: Vec<Value>, operands: Vec<Value>) -> Value {
+        if self.is_attempted(&op) {
+            return self.attempt(out, op, args, operands);
+        }
         let lends = op.exposes_state() && self.has(Slot::State);
         if lends {
             self.publish(out, operands);

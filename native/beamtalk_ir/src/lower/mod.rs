@@ -6,6 +6,7 @@
 
 mod closure;
 mod control;
+mod debug;
 mod entry;
 mod expr;
 mod flow;
@@ -25,6 +26,7 @@ use beamtalk_semantics::selectors::Role;
 use beamtalk_semantics::sends::Send;
 use beamtalk_syntax::ast::{Message, Side, Span};
 
+pub use debug::steps;
 pub use entry::{Lowered, lower_default, lower_method, lower_statements};
 
 use crate::constant::Constant;
@@ -49,6 +51,8 @@ enum Slot {
     Token,
     /// The defining class and side, where `super` starts.
     Key,
+    /// In debugged code, the run of the method that the debugger knows it by.
+    Activation,
 }
 
 #[derive(Debug, Clone)]
@@ -111,6 +115,7 @@ struct Lowering<'a> {
     makers: Vec<Option<Function>>,
     /// By block.
     maker_of: HashMap<NodeId, usize>,
+    debugging: debug::Debugging,
 }
 
 impl<'a> Lowering<'a> {
@@ -153,7 +158,7 @@ impl<'a> Lowering<'a> {
             Slot::Local(local) => Prefix::Local(local, self.analysis.locals[local].name.to_owned()),
             Slot::State if self.frame.home.side == Side::Class => Prefix::ClassVars,
             Slot::State => Prefix::State,
-            Slot::Copies | Slot::Token | Slot::Key => Prefix::Temporary,
+            Slot::Copies | Slot::Token | Slot::Key | Slot::Activation => Prefix::Temporary,
         };
         self.new_var(prefix)
     }

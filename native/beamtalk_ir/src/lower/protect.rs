@@ -21,7 +21,7 @@ pub struct Outcome {
 impl Lowering<'_> {
     pub(super) fn on_do(&mut self, slots: Vec<Slot>, body: &Block, filter: Value, handler: &Block) -> ThreadedValue {
         let mut out = Prelude::default();
-        let outcome = self.protect(&mut out, body);
+        let outcome = self.handling(&mut out, vec![filter.clone()], |this, out| this.protect(out, body));
         let value = out.splice(self.conclude(slots, outcome, |this, raised, done| {
             let mut out = Prelude::default();
             let exception = this.run(&mut out, Op::Call(RuntimeFn::MatchException), vec![raised.clone(), filter]);
@@ -34,7 +34,7 @@ impl Lowering<'_> {
 
     pub(super) fn ensure(&mut self, body: &Block, cleanup: &Block) -> ThreadedValue {
         let mut out = Prelude::default();
-        let outcome = self.protect(&mut out, body);
+        let outcome = self.handling(&mut out, Vec::new(), |this, out| this.protect(out, body));
         out.splice(self.inline_block(cleanup, Vec::new()));
         let value = out.splice(self.resume(outcome));
         out.giving(value)
@@ -155,6 +155,16 @@ impl Lowering<'_> {
 
     /// The value of `lower`, which changes no local, or `false` if it raises.
     pub(super) fn or_false(&mut self, lower: impl FnOnce(&mut Self) -> ThreadedValue) -> ThreadedValue {
+        let mut out = Prelude::default();
+        let outcome = self.handling(&mut out, vec![Value::nil()], |this, out| Outcome {
+            tag: Value::atom("done"),
+            value: out.splice(this.catching_all(lower)),
+            may_return: false,
+        });
+        out.giving(outcome.value)
+    }
+
+    fn catching_all(&mut self, lower: impl FnOnce(&mut Self) -> ThreadedValue) -> ThreadedValue {
         let done = self.new_target(self.state_slot());
         let protected = self.frame.protected.take();
         let body = self.arm(&done, Pattern::Any, lower).body;

@@ -103,7 +103,9 @@ impl Lowering<'_> {
             let mut arms = Vec::new();
             for (pattern, (op, args)) in paths {
                 arms.push(this.arm(done, pattern, |this| match op {
-                    Op::Compare(operator) => this.number_order(row.selector, operator, &args),
+                    Op::Compare(operator) => {
+                        this.attempt_inlined(|this| this.number_order(row.selector, operator, &args))
+                    }
                     _ => this.operation(op, args),
                 }));
             }
@@ -154,6 +156,10 @@ impl Lowering<'_> {
 
         let result = if is_own && self.has(Slot::State) {
             operands.extend(std::iter::once(self.current(Slot::State)).chain(from));
+            if self.is_debugged() {
+                let result = self.attempt(&mut out, send(Route::Passing), operands, Vec::new());
+                return out.giving(result);
+            }
             let (result, after) = (self.temporary(), self.new_version(Slot::State));
             self.bind(&mut out, vec![result, after], send(Route::Passing), operands);
             self.frame.values.insert(Slot::State, after.into());

@@ -38,6 +38,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn read_local(&mut self, local: LocalId) -> ThreadedValue {
+        if self.is_debugged() && !self.analysis.locals[local].is_receiver() {
+            let mut out = Prelude::default();
+            let version = self.amended(&mut out, local);
+            let value =
+                out.splice(self.through_cell(local, Op::Call(RuntimeFn::ReadCell), vec![version.clone()], version));
+            return out.giving(value);
+        }
         let (version, variable) = (self.current(Slot::Local(local)), &self.analysis.locals[local]);
         let is_reassigned = variable.sources.len() > 1
             || variable.name == "self" && self.analysis.whole.writes && !self.owns_state(local);
@@ -51,6 +58,7 @@ impl Lowering<'_> {
     /// Gives a parameter, or a variable at its declaration, its first value.
     pub(super) fn declare(&mut self, out: &mut Prelude, local: LocalId, value: Value) {
         self.update(out, Slot::Local(local), Op::Copy, vec![value]);
+        self.note_assignment(out, local);
     }
 
     pub(super) fn assign(&mut self, out: &mut Prelude, name: &Name, value: Value) {
@@ -126,8 +134,10 @@ impl Lowering<'_> {
     /// The session's variables that this input has touched so far, as a map.
     pub(super) fn session_variables(&mut self, out: &mut Prelude) -> Value {
         let locals = self.analysis.locals.iter().enumerate();
-        let touched = locals.filter(|(id, local)| local.is_in_session() && self.has(Slot::Local(*id)));
-        let pairs = touched.flat_map(|(id, local)| [Value::atom(local.name), self.current(Slot::Local(id))]).collect();
+        let touched: Vec<_> =
+            locals.filter(|(id, local)| local.is_in_session() && self.has(Slot::Local(*id))).collect();
+        let pairs =
+            touched.into_iter().flat_map(|(id, local)| [Value::atom(local.name), self.amended(out, id)]).collect();
         self.run(out, Op::Map, pairs)
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct Surroundings<'s> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn of_method(method: &'a Method, owner: &Owner) -> Self {
+    pub fn of_method(method: &'a Method, owner: &Owner, params: Origin) -> Self {
         let is_class_side = method.side == Side::Class;
         let surroundings = Surroundings {
             side: Some(method.side),
@@ -34,7 +34,7 @@ impl<'a> Analysis<'a> {
         let mut resolver = Resolver::new(surroundings, method.body.iter().filter_map(Statement::as_expr));
         resolver.add_local("self", Origin::Receiver { has_state: owner.has_state(method.side) });
         for param in &method.signature.params {
-            let local = resolver.declare_param(param, Origin::MethodParam);
+            let local = resolver.declare_param(param, params);
             resolver.analysis.locals[local].is_read = has_supplied_body(method);
         }
         resolver.statements(&method.body);

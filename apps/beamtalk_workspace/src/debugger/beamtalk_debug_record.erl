@@ -1,0 +1,169 @@
+%% @doc The record of a run's last steps. Each process keeps its own, so an entry only refers to terms that exist.
+%%
+%% Steps are numbered through the whole run. Where the run arrives in a process, its log says from where, so any step
+%% can be found by asking backwards. A process that waits, for a call or in a pause, has a *suspension* with its frames.
+-module(beamtalk_debug_record).
+
+-include("beamtalk_debug.hrl").
+
+-export([step/2, suspend/2, resume/2, join/2, arrived/2, part/1, forget/1, forget_in/2]).
+-export([locate/3, read/2, suspended/1, depth/0, peer/0, is_server/0, ask/2]).
+-export_type([entry/0, place/0, peer/0, moment/0]).
+
+-type entry() ::
+    {Number :: non_neg_integer(), step | {suspension, integer()}, [#frame{}], moment()}
+    | {Number :: non_neg_integer(), arrived, peer(), none}.
+%% What the frames alone do not tell of the past.
+-type moment() :: {Owner :: term(), Slot :: term(), beamtalk_debug_variables:past()}.
+-type peer() :: {pid(), beamtalk_role:home(), IsServer :: boolean()}.
+-type place() :: {peer(), {step, non_neg_integer()} | {suspension, integer()}}.
+
+-define(DEPTH, 10000).
+%% How long, in milliseconds, an actor that has gone on to other work may take to show its part.
+-define(PATIENCE, 1000).
+%% Has the log while the run is elsewhere, and the suspensions that last.
+-define(KEPT(Session), {'$beamtalk_debug_record', Session}).
+
+%% @doc How many steps back it goes.
+-spec depth() -> pos_integer().
+depth() -> ?DEPTH.
+
+%%% Writing
+
+-spec step([#frame{}], #run{}) -> #run{}.
+step(Frames, #run{count = Count, cut_at = CutAt, log = Log} = Run) when Count < CutAt ->
+    Run#run{count = Count + 1, log = [{Count + 1, step, Frames, moment(Frames)} | Log]};
+step(Frames, #run{count = Count, log = Log} = Run) ->
+    step(Frames, Run#run{log = cut(Log, Count - ?DEPTH - 1), cut_at = Count + ?DEPTH}).
+
+cut([Entry | Log], Oldest) when element(1, Entry) >= Oldest -> [Entry | cut(Log, Oldest)];
+cut(_Older, _Oldest) -> [].
+
+moment(Frames) -> {beamtalk_state:owner(), beamtalk_state:slot(), beamtalk_debug_variables:past(Frames)}.
+
+-spec suspend([#frame{}], #run{}) -> place().
+suspend(Frames, #run{session = Session, count = Count, log = Log, cut_at = CutAt}) ->
+    Tag = {suspension, erlang:unique_integer()},
+    Entry = {Count, Tag, Frames, moment(Frames)},
+    {_, _, Open} = kept(Session),
+    put(?KEPT(Session), {[Entry | Log], CutAt, [Entry | Open]}),
+    {peer(), Tag}.
+
+%% @doc A suspension that no step has come after is of no use to the record.
+-spec resume(place(), #run{}) -> #run{}.
+resume({_Peer, Tag}, #run{session = Session, count = Count} = Run) ->
+    {Log, CutAt, Open} = kept(Session),
+    put(?KEPT(Session), {[], CutAt, lists:keydelete(Tag, 2, Open)}),
+    case Log of
+        [{Count, Tag, _, _} | Earlier] -> Run#run{log = Earlier, cut_at = CutAt};
+        _ -> Run#run{log = Log, cut_at = CutAt}
+    end.
+
+%% @doc Takes up a run that `Caller' hands over.
+-spec join(Caller :: peer(), #run{}) -> #run{}.
+join(Caller, #run{session = Session} = Run) ->
+    case get(?KEPT(Session)) =:= undefined andalso is_server() of
+        true -> beamtalk_debugger:joined(Session);
+        false -> ok
+    end,
+    {Log, CutAt, _Open} = kept(Session),
+    arrived(Caller, Run#run{log = Log, cut_at = CutAt}).
+
+%% @doc Of two arrivals with no step between them, only the first tells anything.
+-spec arrived(From :: peer(), #run{}) -> #run{}.
+arrived(_From, #run{count = Count, log = [{Count, _, _, _} | _]} = Run) -> Run;
+arrived(From, #run{count = Count, log = Log} = Run) -> Run#run{log = [{Count, arrived, From, none} | Log]}.
+
+%% @doc For a process that hands the run back. Only a server can be asked later, and be told when to forget.
+-spec part(#run{}) -> ok.
+part(#run{session = Session, log = Log, cut_at = CutAt, count = Count, mode = Mode}) ->
+    case {kept(Session), is_server() andalso Mode =/= detached} of
+        {{_, _, []}, false} -> erase(?KEPT(Session));
+        {{_, _, Open}, _} when Count < CutAt -> put(?KEPT(Session), {Log, CutAt, Open});
+        {{_, _, Open}, _} -> put(?KEPT(Session), {cut(Log, Count - ?DEPTH - 1), Count + ?DEPTH, Open})
+    end,
+    ok.
+
+kept(Session) ->
+    case get(?KEPT(Session)) of
+        undefined -> {[], 0, []};
+        Kept -> Kept
+    end.
+
+-spec forget(beamtalk_debugger:session()) -> ok.
+forget(Session) ->
+    erase(?KEPT(Session)),
+    ok.
+
+%% @doc Has these servers forget, each when it has time.
+-spec forget_in([pid()], beamtalk_debugger:session()) -> ok.
+forget_in(Servers, Session) ->
+    Request = request(fun() -> forget(Session) end),
+    _ = spawn(fun() -> [gen_server:send_request(Server, Request) || Server <- Servers] end),
+    ok.
+
+%%% Reading
+
+%% @doc The place and the innermost frame, without its values, of the step with that number.
+-spec locate(beamtalk_debugger:session(), peer(), non_neg_integer()) -> {ok, place(), #frame{}} | error.
+locate(Session, Peer, Number) -> locate(Session, Peer, Number, []).
+
+locate(Session, Peer, Number, Asked) ->
+    case lists:member(Peer, Asked) orelse ask(Peer, fun() -> search(element(1, kept(Session)), Number, none) end) of
+        {ok, #frame{} = Top} -> {ok, {Peer, {step, Number}}, Top};
+        {ok, {_, _, _} = Other} -> locate(Session, Other, Number, [Peer | Asked]);
+        _Lost -> error
+    end.
+
+search([{Number, step, [#frame{activation = Activation} = Top | _], _} | _], Number, _From) ->
+    Top#frame{values = {}, activation = Activation#activation{receiver = nil}};
+search([{Later, arrived, From, _} | Log], Number, _From) when Later >= Number -> search(Log, Number, From);
+search([{Later, _, _, _} | Log], Number, From) when Later >= Number -> search(Log, Number, From);
+search(_Earlier, _Number, From) -> From.
+
+%% @doc What this process has at one of its places.
+-spec read(beamtalk_debugger:session(), place()) -> {[#frame{}], moment() | none}.
+read(Session, {_Peer, Tag}) ->
+    {Log, _, Open} = kept(Session),
+    IsWanted = fun({Number, Kind, _, _}) -> Kind =:= Tag orelse {Kind, Number} =:= Tag end,
+    case {lists:search(IsWanted, Open), Tag} of
+        {{value, {_, _, Frames, Moment}}, _} ->
+            {Frames, Moment};
+        {false, _} ->
+            case lists:search(IsWanted, Log) of
+                {value, {_, _, Frames, Moment}} -> {Frames, Moment};
+                false -> {[], none}
+            end
+    end.
+
+%% @doc The frames of this process that wait, innermost first.
+-spec suspended(beamtalk_debugger:session()) -> [#frame{}].
+suspended(Session) -> lists:append([Frames || {_, _, Frames, _} <- element(3, kept(Session))]).
+
+%%% Other processes
+
+-spec peer() -> peer().
+peer() -> {self(), beamtalk_role:home(), is_server()}.
+
+-spec is_server() -> boolean().
+is_server() -> beamtalk_actors:current() =/= none orelse beamtalk_role:current() =:= class.
+
+%% @doc Runs `Fun' in a process that waits for this one, or that is free to take a message.
+-spec ask(peer(), fun(() -> Result)) -> {ok, Result} | error.
+ask({Pid, _, _}, Fun) when Pid =:= self() ->
+    {ok, Fun()};
+ask({Pid, Home, IsServer}, Fun) ->
+    case beamtalk_call:can_visit(Home) of
+        true ->
+            {ok, beamtalk_call:visit(Home, Fun)};
+        false when IsServer ->
+            try gen_server:call(Pid, request(fun() -> beamtalk_call:attempt(Fun) end), ?PATIENCE) of
+                {ok, Outcome} -> {ok, beamtalk_call:result(Outcome)}
+            catch
+                exit:_BusyOrEnded -> error
+            end;
+        false ->
+            error
+    end.
+
+request(Fun) -> {apply, debugger, Fun, #{}}.
