@@ -2,7 +2,7 @@
 %% functions that those call. A checker never changes, so any process may use it.
 -module(beamtalk_types).
 
--export([new/1, update/3, findings/2, coverage/2, answers/2, recheck/4]).
+-export([new/1, update/3, findings/2, coverage/2, types/2, recheck/4]).
 -export([known_specs/1, still_hold/1, method_text/1, declaration_text/1]).
 -export_type([t/0, name/0, text/0, known_specs/0, recheck/0]).
 
@@ -86,10 +86,10 @@ findings(Checker, Names) ->
 -spec coverage(t(), [name()]) -> [[#{class := atom(), total := non_neg_integer(), dynamic := [map()]}]].
 coverage(Checker, Names) -> ask(Checker, #{goal => coverage, names => Names}).
 
-%% @doc For each source, the members of the type that each method is inferred to answer.
--spec answers(t(), [name()]) -> [[{{atom(), instance | class, atom()}, [Member]}]] when
+%% @doc For each source, the members of the type of each expression in its methods, by its bytes.
+-spec types(t(), [name()]) -> [[{Start :: non_neg_integer(), End :: non_neg_integer(), [Member]}]] when
     Member :: dynamic | {instance, atom(), Arguments :: [list()]} | {symbol | class | protocol, atom()}.
-answers(Checker, Names) -> ask(Checker, #{goal => answers, names => Names}).
+types(Checker, Names) -> ask(Checker, #{goal => types, names => Names}).
 
 %% @doc What is newly found once these facts, and these sources, have changed.
 -spec recheck(Before :: t(), After :: t(), [beamtalk_world:key()], [name()]) -> recheck().

@@ -108,7 +108,7 @@ fn answer(system: &System, question: Term) -> NifResult<Constant> {
         match goal.as_str() {
             "findings" => Ok(describe(source, &checker.findings(source))),
             "coverage" => Ok(coverage(&checker, source)),
-            "answers" => Ok(answers(&checker, source)),
+            "types" => Ok(types(&checker, source)),
             _ => Err(Error::BadArg),
         }
     });
@@ -166,15 +166,12 @@ fn coverage<'a>(checker: &Checker<'a>, source: &'a Source) -> Constant {
     }))
 }
 
-/// What each method is inferred to answer.
-fn answers<'a>(checker: &Checker<'a>, source: &'a Source) -> Constant {
-    Constant::list(source.methods().map(|(class, method)| {
-        let answer = checker.body_at(source, method.span).answer.clone();
-        let name = [class, beamtalk_semantics::interface::side_name(method.side), &method.signature.selector.text];
-        Constant::Tuple(vec![
-            Constant::Tuple(name.map(Constant::atom).into()),
-            Constant::list(answer.iter().map(member)),
-        ])
+/// Of each expression in a method, by its bytes.
+fn types<'a>(checker: &Checker<'a>, source: &'a Source) -> Constant {
+    let bodies: Vec<_> = source.methods().map(|(_, method)| checker.body_at(source, method.span)).collect();
+    Constant::list(bodies.iter().flat_map(|body| &body.types).map(|(span, inferred)| {
+        let members = Constant::list(inferred.iter().map(member));
+        Constant::Tuple(vec![Constant::integer(span.start), Constant::integer(span.end), members])
     }))
 }
 

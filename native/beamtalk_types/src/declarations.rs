@@ -1,16 +1,18 @@
 //! Checks what classes and methods declare, apart from their bodies.
 
+use std::rc::Rc;
+
 use beamtalk_semantics::summary;
 use beamtalk_syntax::Diagnostic;
 use beamtalk_syntax::ast::{self, ExprKind, Side, Signature, Span, TypeKind};
 
 use crate::Source;
 use crate::checker::Checker;
-use crate::classes::is_library;
+use crate::classes::{ROOTS, is_library};
 use crate::codes::{BAD_OVERRIDE, BAD_TYPE, MISSING_ANNOTATION, UNIMPLEMENTED};
 use crate::display::{counted, method_name, plain};
 use crate::explain::origin_of;
-use crate::lookup::Sort;
+use crate::lookup::{Callee, Sort};
 use crate::relate::Fit;
 use crate::sources::for_each_expr;
 use crate::ty::{Origin, Type};
@@ -60,41 +62,29 @@ impl<'a> Declarations<'a, '_> {
             }
         }
         if !class.modifiers.is_abstract && self.checker.subclasses(name).is_empty() {
-            [Side::Instance, Side::Class].into_iter().for_each(|side| self.unimplemented(class, side));
+            self.unimplemented(class);
         }
     }
 
-    fn unimplemented(&mut self, class: &'a ast::Class, side: Side) {
+    fn unimplemented(&mut self, class: &'a ast::Class) {
         let (checker, name) = (self.checker, class.name.text.as_str());
-        if checker.is_open(name, side) {
-            return;
-        }
-        let ancestry = checker.ancestry(name);
-        for owner in ancestry.iter().skip(1).filter(|owner| !crate::classes::ROOTS.contains(&owner.name.as_str())) {
-            for selector in checker.written_selectors(&owner.name, side) {
-                let id = (owner.name.as_str(), side, selector);
-                let is_stub =
-                    checker.defined(id).is_some_and(|callee| callee.sort == Sort::Stub { is_for_subclass: true });
-                if is_stub && checker.inherited((name, side, selector)).is_some_and(|callee| callee.id == id) {
-                    let message = format!(
-                        "{} does not define '{selector}', which {} leaves to its subclasses",
-                        plain(name),
-                        plain(id.0)
-                    );
-                    let help = format!("define {}, or make the class `abstract`", method_name(name, side, selector));
-                    let finding = Diagnostic::finding(UNIMPLEMENTED, message, class.name.span).with_help(help);
-                    self.found.push(match checker.syntax(id) {
-                        Some((source, stub)) => checker.pointing(
-                            finding,
-                            self.source,
-                            (source, stub.signature.span),
-                            "left open here".into(),
-                        ),
-                        None => finding,
-                    });
-                }
+        let mut stubs = Vec::new();
+        for side in [Side::Instance, Side::Class].into_iter().filter(|side| !checker.is_open(name, *side)) {
+            for owner in checker.ancestry(name).iter().skip(1).filter(|owner| !ROOTS.contains(&owner.name.as_str())) {
+                let is_stub = |it: &Rc<Callee>| it.id.0 == owner.name && it.sort == Sort::Stub { is_for_subclass: true };
+                let selectors = checker.written_selectors(&owner.name, side).into_iter();
+                stubs.extend(selectors.filter_map(|each| Some(checker.inherited((name, side, each)).filter(is_stub)?.id)));
             }
         }
+        let Some(first) = stubs.first() else { return };
+        let listed = stubs.iter().map(|(_, _, selector)| format!("'{selector}'")).collect::<Vec<_>>().join(", ");
+        let message = format!("{} does not define {listed}, which {} leaves to its subclasses", plain(name), plain(first.0));
+        let help = format!("define {}, or make the class `abstract`", method_name(name, first.1, first.2));
+        let mut finding = Diagnostic::finding(UNIMPLEMENTED, message, class.name.span).with_help(help);
+        for (source, stub) in stubs.iter().filter_map(|id| checker.syntax(*id)) {
+            finding = checker.pointing(finding, self.source, (source, stub.signature.span), "left open here".into());
+        }
+        self.found.push(finding);
     }
 
     fn method(&mut self, class: &'a str, method: &'a ast::Method) {

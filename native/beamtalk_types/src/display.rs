@@ -12,7 +12,8 @@ pub fn plain(name: &str) -> &str {
 }
 
 pub fn method_name(class: &str, side: Side, selector: &str) -> String {
-    format!("{}{}>>{selector}", plain(class), if side == Side::Class { " class" } else { "" })
+    let arrow = if selector.starts_with(char::is_alphabetic) { ">>" } else { " >> " };
+    format!("{}{}{arrow}{selector}", plain(class), if side == Side::Class { " class" } else { "" })
 }
 
 /// As in "2 parameters".

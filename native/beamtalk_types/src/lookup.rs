@@ -103,7 +103,8 @@ pub fn copier(field: &str) -> String {
 }
 
 fn constructor(class: &Class) -> String {
-    class.fields.iter().map(|field| format!("{}:", field.name)).collect()
+    let keywords: Vec<String> = class.fields.iter().map(|field| format!("{}:", field.name)).collect();
+    beamtalk_syntax::keyword_selector(&keywords).unwrap_or_default()
 }
 
 impl<'a> Checker<'a> {
@@ -325,6 +326,16 @@ impl<'a> Checker<'a> {
         written.map(|method| method.signature.selector.clone()).chain(generated).collect()
     }
 
+    /// Of every class and protocol.
+    pub(crate) fn known_selectors(&self) -> &FxHashSet<String> {
+            self.lookups.selectors.get_or_init(|| {
+                let sides = self.world.classes().flat_map(|class| [(class, Side::Instance), (class, Side::Class)]);
+                let required = self.world.protocols().flat_map(|protocol| &protocol.requirements);
+                let methods = sides.flat_map(|(class, side)| self.own_selectors(&class.name, side));
+                methods.chain(required.map(|each| each.selector.clone())).collect()
+            })
+    }
+
     /// The known selector that is one edit away from one that nobody has or mentions.
     pub(crate) fn near_miss(&self, selector: &'a str) -> Option<String> {
         self.lookups.near.get(selector, || {
@@ -337,12 +348,7 @@ impl<'a> Checker<'a> {
             if selector.len() < 4 || is_common() {
                 return None;
             }
-            let known = self.lookups.selectors.get_or_init(|| {
-                let sides = self.world.classes().flat_map(|class| [(class, Side::Instance), (class, Side::Class)]);
-                let required = self.world.protocols().flat_map(|protocol| &protocol.requirements);
-                let methods = sides.flat_map(|(class, side)| self.own_selectors(&class.name, side));
-                methods.chain(required.map(|each| each.selector.clone())).collect()
-            });
+            let known = self.known_selectors();
             if known.contains(selector) {
                 return None;
             }
@@ -355,7 +361,7 @@ impl<'a> Checker<'a> {
                     && strsim::osa_distance(each, selector) == 1
             };
             let near = known.iter().filter(is_near).min()?;
-            (!self.sources.iter().any(|(_, source)| source.symbols.contains(selector))).then(|| near.clone())
+            (!self.sources.have_symbol(selector)).then(|| near.clone())
         })
     }
 }

@@ -16,7 +16,7 @@ pub struct Source {
     pub options: Options,
     pub file: File,
     pub(crate) has_syntax_errors: bool,
-    pub(crate) symbols: FxHashSet<String>,
+    symbols: FxHashSet<String>,
     /// Each module, function and arity that it calls directly.
     pub erlang_calls: BTreeSet<(String, String, usize)>,
 }
@@ -97,6 +97,10 @@ impl Sources {
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Source)> {
         self.named.iter().map(|(name, source)| (name.as_str(), source.as_ref()))
+    }
+
+    pub(crate) fn have_symbol(&self, name: &str) -> bool {
+        self.iter().any(|(_, source)| source.symbols.contains(name))
     }
 
     pub(crate) fn class(&self, name: &str) -> Option<(&Source, &ast::Class)> {

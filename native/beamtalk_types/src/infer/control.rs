@@ -68,7 +68,8 @@ impl<'a> Inference<'a, '_> {
                 let ended = std::mem::replace(&mut self.flow, failed);
                 let handled = self.enter(handler, &[caught], usage);
                 self.flow = ended.join(&self.flow);
-                value.union(&handled)
+                // Whoever catches an error knows which way it went, as a test of that error does.
+                value.union(&handled).map(|member| if member.is_nil() { member } else { member.loose() })
             }
             Control::Ensure => self.ensure(block(Some(0))?, block(Some(1))?, usage),
             Control::TimesRepeat | Control::ToDo | Control::Iterate(_) => return None,

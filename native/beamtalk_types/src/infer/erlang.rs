@@ -7,7 +7,8 @@ use super::send::Sent;
 use super::{Inference, Use};
 use crate::codes::ERLANG_ARGUMENT;
 use crate::erlang::Clause;
-use crate::ty::{Cause, Origin, Type};
+use crate::ty::{Cause, Member, Origin, Shape, Type};
+use crate::classes::PLAIN;
 
 impl<'a> Inference<'a, '_> {
     pub(super) fn erlang_call(&mut self, sent: Sent<'a, '_>, module: &'a str, function: &'a str) -> Type<'a> {
@@ -48,6 +49,14 @@ impl<'a> Inference<'a, '_> {
             return Type::unknown(Cause::Erlang);
         }
         let value: Type = fitting.iter().map(|clause| checker.erlang_result(&clause.result)).collect();
+        // A map that is made of an object, or is given the tag of one, is no Dictionary.
+        let is_tagged = |member: &Member<'a>| match member.shape {
+            Shape::Instance(class) => class != "Dictionary" && !PLAIN.contains(&class),
+            shape => shape == Shape::Symbol("$beamtalk_class"),
+        };
+        if value.iter().any(|member| member.is("Dictionary")) && given.iter().flat_map(Type::iter).any(is_tagged) {
+            return Type::unknown(Cause::Erlang);
+        }
         self.flow.is_dead |= value.is_never();
         if value.is_dynamic() { value } else { value.from_origin(Origin::Spec(module, function)) }
     }

@@ -161,6 +161,9 @@ impl<'a> Inference<'a, '_> {
         for misfit in misfits {
             let is_excused = match (&misfit.fault, demand) {
                 (Fault::Partly(_), Demand::Variable { is_assertion, .. }) => is_assertion,
+                (Fault::Partly(outside), _) => {
+                    outside.is_all(Member::is_nil) && self.home.as_ref().is_some_and(|home| home.is_test)
+                }
                 _ => false,
             };
             if !is_excused {

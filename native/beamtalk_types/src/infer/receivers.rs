@@ -6,6 +6,7 @@ use beamtalk_syntax::ast::{Expr, Message, Side};
 use beamtalk_syntax::{Diagnostic, nearest};
 
 use super::Inference;
+use super::flow::Slot;
 use super::needs::Wish;
 use crate::codes::{MAYBE_NIL, NEAR_MISS, PARTIAL_SELECTOR, UNKNOWN_SELECTOR};
 use crate::explain::{suggesting, suggesting_symbol};
@@ -48,7 +49,9 @@ impl<'a> Inference<'a, '_> {
             }
         }
         let lacking: Type = lacking.into_iter().collect();
-        let finding = if !is_anywhere {
+        let finding = if !is_anywhere && self.may_be_given_another(written, selector) {
+            return Reached { is_open: true, ..reached };
+        } else if !is_anywhere {
             self.unknown_selector(receiver, message, selector, performed)
         } else if lacking.is_all(Member::is_nil) {
             self.flow = self.narrowed(self.slot(written), receiver.without_nil());
@@ -87,6 +90,13 @@ impl<'a> Inference<'a, '_> {
         };
         self.report(finding);
         Reached { drew_finding: true, ..reached }
+    }
+
+    /// A field's default says nothing of what `spawnWith:` or `new:` may put there under its name.
+    fn may_be_given_another(&self, written: &'a Expr, selector: &str) -> bool {
+        matches!(self.slot(written), Some(Slot::Field(name)) if self.declared_field(name).is_none()
+            && self.checker.sources.have_symbol(name)
+            && self.checker.known_selectors().contains(selector))
     }
 
     fn near_miss(&self, receiver: &Type<'a>, selector: &'a str) -> Option<String> {
@@ -152,6 +162,8 @@ impl<'a> Inference<'a, '_> {
             ))
         } else if let Some(near) = nearest(selector, known()).or_else(|| with_other_keywords(selector, known())) {
             suggesting(finding, message, &near)
+        } else if ["length", "count", "len"].iter().any(|other| strsim::osa_distance(other, selector) <= 1) && known().any(|it| it == "size") {
+            suggesting(finding, message, "size")
         } else if receiver.is_all(|member| member.is("Result")) {
             finding.with_help("take its value first, with `unwrap`, `valueOr:` or `ifOk:ifError:`")
         } else {

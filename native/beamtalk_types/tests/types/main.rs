@@ -1,5 +1,7 @@
 //! The checker against the real library, on the cases and on our own programs. Erlang's specs are tested from Erlang.
 
+mod mutants;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
