@@ -71,14 +71,18 @@ impl<'a> Declarations<'a, '_> {
         let mut stubs = Vec::new();
         for side in [Side::Instance, Side::Class].into_iter().filter(|side| !checker.is_open(name, *side)) {
             for owner in checker.ancestry(name).iter().skip(1).filter(|owner| !ROOTS.contains(&owner.name.as_str())) {
-                let is_stub = |it: &Rc<Callee>| it.id.0 == owner.name && it.sort == Sort::Stub { is_for_subclass: true };
+                let is_stub =
+                    |it: &Rc<Callee>| it.id.0 == owner.name && it.sort == Sort::Stub { is_for_subclass: true };
                 let selectors = checker.written_selectors(&owner.name, side).into_iter();
-                stubs.extend(selectors.filter_map(|each| Some(checker.inherited((name, side, each)).filter(is_stub)?.id)));
+                stubs.extend(
+                    selectors.filter_map(|each| Some(checker.inherited((name, side, each)).filter(is_stub)?.id)),
+                );
             }
         }
         let Some(first) = stubs.first() else { return };
         let listed = stubs.iter().map(|(_, _, selector)| format!("'{selector}'")).collect::<Vec<_>>().join(", ");
-        let message = format!("{} does not define {listed}, which {} leaves to its subclasses", plain(name), plain(first.0));
+        let message =
+            format!("{} does not define {listed}, which {} leaves to its subclasses", plain(name), plain(first.0));
         let help = format!("define {}, or make the class `abstract`", method_name(name, first.1, first.2));
         let mut finding = Diagnostic::finding(UNIMPLEMENTED, message, class.name.span).with_help(help);
         for (source, stub) in stubs.iter().filter_map(|id| checker.syntax(*id)) {

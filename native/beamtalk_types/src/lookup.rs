@@ -328,12 +328,12 @@ impl<'a> Checker<'a> {
 
     /// Of every class and protocol.
     pub(crate) fn known_selectors(&self) -> &FxHashSet<String> {
-            self.lookups.selectors.get_or_init(|| {
-                let sides = self.world.classes().flat_map(|class| [(class, Side::Instance), (class, Side::Class)]);
-                let required = self.world.protocols().flat_map(|protocol| &protocol.requirements);
-                let methods = sides.flat_map(|(class, side)| self.own_selectors(&class.name, side));
-                methods.chain(required.map(|each| each.selector.clone())).collect()
-            })
+        self.lookups.selectors.get_or_init(|| {
+            let sides = self.world.classes().flat_map(|class| [(class, Side::Instance), (class, Side::Class)]);
+            let required = self.world.protocols().flat_map(|protocol| &protocol.requirements);
+            let methods = sides.flat_map(|(class, side)| self.own_selectors(&class.name, side));
+            methods.chain(required.map(|each| each.selector.clone())).collect()
+        })
     }
 
     /// The known selector that is one edit away from one that nobody has or mentions.

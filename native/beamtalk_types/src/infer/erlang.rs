@@ -5,10 +5,10 @@ use beamtalk_syntax::Diagnostic;
 use super::needs::Wish;
 use super::send::Sent;
 use super::{Inference, Use};
+use crate::classes::PLAIN;
 use crate::codes::ERLANG_ARGUMENT;
 use crate::erlang::Clause;
 use crate::ty::{Cause, Member, Origin, Shape, Type};
-use crate::classes::PLAIN;
 
 impl<'a> Inference<'a, '_> {
     pub(super) fn erlang_call(&mut self, sent: Sent<'a, '_>, module: &'a str, function: &'a str) -> Type<'a> {

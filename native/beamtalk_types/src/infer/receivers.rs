@@ -162,7 +162,9 @@ impl<'a> Inference<'a, '_> {
             ))
         } else if let Some(near) = nearest(selector, known()).or_else(|| with_other_keywords(selector, known())) {
             suggesting(finding, message, &near)
-        } else if ["length", "count", "len"].iter().any(|other| strsim::osa_distance(other, selector) <= 1) && known().any(|it| it == "size") {
+        } else if ["length", "count", "len"].iter().any(|other| strsim::osa_distance(other, selector) <= 1)
+            && known().any(|it| it == "size")
+        {
             suggesting(finding, message, "size")
         } else if receiver.is_all(|member| member.is("Result")) {
             finding.with_help("take its value first, with `unwrap`, `valueOr:` or `ifOk:ifError:`")

@@ -8,7 +8,8 @@ use beamtalk_types::{Checker, Source, Sources};
 
 use crate::{LIBRARY_WORLD, source, sources_under, with_declarations};
 
-const PACKAGES: [&str; 5] = ["examples/routes", "examples/ticket_office", "bench/ordinary", "bench/programs", "test/conformance/system"];
+const PACKAGES: [&str; 5] =
+    ["examples/routes", "examples/ticket_office", "bench/ordinary", "bench/programs", "test/conformance/system"];
 
 /// Of each kind in each package, evenly spread.
 const SAMPLE: usize = 12;
@@ -44,7 +45,9 @@ fn text_for_number(_: &Method, expr: &Expr) -> Option<Edit> {
 }
 
 fn unassigned(method: &Method, expr: &Expr) -> Option<Edit> {
-    let (ExprKind::Assign { name, value, .. } | ExprKind::AssignField { name, value }) = &expr.kind else { return None };
+    let (ExprKind::Assign { name, value, .. } | ExprKind::AssignField { name, value }) = &expr.kind else {
+        return None;
+    };
     let ExprKind::Send(receiver, message) = &value.kind else { return None };
     let is_own = matches!(&receiver.kind, ExprKind::Variable(read) | ExprKind::Field(read) if read.text == name.text);
     (is_own && message.selector.text.ends_with(':') && expr.span.end < method.span.end)
@@ -59,7 +62,8 @@ fn extra_parameter(_: &Method, expr: &Expr) -> Option<Edit> {
 }
 
 fn wrong_answer(method: &Method, expr: &Expr) -> Option<Edit> {
-    let is_particular = method.signature.returns.as_ref()?.names().iter().all(|name| !["Object", "Dynamic"].contains(&&*name.text));
+    let is_particular =
+        method.signature.returns.as_ref()?.names().iter().all(|name| !["Object", "Dynamic"].contains(&&*name.text));
     (is_particular && method.body.last()?.span() == expr.span).then(|| (expr.span, "#[#wrong] readStream".into()))
 }
 
@@ -74,7 +78,10 @@ fn edits(file: &Source, plant: fn(&Method, &Expr) -> Option<Edit>) -> Vec<Edit> 
                 if ["self should:", "Erlang ", "(Erlang "].iter().any(|start| text.starts_with(start)) {
                     unjudged.push(expr.span);
                 }
-                edits.extend(plant(method, expr).filter(|_| method.expects.is_empty() && !unjudged.iter().any(|it| it.contains(expr.span))));
+                edits.extend(
+                    plant(method, expr)
+                        .filter(|_| method.expects.is_empty() && !unjudged.iter().any(|it| it.contains(expr.span))),
+                );
             });
         }
     }
@@ -98,7 +105,10 @@ fn planted_faults_are_found() {
         };
         let before: Vec<usize> = all.iter().map(complaints).collect();
         for ((_, plant, _), (found, planted)) in KINDS.iter().zip(&mut counts) {
-            let places = all.iter().zip(&before).flat_map(|(file, before)| edits(file, *plant).into_iter().map(move |edit| (file, before, edit)));
+            let places = all
+                .iter()
+                .zip(&before)
+                .flat_map(|(file, before)| edits(file, *plant).into_iter().map(move |edit| (file, before, edit)));
             let places: Vec<_> = places.collect();
             for (file, before, (span, new)) in places.iter().step_by(places.len().div_ceil(SAMPLE).max(1)) {
                 let text = [&file.text[..span.start as usize], new, &file.text[span.end as usize..]].concat();
