@@ -12,7 +12,9 @@ use crate::problem::{Error, Warning};
 impl Checker<'_> {
     pub fn declarations(&mut self) {
         let file = self.file;
-        self.one_declaration();
+        if self.unit.options.input != Input::Script {
+            self.one_declaration();
+        }
         for span in &file.stray_docs {
             self.report(Warning::StrayDoc, *span);
         }

@@ -112,7 +112,8 @@ impl<'a> Assembler<'a> {
 
     /// A file's statements never run.
     fn statements(&mut self) -> Option<Constant> {
-        let runs = self.unit.options.input == Input::Repl && !self.unit.file.statements.is_empty();
+        let runs =
+            matches!(self.unit.options.input, Input::Repl | Input::Script) && !self.unit.file.statements.is_empty();
         let lowered = self.refine(lower_statements(self.lowering.filter(|_| runs)?))?;
         Some(match known_answer(&lowered) {
             Some([Value::Constant(value), Value::Constant(Constant::Map(touched))]) if touched.is_empty() => {

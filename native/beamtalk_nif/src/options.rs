@@ -48,6 +48,7 @@ impl Decode<'_> for Input {
         match String::decode(term)?.as_str() {
             "file" => Ok(Self::File),
             "repl" => Ok(Self::Repl),
+            "script" => Ok(Self::Script),
             _ => Err(Error::BadArg),
         }
     }

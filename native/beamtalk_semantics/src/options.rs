@@ -38,6 +38,8 @@ pub enum Input {
     File,
     /// May also have top-level statements.
     Repl,
+    /// May also have any number of classes.
+    Script,
     /// The text of one method.
     Method { class: String, side: Side },
     /// Statements that stand in a paused method. They become a method that takes a cell for each of the `variables`.

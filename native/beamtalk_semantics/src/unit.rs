@@ -57,7 +57,7 @@ impl<'a> Unit<'a> {
         let mut hierarchy = Hierarchy::new(with_declarations(world.clone(), file, options));
         let mut classes: Vec<_> = file.classes.iter().map(|class| DefinedClass::new(class, &hierarchy)).collect();
         // In a file, `>>` for its own class is another way to write a member. At the prompt it is always a patch.
-        let joinable = file.classes.iter().enumerate().filter(|_| options.input == Input::File);
+        let joinable = file.classes.iter().enumerate().filter(|_| matches!(options.input, Input::File | Input::Script));
         let joinable: FxHashMap<&str, usize> = joinable.map(|(place, class)| (&*class.name.text, place)).collect();
         let (mut extensions, mut owners) = (Vec::new(), FxHashMap::default());
         let params = if matches!(options.input, Input::Frame { .. }) { Origin::Session } else { Origin::MethodParam };

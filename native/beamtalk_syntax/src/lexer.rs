@@ -140,6 +140,8 @@ enum Lexeme {
     LineBreak,
 
     #[token("//", |lexer| { take_while(lexer, |c| c != '\n'); })]
+    #[token("#!/", |lexer| { take_while(lexer, |c| c != '\n'); })]
+    #[token("#! /", |lexer| { take_while(lexer, |c| c != '\n'); })]
     LineComment,
 
     /// Holds whether the comment is closed.

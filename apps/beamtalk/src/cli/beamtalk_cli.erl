@@ -2,17 +2,21 @@
 %% 2 for wrong usage.
 -module(beamtalk_cli).
 
--export([main/0]).
+-export([main/0, main/1, finish/1]).
 
 -spec main() -> no_return().
 main() ->
+    main(fun() -> command(beamtalk_cli_arguments:parse(init:get_plain_arguments())) end).
+
+-spec main(Work :: fun(() -> beamtalk_cli_command:status())) -> no_return().
+main(Work) ->
     %% Up to OTP 25, a stray beam in the current folder would come before OTP's own.
     true = code:del_path(".") =:= false orelse code:add_pathz("."),
     ok = io:setopts(standard_io, [{encoding, unicode}]),
     ok = io:setopts(standard_error, [{encoding, unicode}]),
     beamtalk_cli_signals:forward(),
     %% In a process of its own, because the VM dumps core if the boot process dies, as it would with a linked actor.
-    {Command, Monitor} = spawn_monitor(fun() -> beamtalk_cli_exit:halt(run(init:get_plain_arguments())) end),
+    {Command, Monitor} = spawn_monitor(?MODULE, finish, [Work]),
     receive
         {terminate, Status} ->
             beamtalk_cli_exit:terminate(Command, Status);
@@ -21,8 +25,12 @@ main() ->
             beamtalk_cli_exit:halt(1)
     end.
 
-run(Arguments) ->
-    try beamtalk_build_diagnostic:catching(fun() -> command(beamtalk_cli_arguments:parse(Arguments)) end) of
+%% @private
+-spec finish(fun(() -> beamtalk_cli_command:status())) -> no_return().
+finish(Work) -> beamtalk_cli_exit:halt(run(Work)).
+
+run(Work) ->
+    try beamtalk_build_diagnostic:catching(Work) of
         {error, Diagnostics} ->
             beamtalk_cli_output:diagnostics(Diagnostics),
             1;

@@ -16,7 +16,12 @@ parse(Arguments) ->
         [Help] when Help =:= "--help"; Help =:= "-h"; Help =:= "help" -> {help, none};
         ["help", Name] -> {help, command(Name)};
         [Version] when Version =:= "--version"; Version =:= "-V" -> version;
-        [Name | Rest] -> words(Rest, command(Name), [], #{})
+        [Name | Rest] ->
+            %% The system gives the path of a script that has a `#!' line, whatever its name ends in.
+            case filename:extension(Name) =:= ".bt" orelse lists:member($/, Name) of
+                true -> words(Arguments, command("script"), [], #{});
+                false -> words(Rest, command(Name), [], #{})
+            end
     end.
 
 names() -> lists:join(", ", beamtalk_cli_commands:names()).

@@ -9,6 +9,7 @@ table() ->
         {"repl", beamtalk_cli_repl},
         {"eval", beamtalk_cli_eval},
         {"run", beamtalk_cli_run},
+        {"script", beamtalk_cli_script},
         {"test", beamtalk_cli_test},
         {"test-script", beamtalk_cli_test_script},
         {"new", beamtalk_cli_new},
@@ -35,7 +36,7 @@ find(Name) ->
 help(none) ->
     [
         "Beamtalk: a live, Smalltalk-like language on the Erlang VM\n\n"
-        "Usage: beamtalk COMMAND [OPTIONS]\n\nCommands:\n",
+        "Usage: beamtalk COMMAND [OPTIONS]\n       beamtalk FILE.bt [ARGS...]\n\nCommands:\n",
         columns([{Name, map_get(summary, Module:describe())} || {Name, Module} <- table()]),
         "\nOptions:\n",
         columns([{"-h, --help", "Show this help, or after a command its own"}, {"-V, --version", "Show the version"}]),

@@ -1,12 +1,15 @@
 %% @doc Starts Beamtalk for a command that runs code, and loads the package into it.
 -module(beamtalk_cli_system).
 
--export([start/0, open_workspace/1, load/1]).
+-export([start/0, start/1, open_workspace/1, load/1]).
 
 -spec start() -> ok.
-start() ->
+start() -> start(beamtalk).
+
+-spec start(Application :: atom()) -> ok.
+start(Application) ->
     beamtalk_cli_log:to_stderr(),
-    case application:ensure_all_started(beamtalk) of
+    case application:ensure_all_started(Application) of
         {ok, _} -> ok;
         {error, Reason} -> beamtalk_build_diagnostic:stop(io_lib:format("Beamtalk did not start: ~tp", [Reason]))
     end.

@@ -23,7 +23,6 @@ wrong_usage_test_() ->
             {["test", "--fast"], "unknown option '--fast'"},
             {["test", "-j"], "-j needs N"},
             {["build", "--force=1"], "takes no value"},
-            {["build", "--escript"], "escripts are not supported"},
             {["run", "--connect", "A", "b"], "background workspaces are not supported"},
             {["repl", "--workspace", "w"], "background workspaces are not supported"},
             {["workspace", "stop"], "background workspaces are not supported"}
@@ -87,7 +86,7 @@ a_new_application(Folder) ->
     Root = filename:join(Folder, "my_shop"),
     says(["test", "--warnings-as-errors", "my_shop"], Folder, #{out_has => ["1 passed, 0 failed\n"]}),
     says(["fmt", "--check"], Root, #{out => ""}),
-    says(["run", "Main", "run"], Root, #{out => "Hello from my_shop!\n", err_has => ["Running Main>>run..."]}),
+    says(["run", "Main", "run"], Root, #{out => "Hello from my_shop!\n", lacks => ["Running", "Building"]}),
     says(["repl"], Root, #{input => "MyShopAppSup current\n"}, #{out_has => ["Supervisor(MyShopAppSup"]}).
 
 building(Root) ->

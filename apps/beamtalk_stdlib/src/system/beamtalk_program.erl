@@ -1,8 +1,8 @@
 %% @doc The class Program, and the fact on which ending one depends: whether it has the VM to itself.
 -module(beamtalk_program).
 
--export([run/2, halt_if_owner/2]).
--export([exit/1]).
+-export([run/2, called_as/2, halt_if_owner/2]).
+-export([commandName/0, arguments/0, exit/1]).
 
 -compile({no_auto_import, [exit/1]}).
 
@@ -17,6 +17,15 @@ run(Main, Halt) ->
     catch
         throw:?EXIT(Status) -> Status
     end.
+
+-spec called_as(binary(), [binary()]) -> ok.
+called_as(Name, Arguments) -> application:set_env([{beamtalk_stdlib, [{command, Name}, {arguments, Arguments}]}]).
+
+-spec commandName() -> binary().
+commandName() -> application:get_env(beamtalk_stdlib, command, <<"beamtalk">>).
+
+-spec arguments() -> [binary()].
+arguments() -> application:get_env(beamtalk_stdlib, arguments, []).
 
 %% @doc Checks the status, and returns only in a VM that is shared.
 -spec halt_if_owner(term(), beamtalk_argument:place()) -> ok.

@@ -16,21 +16,51 @@ describe() ->
             beamtalk_cli_command:option(no_warnings),
             beamtalk_cli_command:option(warnings_as_errors),
             beamtalk_cli_command:option(primitives),
-            {unsupported, ["--escript", "--entry", "-o"], "escripts are not supported; make a release with rebar3"}
+            {escript, ["--escript"], flag, "Also pack it into one executable that needs only Erlang"},
+            {entry, ["--entry"], "'CLASS SELECTOR'", "The message that the executable sends, as 'run' would"},
+            {output, ["-o", "--output"], "FILE", "The executable, by default named after the package"}
         ]
     }.
 
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
 run(Operands, Options) ->
+    Target = beamtalk_cli_target:of_operands(Operands),
+    Entry = entry(Target, Options),
     Settings = (maps:with([force, primitives], Options))#{report => fun beamtalk_cli_output:progress/1},
-    case build(beamtalk_cli_target:of_operands(Operands), Settings) of
+    case build(Target, Settings) of
         {ok, #{diagnostics := Diagnostics, units := Results}} ->
             Status = beamtalk_cli_report:print(Diagnostics, Options),
             say_if_unchanged(Status, Results),
-            Status;
+            case Status =:= 0 andalso Entry =/= none of
+                true -> pack([Name || #{package := #{name := Name}} <- Results], Entry, Options);
+                false -> Status
+            end;
         {error, Diagnostics} ->
             beamtalk_cli_report:print(Diagnostics, Options)
     end.
+
+entry({package, _}, #{escript := true, entry := Text}) ->
+    case string:lexemes(Text, " ") of
+        [Class, Selector] ->
+            case beamtalk_cli_program:entry(Class, Selector) of
+                {ok, Entry} -> Entry;
+                {error, Why} -> beamtalk_cli_command:wrong_usage("build", Why)
+            end;
+        _ ->
+            beamtalk_cli_command:wrong_usage("build", "--entry needs a class and a selector, as in 'Main main:'")
+    end;
+entry(_Target, Options) when is_map_key(escript, Options); is_map_key(entry, Options); is_map_key(output, Options) ->
+    beamtalk_cli_command:wrong_usage("build", "an executable needs a package, --escript and --entry 'CLASS SELECTOR'");
+entry(_Target, _Options) ->
+    none.
+
+pack(Packages, Entry, Options) ->
+    File = maps:get(output, Options, binary_to_list(lists:last(Packages))),
+    beamtalk_cli_system:start(beamtalk_stdlib),
+    _Found = beamtalk_cli_program:receiver(Entry),
+    beamtalk_escript:write(beamtalk_build_files:absolute(File), Packages, Entry),
+    beamtalk_cli_output:line(["Wrote ", File]),
+    0.
 
 build({package, Root}, Settings) ->
     beamtalk_project:build(Root, Settings);

@@ -1,0 +1,38 @@
+%% @doc Programs without a package, and packages without Beamtalk.
+-module(beamtalk_script_command_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-import(beamtalk_test_package, [says/3, manifest/1]).
+
+programs_test_() -> beamtalk_test_package:tests([fun a_script/1, fun an_executable/1]).
+
+a_script(Folder) ->
+    Script = [
+        "#!/usr/bin/env beamtalk\r\n"
+        "Value subclass: Guest\r\n  field: name = \"\"\r\n\r\n"
+        "Actor subclass: Door\r\n  greet: guest => Console printLine: \"Hello, {guest name}\"\r\n\r\n"
+        "door := Door spawn\r\n"
+        "Program arguments do: [:name | door greet: (Guest name: name)]\r\n"
+        "Program exit: Program arguments size"
+    ],
+    beamtalk_test_command:write(Folder, [{"greet", Script}, {"fails.bt", "1 + 1\n3 fly\n"}, {"broken.bt", "1\n2 + ]\n"}]),
+    says(["./greet", "Ada", "--help"], Folder, #{status => 2, out => "Hello, Ada\nHello, --help\n"}),
+    says(["fails.bt"], Folder, #{status => 1, err_has => ["does not understand 'fly'", "fails.bt:2"]}),
+    says(["broken.bt"], Folder, #{status => 1, err_has => ["broken.bt:2:5"]}),
+    says(["absent.bt"], Folder, #{status => 1, err_has => ["Cannot read absent.bt"]}).
+
+an_executable(Folder) ->
+    Main =
+        "Object subclass: Main\n  class main: words =>\n"
+        "    Console printLine: \"{Program commandName} {Erlang helper twice: words}\"\n    Program exit: 3\n",
+    Helper = "-module(helper).\n-export([twice/1]).\ntwice(List) -> List ++ List.\n",
+    Files = [{"beamtalk.toml", manifest("shop")}, {"src/Main.bt", Main}, {"native/helper.erl", Helper}],
+    beamtalk_test_command:write(Folder, Files),
+    says(["build", "--escript"], Folder, #{status => 2, err_has => ["--entry"]}),
+    says(["build", "--escript", "--entry", "Mane main:"], Folder, #{status => 1, err_has => ["'Mane' not found"]}),
+    says(["build", "--escript", "--entry", "Main main:", "-o", "out/till"], Folder, #{}),
+    [ok = file:del_dir_r(filename:join(Folder, Gone)) || Gone <- ["_build", "src"]],
+    Port = open_port({spawn_executable, filename:join(Folder, "out/till")}, [{args, ["-x"]}, {line, 80}, exit_status]),
+    ?assertEqual({data, {eol, "till #(\"-x\", \"-x\")"}}, receive {Port, Line} -> Line end),
+    ?assertEqual({exit_status, 3}, receive {Port, Status} -> Status end).
