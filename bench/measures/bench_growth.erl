@@ -45,6 +45,8 @@ collections() ->
         {"Array at: and at:put:", "all := (1 to: n) asArray. 1 to: n do: [:i | all := all at: i put: (all at: i) + 1]"},
         {"Array, a loop that stops early", "all := (1 to: n) asArray. n timesRepeat: [all anySatisfy: [:i | i > 2]]"},
         {"Dictionary at:put:", "all := #{}. 1 to: n do: [:i | all := all at: i put: all size]"},
+        {"List add: to a local", "all := #(). 1 to: n do: [:i | i isOdd ifTrue: [all := all add: i]]. all"},
+        {"List ++ in inject:into:", "(1 to: n) inject: #() into: [:all :i | all ++ #(i, i)]"},
         {"Bag add:", "bag := Bag new. 1 to: n do: [:i | bag := bag add: i]"},
         {"Queue enqueue:, size, peek and dequeue",
             "queue := Queue new. [queue size < n] whileTrue: [queue := queue enqueue: 1]. "

@@ -61,26 +61,24 @@ assemble(Forms, File, Extra, HeapWords) ->
     end.
 
 %% `'$blocks'/0' names the functions that the module's blocks need. It comes to answer those functions themselves, so
-%% that a block can take its code to where this module is not.
+%% that a block can take its code to where this module is not. Those that it names as spare are not compiled.
 with_code_of_blocks(Forms) ->
-    Definitions = cerl:module_defs(Forms),
-    case lists:partition(fun({Name, _}) -> cerl:var_name(Name) =:= {'$blocks', 0} end, Definitions) of
+    case lists:partition(fun({Name, _}) -> cerl:var_name(Name) =:= {'$blocks', 0} end, cerl:module_defs(Forms)) of
         {[{Name, Fun}], Others} ->
-            {Identity, Functions} = cerl:concrete(cerl:fold_literal(cerl:fun_body(Fun))),
-            Needed = maps:from_keys(Functions, true),
-            IsNeeded = fun(Each) -> is_map_key(cerl:fname_id(Each), Needed) end,
-            Code = {
-                cerl:module_name(Forms),
-                lists:filter(IsNeeded, cerl:module_exports(Forms)),
-                [Definition || {Each, _} = Definition <- Others, IsNeeded(Each)]
-            },
+            {Identity, Needed, Spare} = cerl:concrete(cerl:fold_literal(cerl:fun_body(Fun))),
+            [IsNeeded, IsSpare] = lists:map(fun is_among/1, [Needed, Spare]),
+            Code = {cerl:module_name(Forms), [Definition || {Each, _} = Definition <- Others, IsNeeded(Each)]},
             Carried = cerl:c_fun([], cerl:abstract({Identity, term_to_binary(Code, [{compressed, 1}])})),
-            cerl:update_c_module(
-                Forms, cerl:module_name(Forms), cerl:module_exports(Forms), cerl:module_attrs(Forms), [{Name, Carried} | Others]
-            );
+            Exports = [Each || Each <- cerl:module_exports(Forms), not IsSpare(Each)],
+            Compiled = [Definition || {Each, _} = Definition <- Others, not IsSpare(Each)],
+            cerl:update_c_module(Forms, cerl:module_name(Forms), Exports, cerl:module_attrs(Forms), [{Name, Carried} | Compiled]);
         {[], _} ->
             Forms
     end.
+
+is_among(Names) ->
+    Set = maps:from_keys(Names, true),
+    fun(Function) -> is_map_key(cerl:fname_id(Function), Set) end.
 
 refusal(Cause, File) ->
     Message = ["The Erlang compiler refused this code: ", string:trim(Cause)],

@@ -51,6 +51,8 @@ pub enum Mark {
     ForeignEquality,
     /// Puts its arguments in a collection.
     Stores,
+    /// To a List: answers it with more at its end.
+    Appends,
     /// To the class `Character`: answers a Character.
     MakesCharacter,
     /// To a Character: answers another.
@@ -243,7 +245,8 @@ pub const TABLE: &[Row] = {
         taking("splitOn:", &[V, String]),
         marked("=", &[ForeignEquality]),
         marked("~=", &[ForeignEquality]),
-        marked("add:", &[Stores]),
+        marked("add:", &[Stores, Appends]),
+        marked("++", &[Appends]),
         marked("addFirst:", &[Stores]),
         marked("at:put:", &[Stores]),
         marked("enqueue:", &[Stores]),

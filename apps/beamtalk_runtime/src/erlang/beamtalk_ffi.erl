@@ -6,7 +6,7 @@
 -include("beamtalk.hrl").
 -include("beamtalk_terms.hrl").
 
--export([module/1, takes_any_message/1, call/3, native/5, library/5]).
+-export([module/1, takes_any_message/1, call/3, native/5, library/4]).
 -export_type([proxy/0]).
 
 -type proxy() :: #{?TAG := 'ErlangModule', module := module()}.
@@ -81,13 +81,13 @@ is_nil(Type) -> Type =:= {named, 'Nil', []} orelse Type =:= {named, nil, []}.
 
 %% @doc The library's own native methods hold users' elements and run users' blocks, so nothing is converted, and
 %% only the function's own refusal of its arguments is reported as an error of `Class>>Selector'.
--spec library(module(), atom(), [term()], atom(), atom()) -> term().
-library(Module, Function, Args, Class, Selector) ->
+-spec library(function(), [term()], atom(), atom()) -> term().
+library(Function, Args, Class, Selector) ->
     try
-        apply(Module, Function, Args)
+        apply(Function, Args)
     catch
         error:function_clause:Stack ->
-            case is_innermost({Module, Function, Args}, Stack) of
+            case is_innermost(setelement(3, erlang:fun_info_mfa(Function), Args), Stack) of
                 true -> beamtalk_error:raise_type_error(Class, Selector, <<"Check the class of each argument.">>);
                 false -> erlang:raise(error, function_clause, Stack)
             end

@@ -1,7 +1,7 @@
 %% @doc Blocks that carry their code, as Core Erlang, and so run after their module has gone or where it never was.
 -module(beamtalk_portable_block).
 
--export([create_table/0, from/1, describe/1, make/1, code_in/1]).
+-export([create_table/0, from/1, describe/1, make/1, call_maker/3, code_in/1]).
 -export([run/1, run/2, run/3, run/4, run/5, run/6, run/7]).
 -export_type([description/0]).
 
@@ -92,9 +92,9 @@ carrying(#{arity := Arity} = Block) -> beamtalk_block:new(Arity, erlang:make_fun
 portable(#{identity := Identity, function := Function, code := Code, environment := Environment}) ->
     #portable{identity = Identity, function = Function, code = Code, environment = Environment}.
 
-loaded_at_once(Block) ->
+loaded_at_once(#{identity := Identity, code := Code} = Block) ->
     try
-        in_module(loaded(portable(Block)), Block)
+        in_module(loaded(Identity, Code), Block)
     catch
         error:#{error := _} -> lost(Block)
     end.
@@ -110,6 +110,14 @@ code_in(Module) ->
     catch
         error:undef -> none
     end.
+
+%% @doc Makes a block whose code a draft has only as Core Erlang.
+-spec call_maker({Identity :: integer(), Code :: binary()}, Maker :: atom(), Captured :: [term()]) -> function().
+call_maker({Identity, Code}, Maker, Captured) ->
+    {Module, Hold} = loaded(Identity, Code),
+    Block = apply(Module, Maker, Captured),
+    beamtalk_code:let_go(Hold),
+    Block.
 
 -spec run(#portable{}) -> term().
 run(Block) -> enter(Block, []).
@@ -133,10 +141,10 @@ run(A, B, C, D, E, Block) -> enter(Block, [A, B, C, D, E]).
 run(A, B, C, D, E, F, Block) -> enter(Block, [A, B, C, D, E, F]).
 
 enter(#portable{function = Function, environment = Environment} = Block, Args) ->
-    {Module, Hold} = loaded(Block),
+    {Module, Hold} = loaded(Block#portable.identity, Block#portable.code),
     apply(Module, binary_to_existing_atom(Function), Args ++ [setelement(2, Environment, Hold)]).
 
-loaded(#portable{identity = Identity, code = Code}) ->
+loaded(Identity, Code) ->
     Place = Identity rem ?PLACES,
     case ets:lookup(?MODULE, Place) of
         [{Place, Identity, Module, Hold}] ->
@@ -155,7 +163,8 @@ loaded(#portable{identity = Identity, code = Code}) ->
 
 %% The module can hand its code on in turn, for the blocks that these blocks make.
 forms(Identity, Code) ->
-    {Name, Exports, Definitions} = binary_to_term(Code),
+    {Name, Definitions} = binary_to_term(Code),
+    Exports = [Function || {Function, _} <- Definitions],
     Blocks = cerl:c_fname('$blocks', 0),
     Carried = {Blocks, cerl:c_fun([], cerl:abstract({Identity, Code}))},
     cerl:c_module(Name, [Blocks | Exports], [Carried | Definitions]).

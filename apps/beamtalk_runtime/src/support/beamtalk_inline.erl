@@ -3,7 +3,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([attempt/4, elements/1, not_boolean/2]).
+-export([attempt/4, raise_again/1, value/1, elements/1, not_boolean/2]).
 
 -dialyzer({no_improper_lists, [counted/5]}).
 
@@ -21,6 +21,17 @@ attempt(Receiver, Selector, Args, Token) ->
         Class:Reason:Stack -> {raised, {Class, Reason, Stack}}
     after
         Token =:= none orelse beamtalk_home:close(Token)
+    end.
+
+-spec raise_again({error | exit | throw, term(), beamtalk_exception:stack()}) -> no_return().
+raise_again({Class, Reason, Stack}) -> erlang:raise(Class, Reason, Stack).
+
+%% @doc The value of a local that such a send may have put in a cell.
+-spec value(beamtalk_cell:cell() | term()) -> term().
+value(Local) ->
+    case beamtalk_cell:is_cell(Local) of
+        true -> beamtalk_cell:read(Local);
+        false -> Local
     end.
 
 %% @doc The elements of an Array, Set or Interval. A long list ends in a term for which this function gives more.

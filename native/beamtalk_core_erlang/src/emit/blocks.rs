@@ -12,18 +12,66 @@ use beamtalk_ir::ir::{self, Function, RuntimeFn};
 use super::Emitter;
 use crate::tree::{Clause, Expr, Fun, FunctionName, Module, Pattern, Var};
 
-/// The name of the function that answers the identity, and the functions that the blocks need.
+/// The name of the function that answers the identity, the functions that the blocks need, and those only carried.
 const BLOCKS: &str = "$blocks";
 
 /// So that an identity is a small integer in the VM.
 const IDENTITY_BITS: u32 = 59;
 
+#[derive(Default)]
+pub struct BlockCode {
+    blocks: Vec<(FunctionName, Fun)>,
+    makers: Vec<(FunctionName, Fun)>,
+}
+
+impl BlockCode {
+    fn names(&self) -> impl Iterator<Item = Constant> {
+        self.blocks.iter().chain(&self.makers).map(|(name, _)| Constant::atom(&name.name))
+    }
+}
+
 impl<'m> Emitter<'m> {
+    /// Whether the module has the maker's code only as data, which is compiled if a block is ever made of it.
+    pub fn is_carried(&self, maker: usize) -> bool {
+        self.settings.is_draft && self.method.spare_makers.contains(&maker)
+    }
+
+    pub fn make_block(&mut self, maker: usize, mut args: Vec<Expr>) -> Expr {
+        if self.called_makers.iter().all(|(called, _)| *called != maker) {
+            self.called_makers.push((maker, false));
+        }
+        let name = self.maker_name(maker);
+        if !self.is_carried(maker) {
+            return self.apply(Expr::Function(name), args);
+        }
+        let code = self.fresh();
+        args.push(Expr::Literal(Constant::list([])));
+        let make =
+            self.runtime(RuntimeFn::MakeCarriedBlock, vec![Expr::Var(code), Expr::atom(&name.name), Expr::List(args)]);
+        let own_code = self.apply(Expr::Function(FunctionName { name: BLOCKS.into(), arity: 0 }), Vec::new());
+        Expr::bind(vec![code], own_code, make)
+    }
+
+    /// Emits the makers that have been called, and those that they call in turn.
+    pub fn emit_makers(&mut self, code: &mut BlockCode, includes_carried: bool) {
+        let mut index = 0;
+        while let Some(&(maker, is_emitted)) = self.called_makers.get(index) {
+            if !is_emitted && (includes_carried || !self.is_carried(maker)) {
+                self.called_makers[index].1 = true;
+                let fun = self.function(self.maker(maker));
+                code.makers.push((self.maker_name(maker), fun));
+            }
+            index += 1;
+        }
+        code.blocks.append(&mut self.lifted);
+    }
+
     /// Lifts the function out, and answers the expression that makes its closure.
     pub fn closure(&mut self, own: ir::Var, function: &'m Function) -> Expr {
         let mut fun = self.function(function);
         let arity = fun.params.len();
-        let name = FunctionName { name: format!("{}_b{}", self.method.name, self.lifted.len()), arity: arity + 1 };
+        let name = FunctionName { name: format!("{}_b{}", self.method.name, self.lifted_count), arity: arity + 1 };
+        self.lifted_count += 1;
         let environment = self.fresh();
         let again = self.wrapped(&name, Expr::Var(environment));
         use_own_function(&mut fun.body, own.0, &name, environment, &again);
@@ -46,7 +94,7 @@ impl<'m> Emitter<'m> {
     fn wrapped(&self, name: &FunctionName, environment: Expr) -> Expr {
         let count = |count: usize| Expr::Literal(Constant::integer(count));
         let entry = vec![Expr::atom(self.settings.module), Expr::atom(&name.name), count(name.arity)];
-        let args = vec![count(name.arity - 1), self.bif("make_fun", entry), environment];
+        let args = vec![count(name.arity - 1), self.runtime(RuntimeFn::MakeFun, entry), environment];
         self.runtime(RuntimeFn::NewBlock, args)
     }
 }
@@ -108,7 +156,11 @@ impl Pattern {
 
 impl Module {
     /// Adds the functions of the blocks and of their makers, and writes their identity wherever it belongs.
-    pub(super) fn add_blocks(&mut self, mut blocks: Vec<(FunctionName, Fun)>, makers: Vec<(FunctionName, Fun)>) {
+    pub(super) fn add_blocks(&mut self, compiled: BlockCode, carried: BlockCode) {
+        let names = [Constant::list(compiled.names().chain(carried.names())), Constant::list(carried.names())];
+        let BlockCode { mut blocks, mut makers } = compiled;
+        blocks.extend(carried.blocks);
+        makers.extend(carried.makers);
         if blocks.is_empty() {
             return self.functions.extend(makers);
         }
@@ -123,8 +175,7 @@ impl Module {
                 parts[0] = Pattern::Literal(identity.clone());
             }
         }
-        let names = blocks.iter().chain(&makers).map(|(name, _)| Constant::atom(&name.name));
-        let body = Box::new(Expr::Literal(Constant::Tuple(vec![identity.clone(), Constant::list(names)])));
+        let body = Box::new(Expr::Literal(Constant::Tuple(std::iter::once(identity.clone()).chain(names).collect())));
         self.export(BLOCKS, Fun { params: Vec::new(), body, line: 1 });
         self.exports.extend(blocks.iter().map(|(name, _)| name.clone()));
         self.functions.extend(blocks.into_iter().chain(makers));

@@ -81,7 +81,10 @@ impl<'m> Emitter<'m> {
     fn can_inline(&self, maker: usize) -> bool {
         let Body { stmts, end } = &self.maker(maker).body;
         let goes_straight = |stmt: &Stmt| !matches!(stmt, Stmt::Join { .. });
-        self.maker_uses[maker] == 1 && matches!(end, End::Jump(..)) && stmts.iter().all(goes_straight)
+        self.maker_uses[maker] == 1
+            && !self.is_carried(maker)
+            && matches!(end, End::Jump(..))
+            && stmts.iter().all(goes_straight)
     }
 
     fn inline_maker(&mut self, maker: usize, args: Vec<Expr>, results: &'m [ir::Var], rest: Rest<'m>) -> Expr {

@@ -9,6 +9,7 @@ mod shapes;
 use beamtalk_ir::ir::{self, Method, Op, RuntimeFn, Stmt, Value};
 use beamtalk_syntax::LineIndex;
 
+use self::blocks::BlockCode;
 use self::flow::Destination;
 use self::shapes::Shape;
 use crate::tree::{Expr, Fun, FunctionName, Line, Module, Var};
@@ -19,26 +20,21 @@ pub struct Settings<'a> {
     pub lines: &'a LineIndex<'a>,
     /// The library's methods keep no frame for a last call, and its sends pass over extensions that hide its methods.
     pub is_library: bool,
-    /// A draft leaves fields to the runtime, and has no `module_info`.
+    /// A draft leaves fields to the runtime, only carries its spare blocks, and has no `module_info`.
     pub is_draft: bool,
 }
 
 pub fn emit(methods: &[Method], settings: &Settings) -> Module {
     let mut module =
         Module { name: settings.module.into(), file: settings.file.into(), exports: Vec::new(), functions: Vec::new() };
-    let (mut blocks, mut makers) = (Vec::new(), Vec::new());
+    let (mut compiled, mut carried) = (BlockCode::default(), BlockCode::default());
     for method in methods {
         let mut emitter = Emitter::new(method, settings);
         module.export(&method.name, emitter.function(&method.entry));
-        let mut emitted = 0;
-        while let Some(&maker) = emitter.called_makers.get(emitted) {
-            let fun = emitter.function(emitter.maker(maker));
-            makers.push((emitter.maker_name(maker), fun));
-            emitted += 1;
-        }
-        blocks.append(&mut emitter.lifted);
+        emitter.emit_makers(&mut compiled, false);
+        emitter.emit_makers(&mut carried, true);
     }
-    module.add_blocks(blocks, makers);
+    module.add_blocks(compiled, carried);
     // Loading a module that has no function crashes OTP 25.
     if !settings.is_draft || methods.is_empty() {
         module.add_module_info();
@@ -72,10 +68,11 @@ struct Emitter<'m> {
     aliases: Vec<Option<Expr>>,
     /// By maker: how many operations call it.
     maker_uses: Vec<usize>,
-    /// Those that need a function of their own.
-    called_makers: Vec<usize>,
-    /// The functions of its closures.
+    /// Those that need a function of their own, and whether each has been given it.
+    called_makers: Vec<(usize, bool)>,
+    /// The functions of its closures that have yet to join the module, and how many it has had.
     lifted: Vec<(FunctionName, Fun)>,
+    lifted_count: usize,
     next_var: Var,
     line: Line,
     /// Whether the value of the code being emitted is its function's answer.
@@ -103,6 +100,7 @@ impl<'m> Emitter<'m> {
             maker_uses,
             called_makers: Vec::new(),
             lifted: Vec::new(),
+            lifted_count: 0,
             next_var: method.prefixes.len() as Var,
             line: settings.lines.line(method.span.start),
             in_tail: true,

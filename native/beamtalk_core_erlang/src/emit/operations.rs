@@ -54,8 +54,12 @@ impl<'m> Emitter<'m> {
             }
             Op::Concat => self.concat(args),
             Op::Arithmetic("/") => self.quotient(args),
-            Op::Compare(operator @ ("<" | ">" | "=<" | ">=")) => self.ordering(operator, args),
-            Op::Compare(operator) if args.iter().all(|arg| matches!(arg, Expr::Var(_))) => {
+            Op::Compare(operator @ ("<" | ">" | "=<" | ">=")) if !self.settings.is_draft => {
+                self.ordering(operator, args)
+            }
+            Op::Compare(operator @ ("==" | "/=" | "=:=" | "=/="))
+                if args.iter().all(|arg| matches!(arg, Expr::Var(_))) =>
+            {
                 self.equality(operator, args)
             }
             Op::Arithmetic(operator) | Op::Compare(operator) => self.bif(operator, args),
@@ -67,22 +71,18 @@ impl<'m> Emitter<'m> {
             Op::Send(selector, _) => self.send(selector, args),
             Op::Class => self.send("$class", args),
             Op::Apply => self.apply_block(args.remove(0), args),
-            Op::MakeBlock(maker) => {
-                if !self.called_makers.contains(maker) {
-                    self.called_makers.push(*maker);
-                }
-                self.apply(Expr::Function(self.maker_name(*maker)), args)
-            }
+            Op::MakeBlock(maker) => self.make_block(*maker, args),
             Op::GetField(name) => self.get_field(args.remove(0), args.remove(0), name),
             Op::PutField(name) => self.put_field(args.remove(0), name, args.remove(0)),
             Op::PutPublishedField(name) => self.named_call(RuntimeFn::WritePublished, name, args),
             Op::Publish => self.bif("put", vec![Expr::atom(STATE_SLOT), Expr::Tuple(args)]),
+            Op::TakeState if self.settings.is_draft => self.runtime(RuntimeFn::PublishedState, args),
             Op::TakeState => {
                 let slot = self.fresh();
                 let state = self.bif("element", vec![Expr::Literal(Constant::integer(1)), Expr::Var(slot)]);
                 Expr::bind(vec![slot], self.bif("get", vec![Expr::atom(STATE_SLOT)]), state)
             }
-            Op::RaiseAgain => self.bif("raise", args),
+            Op::RaiseAgain => self.runtime(RuntimeFn::RaiseAgain, args),
             Op::Stacktrace => Expr::BuildStacktrace(Box::new(args.remove(0))),
         }
     }

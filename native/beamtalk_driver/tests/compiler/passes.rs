@@ -144,3 +144,17 @@ fn the_passes_reach_their_fixpoint_on_real_methods() {
         assert!(again == method, "{method}\nbecomes\n{again}");
     }
 }
+
+#[test]
+fn a_short_numeric_method_has_a_copy_without_sends() {
+    let source =
+        "Value subclass: Box\n  field: w = 0\n  field: h = 0\n  area: scale => self.w * self.h + (scale * self.w)";
+    assert_shown!(|source| crate::text(crate::program(source, true)), source);
+}
+
+#[test]
+fn a_field_that_was_read_or_written_is_not_searched_for_again() {
+    let source = crate::actor("turn: x => first := self.n. self.n := x. #(first, self.n, self.n)");
+    let method = crate::program(&source, true).methods.remove(0);
+    assert_eq!(crate::operations(&method).iter().filter(|op| op.to_string() == "get n").count(), 1, "{method}");
+}

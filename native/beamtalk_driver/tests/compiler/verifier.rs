@@ -24,6 +24,7 @@ fn method(stmts: Vec<Stmt>, end: End) -> Method {
         span: Span::default(),
         entry: Function { params: vec![STATE[0]], exit: EXIT, body: Body { stmts, end } },
         makers: vec![None],
+        spare_makers: Vec::new(),
         prefixes: prefixes.chain(LOCAL.map(|_| Prefix::Local(1, "x".into()))).collect(),
         label_count: 2,
         one_way_sends: Default::default(),

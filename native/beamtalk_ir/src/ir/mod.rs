@@ -101,6 +101,8 @@ pub struct Method {
     pub entry: Function,
     /// Indexed by `Op::MakeBlock`. Pruning empties the place of one that nothing calls.
     pub makers: Vec<Option<Function>>,
+    /// The makers whose blocks are also inlined, and so are needed only for a receiver of another class.
+    pub spare_makers: Vec<usize>,
     pub prefixes: Vec<Prefix>,
     pub label_count: u32,
     /// The selectors of the self-sends that end one of its bodies and are no part of a recursion.
@@ -298,7 +300,7 @@ pub enum Op {
     TakeState,
     /// Turns the third thing that a `Try` caught into a list of frames.
     Stacktrace,
-    /// Takes a class, a reason and the frames of what was caught.
+    /// Takes the class, reason and frames of what was caught, as a tuple.
     RaiseAgain,
 }
 

@@ -59,6 +59,7 @@ macro_rules! runtime_fns {
 runtime_fns! {
     Error = erlang:error/1, Raises, ANY;
     Raise = erlang:raise/3, Raises, ANY;
+    MakeFun = erlang:make_fun/3, Pure, FUNCTION;
     MapGet = erlang:map_get/2, Raises, ANY;
     MapPut = maps:put/3, Raises, MAP;
     Reverse = lists:reverse/1, Raises, PROPER_LIST;
@@ -77,17 +78,20 @@ runtime_fns! {
     WritePublished = beamtalk_state:write/3, Raises, ANY;
     SendPublished = beamtalk_state:send/3, RunsCode, ANY;
     SendPublishedFrom = beamtalk_state:send/4, RunsCode, ANY;
+    PublishedState = beamtalk_state:published/0, Changes, MAP;
     FieldCopies = beamtalk_state:copies/3, Raises, MAP;
     FieldCopiesWithin = beamtalk_state:copies_within/3, Raises, MAP;
     StateAfterRaise = beamtalk_state:after_raise/3, Changes, MAP;
 
     CaptureCell = beamtalk_cell:capture/3, Raises, TUPLE;
     HoldingCell = beamtalk_cell:holding/2, Pure, TUPLE;
+    CellOrValue = beamtalk_inline:value/1, Raises, ANY;
     ReadCell = beamtalk_cell:read/1, Raises, ANY;
     WriteCell = beamtalk_cell:write/2, Raises, TUPLE;
     ReleaseCell = beamtalk_cell:release/1, Raises, ANY;
 
     NewBlock = beamtalk_block:new/3, Pure, FUNCTION;
+    MakeCarriedBlock = beamtalk_portable_block:call_maker/3, Raises, FUNCTION;
     LostBlock = beamtalk_lost_block:raise/0, Raises, ANY;
     LiteralMethod = beamtalk_method:literal/3, Raises, ANY;
     Home = beamtalk_role:home/0, Pure, ANY;
@@ -102,6 +106,9 @@ runtime_fns! {
     Attempt = beamtalk_inline:attempt/4, RunsCode, TUPLE;
     Elements = beamtalk_inline:elements/1, Raises, ANY;
     NotBoolean = beamtalk_inline:not_boolean/2, Raises, ANY;
+    RaiseAgain = beamtalk_inline:raise_again/1, Raises, ANY;
+    GrowList = beamtalk_growing_list:grow/3, Pure, ANY;
+    SettleList = beamtalk_growing_list:settle/1, Pure, ANY;
     Cast = beamtalk_actor:cast/3, Raises, ANY;
     LinkSpawned = beamtalk_actor:link_spawned/1, Raises, ANY;
     CharacterRespondsTo = beamtalk_intrinsics:characterRespondsTo/2, Raises, ANY;
@@ -123,7 +130,7 @@ runtime_fns! {
     ErlangModule = beamtalk_ffi:module/1, Pure, MAP;
     CallErlang = beamtalk_ffi:call/3, RunsCode, ANY;
     CallNative = beamtalk_ffi:native/5, RunsCode, ANY;
-    CallLibrary = beamtalk_ffi:library/5, RunsCode, ANY;
+    CallLibrary = beamtalk_ffi:library/4, RunsCode, ANY;
 
     Divide = beamtalk_number:divide/2, Raises, FLOAT;
     Incomparable = beamtalk_term_order:incomparable/3, Raises, ANY;

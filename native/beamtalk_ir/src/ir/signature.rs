@@ -47,7 +47,7 @@ impl Op {
     pub fn signature(&self) -> Signature {
         use Count::{AtLeast, Either, Exactly, Pairs};
         let (operands, results, state) = match self {
-            Self::Copy | Self::Class | Self::Stacktrace => (Exactly(1), 1, StateUse::None),
+            Self::Copy | Self::Class | Self::Stacktrace | Self::RaiseAgain => (Exactly(1), 1, StateUse::None),
             Self::Tuple => (AtLeast(0), 1, StateUse::Carries),
             Self::Concat | Self::MakeBlock(_) => (AtLeast(0), 1, StateUse::None),
             Self::List | Self::Apply => (AtLeast(1), 1, StateUse::None),
@@ -73,7 +73,6 @@ impl Op {
             Self::PutField(_) => (Exactly(2), 1, StateUse::MayUpdate),
             Self::Publish => (AtLeast(1), 0, StateUse::Reads(0)),
             Self::TakeState => (Exactly(0), 0, StateUse::Takes),
-            Self::RaiseAgain => (Exactly(3), 1, StateUse::None),
         };
         Signature { operands, results, state }
     }

@@ -40,7 +40,8 @@ impl Lowering<'_> {
             let text = block.span.text(self.context.unit.source);
             Constant::integer(BuildHasherDefault::<DefaultHasher>::default().hash_one(text) as u32)
         });
-        let args = vec![self.amended(out, local), Value::atom(variable.name), block.into()];
+        let value = self.amended(out, local);
+        let args = vec![self.settled(out, local, value), Value::atom(variable.name), block.into()];
         (Op::Call(RuntimeFn::CaptureCell), args)
     }
 
@@ -124,6 +125,7 @@ impl Lowering<'_> {
             cells: self.analysis.state_effects(block).uses.iter().filter(is_cell).copied().collect(),
             home: self.frame.home.clone(),
             copy_of: Some(role).filter(|role| *role != Role::Closure),
+            is_terse: role == Role::Brief,
             ..Frame::default()
         };
         let maker = self.in_frame(frame, |this| {
@@ -137,6 +139,7 @@ impl Lowering<'_> {
             let exit = this.new_label();
             Function { params, exit, body: out.finish(End::Jump(exit, vec![closure.into()])) }
         });
+        self.spare_makers.extend((role != Role::Closure).then_some(self.makers.len()));
         self.makers.push(Some(maker));
         self.makers.len() - 1
     }

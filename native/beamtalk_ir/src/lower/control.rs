@@ -41,10 +41,15 @@ impl Lowering<'_> {
         }
         let (selector, role) = (&message.selector, inlined.control.role());
         let site = Site { selector: &selector.text, message, role, blocks: &inlined.blocks, values };
-        let slots = self.slots_of(site.message);
-        let is_inlined = self.frame.copy_of.is_none_or(|copy| role < copy);
+        let result = out.splice(self.while_growing(inlined, message, |this| this.inlined(site, inlined.control)));
+        out.giving(result)
+    }
 
-        let result = match inlined.control {
+    fn inlined(&mut self, site: Site, control: Control) -> ThreadedValue {
+        let slots = self.slots_of(site.message);
+        let is_inlined = self.frame.copy_of.is_none_or(|copy| site.role < copy);
+
+        match control {
             Control::Conditional(when_true, when_false) => {
                 self.conditional(&site, slots, is_inlined, [when_true, when_false])
             }
@@ -65,9 +70,7 @@ impl Lowering<'_> {
             Control::Repeat => self.repeat_loop(&site, slots),
             Control::TimesRepeat | Control::ToDo => self.counted_loop(&site, slots),
             Control::Iterate(iteration) => self.iteration(&site, slots, iteration),
-        };
-        let result = out.splice(result);
-        out.giving(result)
+        }
     }
 
     fn block_arm(&mut self, done: &Target, pattern: Pattern, block: &Block, args: Vec<Value>) -> Arm {

@@ -32,11 +32,11 @@ pub fn lower_method(context: Context, defined: &DefinedMethod, name: String) -> 
         let is_test = owner.is_test && side == Side::Instance;
         this.frame.home = Home { receiver: Some(METHOD_SELF), is_built: false, side, is_stateful, is_test };
         this.frame.values.insert(Slot::Key, Value::atom(&key));
-        this.frame.sends_operators = unit.tier() == Tier::Draft;
+        this.frame.is_terse = unit.tier() == Tier::Draft;
         let params: Vec<LocalId> = (METHOD_SELF..=syntax.signature.params.len()).collect();
         this.method_function(&params, &analysis.whole, |this| match native {
             Some(module) => this.delegation(owner, module, syntax, &params),
-            None => this.method_body(&syntax.body),
+            None => this.with_fast_path(&syntax.body, |this| this.method_body(&syntax.body)),
         })
     });
     let mut assumes = BTreeSet::new();
@@ -100,12 +100,13 @@ fn lower(
         prefixes: Vec::new(),
         label_count: 0,
         makers: Vec::new(),
+        spare_makers: Vec::new(),
         maker_of: Default::default(),
         debugging: super::debug::Debugging::new(analysis),
     };
     let entry = entry(&mut lowering);
-    let Lowering { makers, prefixes, label_count, .. } = lowering;
-    Method { title, name, span, entry, makers, prefixes, label_count, one_way_sends: Vec::new() }
+    let Lowering { makers, spare_makers, prefixes, label_count, .. } = lowering;
+    Method { title, name, span, entry, makers, spare_makers, prefixes, label_count, one_way_sends: Vec::new() }
 }
 
 impl Lowering<'_> {
@@ -184,9 +185,13 @@ impl Lowering<'_> {
         let mut out = Prelude::default();
         let args = self.list_of(&mut out, passed.iter().map(|local| self.current(Slot::Local(*local))).collect());
         let [module, function, class, selector] = [module, function, &owner.name, selector].map(Value::atom);
-        let boundary =
-            if self.context.unit.options.is_library() { RuntimeFn::CallLibrary } else { RuntimeFn::CallNative };
-        let result = self.run(&mut out, Op::Call(boundary), vec![module, function, args, class, selector]);
+        let result = if self.context.unit.options.is_library() {
+            let arity = Value::integer(passed.len());
+            let function = self.run(&mut out, Op::Call(RuntimeFn::MakeFun), vec![module, function, arity]);
+            self.run(&mut out, Op::Call(RuntimeFn::CallLibrary), vec![function, args, class, selector])
+        } else {
+            self.run(&mut out, Op::Call(RuntimeFn::CallNative), vec![module, function, args, class, selector])
+        };
         out.giving(result)
     }
 }

@@ -43,7 +43,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn expr(&mut self, expr: &Expr) -> ThreadedValue {
-        self.at(expr.span, |this| this.expr_here(expr))
+        self.at(expr.span, |this| this.as_growing(expr).unwrap_or_else(|| this.expr_here(expr)))
     }
 
     pub(super) fn exprs<'e>(&mut self, out: &mut Prelude, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Value> {
@@ -106,7 +106,9 @@ impl Lowering<'_> {
     fn assignment(&mut self, name: &Name, value: &Expr) -> ThreadedValue {
         let id = self.local(name);
         if !self.analysis.declares(name) || literal_block(value).is_none() {
-            return self.storing(value, |this, out, value| this.assign(out, name, value));
+            let mut stored = self.storing(value, |this, out, value| this.assign(out, name, value));
+            stored.value = self.settled(&mut stored.prelude, id, stored.value);
+            return stored;
         }
         // The block may name the variable, so that has to exist first.
         let mut out = Prelude::default();

@@ -26,9 +26,9 @@ impl Lowering<'_> {
         let args = first.into_iter().chain(self.versions(&again.slots)).collect();
         let carried: [Var; N] = std::array::from_fn(|_| self.temporary());
         let params = carried.into_iter().chain(self.advance_all(&again.slots)).collect();
-        let outer = std::mem::take(&mut self.frame.sends_operators);
+        let outer = std::mem::take(&mut self.frame.is_terse);
         let body = pass(self, Ways { again: &again, done }, carried.map(Value::from));
-        self.frame.sends_operators = outer;
+        self.frame.is_terse = outer;
         End::Loop { label: again.label, params, args, body: Box::new(body) }
     }
 

@@ -9,7 +9,9 @@ mod control;
 mod debug;
 mod entry;
 mod expr;
+mod fast_path;
 mod flow;
+mod growing;
 mod loops;
 mod pattern;
 mod protect;
@@ -100,8 +102,11 @@ struct Frame {
     protected: Option<(Vec<Slot>, Vec<Value>)>,
     /// In the closure for a block that is also inlined, that block's role. Such a copy inlines only weaker roles.
     copy_of: Option<Role>,
-    /// Whether operators are plain sends. They are in a draft, but for its loops and closures, which may run for long.
-    sends_operators: bool,
+    /// Whether short code matters more than speed, as in a draft and where code seldom runs, but never in a loop.
+    is_terse: bool,
+    /// The Lists that the enclosing loops are appending to, and the variables that any loop so far has.
+    growing: Vec<growing::Growing>,
+    has_grown: HashSet<LocalId>,
 }
 
 struct Lowering<'a> {
@@ -113,6 +118,7 @@ struct Lowering<'a> {
     prefixes: Vec<Prefix>,
     label_count: u32,
     makers: Vec<Option<Function>>,
+    spare_makers: Vec<usize>,
     /// By block.
     maker_of: HashMap<NodeId, usize>,
     debugging: debug::Debugging,

@@ -67,12 +67,10 @@ impl Lowering<'_> {
     /// `raised` is `{Class, Reason, Stack}`. It may be a `^` on its way out, which takes the state along.
     fn raise_again(&mut self, raised: Value) -> Body {
         let mut out = Prelude::default();
-        let parts = Pattern::Tuple((0..3).map(|_| Part::Bind(self.temporary())).collect());
-        let parts = self.require(&mut out, raised, parts, Body::default());
         if self.has(Slot::State) {
             self.publish(&mut out, Vec::new());
         }
-        self.raise(out, Op::RaiseAgain, parts)
+        self.raise(out, Op::RaiseAgain, vec![raised])
     }
 
     fn protect(&mut self, out: &mut Prelude, block: &Block) -> Outcome {
@@ -104,6 +102,7 @@ impl Lowering<'_> {
         let [tag, value] = [self.temporary(), self.temporary()];
         let results = [tag, value].into_iter().chain(self.advance_all(&target.slots)).collect();
         out.push(Stmt::Try { label: target.label, results, body, caught, handler });
+        self.settle_slots(out, &target.slots);
         let may_return = jumps_out && self.analysis.state_effects(block).returns;
         Outcome { tag: tag.into(), value: value.into(), may_return }
     }

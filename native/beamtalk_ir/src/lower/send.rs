@@ -79,7 +79,7 @@ impl Lowering<'_> {
             }
             (_, Some(_)) => return self.intrinsic(receiver, row, operands),
             (Treatment::Arithmetic(..) | Treatment::Ordering(_), _)
-                if self.frame.sends_operators && matches!(receiver, Receiver::Other) =>
+                if self.frame.is_terse && matches!(receiver, Receiver::Other) =>
             {
                 return self.dispatch(receiver, row.selector, operands);
             }

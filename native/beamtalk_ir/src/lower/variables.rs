@@ -21,28 +21,45 @@ impl Lowering<'_> {
         Pattern::Tuple(vec![Part::Constant(Constant::atom("$beamtalk_cell")), Part::Bind(self.temporary())])
     }
 
-    /// The result of the operation if the local is in a cell, and otherwise `plain`.
-    fn through_cell(&mut self, local: LocalId, op: Op, args: Vec<Value>, plain: Value) -> ThreadedValue {
+    /// What `shared` gives if the local is in a cell, and otherwise `plain`.
+    fn through_cell(
+        &mut self,
+        local: LocalId,
+        version: Value,
+        plain: Value,
+        shared: impl FnOnce(&mut Self, Value) -> ThreadedValue,
+    ) -> ThreadedValue {
         if self.frame.cells.contains(&local) {
-            return self.operation(op, args);
+            return shared(self, version);
         }
         if !self.may_be_cell(local) {
             return ThreadedValue::pure(plain);
         }
         self.join_value(Vec::new(), |this, done| {
             let pattern = this.cell_pattern();
-            let cell = this.arm(done, pattern, |this| this.operation(op, args));
+            let cell = this.arm(done, pattern, |this| shared(this, version.clone()));
             let plain = this.arm(done, Pattern::Any, |_| ThreadedValue::pure(plain));
-            End::Case(this.current(Slot::Local(local)), vec![cell, plain]).into()
+            End::Case(version, vec![cell, plain]).into()
         })
     }
 
     pub(super) fn read_local(&mut self, local: LocalId) -> ThreadedValue {
+        let ThreadedValue { mut prelude, value } = self.read_version(local);
+        let value = self.settled(&mut prelude, local, value);
+        prelude.giving(value)
+    }
+
+    fn value_of(&mut self, local: LocalId, version: Value) -> ThreadedValue {
+        let read = |this: &mut Self, cell| this.operation(Op::Call(RuntimeFn::ReadCell), vec![cell]);
+        self.through_cell(local, version.clone(), version, read)
+    }
+
+    /// The value, which may be a List that is still growing.
+    pub(super) fn read_version(&mut self, local: LocalId) -> ThreadedValue {
         if self.is_debugged() && !self.analysis.locals[local].is_receiver() {
             let mut out = Prelude::default();
             let version = self.amended(&mut out, local);
-            let value =
-                out.splice(self.through_cell(local, Op::Call(RuntimeFn::ReadCell), vec![version.clone()], version));
+            let value = out.splice(self.value_of(local, version));
             return out.giving(value);
         }
         let (version, variable) = (self.current(Slot::Local(local)), &self.analysis.locals[local]);
@@ -52,7 +69,10 @@ impl Lowering<'_> {
         if is_reassigned && !self.may_be_cell(local) && !self.frame.cells.contains(&local) {
             return self.operation(Op::Copy, vec![version]);
         }
-        self.through_cell(local, Op::Call(RuntimeFn::ReadCell), vec![version.clone()], version)
+        if self.frame.is_terse && self.may_be_cell(local) && !self.frame.cells.contains(&local) {
+            return self.operation(Op::Call(RuntimeFn::CellOrValue), vec![version]);
+        }
+        self.value_of(local, version)
     }
 
     /// Gives a parameter, or a variable at its declaration, its first value.
@@ -71,8 +91,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn write_local(&mut self, out: &mut Prelude, local: LocalId, value: Value) {
-        let args = vec![self.current(Slot::Local(local)), value.clone()];
-        let version = out.splice(self.through_cell(local, Op::Call(RuntimeFn::WriteCell), args, value));
+        let version =
+            out.splice(self.through_cell(local, self.current(Slot::Local(local)), value.clone(), |this, cell| {
+                let mut out = Prelude::default();
+                let value = this.settled(&mut out, local, value);
+                let cell = this.run(&mut out, Op::Call(RuntimeFn::WriteCell), vec![cell, value]);
+                out.giving(cell)
+            }));
         if !self.frame.cells.contains(&local) {
             self.declare(out, local, version);
         }

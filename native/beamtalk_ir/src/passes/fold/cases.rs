@@ -3,7 +3,7 @@
 use super::Folder;
 use super::facts::is_identical;
 use crate::constant::Constant;
-use crate::ir::{Arm, Body, End, Kinds, Pattern, Stmt, Value};
+use crate::ir::{Arm, Body, End, Kinds, Part, Pattern, Stmt, Value};
 use crate::passes::evaluate;
 
 impl<'m> Folder<'m> {
@@ -44,6 +44,13 @@ impl<'m> Folder<'m> {
         let body = self.nested(&arm.body, |this| {
             this.facts.narrow(subject, kinds);
             this.bind_unknown(&pattern.bound());
+            if let Pattern::Map(entries) = &pattern {
+                for entry in entries {
+                    if let (Constant::Atom(name), Part::Bind(value)) = entry {
+                        this.facts.learn_field(subject, name, (*value).into());
+                    }
+                }
+            }
             if let (Pattern::Cons(_, rest), true) = (&pattern, kinds.is_within(Kinds::PROPER_LIST)) {
                 this.facts.bind(*rest, Kinds::PROPER_LIST);
             }

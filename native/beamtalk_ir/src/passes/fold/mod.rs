@@ -8,7 +8,7 @@ use self::facts::Facts;
 use self::labels::{Fate, Guesses};
 use super::jumps::{self, Jumps};
 use super::{evaluate, remove_params};
-use crate::ir::{Body, End, Function, Kinds, Method, Op, Stmt, Value, Var};
+use crate::ir::{Body, End, Function, Kinds, Method, Op, RuntimeFn, Stmt, Value, Var};
 
 pub fn fold(method: &mut Method) -> bool {
     let jumps = jumps::count(method);
@@ -140,6 +140,12 @@ impl<'m> Folder<'m> {
             (Op::Arithmetic("+"), [value, zero]) if kinds(value) == Kinds::INTEGER && *zero == Value::integer(0) => {
                 Some(value.clone())
             }
+            (Op::GetField(name), [map, _]) => self.facts.field(map, name),
+            (Op::Call(RuntimeFn::SettleList | RuntimeFn::CellOrValue), [value])
+                if !kinds(value).overlaps(Kinds::TUPLE) =>
+            {
+                Some(value.clone())
+            }
             (Op::Compare(operator), [left, right]) => {
                 evaluate::comparison_of_kinds(operator, kinds(left), kinds(right)).map(Value::from)
             }
@@ -157,5 +163,10 @@ impl<'m> Folder<'m> {
         }
         let [first, last] = [args.first(), args.last()].map(|arg| arg.map_or(Kinds::ANY, |arg| self.facts.kinds(arg)));
         results.iter().for_each(|result| self.facts.bind(*result, Kinds::of_result(op, first, last)));
+        match (op, results, args) {
+            (Op::GetField(name), &[value], [map, _]) => self.facts.learn_field(map, name, value.into()),
+            (Op::PutField(name), &[copy], [map, value]) => self.facts.learn_write(copy, map, name, value.clone()),
+            _ => {}
+        }
     }
 }
