@@ -50,16 +50,16 @@ basicNewWith(#beamtalk_object{detail = Name}, Other) ->
 
 %% The classes of other terms are the library's, where it cannot be changed.
 -spec sendHash(term()) -> term().
-sendHash(Receiver) when is_map(Receiver); is_tuple(Receiver) -> unless_overridden(Receiver, hash, [], fun hash/1);
+sendHash(Receiver) when is_map(Receiver); is_tuple(Receiver) -> unless_overridden(Receiver, hash, [], hash);
 sendHash(Receiver) -> hash(Receiver).
 
 -spec sendError(term(), term()) -> term().
-sendError(Receiver, Message) -> unless_overridden(Receiver, 'error:', [Message], fun error/2).
+sendError(Receiver, Message) -> unless_overridden(Receiver, 'error:', [Message], error).
 
 unless_overridden(Receiver, Selector, Args, Function) ->
     {_Kind, Key} = beamtalk_object:shape(Receiver),
     case beamtalk_fact_cache:find(override, {Key, Selector}, fun ?MODULE:work_out_override/1) of
-        false -> apply(Function, [Receiver | Args]);
+        false -> apply(?MODULE, Function, [Receiver | Args]);
         true -> beamtalk_dispatch:send(Receiver, Selector, Args)
     end.
 

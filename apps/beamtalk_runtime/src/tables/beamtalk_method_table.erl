@@ -224,7 +224,7 @@ delete_extensions(Places) ->
     lists:foreach(fun(Place) -> ets:delete(?EXTENSIONS, Place) end, Places).
 
 %% @doc Records which of a module's functions these methods of its manifest are.
--spec name_functions(module(), [beamtalk_manifest:method()]) -> ok.
+-spec name_functions(module(), [beamtalk_manifest:method() | info()]) -> ok.
 name_functions(Module, Methods) ->
     Owners = maps:from_list([
         {Function, {Class, Side, Selector}}
