@@ -4,6 +4,7 @@
 
 -export([define/1, put_method/3, compile/5, remove_method/3, remove_class/1, reload/1, update_files/2]).
 -export([class_source/1, precheck/4, evaluate/2]).
+-export([deploy/1, drift/1]).
 
 -spec define([map()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
@@ -47,3 +48,9 @@ evaluate(Source, Self) ->
         {Block, _Variables} = Module:Function(#{}),
         Block(Self)
     end).
+
+-spec deploy([node()]) -> beamtalk_result:result().
+deploy(Nodes) -> beamtalk_deploy:to(Nodes).
+
+-spec drift([node()]) -> [map()].
+drift(Nodes) -> beamtalk_drift:against(Nodes).

@@ -16,6 +16,7 @@ init(top) ->
     beamtalk_change_log:create_tables(),
     beamtalk_change_queue:create_table(),
     beamtalk_originals:create_table(),
+    beamtalk_lineage:create_tables(),
     beamtalk_loaded_files:create_table(),
     beamtalk_debugger:create_tables(),
     beamtalk_commit:listen([beamtalk_rebinding, beamtalk_assumptions, beamtalk_debugger, beamtalk_flush, beamtalk_recheck]),

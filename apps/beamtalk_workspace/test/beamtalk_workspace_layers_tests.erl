@@ -3,7 +3,7 @@
 
 -include_lib("eunit/include/eunit.hrl").
 
--define(LAYERS, ["log", "live", "history", "sessions", "natives"]).
+-define(LAYERS, ["log", "live", "history", "cluster", "sessions", "natives"]).
 
 %% Each module with its folder.
 folders() ->

@@ -78,7 +78,8 @@ serve(Console, Colored) ->
         greet(Console),
         %% So that the first input does not wait for it.
         _ = spawn(fun beamtalk_recheck:watch/0),
-        loop(Engine, #{console => Console, transcript => Transcript, colored => Colored, status => 0})
+        Watch = beamtalk_drift_watch:start(Console),
+        loop(Engine, #{console => Console, watch => Watch, transcript => Transcript, colored => Colored, status => 0})
     after
         beamtalk_repl_transcript:stop(Transcript),
         beamtalk_repl_engine:stop(Engine),
@@ -112,6 +113,7 @@ answer(Reply, Engine, #{console := Console, transcript := Transcript, colored :=
     beamtalk_repl_transcript:catch_up(Transcript),
     [beamtalk_repl_console:print(Console, Stream, Text) || {Stream, Text} <- lines(Reply, Colored)],
     advise(beamtalk_repl_findings:of_changes(map_get(watch, Reply), map_get(warnings, Reply)), Front),
+    beamtalk_drift_watch:catch_up(map_get(watch, Front)),
     case status(Reply) of
         0 -> loop(Engine, Front);
         Status -> loop(Engine, Front#{status := Status})

@@ -32,6 +32,9 @@ commands() ->
         {flush, [], "[filter]", "write the changes to their files"},
         {'flush-destructive', [], "[filter]", "the same, and delete the files of removed classes"},
         {recover, [], "[discard]", "apply, or forget, the changes that an earlier run did not flush"},
+        {nodes, [], "", "list this node and those that it is connected to"},
+        {deploy, [], "[node ...]", "give this node's changes to all the others, or to those"},
+        {drift, [], "", "show the methods that differ between the nodes"},
         {'remove-method', [], "Class [class] selector", "remove a method"},
         {'remove-class', [], "Class", "remove a class, after asking"},
         {'show-codegen', ["sc"], "[--ir] expression | Class [class] >> selector", "show the Core Erlang or ThreadedIr"},
@@ -121,6 +124,12 @@ action(recover, <<>>, _Session) ->
     {run, fun() -> beamtalk_repl_reports:recovery(beamtalk_recovery:replay()) end};
 action(recover, <<"discard">>, _Session) ->
     {run, fun discard_unflushed/0};
+action(nodes, <<>>, _Session) ->
+    {run, fun beamtalk_cluster_reports:nodes/0};
+action(deploy, Nodes, _Session) ->
+    {run, fun() -> beamtalk_cluster_reports:deploy(words(Nodes)) end};
+action(drift, <<>>, _Session) ->
+    {run, fun beamtalk_cluster_reports:drift/0};
 action('remove-method', Method, _Session) ->
     with_method('remove-method', Method, fun remove_method/3);
 action('remove-class', <<_, _/binary>> = Class, _Session) ->

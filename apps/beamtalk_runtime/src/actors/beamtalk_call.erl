@@ -7,7 +7,7 @@
 
 -export([request/3, remaining/1, with_limit/3, limit/2, adopt/1, trail/1, context/0, leave/0]).
 -export([callers/0, is_awaited/0, is_late/0, is_waiting/1, can_visit/1, is_visitor/1, visit/2, helpers_context/0]).
--export([open/1, reply/2, is_open/1]).
+-export([open/1, reply/2, is_open/1, remembering/2]).
 -export([attempt/1, result/1, raise/3]).
 -export_type([answer/0, context/0, outcome/0]).
 
@@ -255,8 +255,24 @@ leave() ->
 chain() ->
     case get(?CHAIN) of
         undefined -> [];
+        {remembering, _Known, Chain} -> put(?CHAIN, Chain), Chain;
         Chain -> Chain
     end.
+
+%% @doc What `Ask' answers about a caller, which is asked only once until this process next uses its chain. The callers
+%% stand still for so long, since they take turns.
+-spec remembering(Question :: term(), Ask :: fun(() -> Answer)) -> Answer.
+remembering(Question, Ask) ->
+    case get(?CHAIN) of
+        {remembering, #{Question := Answer}, _} -> Answer;
+        {remembering, Known, _} -> remember(Question, Ask(), Known);
+        undefined -> Ask();
+        _Chain -> remember(Question, Ask(), #{})
+    end.
+
+remember(Question, Answer, Known) ->
+    put(?CHAIN, {remembering, Known#{Question => Answer}, chain()}),
+    Answer.
 
 %% @doc The processes whose calls led here, nearest first. Some may have given up since.
 -spec callers() -> [pid()].
@@ -316,7 +332,7 @@ is_open(#waiter{}) ->
 %% @doc Whether this process is running a fun for `Pid'. A call to `Pid' is then what it would have been over there.
 -spec is_visitor(pid()) -> boolean().
 is_visitor(Pid) ->
-    case get(?CHAIN) of
+    case chain() of
         [#waiter{pid = Pid, kind = visit} = Waiter | _] -> is_open(Waiter);
         _ -> false
     end.

@@ -36,6 +36,7 @@ at_origin(Node, Function, Args, Place) -> run(Node, beamtalk_block:bound(Functio
 %% @doc Its output, and that of what it starts, goes to this node's console, which outlasts the caller's node.
 -spec serve(Caller :: pid()) -> ok.
 serve(Caller) ->
+    beamtalk_capacity:limit_heap(),
     _ = [group_leader(User, self()) || node(Caller) =/= node(), User <- [whereis(user)], is_pid(User)],
     receive
         {'$gen_call', {Caller, _} = From, Message} ->

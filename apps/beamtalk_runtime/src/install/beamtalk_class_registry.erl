@@ -85,7 +85,11 @@ set_doc(Name, Side, Selector, Doc) ->
     end).
 
 %% @doc Whether a single change would be refused. It reads the tables in the caller.
--spec check({patch | remove_method, atom(), beamtalk_class:side(), atom()} | {remove_class, atom()}) -> result(ok).
+-spec check(
+    {patch | remove_method, atom(), beamtalk_class:side(), atom()}
+    | {remove_class, atom()}
+    | {define, Classes :: [map()], Aliases :: [map()]}
+) -> result(ok).
 check(Change) -> attempt(fun() -> allow(Change), ok end).
 
 change(Fun) -> beamtalk_service:call(?MODULE, {change, Fun}).
@@ -121,9 +125,7 @@ define(Manifests) ->
     Aliases = [Alias || #{aliases := Aliases} <- Definitions, Alias <- Aliases],
     Infos = [Info || #{info := Info} <- Classes],
     Names = [Name || #{name := Name} <- Infos],
-    lists:foreach(fun check_not_library/1, Infos ++ Aliases),
-    check_no_cycle(Infos),
-    lists:foreach(fun check_actors_stay_actors/1, Infos),
+    allow({define, Infos, Aliases}),
 
     Reshaped = beamtalk_class:with_descendants([Name || #{name := Name} = Info <- Infos, changes_shape(Info)]),
     beamtalk_value_shape:changed(beamtalk_value_shape:of_classes(Reshaped)),
@@ -226,6 +228,10 @@ is_open_to_extension(#{origin := Origin}) -> Origin =:= extension.
 
 %%% Single changes
 
+allow({define, Infos, Aliases}) ->
+    lists:foreach(fun check_not_library/1, Infos ++ Aliases),
+    check_no_cycle(Infos),
+    lists:foreach(fun check_actors_stay_actors/1, Infos);
 allow({patch, Name, Side, Selector}) ->
     _ = existing(Name),
     check_not_inlined("patch", Name, Side, Selector);

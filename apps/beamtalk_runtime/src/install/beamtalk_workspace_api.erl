@@ -6,6 +6,7 @@
 -export([register/1, is_registered/0, require/0]).
 -export([class_source/1, define/1, put_method/3]).
 -export([compile/5, precheck/4, remove_method/3, remove_class/1, reload/1, update_files/2, evaluate/2]).
+-export([deploy/1, drift/1]).
 -export_type([update/0]).
 
 -type side() :: beamtalk_class:side().
@@ -24,6 +25,8 @@
 -callback class_source(atom()) -> binary() | nil.
 -callback reload(atom()) -> ok.
 -callback update_files(Changed :: [binary()], Deleted :: [binary()]) -> update().
+-callback deploy([node()]) -> beamtalk_result:result().
+-callback drift([node()]) -> [map()].
 
 -spec register(module() | none) -> ok.
 register(Workspace) -> persistent_term:put(?MODULE, Workspace).
@@ -90,3 +93,9 @@ update_files(Changed, Deleted) -> (require()):update_files(Changed, Deleted).
 %% @doc The value of statements in which `self' is that object.
 -spec evaluate(Source :: binary(), Self :: term()) -> term().
 evaluate(Source, Self) -> (require()):evaluate(Source, Self).
+
+-spec deploy([node()]) -> beamtalk_result:result().
+deploy(Nodes) -> (require()):deploy(Nodes).
+
+-spec drift([node()]) -> [map()].
+drift(Nodes) -> (require()):drift(Nodes).

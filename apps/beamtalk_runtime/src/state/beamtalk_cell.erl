@@ -39,11 +39,25 @@ read(?CELL(#cell{home = Home} = Details) = Cell) ->
     case find(Details) of
         ?VALUE(Value) ->
             Value;
-        _Elsewhere ->
-            case whereabouts(Details) of
-                waiting -> beamtalk_home:run(Home, fun ?MODULE:read/1, [Cell]);
+        _Elsewhere when node(Home) =:= node() ->
+            read_elsewhere(Cell);
+        _OnAnotherNode ->
+            case beamtalk_call:remembering({Home, Details#cell.id}, fun() -> read_at_home(Cell) end) of
+                ?VALUE(Value) -> Value;
                 away -> copied(Details)
             end
+    end.
+
+read_elsewhere(?CELL(Details) = Cell) ->
+    case read_at_home(Cell) of
+        ?VALUE(Value) -> Value;
+        away -> copied(Details)
+    end.
+
+read_at_home(?CELL(#cell{home = Home} = Details) = Cell) ->
+    case whereabouts(Details) of
+        waiting -> ?VALUE(beamtalk_home:run(Home, fun ?MODULE:read/1, [Cell]));
+        away -> away
     end.
 
 find(#cell{id = Id, home = Home}) when is_integer(Id), node(Home) =:= node() ->

@@ -2,7 +2,7 @@
 -module(beamtalk_home).
 
 -export([open/0, close/1, return/2, caught/4]).
--export([is_waiting/1, run/3]).
+-export([is_waiting/1, is_waiting_nearby/1, run/3]).
 -export_type([token/0]).
 
 %% A method is running for as long as its process's dictionary has the id.
@@ -56,6 +56,10 @@ refuse_return(Why) ->
 -spec is_waiting(beamtalk_role:home()) -> boolean().
 is_waiting(Home) when Home =:= self() -> false;
 is_waiting(Home) -> beamtalk_call:is_waiting(Home) andalso Home =/= beamtalk_role:home().
+
+%% @doc The same for a home on this node.
+-spec is_waiting_nearby(beamtalk_role:home()) -> boolean().
+is_waiting_nearby(Home) -> node(Home) =:= node() andalso is_waiting(Home).
 
 %% @doc Runs the block in the waiting process, with that one's state lent to it.
 -spec run(beamtalk_role:home(), function(), [term()]) -> term().

@@ -17,7 +17,8 @@
     depends_on => [term()],
     source_file => binary() | nil,
     path => binary() | nil,
-    source_hash => term()
+    source_hash => term(),
+    text => binary()
 }.
 
 %% One that is `built' comes from a ClassBuilder, and one with a `protocol' stands for that protocol.

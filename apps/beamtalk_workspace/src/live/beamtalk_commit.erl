@@ -4,7 +4,7 @@
 %% order. One event follows, in the same transaction.
 -module(beamtalk_commit).
 
--export([commit/1, listen/1]).
+-export([commit/1, check/1, listen/1]).
 -export_type([change/0, details/0, event/0]).
 
 -type id() :: beamtalk_method_id:id().
@@ -46,22 +46,31 @@ commit(Changes) ->
         {Definitions, Others} = lists:partition(fun(Change) -> element(1, Change) =:= define end, Changes),
         #{defined := Defined} = Event = event(Changes),
         lists:foreach(fun(Change) -> check(Change, Defined) end, Others),
+        Notes = beamtalk_lineage:before(Changes),
         Planners =
             [fun() -> beamtalk_class_commit:define(Definitions) end || Definitions =/= []] ++
                 [fun() -> plan(Change) end || Change <- Others],
-        beamtalk_change_queue:complete(Planners ++ [fun() -> fun() -> announce(Event, Holds) end end])
+        beamtalk_change_queue:complete(Planners ++ [fun() -> fun() -> announce(Notes, Event, Holds) end end])
     end).
 
 modules({define, #{module := Module}, _}) -> [Module];
 modules({put_method, Module, _, _}) -> [Module];
 modules(_Change) -> [].
 
+%% @doc Raises if `commit/1' would now refuse any of them.
+-spec check([change()]) -> ok.
+check(Changes) ->
+    #{defined := Defined} = event(Changes),
+    lists:foreach(fun(Change) -> check(Change, Defined) end, Changes).
+
+check({define, #{classes := Classes, aliases := Aliases}, _}, _Defined) ->
+    allowed(beamtalk_class_registry:check({define, Classes, Aliases}));
 check(Change, Defined) ->
     Question = question(Change),
-    case lists:member(element(2, Question), Defined) orelse beamtalk_class_registry:check(Question) of
-        {error, Error} -> beamtalk_error:raise(Error);
-        _Allowed -> ok
-    end.
+    allowed(lists:member(element(2, Question), Defined) orelse beamtalk_class_registry:check(Question)).
+
+allowed({error, Error}) -> beamtalk_error:raise(Error);
+allowed(_Allowed) -> ok.
 
 question({put_method, _, #{class := Class, side := Side, selector := Selector}, _}) -> {patch, Class, Side, Selector};
 question({restore_method, {Class, Side, Selector}, _, _}) -> {patch, Class, Side, Selector};
@@ -127,6 +136,7 @@ event(Changes) ->
         removed => [Class || {remove_class, Class} <- Questions]
     }.
 
-announce(Event, Holds) ->
+announce(Notes, Event, Holds) ->
+    beamtalk_lineage:record(Notes),
     lists:foreach(fun(Listener) -> ok = Listener:committed(Event) end, beamtalk_change_log:setting(listeners, [])),
     lists:foreach(fun beamtalk_code:let_go/1, Holds).

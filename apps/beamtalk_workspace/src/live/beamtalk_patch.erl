@@ -1,7 +1,7 @@
 %% @doc Changes one method of a running class, and logs the change. Nothing here depends on the size of the class.
 -module(beamtalk_patch).
 
--export([install/3, compile/3, with_source/4, with_method/3, remove/2, restore/3, emit/4]).
+-export([install/3, compile/3, with_source/4, with_method/3, with_method/4, remove/2, restore/3, emit/4]).
 
 -type id() :: beamtalk_method_id:id().
 -type details() :: beamtalk_commit:details().
@@ -34,8 +34,11 @@ with_source({Class, Side, Selector} = Id, Source, Sent, Use) ->
 
 %% @doc Compiles a method for its class, and installs nothing. The module is on loan to `Use'.
 -spec with_method(id(), Text :: binary(), fun((module(), Method :: map()) -> Result)) -> Result.
-with_method({Class, Side, _} = Id, Text, Use) ->
-    beamtalk_live_compiler:with_code(Text, options(Class, Side, Text), fun(Manifest) ->
+with_method(Id, Text, Use) -> with_method(Id, Text, #{}, Use).
+
+-spec with_method(id(), Text :: binary(), CompilerOptions :: map(), fun((module(), Method :: map()) -> Result)) -> Result.
+with_method({Class, Side, _} = Id, Text, Options, Use) ->
+    beamtalk_live_compiler:with_code(Text, maps:merge(options(Class, Side, Text), Options), fun(Manifest) ->
         #{module := Module, extensions := [Method]} = Manifest,
         check_is_named(Id, Method),
         Use(Module, Method)

@@ -130,8 +130,10 @@ result({#{options := #{file := Given}}, {error, Diagnostics}}) ->
     {failed, {Given, beamtalk_workspace_error:from_diagnostics(compile_error, Diagnostics)}}.
 
 %% Other changes go on while a file compiles. If one of them writes it, it is compiled again, and this time they wait.
-install(#{path := Path, text := Text, options := #{file := Given}}, Manifest, Check) ->
-    Placed = Manifest#{source_file => Given, path => Path, source_hash => beamtalk_loaded_files:hash(Text)},
+install(#{path := Path, text := Text, scope := Scope, options := #{file := Given}}, Manifest, Check) ->
+    %% The `text' makes it a change to deploy, which a package's tests are not.
+    Deployed = maps:from_list([{text, Text} || not is_binary(Scope)]),
+    Placed = maps:merge(Manifest, Deployed#{source_file => Given, path => Path, source_hash => beamtalk_loaded_files:hash(Text)}),
     beamtalk_change_queue:run(fun() ->
         case read(Given, Path) of
             Text ->

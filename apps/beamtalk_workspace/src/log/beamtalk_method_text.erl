@@ -3,7 +3,7 @@
 %% Indentation may be changed freely, except on lines that begin inside a literal.
 -module(beamtalk_method_text).
 
--export([is_same/2, indent/2, split_doc/1, diff/2]).
+-export([is_same/2, digest/1, indent/2, split_doc/1, diff/2]).
 
 %% @doc Whether two versions differ at most in indentation. `nil' is the absence of a method.
 -spec is_same(binary() | nil, binary() | nil) -> boolean().
@@ -15,6 +15,16 @@ is_same(A, B) when is_binary(A), is_binary(B) ->
     visible(A) =:= visible(B) andalso Unindented(A) =:= Unindented(B) andalso Literal(A) =:= Literal(B);
 is_same(_, _) ->
     false.
+
+%% @doc Equal for versions that are the same in that sense.
+-spec digest(binary()) -> binary().
+digest(Text) ->
+    Lines =
+        case lines(Text) of
+            [Only] -> [unindent(Only)];
+            _ -> [case Role of literal -> Line; _ -> unindent(Line) end || {Role, Line} <- classify(Text)]
+        end,
+    erlang:md5(lists:join($\n, Lines)).
 
 %% Enough to tell most versions apart, and cheaper than their lines.
 visible(Text) -> [Byte || <<Byte>> <= Text, Byte > $\s].

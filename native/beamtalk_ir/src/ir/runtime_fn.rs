@@ -100,6 +100,7 @@ runtime_fns! {
     ReturnHome = beamtalk_home:return/2, Raises, ANY;
     CaughtAtHome = beamtalk_home:caught/4, Raises, ANY;
     IsHomeWaiting = beamtalk_home:is_waiting/1, Raises, BOOLEAN;
+    IsHomeWaitingNearby = beamtalk_home:is_waiting_nearby/1, Raises, BOOLEAN;
     RunAtHome = beamtalk_home:run/3, RunsCode, ANY;
 
     Send = beamtalk_dispatch:send/3, RunsCode, ANY;

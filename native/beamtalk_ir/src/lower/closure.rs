@@ -146,8 +146,11 @@ impl Lowering<'_> {
 
     fn block_closure(&mut self, out: &mut Prelude, block: &Block) -> Var {
         let effects = self.analysis.state_effects(block);
-        let uses_home =
-            !self.frame.cells.is_empty() || self.frame.home.is_stateful && (effects.writes || effects.sends_to_self);
+        let changes_state = self.frame.home.is_stateful && (effects.writes || effects.sends_to_self);
+        let uses_home = changes_state || !self.frame.cells.is_empty();
+        // A block that only reads was sent to another node to run there.
+        let only_reads = !changes_state && effects.assigns.is_empty();
+        let goes_home = if only_reads { RuntimeFn::IsHomeWaitingNearby } else { RuntimeFn::IsHomeWaiting };
         let home = uses_home.then(|| self.run(out, Op::Call(RuntimeFn::Home), Vec::new()));
         let (closure, exit) = (self.temporary(), self.new_label());
         let params: Vec<Var> = block.params.iter().map(|_| self.temporary()).collect();
@@ -155,7 +158,7 @@ impl Lowering<'_> {
 
         let mut inside = Prelude::default();
         if let Some(home) = home {
-            let is_away = self.run(&mut inside, Op::Call(RuntimeFn::IsHomeWaiting), vec![home.clone()]);
+            let is_away = self.run(&mut inside, Op::Call(goes_home), vec![home.clone()]);
             let mut away = Prelude::default();
             let args = vec![home, closure.into(), self.list_of(&mut away, args.clone())];
             let result = self.run(&mut away, Op::Call(RuntimeFn::RunAtHome), args);

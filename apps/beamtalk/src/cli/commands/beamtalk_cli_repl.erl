@@ -14,9 +14,8 @@ describe() ->
         operands => {0, 0},
         summary => "Open a prompt",
         details => "Builds and loads the package around the current folder, if any, and starts its [application].",
-        options => [
+        options => beamtalk_cli_node:options() ++ [
             {remsh, ["--remsh"], "NODE", "Open the prompt in a running node, by Erlang distribution"},
-            {cookie, ["--cookie"], "COOKIE", "That node's cookie, if it is not the one in ~/.erlang.cookie"},
             {no_color, ["--no-color"], flag, "Use no colour, as when NO_COLOR is set"},
             {log_level, ["--log-level"], "LEVEL", "Set the logger's level, from debug to emergency"},
             {unsupported, ["--workspace", "-e", "--ephemeral", "--foreground", "--timeout"], Background},
@@ -27,14 +26,17 @@ describe() ->
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
 run([], #{remsh := _, log_level := _}) ->
     beamtalk_cli_command:wrong_usage("repl", "with --remsh the log is the node's own: send 'Beamtalk logLevel:' there");
+run([], #{remsh := _, node_name := _}) ->
+    beamtalk_cli_command:wrong_usage("repl", "--remsh joins a node and --name starts one: give only one of them");
 run([], #{remsh := Name} = Options) ->
     beamtalk_cli_system:start(),
     beamtalk_repl:run((color(Options))#{node => connect(Name, Options)});
-run([], #{cookie := _}) ->
-    beamtalk_cli_command:wrong_usage("repl", "--cookie goes with --remsh");
 run([], Options) ->
+    beamtalk_cli_node:check("repl", Options),
+    Package = beamtalk_cli_system:open_workspace(log_level(Options)),
+    beamtalk_cli_node:start(Options),
     Outcome =
-        case beamtalk_cli_system:open_workspace(log_level(Options)) of
+        case Package of
             {ok, Name} -> start_application(Name);
             none -> ok;
             failed -> failed("The package did not build, so the prompt starts without it.")
@@ -70,15 +72,7 @@ not_started(Name, Reason) ->
 
 %% We connect out, and listen on nothing.
 connect(Name, Options) ->
-    {Node, Host} =
-        case string:split(Name, "@") of
-            [_, Given] ->
-                {list_to_atom(Name), Given};
-            [_] ->
-                {ok, Own} = inet:gethostname(),
-                {list_to_atom(Name ++ "@" ++ Own), Own}
-        end,
-    Domain = case lists:member($., Host) of true -> longnames; false -> shortnames end,
+    {Node, Host, Domain} = beamtalk_cli_node:full_name(Name),
     Self = list_to_atom(lists:concat(["beamtalk_", os:getpid(), "_", os:system_time(second), "@", Host])),
     Started = net_kernel:start(Self, #{name_domain => Domain, dist_listen => false, hidden => true}),
     element(1, Started) =:= ok orelse

@@ -12,7 +12,7 @@ describe() ->
         verbatim_after => 2,
         summary => "Build the package and send a message to one of its classes",
         details => "A unary selector takes no ARGS. A selector of one keyword gets them as a List of Strings.",
-        options => [{unsupported, ["--connect"], beamtalk_cli_command:no_background()}]
+        options => beamtalk_cli_node:options() ++ [{unsupported, ["--connect"], beamtalk_cli_command:no_background()}]
     }.
 
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
@@ -27,7 +27,8 @@ run(Operands, _Options) when Operands =:= []; Operands =:= ["."] ->
     end;
 run([_Class], _Options) ->
     beamtalk_cli_command:wrong_usage("run", "run needs CLASS SELECTOR [ARGS...]");
-run([Class, Selector | Words], _Options) ->
+run([Class, Selector | Words], Options) ->
+    beamtalk_cli_node:check("run", Options),
     Entry = entry(Class, Selector, Words),
     Root = beamtalk_cli_target:package("."),
     beamtalk_cli_system:start(),

@@ -1,0 +1,105 @@
+%% @doc What has changed on this node since it started, and every version that each such thing has had. A deploy goes by
+%% this, since a change counts whether it has been flushed, undone or neither. Written by the change queue.
+-module(beamtalk_lineage).
+
+-export([create_tables/0, before/1, record/1, received/1]).
+-export([changes/0, version/1, has_had/2, is_changed/1, text/1, own_methods/1]).
+-export_type([item/0, version/0, origin/0]).
+
+%% A method, or with two `nil's the declaration of a class, a protocol or an alias.
+-type item() :: beamtalk_method_id:id().
+%% The same on every node for the same source. `nil' is absence.
+-type version() :: binary() | integer() | nil.
+%% An item was `changed' here, came with a class that was `defined' here, or was `received' from another node.
+-type origin() :: changed | defined | received.
+%% `text' is that of a protocol or an alias, which the tables do not keep.
+-type note() :: {item(), Before :: version(), Text :: binary() | nil}.
+
+-define(ITEMS, beamtalk_lineage_items).
+-define(VERSIONS, beamtalk_lineage_versions).
+
+%% @doc The calling process owns the tables.
+-spec create_tables() -> ok.
+create_tables() ->
+    ?ITEMS = ets:new(?ITEMS, [named_table, public, ordered_set]),
+    ?VERSIONS = ets:new(?VERSIONS, [named_table, public]),
+    ok.
+
+%% @doc What `record/1' needs to know from before these changes are made.
+-spec before([beamtalk_commit:change()]) -> [note()].
+before(Changes) -> [{Item, version(Item), Text} || Change <- Changes, {Item, Text} <- touched(Change)].
+
+touched({define, Manifest, {typed, Input}}) -> defined(Manifest, Input);
+touched({define, Manifest, {new, Source, _}}) -> defined(Manifest, Source);
+touched({define, #{text := Text} = Manifest, loaded}) -> defined(Manifest, Text);
+touched({define, _Built, loaded}) -> [];
+touched({put_method, _, #{code := _}, _}) -> [];
+touched({put_method, _, Method, _}) -> [{beamtalk_method_id:from(Method), nil}];
+touched({restore_method, Id, _, _}) -> [{Id, nil}];
+touched({remove_method, Id, _}) -> [{Id, nil}];
+touched({remove_class, Class, _}) -> whole(Class);
+touched({unload_class, Class}) -> whole(Class).
+
+defined(#{classes := Classes, protocols := Protocols, aliases := Aliases, extensions := Extensions}, Text) ->
+    Methods = Extensions ++ [Method || #{methods := Own} <- Classes, Method <- Own],
+    lists:append([whole(Name) || #{name := Name} <- Classes]) ++
+        [{beamtalk_method_id:from(Method), nil} || Method <- Methods] ++
+        [{{Name, nil, nil}, binary:part(Text, From, To - From)} || #{name := Name, span := {From, To}} <- Protocols ++ Aliases].
+
+whole(Class) -> [{{Class, nil, nil}, nil} | [{beamtalk_method_id:from(Method), nil} || Method <- own_methods(Class)]].
+
+%% @doc Those of both sides of a class that have source.
+-spec own_methods(atom()) -> [beamtalk_method_table:info()].
+own_methods(Class) ->
+    Keys = [beamtalk_class:key(Class, Side) || beamtalk_class:exists(Class), Side <- [instance, class]],
+    [Method || Key <- Keys, #{source := <<_, _/binary>>} = Method <- beamtalk_method_table:infos(Key)].
+
+%% @doc Doing it again does no harm.
+-spec record([note()]) -> ok.
+record(Notes) ->
+    IsNew = maps:from_keys([Class || {{Class, nil, nil}, nil, _} <- Notes], true),
+    Record = fun({{Class, _, _} = Item, Before, Text}) ->
+        After = version(Item),
+        true = ets:insert(?VERSIONS, [{{Item, Before}}, {{Item, After}}]),
+        case {is_map_key(Class, IsNew), After =:= Before} of
+            {true, _} -> ets:insert(?ITEMS, {Item, defined, Text});
+            {false, true} -> ets:insert_new(?ITEMS, {Item, defined, Text});
+            {false, false} -> ets:insert(?ITEMS, {Item, changed, Text})
+        end
+    end,
+    lists:foreach(Record, Notes).
+
+%% @doc Marks items that have just been recorded as another node's doing.
+-spec received([item()]) -> ok.
+received(Items) -> lists:foreach(fun(Item) -> ets:update_element(?ITEMS, Item, {2, received}) end, Items).
+
+-spec changes() -> [{item(), origin()}].
+changes() -> [{Item, Origin} || {Item, Origin, _Text} <- ets:tab2list(?ITEMS)].
+
+-spec is_changed(item()) -> boolean().
+is_changed(Item) -> ets:member(?ITEMS, Item).
+
+-spec has_had(item(), version()) -> boolean().
+has_had(Item, Version) -> ets:member(?VERSIONS, {Item, Version}).
+
+%% @doc Of a protocol or an alias that was defined in this run.
+-spec text(item()) -> binary() | nil.
+text(Item) -> ets:lookup_element(?ITEMS, Item, 3).
+
+-spec version(item()) -> version().
+version({Name, nil, nil}) ->
+    case {beamtalk_class:info(Name), beamtalk_class:alias(Name)} of
+        {none, none} -> nil;
+        {none, Alias} -> hash(maps:with([definition, internal], Alias));
+        {#{protocol := #{requirements := Required} = Protocol}, _} ->
+            hash({maps:with([extending, type_params], Protocol), [maps:with([side, signature], Each) || Each <- Required]});
+        {#{declaration := Text}, _} -> beamtalk_method_text:digest(re:replace(Text, "\\n\\s*(?=\\n)", "", [global, {return, binary}]));
+        {_Built, _} -> 0
+    end;
+version(Id) ->
+    case beamtalk_held_method:current_source(Id) of
+        nil -> nil;
+        Source -> beamtalk_method_text:digest(Source)
+    end.
+
+hash(Term) -> erlang:phash2(Term, 1 bsl 32).
