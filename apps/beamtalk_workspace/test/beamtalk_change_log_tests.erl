@@ -6,7 +6,7 @@
 -import(beamtalk_test_workspace, [in_package/2, eval/1, read/1]).
 
 old_entries_go_unless_a_flush_needs_them_test_() ->
-    in_package([{"Dial.bt", "Object subclass: Dial\n  class rare => 0\n  class often => 0\n"}], fun() ->
+    in_package([{"src/Dial.bt", "Object subclass: Dial\n  class rare => 0\n  class often => 0\n"}], fun() ->
         eval("Dial class >> rare => 1"),
         eval("Dial class >> often => 1"),
         Entries = beamtalk_change_queue:run(fun() ->
