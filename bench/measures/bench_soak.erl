@@ -1,12 +1,12 @@
 %% @doc Whether distinct evaluations and patches that make blocks, and reloads of a large class, leave a VM that is never
 %% idle as they found it after their first tenth.
 %%
-%% `SOAK_INPUTS' and `SOAK_RELOADS' set the sizes.
+%% `SOAK_INPUTS', `SOAK_RELOADS' and `SOAK_METHODS' set the sizes.
 -module(bench_soak).
 
 -export([run/0]).
 
--define(METHODS, 500).
+-define(METHODS, bench_runner:setting("SOAK_METHODS", 500)).
 -define(TENTHS, 10).
 
 -spec run() -> [bench_runner:figure()].
