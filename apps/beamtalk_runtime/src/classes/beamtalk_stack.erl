@@ -84,8 +84,9 @@ file(undefined) -> nil;
 file(Path) -> unicode:characters_to_binary(Path).
 
 %% A patch or an extension to a library class is the program's code, and lives in another module than the class.
-is_own_method(#{class := nil}) ->
-    false;
+is_own_method(#{class := nil, file := File, module := Module}) ->
+    % The statements of a script have a place worth showing.
+    File =/= nil andalso File =/= <<"repl">> andalso not lists:prefix("bt@stdlib@", atom_to_list(Module));
 is_own_method(#{class := Class, module := Module}) ->
     case beamtalk_class:info(Class) of
         #{package := ?LIBRARY, module := Module} -> false;
