@@ -12,6 +12,7 @@ remsh_test_() ->
     Tests = [
         {"a wrong cookie is refused", fun wrong_cookie_is_refused/1},
         {"the session is in the node", fun session_is_in_the_node/1},
+        {"what a killed prompt or editor had paused goes on", fun pauses_end_with_their_tool/1},
         {"a lost connection ends the prompt", fun lost_connection_ends_the_prompt/1}
     ],
     Instantiate = fun(Shop) -> [{Title, {timeout, ?TIME_LIMIT_S, ?_test(Test(Shop))}} || {Title, Test} <- Tests] end,
@@ -43,6 +44,33 @@ session_is_in_the_node(#{peer := Peer} = Shop) ->
     end),
     ?assertEqual({ok, 2}, Eval("till price")),
     ?assertEqual({ok, nil}, Eval("ours say")).
+
+pauses_end_with_their_tool(#{peer := Peer, env := Env} = Shop) ->
+    Eval = fun(Source) -> peer:call(Peer, beamtalk, eval, [Source], infinity) end,
+    Tally = "Actor subclass: Tally\n  state: n = 0\n  bump =>\n    self.n := self.n + 1\n",
+    beamtalk_test_package:with_files([{"Tally.bt", Tally}], fun(Folder) ->
+        Path = filename:join(Folder, "Tally.bt"),
+        {ok, _} = peer:call(Peer, beamtalk, load, [Path], infinity),
+        {ok, _} = Eval("tally := Tally spawn"),
+        attach(Shop, "secret", fun(Terminal) ->
+            await(Terminal, "> "),
+            enter(Terminal, ":break Tally >> bump", "Breakpoint 1 at Tally>>bump"),
+            {ok, _} = Eval("tally bump!"),
+            await(Terminal, "Paused at a breakpoint in Tally>>bump"),
+            type(Terminal, ":paused\r"),
+            await(Terminal, "debug> "),
+            enter(Terminal, "self.n := 10", "10")
+        end),
+        ?assertEqual({ok, 12}, Eval("tally bump")),
+        beamtalk_test_editor:with(Env, fun(Editor) ->
+            _ = beamtalk_test_editor:ask(Editor, attach, #{node => 'shop@127.0.0.1', cookie => secret}),
+            _ = beamtalk_test_editor:ask(Editor, setBreakpoints, #{source => #{path => list_to_binary(Path)}, lines => [4]}),
+            {ok, _} = Eval("tally bump!"),
+            #{<<"reason">> := <<"breakpoint">>} = beamtalk_test_editor:event(Editor, stopped),
+            beamtalk_test_editor:kill(Editor)
+        end),
+        ?assertEqual({ok, [14, []]}, Eval("#(tally bump, Debugger breakpoints)"))
+    end).
 
 lost_connection_ends_the_prompt(#{peer := Peer} = Shop) ->
     attach(Shop, "secret", fun(Terminal) ->

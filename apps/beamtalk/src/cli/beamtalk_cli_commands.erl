@@ -18,6 +18,7 @@ table() ->
         {"type-coverage", beamtalk_cli_type_coverage},
         {"fmt", beamtalk_cli_fmt},
         {"fmt-check", beamtalk_cli_fmt_check},
+        {"dap", beamtalk_cli_dap},
         {"emit", beamtalk_cli_emit}
     ].
 

@@ -5,12 +5,14 @@
 -import(beamtalk_fuzz_tree, [variable/1, assign/2, field/1, assign_field/2, send/2, send/3, block/1, list/1, signal/0]).
 
 -define(PROGRAMS, 1200).
+-define(DEBUGGED, 40).
 -define(BODIES, 20).
 
 real_system_test_() ->
     {setup, local, fun beamtalk_fuzz_product:start/0, fun(_) -> beamtalk_fuzz_product:stop() end, [
         {timeout, 600, fun programs_send_every_inlined_selector_in_every_context/0},
         {timeout, 600, fun programs_do_what_the_reference_does/0},
+        {timeout, 600, fun debugging_changes_no_answer/0},
         {timeout, 600, fun one_body_gives_one_answer_in_every_context/0}
     ]}.
 
@@ -34,6 +36,10 @@ programs_send_every_inlined_selector_in_every_context() ->
 programs_do_what_the_reference_does() ->
     {_Next, Failures} = beamtalk_fuzz:differential(1, ?PROGRAMS),
     io:put_chars(user, [beamtalk_fuzz:report(First) || First <- lists:sublist(Failures, 1)]),
+    ?assertEqual([], [Seed || {Seed, _} <- Failures]).
+
+debugging_changes_no_answer() ->
+    {_Next, Failures} = beamtalk_fuzz_product:debugging(fun() -> beamtalk_fuzz:differential(1, ?DEBUGGED) end),
     ?assertEqual([], [Seed || {Seed, _} <- Failures]).
 
 one_body_gives_one_answer_in_every_context() ->

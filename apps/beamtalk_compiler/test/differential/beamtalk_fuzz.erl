@@ -13,6 +13,8 @@
 -define(BATCH, 50).
 -define(REPORTED, 3).
 
+main(["debug" | Arguments]) ->
+    beamtalk_fuzz_product:debugging(fun() -> main(Arguments) end);
 main([Count]) ->
     main([Count, "1"]);
 main([CountText, SeedText]) ->

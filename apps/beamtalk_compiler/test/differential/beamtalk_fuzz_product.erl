@@ -1,7 +1,7 @@
 %% @doc Runs generated programs on the real system, the way a user would: as classes, patches and REPL input.
 -module(beamtalk_fuzz_product).
 
--export([start/0, stop/0, run/1]).
+-export([start/0, stop/0, run/1, debugging/1]).
 -export([note/1, peer/0]).
 
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
@@ -46,6 +46,13 @@ run_group(Programs) ->
             {Front, Back} = lists:split(length(Programs) div 2, Programs),
             run_group(Front) ++ run_group(Back)
     end.
+
+%% @doc Meanwhile programs run in the debug tier, where they are stepped and restarted at random.
+debugging(Fuzz) ->
+    persistent_term:put(?MODULE, debugged),
+    try Fuzz() after persistent_term:erase(?MODULE) end.
+
+is_debugged() -> persistent_term:get(?MODULE, plain) =:= debugged.
 
 %%% Defining
 
@@ -104,7 +111,7 @@ observation(#{context := Context, install := Install, methods := [{Main, {block,
     Answers =
         case Context of
             top -> [inputs(Body)];
-            _ -> [send(Subject, Main) || _ <- lists:seq(1, Runs)]
+            _ -> [main(Subject, Main, Stateful) || _ <- lists:seq(1, Runs)]
         end,
     States = [send(Each, report) || Each <- Stateful],
     _ = [beamtalk:send(Actor, stop, []) || Actor <- [Peer | [Subject || Context =:= actor]]],
@@ -119,9 +126,34 @@ instance(Context, Role) ->
         class -> Class
     end.
 
-send(Receiver, Selector) ->
+main(Subject, Main, Stateful) ->
+    case is_debugged() of
+        true -> outcome(fun() -> stepped(Subject, Main, [process(Each) || Each <- Stateful, Each =/= Subject]) end);
+        false -> send(Subject, Main)
+    end.
+
+%% The debugger undoes the subject's writes. What the others have done, and the notes, are undone here.
+stepped(Subject, Main, Others) ->
+    {States, Notes} = {[{Pid, sys:get_state(Pid)} || Pid <- Others], ets:tab2list(?TRACE)},
+    Undo = fun(_Subject) ->
+        _ = [sys:replace_state(Pid, fun(_) -> State end) || {Pid, State} <- States],
+        ets:delete_all_objects(?TRACE),
+        ets:insert(?TRACE, Notes)
+    end,
+    Start = fun(Owner) -> beamtalk_debug_session:run_here(Owner, into, fun() -> beamtalk:send(Subject, Main, []) end) end,
+    beamtalk_test_stepper:run(erlang:phash2(Main), Start, Undo).
+
+process(Object) ->
+    case beamtalk_actor:is_actor(Object) of
+        true -> beamtalk_actor:pid(Object);
+        false -> beamtalk_class_process:pid(beamtalk_class:name(Object))
+    end.
+
+send(Receiver, Selector) -> outcome(fun() -> beamtalk:send(Receiver, Selector, []) end).
+
+outcome(Send) ->
     try
-        {ok, beamtalk:send(Receiver, Selector, [])}
+        {ok, Send()}
     catch
         error:Exception -> failed(Exception)
     end.
@@ -129,7 +161,7 @@ send(Receiver, Selector) ->
 %% Two inputs, so that some variables come from an earlier one.
 inputs(Statements) ->
     {ok, Session} = beamtalk_session:start(),
-    Eval = fun(Part) -> map_get(result, beamtalk_session:eval(Session, beamtalk_fuzz_source:statements(Part))) end,
+    Eval = fun(Part) -> map_get(result, input(Session, unicode:characters_to_binary(beamtalk_fuzz_source:statements(Part)))) end,
     {First, Second} = lists:split(length(Statements) div 2, Statements),
     Result =
         case First =/= [] andalso Eval(First) of
@@ -139,6 +171,13 @@ inputs(Statements) ->
     case Result of
         {ok, Value} -> {ok, Value};
         {error, Exception} -> failed(Exception)
+    end.
+
+input(Session, Source) ->
+    Start = fun(Owner) -> beamtalk_session:run(Session, fun() -> beamtalk_debug_session:input(Owner, into, Source) end) end,
+    case is_debugged() of
+        true -> beamtalk_test_stepper:run(erlang:phash2(Source), Start, none);
+        false -> beamtalk_session:eval(Session, Source)
     end.
 
 failed(Exception) ->

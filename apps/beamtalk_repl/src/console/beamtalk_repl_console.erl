@@ -1,4 +1,4 @@
-%% @doc The REPL's screen and keyboard. It hands out lines in order, turns Ctrl-C into an interrupt of the session, and
+%% @doc The REPL's screen and keyboard. It hands out lines in order, passes Ctrl-C on to the prompt, and
 %% is the group leader of evaluated code, so that code reads the same lines and its output never garbles the prompt.
 %%
 %% The work is done by a device, a module with the callbacks below. A device sends the console `{input, Event}' for
@@ -7,7 +7,7 @@
 -behaviour(gen_server).
 
 -export([open/1, close/1, attach/2, read/2, peek/1, can_peek_unseen/1, unread/2, print/3, remember/2]).
--export([completions/2]).
+-export([send_interrupts_here/1, completions/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 -export_type([console/0, line/0]).
 
@@ -30,6 +30,7 @@
     module :: module(),
     device :: term(),
     session = none :: pid() | none,
+    interruptible = none :: pid() | none,
     lines = [] :: [line() | {peeked, binary()}],
     waiting = [] :: [{{read, binary()} | peek, fun((line() | none) -> term())}],
     %% What the device was last asked for and has not answered.
@@ -53,9 +54,13 @@ close(Console) ->
         {'DOWN', Monitor, process, _, _} -> ok
     end.
 
-%% @doc Names the session that Ctrl-C interrupts and whose variables Tab completes.
+%% @doc Names the session whose variables Tab completes.
 -spec attach(console(), Session :: pid()) -> ok.
 attach(Console, Session) -> call(Console, {attach, Session}).
+
+%% @doc Has Ctrl-C sent to the caller, as `interrupt'.
+-spec send_interrupts_here(console()) -> ok.
+send_interrupts_here(Console) -> call(Console, {interruptible, self()}).
 
 -spec read(console(), Prompt :: binary()) -> line().
 read(Console, Prompt) -> call(Console, {read, Prompt}).
@@ -101,6 +106,8 @@ init({Module, Owner}) ->
 handle_call({attach, Session}, _From, Console) ->
     _ = monitor(process, Session),
     {reply, ok, Console#console{session = Session}};
+handle_call({interruptible, Pid}, _From, Console) ->
+    {reply, ok, Console#console{interruptible = Pid}};
 handle_call(session, _From, #console{session = Session} = Console) ->
     {reply, Session, Console};
 handle_call(can_peek_unseen, _From, #console{module = Module} = Console) ->
@@ -200,8 +207,8 @@ lines(Text, Asked) ->
     end.
 
 %% Lines that were typed ahead or pasted go too: they were meant to follow what was stopped.
-interrupt(#console{session = Session, waiting = Waiting} = Console) ->
-    [erpc:cast(node(Session), beamtalk_session, interrupt, [Session]) || Session =/= none],
+interrupt(#console{interruptible = Pid, waiting = Waiting} = Console) ->
+    _ = [Pid ! interrupt || Pid =/= none],
     [Reply(interrupted) || {_Request, Reply} <- Waiting],
     Console#console{lines = [], waiting = [], asked = nothing}.
 

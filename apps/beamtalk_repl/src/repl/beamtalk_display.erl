@@ -52,7 +52,7 @@ object(Value) ->
 
 actor(Actor) ->
     try
-        text(beamtalk_actor:send(Actor, printString, [], ?ACTOR_PATIENCE_MS))
+        text(beamtalk_watch:unwatched(fun() -> beamtalk_actor:send(Actor, printString, [], ?ACTOR_PATIENCE_MS) end))
     catch
         _:_ -> beamtalk_actor:print_string(Actor)
     end.

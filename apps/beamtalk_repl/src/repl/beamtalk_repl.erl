@@ -1,10 +1,12 @@
 %% @doc The REPL: reads an input from the console, has the engine carry it out, and prints the reply.
 -module(beamtalk_repl).
 
--export([run/1, shell/0, eval/2, serve/2]).
+-export([run/1, shell/0, eval/2, perform/2, serve/2, serve/3]).
 
-%% `failed' says that something went wrong before the prompt opened.
--type options() :: #{color => boolean(), node => node(), failed => boolean()}.
+%% `failed' says that something went wrong before the prompt opened. With `debugging' it opens in a pause of a job, whose
+%% sessions have that owner, and ends with the job.
+-type options() :: #{color => boolean(), node => node(), failed => boolean(), debugging => debugging()}.
+-type debugging() :: {Job :: pid(), Owner :: pid(), beamtalk_debugger:session()}.
 
 %% @doc Takes over the standard input of a VM that was started with `-noinput +Bi', and answers the exit status.
 %% With `node', the session is on that connected node and only the console is here.
@@ -14,7 +16,7 @@
 run(Options) ->
     Console = beamtalk_repl_console:open(beamtalk_terminal_device),
     Node = maps:get(node, Options, node()),
-    try {erpc:call(Node, ?MODULE, serve, [Console, colored(Options)]), beamtalk_terminal:is_interactive()} of
+    try {erpc:call(Node, ?MODULE, serve, [Console, colored(Options) | [Job || #{debugging := Job} <- [Options]]]), beamtalk_terminal:is_interactive()} of
         {_Status, true} -> 0;
         {0, false} when map_get(failed, Options) -> 1;
         {Status, false} -> Status
@@ -45,10 +47,16 @@ shell() ->
 
 %% @doc Carries out one input as the prompt would, and answers the exit status.
 -spec eval(unicode:chardata(), options()) -> byte().
-eval(Source, Options) ->
+eval(Source, Options) -> once(fun(Engine) -> beamtalk_repl_engine:submit(unicode:characters_to_binary(Source), Engine) end, Options).
+
+%% @doc The same for an action.
+-spec perform(beamtalk_repl_engine:action(), options()) -> byte().
+perform(Action, Options) -> once(fun(Engine) -> beamtalk_repl_engine:perform(Action, Engine) end, Options).
+
+once(Use, Options) ->
     Engine = beamtalk_repl_engine:start(#{render => fun beamtalk_display:all/1, confirm => fun(_) -> true end}),
     Transcript = beamtalk_repl_transcript:follow(),
-    {Reply, _} = beamtalk_repl_engine:submit(unicode:characters_to_binary(Source), Engine),
+    {Reply, _} = Use(Engine),
     beamtalk_repl_transcript:stop(Transcript),
     beamtalk_repl_engine:stop(Engine),
     Devices = #{stdout => standard_io, stderr => standard_error},
@@ -63,28 +71,43 @@ status(#{}) -> 0.
 %% @doc Runs a session on this node until the user leaves. The console may be on another.
 %% Answers the status of the last input that failed, or 0.
 -spec serve(beamtalk_repl_console:console(), Colored :: #{stdout | stderr := boolean()}) -> byte().
-serve(Console, Colored) ->
+serve(Console, Colored) -> serve(Console, Colored, none).
+
+-spec serve(beamtalk_repl_console:console(), Colored :: #{stdout | stderr := boolean()}, debugging() | none) -> byte().
+serve(Console, Colored, Debugging) ->
     {ok, _} = application:ensure_all_started(beamtalk_repl),
-    Engine = beamtalk_repl_engine:start(#{
+    Settings = #{
         render => fun beamtalk_display:value/1,
         render_answer => fun beamtalk_display:brief/1,
         confirm => fun(Question) -> confirm(Question, Console) end
-    }),
+    },
+    Engine = beamtalk_repl_engine:start(Settings),
     Leader = group_leader(),
     true = group_leader(Console, self()),
     Transcript = beamtalk_repl_transcript:follow(),
     try
         beamtalk_repl_console:attach(Console, beamtalk_repl_engine:session(Engine)),
-        greet(Console),
+        Prompt = beamtalk_debug_prompt:start(Console, Engine, Settings),
         %% So that the first input does not wait for it.
         _ = spawn(fun beamtalk_recheck:watch/0),
         Watch = beamtalk_drift_watch:start(Console),
-        loop(Engine, #{console => Console, watch => Watch, transcript => Transcript, colored => Colored, status => 0})
+        Session = beamtalk_repl_engine:session(Engine),
+        Front = #{console => Console, session => Session, watch => Watch, transcript => Transcript, colored => Colored},
+        open(Debugging, Prompt, Front#{status => 0})
     after
         beamtalk_repl_transcript:stop(Transcript),
         beamtalk_repl_engine:stop(Engine),
         hand_back_output(Console, Leader)
     end.
+
+open(none, Prompt, #{console := Console} = Front) ->
+    greet(Console),
+    loop(Prompt, Front);
+open({Job, Owner, Session}, Prompt, Front) ->
+    ok = beamtalk_debugger:listen(Owner, self()),
+    Watch = beamtalk_recheck:watch(),
+    {Reply, Next} = beamtalk_debug_prompt:adopt(Job, Session, Prompt),
+    answer(Reply#{watch => Watch}, Next, Front).
 
 greet(Console) ->
     {ok, Version} = application:get_key(beamtalk_repl, vsn),
@@ -93,36 +116,40 @@ greet(Console) ->
     Banner = ["Beamtalk v", Version, "\nType :help for available commands, :exit to quit."],
     beamtalk_repl_console:print(Console, stdout, [Banner, Unflushed]).
 
-loop(Engine, #{console := Console} = Front) ->
-    case beamtalk_repl_input:read(Console) of
-        {ok, Input} ->
+loop(Before, #{console := Console, session := Session} = Front) ->
+    case beamtalk_debug_prompt:read(Before) of
+        {{ok, Input}, Prompt} ->
             beamtalk_repl_console:remember(Console, Input),
             Watch = beamtalk_recheck:watch(),
-            advise(beamtalk_repl_findings:of_input(Input, beamtalk_repl_engine:session(Engine)), Front),
-            {Reply, Next} = beamtalk_repl_engine:submit(Input, Engine),
+            case beamtalk_debug_prompt:is_paused(Prompt) of
+                true -> ok;
+                false -> advise(beamtalk_repl_findings:of_input(Input, Session), Front)
+            end,
+            {Reply, Next} = beamtalk_debug_prompt:submit(Input, Prompt),
             answer(Reply#{advice => beamtalk_habits:command(Input), watch => Watch}, Next, Front);
-        interrupted ->
-            loop(Engine, Front);
-        eof ->
-            leave(Front)
+        {interrupted, Prompt} ->
+            loop(Prompt, Front);
+        {eof, Prompt} ->
+            leave(Prompt, Front)
     end.
 
-answer(#{result := exit}, _Engine, Front) ->
-    leave(Front);
-answer(Reply, Engine, #{console := Console, transcript := Transcript, colored := Colored} = Front) ->
+answer(#{result := exit}, Prompt, Front) ->
+    leave(Prompt, Front);
+answer(Reply, Prompt, #{console := Console, transcript := Transcript, colored := Colored} = Front) ->
     beamtalk_repl_transcript:catch_up(Transcript),
     [beamtalk_repl_console:print(Console, Stream, Text) || {Stream, Text} <- lines(Reply, Colored)],
     advise(beamtalk_repl_findings:of_changes(map_get(watch, Reply), map_get(warnings, Reply)), Front),
     beamtalk_drift_watch:catch_up(map_get(watch, Front)),
     case status(Reply) of
-        0 -> loop(Engine, Front);
-        Status -> loop(Engine, Front#{status := Status})
+        0 -> loop(Prompt, Front);
+        Status -> loop(Prompt, Front#{status := Status})
     end.
 
 advise(Lines, #{console := Console, colored := #{stderr := IsColored}}) ->
     lists:foreach(fun(Line) -> beamtalk_repl_console:print(Console, stderr, paint(IsColored, yellow, Line)) end, Lines).
 
-leave(#{console := Console, status := Status}) ->
+leave(Prompt, #{console := Console, status := Status}) ->
+    beamtalk_debug_prompt:stop(Prompt),
     beamtalk_repl_console:print(Console, stdout, "Goodbye!"),
     Status.
 

@@ -40,7 +40,7 @@ commands() ->
         {'show-codegen', ["sc"], "[--ir] expression | Class [class] >> selector", "show the Core Erlang or ThreadedIr"},
         {interrupt, ["int"], "", "stop the running evaluation, as Ctrl-C does"},
         {exit, ["quit", "q"], "", "leave, as Ctrl-D does"}
-    ].
+    ] ++ beamtalk_debug_commands:all().
 
 %% @doc Every command's full name, with its colon.
 -spec names() -> [binary()].
@@ -147,7 +147,10 @@ action(Word, _Argument, _Session) when is_binary(Word) ->
     Hint = [[["Did you mean ", Meant, "? "] || Meant =/= nil], "Type :help for the list of commands."],
     {fail, exception(runtime_error, ["Unknown command :", Word], Hint)};
 action(Command, _WrongArgument, _Session) ->
-    usage(Command).
+    case lists:keymember(Command, 1, beamtalk_debug_commands:all()) of
+        true -> failure(unsupported, [":", atom_to_binary(Command), " works only at a prompt. Elsewhere, use the class Debugger"]);
+        false -> usage(Command)
+    end.
 
 -spec failure(Kind :: atom(), Message :: iodata()) -> action().
 failure(Kind, Message) -> {fail, exception(Kind, Message, undefined)}.

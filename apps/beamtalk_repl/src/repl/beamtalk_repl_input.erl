@@ -5,16 +5,15 @@
 %% can also carry a definition past an empty line, or a statement on to an indented keyword or operator.
 -module(beamtalk_repl_input).
 
--export([read/1, extend/2]).
+-export([read/2, extend/2]).
 
--define(PROMPT, <<"> ">>).
 -define(MORE, <<"..> ">>).
 
 %% `margin' is the indentation of the first line, and `indented' says that the last line of code is deeper than that.
 -record(input, {text :: binary(), margin :: non_neg_integer(), indented = false :: boolean()}).
 
--spec read(beamtalk_repl_console:console()) -> {ok, binary()} | eof | interrupted.
-read(Console) -> begin_input(<<>>, Console).
+-spec read(beamtalk_repl_console:console(), Prompt :: binary()) -> {ok, binary()} | eof | interrupted.
+read(Console, Prompt) -> begin_input(<<>>, Prompt, Console).
 
 %% @doc Adds a line. A protocol's signatures may be typed without the indentation that a file needs.
 -spec extend(binary(), binary()) -> binary().
@@ -23,19 +22,19 @@ extend(Text, Line) ->
     iolist_to_binary([Text, "\n", Indentation, Line]).
 
 %% `Doc' is the doc comment that waits for its definition.
-begin_input(Doc, Console) ->
-    Line = beamtalk_repl_console:read(Console, prompt(Doc)),
+begin_input(Doc, Prompt, Console) ->
+    Line = beamtalk_repl_console:read(Console, prompt(Doc, Prompt)),
     case kind(Line) of
         eof -> eof;
         interrupted -> interrupted;
         command -> {ok, unindented(Line)};
-        doc -> begin_input(<<Doc/binary, Line/binary, "\n">>, Console);
+        doc -> begin_input(<<Doc/binary, Line/binary, "\n">>, Prompt, Console);
         code -> continue(#input{text = <<Doc/binary, Line/binary>>, margin = indentation(Line)}, Console);
-        _EmptyOrComment -> begin_input(<<>>, Console)
+        _EmptyOrComment -> begin_input(<<>>, Prompt, Console)
     end.
 
-prompt(<<>>) -> ?PROMPT;
-prompt(_Doc) -> ?MORE.
+prompt(<<>>, Prompt) -> Prompt;
+prompt(_Doc, _Prompt) -> ?MORE.
 
 continue(#input{text = Text, indented = Indented} = Input, Console) ->
     case {beamtalk_compiler:is_incomplete(Text), Indented andalso is_definition(Input)} of

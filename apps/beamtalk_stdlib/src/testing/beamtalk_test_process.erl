@@ -4,18 +4,22 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
--export([classes/1, tests/1, running/0, start/2, run/2, stop/1]).
+-export([classes/1, tests/1, running/0, wrap_steps/1, start/2, run/2, stop/1]).
 -export_type([suite/0, outcome/0]).
 
 -define(RUNNING, '$beamtalk_test_classes').
+-define(WRAPPER, '$beamtalk_test_wrapper').
 
 -opaque suite() :: pid().
 -type outcome() :: passed | {skipped, Reason :: binary()} | {failed, beamtalk_test_failure:failure()}.
+%% Runs a test or a hook. With its value it answers the failures that were repaired on the way, and so do not count.
+-type wrapper() :: fun((fun(() -> term())) -> {term(), Repaired :: [beamtalk_exception:exception()]}).
 
 -record(run, {
     class :: atom(),
     left :: [atom()],
     notes :: beamtalk_test_notes:notes(),
+    wrapper :: wrapper() | undefined,
     %% The fields with which each test's instance starts, or the outcome of a `setUpOnce' that did not pass.
     shared = unprepared :: unprepared | {ok, map()} | outcome()
 }).
@@ -57,15 +61,22 @@ running() ->
         Classes -> Classes
     end.
 
+%% @doc For the suites that the calling process starts.
+-spec wrap_steps(wrapper()) -> ok.
+wrap_steps(Wrapper) ->
+    put(?WRAPPER, Wrapper),
+    ok.
+
 %% @doc The last of the tests is followed by `tearDownOnce', and fails if that does.
 -spec start(atom(), Tests :: [atom()]) -> suite().
 start(Class, Tests) ->
     Owner = self(),
     Running = [Class | running()],
+    Wrapper = get(?WRAPPER),
     spawn(fun() ->
         beamtalk_capacity:limit_heap(),
         put(?RUNNING, Running),
-        serve(#run{class = Class, left = Tests, notes = beamtalk_test_notes:new()}, Owner)
+        serve(#run{class = Class, left = Tests, notes = beamtalk_test_notes:new(), wrapper = Wrapper}, Owner)
     end).
 
 %% @doc If a test ends the suite's process, that test and all later ones fail.
@@ -177,18 +188,21 @@ instance(Shared, #run{class = Class, notes = Notes}) ->
 send(Test, Selector) -> beamtalk_dispatch:send(Test, Selector, []).
 
 %% Answers the outcome, the value and the assigned fields. The first failure counts, whether or not it was handled.
-step(Prefix, Step, #run{notes = Notes}) ->
-    {Value, Escaped} =
+step(Prefix, Step, #run{notes = Notes, wrapper = Wrapper}) ->
+    {{Value, Repaired}, Escaped} =
         try
-            {Step(), []}
+            {wrapped(Wrapper, Step), []}
         catch
-            Class:Reason:Stack -> {nil, [beamtalk_exception:classify(Class, Reason, Stack)]}
+            Class:Reason:Stack -> {{nil, []}, [beamtalk_exception:classify(Class, Reason, Stack)]}
         end,
     {Assigned, Noted} = beamtalk_test_notes:take(Notes),
-    Outcomes = [beamtalk_test_failure:outcome(Prefix, Exception) || Exception <- with_escaped(Noted, Escaped)],
+    Outcomes = [beamtalk_test_failure:outcome(Prefix, Exception) || Exception <- without(Escaped ++ Repaired, Noted) ++ Escaped],
     {hd([Failed || {failed, _} = Failed <- Outcomes] ++ Outcomes ++ [passed]), Value, Assigned}.
 
-%% The one that escaped has the frames of every process that it passed through.
-with_escaped(Noted, Escaped) ->
-    Errors = lists:map(fun beamtalk_exception:error_of/1, Escaped),
-    [Each || Each <- Noted, not lists:member(beamtalk_exception:error_of(Each), Errors)] ++ Escaped.
+wrapped(undefined, Step) -> {Step(), []};
+wrapped(Wrapper, Step) -> Wrapper(Step).
+
+%% The one that escaped is noted too, but without the frames of the processes that it passed through.
+without(Others, Noted) ->
+    Errors = lists:map(fun beamtalk_exception:error_of/1, Others),
+    [Each || Each <- Noted, not lists:member(beamtalk_exception:error_of(Each), Errors)].

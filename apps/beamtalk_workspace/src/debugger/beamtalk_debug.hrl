@@ -44,6 +44,8 @@
     log = [] :: [beamtalk_debug_record:entry()],
     %% The last error that was let go, and the step at which it was.
     passed = none :: {non_neg_integer(), Reason :: term()} | none,
+    %% The errors that it has paused at.
+    errors = [] :: [beamtalk_exception:exception()],
     %% What ends it in this process.
     ends_with :: root | message | frame | answer,
     %% The frames that were there before it began, and the errors that they seem to handle.

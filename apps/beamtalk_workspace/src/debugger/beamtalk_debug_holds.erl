@@ -4,7 +4,7 @@
 %% was held when a pause ended has its whole time limit again from then.
 -module(beamtalk_debug_holds).
 
--export([create_table/0, pausing/0, going_on/0, released/1, patience/2, is_excused/1]).
+-export([create_table/0, pausing/0, going_on/0, released/1, patience/2, is_excused/1, awaited/1]).
 
 %% A caller with a short limit does not ask more often than this, in milliseconds.
 -define(LEAST_WAIT, 50).
@@ -54,8 +54,11 @@ is_excused(Caller) ->
         end.
 
 is_held(Pid) ->
-    ets:info(?MODULE, size) > 0 andalso
-        lists:any(fun(Each) -> ets:member(?MODULE, {paused, Each}) end, maps:keys(reach([Pid], fun awaited_by/1, #{}))).
+    ets:info(?MODULE, size) > 0 andalso lists:any(fun(Each) -> ets:member(?MODULE, {paused, Each}) end, awaited(Pid)).
+
+%% @doc The process itself, and all that it waits for.
+-spec awaited(pid()) -> [pid()].
+awaited(Pid) -> maps:keys(reach([Pid], fun awaited_by/1, #{})).
 
 reach([], _Next, Seen) -> Seen;
 reach([Pid | Rest], Next, Seen) when is_map_key(Pid, Seen); node(Pid) =/= node() -> reach(Rest, Next, Seen);
@@ -67,10 +70,11 @@ awaited_by(Pid) ->
 waiting_for(Pid) ->
     [Other || {monitored_by, All} <- [process_info(Pid, monitored_by)], Other <- All, is_pid(Other), is_busy(Other)].
 
-%% An idle server has monitors too, and waits for nobody.
+%% An idle server has monitors too, and waits for nobody. One that asks a paused process something is not held by it.
 is_busy(Pid) ->
-    case node(Pid) =:= node() andalso process_info(Pid, current_function) of
-        {current_function, {Module, Function, _}} -> Module =/= gen_server andalso Function =/= hibernate;
+    case node(Pid) =:= node() andalso process_info(Pid, current_stacktrace) of
+        {current_stacktrace, [{gen_server, _, _, _} | _]} -> false;
+        {current_stacktrace, [_ | _] = Stack} -> not lists:keymember(beamtalk_debugger, 1, lists:sublist(Stack, 2));
         _ -> false
     end.
 

@@ -8,7 +8,7 @@
 
 -type command() :: resume | into | over | out | back | {restart, beamtalk_debug_view:key() | innermost} | retry | {return, term()} | abort.
 -type question() ::
-    frames | {details, beamtalk_debug_view:key()} | {evaluate, beamtalk_debug_view:key(), binary()} | {check, command()}.
+    frames | {fields, term()} | {details, beamtalk_debug_view:key()} | {evaluate, beamtalk_debug_view:key(), binary()} | {check, command()}.
 %% An error is noticed `in' the send that raised it, or only where it leaves its frame or a protected block.
 -type why() :: #{reason := breakpoint | halt | step | error, error => term(), in => send | frame, owner => pid()}.
 -type decision() :: go | retry | {value, term()} | {error | throw, term(), []}.
@@ -36,7 +36,7 @@ pause(Why) ->
             #{reason := halt} -> beamtalk_debug_natives:on_top(beamtalk_debug:frames());
             #{} -> beamtalk_debug:frames()
         end,
-    Place = beamtalk_debug_record:suspend(Frames, Run),
+    Place = beamtalk_debug_record:suspend(at_least_one(Frames, Run), Run),
     Debugger = monitor(process, beamtalk_debugger),
     Pause = #pause{why = Why, run = Run, frames = Frames, place = Place, alias = alias(), debugger = Debugger},
     beamtalk_debug_holds:pausing(),
@@ -44,12 +44,19 @@ pause(Why) ->
     beamtalk_debug_holds:going_on(),
     unalias(Pause#pause.alias),
     demonitor(Debugger, [flush]),
-    put(?RUN, beamtalk_debug_record:resume(Place, Run#run{mode = Mode})),
+    put(?RUN, beamtalk_debug_record:resume(Place, Run#run{mode = Mode, errors = [Error || #{error := Error} <- [Why]] ++ Run#run.errors})),
     carry_out(Decision, Frames).
+
+%% An input that was not compiled for the debugger may send `halt'.
+at_least_one([], #run{base = []}) ->
+    Activation = #activation{id = erlang:unique_integer(), origin = #origin{}, receiver = nil},
+    [#frame{kind = native, activation = Activation, level = ?LOWEST_LEVEL}];
+at_least_one(Frames, _Run) ->
+    Frames.
 
 carry_out(abort, Frames) ->
     case [Frame || #frame{kind = Kind} = Frame <- Frames, Kind =:= method orelse Kind =:= block] of
-        [] -> beamtalk_debug_run:aborted();
+        [] -> carry_out(beamtalk_debug_run:aborted(), Frames);
         _ -> {throw, ?UNWIND(abort), []}
     end;
 %% With no frame to end it, a session that no message ends is over.
@@ -88,6 +95,8 @@ serve(#pause{alias = Alias, debugger = Debugger} = Pause) ->
 
 answer(frames, Pause) ->
     beamtalk_debug_view:frames(view(Pause));
+answer({fields, Object}, _Pause) ->
+    beamtalk_debug_variables:fields(Object, now);
 answer({details, Key}, Pause) ->
     beamtalk_debug_view:details(view(Pause), Key);
 answer({evaluate, Key, Source}, Pause) ->

@@ -4,7 +4,7 @@
 
 -include("beamtalk_debug.hrl").
 
--export([root/4, open/1, refresh/2, set_mode/1, mode_for/2, stops/2, let_go/1, aborted/0, left_frames/1, owner/0, muted/2]).
+-export([root/4, open/1, refresh/2, set_mode/1, mode_for/2, stops/2, let_go/1, errors/0, aborted/0, left_frames/1, owner/0, muted/2]).
 -export([enter/3, calling/1, called/2, handled/1, handling/2, halt/0, patience/2, is_excused/1, unwatched/1]).
 -export_type([mode/0]).
 
@@ -132,6 +132,9 @@ let_go(Reason) ->
         _ -> ok
     end,
     ok.
+
+-spec errors() -> [beamtalk_exception:exception()].
+errors() -> (get(?RUN))#run.errors.
 
 %% @doc The error of an abort, to be raised now.
 -spec aborted() -> {error, beamtalk_exception:exception(), []}.

@@ -3,7 +3,7 @@
 
 -include("beamtalk_debug.hrl").
 
--export([new/3, frames/1, details/2, evaluate/3, to_restart/3]).
+-export([new/3, frames/1, of_methods/1, details/2, evaluate/3, to_restart/3]).
 -export_type([view/0, key/0, frame/0, details/0]).
 
 -opaque view() :: {#run{}, beamtalk_debug_record:place(), now | past}.
@@ -33,6 +33,11 @@ frames(View) ->
         [] -> lists:sublist(All, 1);
         Shown -> Shown
     end.
+
+%% @doc The block or input that a run began with is no method, so it stays only while the run is in it.
+-spec of_methods([frame()]) -> [frame()].
+of_methods([Innermost | Outer]) -> [Innermost | [Frame || #{method := {_, _, _}} = Frame <- Outer]];
+of_methods([]) -> [].
 
 located({#run{session = Session, base = Base}, Place, _When}) ->
     All = outline(Session, Place) ++ [{describe(Frame), base, Index} || {Index, Frame} <- lists:enumerate(Base)],

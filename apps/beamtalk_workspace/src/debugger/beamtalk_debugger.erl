@@ -7,7 +7,7 @@
 -behaviour(beamtalk_commit).
 
 -export([create_tables/0, start_link/0, committed/1]).
--export([attend/2, user/0, add/1, remove/1, log/2]).
+-export([listen/2, attend/1, user/0, add/1, remove/1, log/2]).
 -export([open/2, rooted/2, status/1, await/1, ask/2, command/2, interrupt/1, paused/0]).
 -export([signal/0, orders/1, joined/1, paused/3, ended/3]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
@@ -22,7 +22,7 @@
     | {ended, result(), Report :: map()}
     | gone.
 %% The listener of an owner gets these, as `{beamtalk_debugger, Event}'.
--type event() :: {opened | paused | ended, session()} | {log, binary()}.
+-type event() :: {opened, session(), Root :: pid() | none} | {paused | ended, session()} | {log, binary()}.
 
 %% How long, in milliseconds, sends stay ready for another run. Each change unlinks them all.
 -define(LINGER, 1000).
@@ -45,6 +45,7 @@
     ended = queue:new() :: queue:queue(session()),
     ended_count = 0 :: non_neg_integer(),
     owners = #{} :: #{pid() => Listener :: pid() | none},
+    attending = [] :: [pid()],
     traps = [] :: [beamtalk_method_id:id()],
     %% The methods that send `halt', while the debugger is in use.
     halting = unknown :: [beamtalk_method_id:id()] | unknown,
@@ -72,9 +73,12 @@ committed(Event) ->
 
 %%% For tools
 
-%% @doc Says that somebody is looking for `Owner', even while it has no breakpoint. The listener gets its events.
--spec attend(Owner :: pid(), Listener :: pid()) -> ok.
-attend(Owner, Listener) -> call({attend, Owner, Listener}).
+-spec listen(Owner :: pid(), Listener :: pid()) -> ok.
+listen(Owner, Listener) -> call({listen, Owner, Listener}).
+
+%% @doc Says that the owner is using the debugger, even while it has no breakpoint.
+-spec attend(Owner :: pid()) -> ok.
+attend(Owner) -> call({attend, Owner}).
 
 %% @doc The owner that a `halt' pauses for.
 -spec user() -> pid() | none.
@@ -149,8 +153,8 @@ command(Session, Command) ->
 -spec interrupt(session()) -> ok.
 interrupt(Session) -> call({interrupt, Session}).
 
-%% @doc The sessions that are paused, with their owners, the oldest first.
--spec paused() -> [{session(), Owner :: pid()}].
+%% @doc The sessions that are paused, each with the process that is, the oldest first.
+-spec paused() -> [{session(), pid()}].
 paused() -> call(paused).
 
 %%% For debugged processes
@@ -205,9 +209,14 @@ withdraw() ->
     raise_signal().
 
 -spec handle_call(term(), gen_server:from(), #state{}) -> {reply, term(), #state{}}.
-handle_call({attend, Owner, Listener}, _From, State) ->
+handle_call({attend, Owner}, _From, #state{attending = Attending} = State) ->
+    case lists:member(Owner, Attending) of
+        true -> {reply, ok, State};
+        false -> {reply, ok, divert(own(Owner, State#state{attending = [Owner | Attending]}))}
+    end;
+handle_call({listen, Owner, Listener}, _From, State) ->
     #state{owners = Owners} = Known = own(Owner, State),
-    {reply, ok, divert(Known#state{owners = Owners#{Owner := Listener}})};
+    {reply, ok, Known#state{owners = Owners#{Owner := Listener}}};
 handle_call({add, #{owner := Owner} = Breakpoint}, _From, State) ->
     beamtalk_breakpoints:insert(Breakpoint),
     {reply, ok, divert(own(Owner, State))};
@@ -227,10 +236,10 @@ handle_call({committed, #{methods := Methods, defined := Defined, removed := Rem
     {reply, ok, divert(State#state{halting = Halting})};
 handle_call({open, Owner, Root}, _From, State) ->
     Id = erlang:unique_integer([positive, monotonic]),
-    tell(Owner, {opened, Id}, State),
+    tell(Owner, {opened, Id, Root}, State),
     {reply, Id, follow(store(Id, with_root(Id, Root, #session{owner = Owner}), own(Owner, State)))};
 handle_call(paused, _From, #state{sessions = Sessions} = State) ->
-    {reply, lists:sort([{Id, Owner} || {Id, #session{status = {paused, _}, owner = Owner}} <- maps:to_list(Sessions)]), State};
+    {reply, lists:sort([{Id, Pid} || {Id, #session{status = {paused, #{process := Pid}}}} <- maps:to_list(Sessions)]), State};
 handle_call(Request, _From, #state{sessions = Sessions} = State) ->
     Id = element(2, Request),
     case {Sessions, element(1, Request)} of
@@ -314,7 +323,7 @@ handle_info({{paused, Id}, Monitor, process, Pid, _}, #state{sessions = Sessions
 handle_info({owner, _, process, Owner, _}, #state{sessions = Sessions, owners = Owners} = State) ->
     lists:foreach(fun beamtalk_breakpoints:delete/1, [Each || #{owner := Its} = Each <- beamtalk_breakpoints:all(), Its =:= Owner]),
     Own = maps:filter(fun(_, Session) -> Session#session.owner =:= Owner end, Sessions),
-    Rest = divert(State#state{sessions = maps:without(maps:keys(Own), Sessions), owners = maps:remove(Owner, Owners)}),
+    Rest = divert(State#state{sessions = maps:without(maps:keys(Own), Sessions), owners = maps:remove(Owner, Owners), attending = lists:delete(Owner, State#state.attending)}),
     maps:foreach(fun(Id, Session) -> wake(close(Id, gone, Session)) end, Own),
     {noreply, linger(Rest)};
 handle_info({timeout, Timer, linger}, #state{timer = Timer, sessions = Sessions} = State) ->
@@ -358,9 +367,9 @@ tell(Owner, Event, #state{owners = Owners}) ->
 %%% Diverting sends
 
 %% A method with a `halt' is trapped too, so that its frame has variables.
-divert(#state{owners = Owners, traps = Before} = State) ->
+divert(#state{attending = Attending, traps = Before} = State) ->
     Breakpoints = beamtalk_breakpoints:all(),
-    Users = [Owner || {Owner, Listener} <- maps:to_list(Owners), Listener =/= none] ++ [Owner || #{owner := Owner} <- Breakpoints],
+    Users = Attending ++ [Owner || #{owner := Owner} <- Breakpoints],
     true = ets:insert(?MODULE, {user, hd(Users ++ [none])}),
     Halting =
         case State#state.halting of
@@ -369,8 +378,13 @@ divert(#state{owners = Owners, traps = Before} = State) ->
             Known -> Known
         end,
     Traps = lists:usort([Method || #{method := Method} <- Breakpoints] ++ [Method || Halting =/= unknown, Method <- Halting]),
-    beamtalk_watch:set_traps(Traps),
-    beamtalk_linker:changed([{selector, Selector} || {_, _, Selector} <- (Traps -- Before) ++ (Before -- Traps)]),
+    case (Traps -- Before) ++ (Before -- Traps) of
+        [] ->
+            ok;
+        Changed ->
+            beamtalk_watch:set_traps(Traps),
+            beamtalk_linker:changed([{selector, Selector} || {_, _, Selector} <- Changed])
+    end,
     raise_signal(),
     linger(State#state{traps = Traps, halting = Halting}).
 

@@ -42,11 +42,10 @@ result(#{id := Id}) ->
         _ -> nil
     end.
 
-%% @doc The block that the run began with is no method, so it shows only while the run is in it.
 -spec frames(object()) -> [frame()].
 frames(#{id := Id}) ->
     case beamtalk_debugger:ask(Id, frames) of
-        {ok, [Innermost | Outer]} -> [frame(Id, Frame) || Frame <- [Innermost | [Each || #{method := {_, _, _}} = Each <- Outer]]];
+        {ok, Frames} -> [frame(Id, Frame) || Frame <- beamtalk_debug_view:of_methods(Frames)];
         _ -> []
     end.
 

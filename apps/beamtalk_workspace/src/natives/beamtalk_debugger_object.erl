@@ -53,7 +53,7 @@ clear() ->
     nil.
 
 -spec paused() -> [beamtalk_debug_session_object:object()].
-paused() -> [beamtalk_debug_session_object:new(Session) || {Session, _Owner} <- beamtalk_debugger:paused()].
+paused() -> [beamtalk_debug_session_object:new(Session) || {Session, _Process} <- beamtalk_debugger:paused()].
 
 -spec remove(breakpoint()) -> nil.
 remove(Object) ->

@@ -5,7 +5,7 @@
 -module(beamtalk_session).
 -behaviour(gen_server).
 
--export([start/0, of_node/0, stop/1, all/0, current/0, id/1]).
+-export([start/0, of_node/0, stop/1, all/0, current/0, id/1, evaluator/1]).
 -export([eval/2, eval/3, run/2, run/3, emit/3, interrupt/1, variables/1, clear/1]).
 -export([start_link/2, init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 -export_type([session/0, outcome/0]).
@@ -74,6 +74,9 @@ current() ->
         _ -> undefined
     end.
 
+-spec evaluator(session()) -> pid().
+evaluator(Session) -> gen_server:call(Session, evaluator, infinity).
+
 -spec id(session()) -> binary().
 id(Session) -> gen_server:call(Session, id).
 
@@ -111,7 +114,7 @@ clear(Session) ->
 
 %% A request from inside the running input cannot wait its turn, so it runs as part of that input.
 request(Session, Job, Options) ->
-    Evaluator = gen_server:call(Session, evaluator, infinity),
+    Evaluator = evaluator(Session),
     case Evaluator =:= self() orelse beamtalk_home:is_waiting(Session) of
         true when Evaluator =:= self() ->
             beamtalk_evaluator:perform(Job);

@@ -2,7 +2,7 @@
 -module(beamtalk_cli_repl).
 -behaviour(beamtalk_cli_command).
 
--export([describe/0, run/2]).
+-export([describe/0, run/2, connect/2]).
 
 -define(LOG_LEVELS, ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"]).
 
@@ -70,7 +70,8 @@ not_started(Name, Why) when is_binary(Why) ->
 not_started(Name, Reason) ->
     not_started(Name, beamtalk_exception:format(beamtalk_exception:from_reason(Reason))).
 
-%% We connect out, and listen on nothing.
+%% @doc We connect out, and listen on nothing.
+-spec connect(Name :: string(), beamtalk_cli_command:options()) -> node().
 connect(Name, Options) ->
     {Node, Host, Domain} = beamtalk_cli_node:full_name(Name),
     Self = list_to_atom(lists:concat(["beamtalk_", os:getpid(), "_", os:system_time(second), "@", Host])),

@@ -2,7 +2,7 @@
 -module(beamtalk_cli_test).
 -behaviour(beamtalk_cli_command).
 
--export([describe/0, run/2]).
+-export([describe/0, run/2, run/3]).
 
 -spec describe() -> beamtalk_cli_command:description().
 describe() ->
@@ -13,6 +13,7 @@ describe() ->
         details => "PATH is a file or folder, by default the package's test/. Its fixtures/ are compiled with it.",
         options => [
             {jobs, ["-j", "--jobs"], "N", "Run at most N classes at once; 0, the default, is one for each core"},
+            {debug, ["--debug"], flag, "Open the debugger's prompt where a test fails"},
             beamtalk_cli_command:option(quiet),
             beamtalk_cli_command:option(no_warnings),
             beamtalk_cli_command:option(warnings_as_errors)
@@ -20,8 +21,13 @@ describe() ->
     }.
 
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
-run(Operands, Options) ->
-    Jobs = jobs(maps:get(jobs, Options, "0")),
+run(Operands, #{debug := true} = Options) -> run(Operands, Options, fun beamtalk_test_debug:at_prompt/1);
+run(Operands, Options) -> run(Operands, Options#{jobs => maps:get(jobs, Options, "0")}, fun(RunTests) -> RunTests() end).
+
+%% @doc Once the tests are loaded, `Supervise' is given their run. By default one class runs at a time.
+-spec run([string()], beamtalk_cli_command:options(), Supervise :: fun((fun(() -> Tests)) -> Tests)) -> beamtalk_cli_command:status().
+run(Operands, Options, Supervise) ->
+    Jobs = jobs(maps:get(jobs, Options, "1")),
     {Root, Path} = locate(Operands),
     HasErlangTests = Root =/= none andalso filelib:is_dir(filename:join(Root, "native/test")),
     filelib:is_file(Path) orelse HasErlangTests orelse beamtalk_build_diagnostic:stop(["Path not found: ", Path]),
@@ -30,7 +36,7 @@ run(Operands, Options) ->
     Run = fun(Settings) ->
         Reporting = Settings#{report => fun beamtalk_cli_output:progress/1},
         case beamtalk_test_suite:load(Root, Path, Reporting) of
-            {ok, Suite} -> run_suite(Suite, Jobs, Options);
+            {ok, Suite} -> run_suite(Suite, Jobs, Options, Supervise);
             {error, Diagnostics} -> beamtalk_cli_report:print(Diagnostics, #{})
         end
     end,
@@ -60,7 +66,7 @@ locate(Operands) ->
         {[Root | _], _} -> {Root, filename:join(Root, "test")}
     end.
 
-run_suite(#{diagnostics := Diagnostics} = Suite, Jobs, Options) ->
+run_suite(#{diagnostics := Diagnostics} = Suite, Jobs, Options, Supervise) ->
     {Errors, Warnings} = lists:partition(fun beamtalk_build_diagnostic:is_error/1, Diagnostics),
     Failures =
         case Options of
@@ -70,7 +76,7 @@ run_suite(#{diagnostics := Diagnostics} = Suite, Jobs, Options) ->
         end,
     Settings = #{jobs => Jobs, quiet => is_map_key(quiet, Options), broken => beamtalk_test_suite:by_file(Failures)},
     Whole = maps:merge(maps:with([classes, files, eunit_modules], Suite), Settings),
-    case beamtalk_test_report:run(Whole#{around => fun beamtalk_cli_log:briefly/1}) of
+    case beamtalk_test_report:run(Whole#{around => fun(RunTests) -> beamtalk_cli_log:briefly(fun() -> Supervise(RunTests) end) end}) of
         passed -> 0;
         failed -> 1
     end.
