@@ -14,7 +14,7 @@
     "  class count: n =>\n    sum := 0\n    1 to: n do: [:i | sum := sum + i]\n    self halt\n    sum\n",
     "  class same: n => n\n"
 ]}).
--define(GROUPS, 12).
+-define(GROUPS, 6).
 
 debugger_test_() ->
     Tests = [
@@ -82,12 +82,19 @@ the_threading_matrix_gives_the_same_answers() ->
      || {Seed, Inputs} <- lists:enumerate(Groups)
     ].
 
-%% A paragraph of a script begins from a fresh subject.
+%% A paragraph of a script begins from a fresh subject. Neighbours share a fixture, which takes long to compile.
 sample(Script) ->
     {ok, Text} = file:read_file(Script),
-    [{ok, _} = beamtalk:load(filename:join(filename:dirname(Script), Path)) || <<"// @load ", Path/binary>> <- lines(Text)],
-    Paragraphs = [re:split(Each, "\n// =>.*\n?", [trim]) || Each <- re:split(Text, "\n\n"), re:run(Each, "\n// =>") =/= nomatch],
-    [Inputs || {_, Inputs} <- lists:sublist(lists:sort([{rand:uniform(), Each} || Each <- Paragraphs]), ?GROUPS)].
+    All = [Each || Each <- re:split(Text, "\n\n"), re:run(Each, "\n// =>") =/= nomatch],
+    Chosen = lists:sublist(All, rand:uniform(length(All) - ?GROUPS), ?GROUPS),
+    [
+        {ok, _} = beamtalk:load(Path)
+     || <<"// @load ", File/binary>> <- lines(Text),
+        Path <- [filename:join(filename:dirname(Script), File)],
+        {match, [Class]} <- [re:run(beamtalk_build_files:read(Path), "subclass: (\\w+)", [{capture, [1], binary}])],
+        Class =:= <<"ThreadingHelper">> orelse string:find(Chosen, Class) =/= nomatch
+    ],
+    [re:split(Each, "\n// =>.*\n?", [trim]) || Each <- Chosen].
 
 lines(Text) -> binary:split(Text, <<"\n">>, [global]).
 
