@@ -25,7 +25,7 @@ the_cases_draw_what_they_say_test_() ->
     end}.
 
 our_own_packages_draw_no_warning_test_() ->
-    Roots = [filename:dirname(Path) || Path <- filelib:wildcard("{bench,examples,test/library,test/conformance}/*/beamtalk.toml")],
+    Roots = [filename:dirname(Path) || Path <- filelib:wildcard("{bench,examples}/*/beamtalk.toml") ++ filelib:wildcard("test/*/*/beamtalk.toml")],
     [
         {Root, {timeout, 120, fun() ->
             Tests = beamtalk_build_files:sources(filename:absname(Root), ["test"]),

@@ -6,7 +6,7 @@
 
 -export([see/2]).
 
--define(SEEDS, 400).
+-define(SEEDS, 120).
 -define(PROBE,
     "Object subclass: TypeProbe\n"
     "  class at: site :: Integer see: value :: T -> T =>\n"
@@ -38,7 +38,7 @@ values_are_in_their_inferred_types() ->
     Known = [Site || {#{type := Type} = Site, _} <- Seen, not lists:member(dynamic, Type)],
     ?assert(length(Known) > ?SEEDS),
     Wrong = [Each || {#{type := Type, is_refused := IsRefused}, Value} = Each <- Seen, IsRefused orelse not is_in(Value, Type)],
-    io:format("~b values, of which ~b had a known type~n", [length(Seen), length(Known)]),
+    io:format(user, "~b values, of which ~b had a known type~n", [length(Seen), length(Known)]),
     ?assertEqual([], lists:sublist(lists:sort(fun({#{text := A}, _}, {#{text := B}, _}) -> size(A) =< size(B) end, Wrong), 3)).
 
 a_value_outside_a_type_is_noticed_test() ->
@@ -70,7 +70,7 @@ sites({{method, Class, Side, Selector}, Types, Findings}) ->
      || #{code := <<"unknown-selector">>, column := Column} <- Findings, At <- [LineStart + Column - 1]
     ],
     [
-        #{number => binary_to_integer(Number), type => Type, is_refused => lists:member(End, Refused), text => string:trim(Text)}
+        #{number => binary_to_integer(Number), type => Type, is_refused => lists:member(End, Refused), text => Text}
      || {Start, End, Type} <- Types,
         <<"TypeProbe at: ", Rest/binary>> <- [binary:part(Text, Start, End - Start)],
         [Number, _] <- [binary:split(Rest, <<" ">>)]

@@ -130,3 +130,22 @@ fn an_expression_and_a_local_have_types() {
         );
     });
 }
+
+#[test]
+fn work_past_a_limit_ends_quietly() {
+    let nested = (0..40).fold("x := #(x)".to_owned(), |inner, _| format!("x := 1. 3 timesRepeat: [{inner}]"));
+    let chain: String = (0..4000).map(|link| format!("  m{link} => self m{}\n", link + 1)).collect();
+    let doubling: String = (1..60).map(|link| format!("type Pair{link} = Tuple(Pair{0}, Pair{0})\n", link - 1)).collect();
+    let texts = [
+        format!("Value subclass: Loops\n  deep => x := 0. {nested}. x\n"),
+        format!("Value subclass: Chain\n{chain}  m4000 => 1\n"),
+        format!("type Pair0 = Pair59\n{doubling}Value subclass: Pairs\n  same: all :: Pair59 -> Pair59 => all\n"),
+        "abstract Egg subclass: Hen\n  lay: egg :: Egg -> Hen => egg hatch\n".into(),
+        "abstract Hen subclass: Egg\n".into(),
+    ];
+    let check = move || {
+        let sources = texts.into_iter().enumerate().map(|(place, text)| source(&format!("{place}.bt"), text, "limits"));
+        assert_as_marked(&sources.collect::<Vec<_>>());
+    };
+    std::thread::Builder::new().stack_size(256 << 20).spawn(check).unwrap().join().unwrap();
+}
