@@ -86,7 +86,7 @@ the_prompt_checks_the_senders_of_a_patch(Root) ->
         "Till >> takings => 6\n",
         "Till >> takings => \"none\"\n",
         "Till >> takings => \"still none\"\n",
-        "false ifTrue: [Till spawn takings isEven]\n",
+        "[Till spawn takings isEven] arity\n",
         "Till >> takings => 7\n",
         ":recheck image\n"
     ],

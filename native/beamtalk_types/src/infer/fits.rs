@@ -162,7 +162,7 @@ impl<'a> Inference<'a, '_> {
             let is_excused = match (&misfit.fault, demand) {
                 (Fault::Partly(_), Demand::Variable { is_assertion, .. }) => is_assertion,
                 (Fault::Partly(outside), _) => {
-                    outside.is_all(Member::is_nil) && self.home.as_ref().is_some_and(|home| home.is_test)
+                    outside.is_all(Member::is_nil) && self.is_trial()
                 }
                 _ => false,
             };

@@ -14,7 +14,7 @@ mod special;
 
 use beamtalk_semantics::analysis::{Analysis, METHOD_SELF, Origin as LocalOrigin};
 use beamtalk_semantics::sends::Receiver;
-use beamtalk_semantics::{DefinedField, DefinedMethod, summary};
+use beamtalk_semantics::{DefinedField, DefinedMethod, Input, summary};
 use beamtalk_syntax::Diagnostic;
 use beamtalk_syntax::ast::{self, Expr, ExprKind, FieldKind, Literal, Name, Side, Span, Statement};
 use rustc_hash::FxHashMap;
@@ -206,6 +206,11 @@ impl<'a, 'c> Inference<'a, 'c> {
             Some(home) => home.instance.clone().into(),
             None => Type::dynamic(),
         }
+    }
+
+    /// A test, or an input at the prompt, is about to show whether a value is nil. To say that it may be adds nothing.
+    fn is_trial(&self) -> bool {
+        self.home.as_ref().map_or(self.source.options.input == Input::Repl, |home| home.is_test)
     }
 
     /// A block may have a `self` of its own.

@@ -55,7 +55,7 @@ impl<'a> Inference<'a, '_> {
             self.unknown_selector(receiver, message, selector, performed)
         } else if lacking.is_all(Member::is_nil) {
             self.flow = self.narrowed(self.slot(written), receiver.without_nil());
-            if self.home.as_ref().is_some_and(|home| home.is_test) {
+            if self.is_trial() {
                 return reached;
             }
             let finding = Diagnostic::finding(
