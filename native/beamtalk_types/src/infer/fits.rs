@@ -161,9 +161,7 @@ impl<'a> Inference<'a, '_> {
         for misfit in misfits {
             let is_excused = match (&misfit.fault, demand) {
                 (Fault::Partly(_), Demand::Variable { is_assertion, .. }) => is_assertion,
-                (Fault::Partly(outside), _) => {
-                    outside.is_all(Member::is_nil) && self.is_trial()
-                }
+                (Fault::Partly(outside), _) => outside.is_all(Member::is_nil) && self.is_trial(),
                 _ => false,
             };
             if !is_excused {

@@ -135,7 +135,8 @@ fn an_expression_and_a_local_have_types() {
 fn work_past_a_limit_ends_quietly() {
     let nested = (0..40).fold("x := #(x)".to_owned(), |inner, _| format!("x := 1. 3 timesRepeat: [{inner}]"));
     let chain: String = (0..4000).map(|link| format!("  m{link} => self m{}\n", link + 1)).collect();
-    let doubling: String = (1..60).map(|link| format!("type Pair{link} = Tuple(Pair{0}, Pair{0})\n", link - 1)).collect();
+    let doubling: String =
+        (1..60).map(|link| format!("type Pair{link} = Tuple(Pair{0}, Pair{0})\n", link - 1)).collect();
     let texts = [
         format!("Value subclass: Loops\n  deep => x := 0. {nested}. x\n"),
         format!("Value subclass: Chain\n{chain}  m4000 => 1\n"),
