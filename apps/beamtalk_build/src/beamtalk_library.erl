@@ -3,8 +3,10 @@
 %% The workspace's classes are a part of the library that goes into its application, and so is left out with it.
 -module(beamtalk_library).
 
--export([main/0, build/0]).
+-export([main/0, build/0, sources/1]).
 
+-define(CLASSES, "stdlib").
+-define(WORKSPACE_CLASSES, "apps/beamtalk_workspace/classes/workspace").
 -define(WORKSPACE_PART, "stdlib@workspace").
 
 %% @doc For `scripts/build-library'.
@@ -26,8 +28,12 @@ main() ->
 -spec build() -> [beamtalk_build_diagnostic:t()].
 build() -> build(beamtalk_build_files:absolute(filename:join(ebin(), "../../.."))).
 
+%% @doc Its files, in a copy of the repository or of a release.
+-spec sources(string()) -> [string()].
+sources(Root) -> beamtalk_build_files:sources(Root, [?CLASSES, ?WORKSPACE_CLASSES]).
+
 build(Root) ->
-    Folder = filename:join(Root, "stdlib"),
+    Folder = filename:join(Root, ?CLASSES),
     Source = filename:join(Root, "apps/beamtalk_stdlib/src/beamtalk_stdlib.app.src"),
     {ok, [{application, _, Keys}]} = file:consult(Source),
     Unit = #{
@@ -56,7 +62,7 @@ build(Root) ->
     lists:flatmap(fun beamtalk_builder:news/1, Results).
 
 workspace_part(Library, Root) ->
-    Folder = filename:join(Root, "apps/beamtalk_workspace/classes/workspace"),
+    Folder = filename:join(Root, ?WORKSPACE_CLASSES),
     [
         Library#{
             sources := beamtalk_build_files:find(Folder, "*.bt"),

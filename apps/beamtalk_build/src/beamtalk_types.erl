@@ -3,7 +3,7 @@
 -module(beamtalk_types).
 
 -export([new/1, update/3, findings/2, coverage/2, types/2, recheck/4]).
--export([known_specs/1, still_hold/1, method_text/1, declaration_text/1]).
+-export([specs/1, known_specs/1, still_hold/1, method_text/1, declaration_text/1]).
 -export_type([t/0, name/0, text/0, known_specs/0, recheck/0]).
 
 %% What lies deeper in a spec is taken as any term.
@@ -40,6 +40,11 @@ update(#{sources := Before, calls := Earlier, known := Known} = Checker, World, 
     Now = with_specs(lists:usort([Module || {Module, _, _} <- Added]), Known),
     Specs = [{Call, Clauses} || {M, F, A} = Call <- Calls, #{M := {_, #{{F, A} := Clauses}}} <- [Now]],
     Checker#{world := World, sources := Sources, calls := Calls, known := Now, specs := Specs}.
+
+%% @doc Those of every function in the modules, as the checker takes them.
+-spec specs([module()]) -> [{mfa(), [beamtalk_erlang_specs:clause()]}].
+specs(Modules) ->
+    [{{M, F, A}, Clauses} || {M, {_Files, Specs}} <- maps:to_list(with_specs(Modules, #{})), {{F, A}, Clauses} <- maps:to_list(Specs)].
 
 with_specs(Modules, Known) ->
     Unknown = [Module || Module <- Modules, not (is_map_key(Module, Known) andalso still_hold(maps:with([Module], Known)))],

@@ -5,6 +5,7 @@
 -export([update_small/2, update_large/2, fact/2]).
 -export([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
 -export([update_sources/2, check_types/2]).
+-export([survey/1, edited/2, new_index/2, update_index/3, ask_index/5, changed_text/2, editor_capabilities/0]).
 -export_type([goal/0, outcome/0]).
 
 -on_load(load/0).
@@ -12,6 +13,7 @@
 -nifs([update_small/2, update_large/2, fact/2]).
 -nifs([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
 -nifs([update_sources/2, check_types/2]).
+-nifs([survey/1, edited/2, new_index/2, update_index/3, ask_index/5, changed_text/2, editor_capabilities/0]).
 
 -type goal() :: outline | erlang_modules | check | forms | core | ir.
 -type outcome() :: {ok, Output :: term(), Warnings :: [map()]} | {error, [map()]}.
@@ -45,7 +47,30 @@ update_large(_World, _Changes) -> erlang:nif_error(not_loaded).
 -spec fact(beamtalk_world:t(), beamtalk_world:key()) -> map() | [atom()] | none.
 fact(_World, _Key) -> erlang:nif_error(not_loaded).
 
+%%% For `beamtalk_editor_index'
+
+-spec new_index(reference() | nil, list()) -> reference().
+new_index(_Base, _Layers) -> erlang:nif_error(not_loaded).
+
+-spec update_index(reference(), list(), list()) -> ok | beamtalk_editor_index:refusal().
+update_index(_Index, _Changes, _Specs) -> erlang:nif_error(not_loaded).
+
+-spec ask_index(reference(), map(), binary(), binary(), binary()) -> {ok, binary()} | beamtalk_editor_index:refusal().
+ask_index(_Index, _Client, _Method, _Path, _Params) -> erlang:nif_error(not_loaded).
+
+-spec changed_text(binary(), binary()) -> {ok, binary()} | beamtalk_editor_index:refusal().
+changed_text(_Text, _Changes) -> erlang:nif_error(not_loaded).
+
+-spec editor_capabilities() -> binary().
+editor_capabilities() -> erlang:nif_error(not_loaded).
+
 %%% For `beamtalk_syntax'
+
+-spec survey(binary()) -> {list(), [binary()], [binary()]}.
+survey(_Source) -> erlang:nif_error(not_loaded).
+
+-spec edited(binary(), list()) -> binary().
+edited(_Source, _Edits) -> erlang:nif_error(not_loaded).
 
 -spec scan_small(atom() | tuple(), binary()) -> term().
 scan_small(_Goal, _Source) -> erlang:nif_error(not_loaded).

@@ -2,7 +2,8 @@
 -module(beamtalk_syntax).
 
 -export([opening/1, class_names/1, line_roles/1, member_end/2, complete/2, format/2, unified_diff/3, nearest/2]).
--export_type([opening/0, line_role/0, expected/0, origin/0]).
+-export([survey/1, edited/2]).
+-export_type([opening/0, line_role/0, expected/0, origin/0, survey/0]).
 
 %% `comment' and `doc' have no code. A `continuation' starts with a keyword, an operator or `;'.
 -type opening() :: empty | comment | doc | class | protocol | patch | method | continuation | statement.
@@ -19,6 +20,9 @@
     | {selector, [{origin(), Selectors :: [binary()], Typed :: binary()}]}.
 -type origin() :: {instance, Class :: binary()} | {name, binary()}.
 
+%% Its declarations are classes, protocols and aliases. All names are as they are written.
+-type survey() :: #{declared := [{binary(), public | internal}], class_names := [binary()], erlang_modules := [binary()]}.
+
 %% A source of this size is lexed in well under a millisecond.
 -define(SMALL_SOURCE_BYTES, 4096).
 
@@ -29,6 +33,18 @@ opening(Source) -> scan(opening, Source).
 %% @doc Each `Name' and `package@Name' in its code, sorted.
 -spec class_names(binary()) -> [binary()].
 class_names(Source) -> scan(class_names, Source).
+
+%% @doc What must be looked up outside a text before it can be compiled.
+-spec survey(binary()) -> survey().
+survey(Source) ->
+    {Declared, Names, Modules} = beamtalk_nif:survey(Source),
+    #{declared => Declared, class_names => Names, erlang_modules => Modules}.
+
+%% @doc The text with the edits of diagnostics' fixes made. Of two that overlap, the first holds.
+-spec edited(binary(), [#{text := binary(), atom() => term()}]) -> binary().
+edited(Source, Edits) ->
+    Ranges = [{{L, C}, {EndL, EndC}, Text} || #{line := L, column := C, end_line := EndL, end_column := EndC, text := Text} <- Edits],
+    beamtalk_nif:edited(Source, Ranges).
 
 %% @doc One for each line of a method or of a body, the one after a last line break included.
 -spec line_roles(binary()) -> [line_role(), ...].

@@ -1,4 +1,4 @@
-%% @doc `beamtalk repl --remsh', against a node and an epmd of the test's own, both on loopback.
+%% @doc `beamtalk repl --remsh' and an editor, against a node and an epmd of the test's own, both on loopback.
 -module(beamtalk_remsh_tests).
 
 -include_lib("eunit/include/eunit.hrl").
@@ -13,6 +13,7 @@ remsh_test_() ->
         {"a wrong cookie is refused", fun wrong_cookie_is_refused/1},
         {"the session is in the node", fun session_is_in_the_node/1},
         {"what a killed prompt or editor had paused goes on", fun pauses_end_with_their_tool/1},
+        {"an editor evaluates and patches", fun editor_evaluates_and_patches/1},
         {"a lost connection ends the prompt", fun lost_connection_ends_the_prompt/1}
     ],
     Instantiate = fun(Shop) -> [{Title, {timeout, ?TIME_LIMIT_S, ?_test(Test(Shop))}} || {Title, Test} <- Tests] end,
@@ -71,6 +72,32 @@ pauses_end_with_their_tool(#{peer := Peer, env := Env} = Shop) ->
         end),
         ?assertEqual({ok, [14, []]}, Eval("#(tally bump, Debugger breakpoints)"))
     end).
+
+editor_evaluates_and_patches(#{peer := Peer, env := Env}) ->
+    Eval = fun(Source) -> peer:call(Peer, beamtalk, eval, [Source], infinity) end,
+    {ok, _} = Eval("Actor subclass: Scale\n  state: grams = 5\n  say => Console printLine: \"still here\""),
+    Editor = beamtalk_lsp_client:start("/no/such", true, #{env => Env}),
+    Begin = fun(Name, Arguments) ->
+        beamtalk_lsp_client:begin_request(Editor, 'workspace/executeCommand', #{command => Name, arguments => Arguments})
+    end,
+    Command = fun(Name, Arguments) -> beamtalk_lsp_client:response(Editor, Begin(Name, Arguments)) end,
+    ?assertMatch({error, _, <<"Cannot connect", _/binary>>}, Command('beamtalk.attach', ['shop@127.0.0.1', stale])),
+    ?assertEqual({ok, <<"Attached to shop@127.0.0.1">>}, Command('beamtalk.attach', ['shop@127.0.0.1', secret])),
+    [] = beamtalk_lsp_client:open(Editor, "Scale.bt", "Actor subclass: Scale\r\n  /// Doc.\r\n  read =>\r\n    6 * 7\r\n"),
+    {ok, Actions} = beamtalk_lsp_client:ask(Editor, codeAction, "Scale.bt", "* 7"),
+    [Place] = [Arguments || #{<<"command">> := <<"beamtalk.patchMethod">>, <<"arguments">> := Arguments} <- Actions],
+    ?assertEqual({ok, <<"42">>}, Command('beamtalk.evaluate', Place)),
+    {ok, _} = Command('beamtalk.evaluate', [<<"scale := Scale spawn. Workspace bind: scale as: #theScale">>]),
+    ?assertMatch({error, _, _}, Command('beamtalk.evaluate', [<<"scale read">>])),
+    ?assertMatch({ok, <<"Patched Scale", _/binary>>}, Command('beamtalk.patchMethod', Place)),
+    ?assertEqual({ok, 42}, Eval("theScale read")),
+    {ok, Tree} = Command('beamtalk.inspect', [scale]),
+    ?assert(beamtalk_test_package:contains(Tree, ["grams"])),
+    Spin = Begin('beamtalk.evaluate', [<<"Console printLine: \"spin\". [true] whileTrue: [nil]">>]),
+    beamtalk_lsp_client:await(Editor, fun(Message) -> maps:get(<<"method">>, Message, none) =:= <<"window/logMessage">> end),
+    beamtalk_lsp_client:notify(Editor, '$/cancelRequest', #{id => Spin}),
+    ?assertMatch({error, -32800, _}, beamtalk_lsp_client:response(Editor, Spin)),
+    beamtalk_lsp_client:stop(Editor).
 
 lost_connection_ends_the_prompt(#{peer := Peer} = Shop) ->
     attach(Shop, "secret", fun(Terminal) ->

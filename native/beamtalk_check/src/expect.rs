@@ -44,9 +44,9 @@ pub fn expectations(file: &File) -> Vec<(&Expect, Span)> {
 }
 
 pub fn covers(Expect { category, .. }: &Expect, region: Span, found: &Diagnostic) -> bool {
-    // A comment belongs to the code that it follows closely.
+    // A comment or a period belongs to the code that it follows closely.
     let is_inside = match found.category {
-        Category::Comment => (region.start..=region.end + 1).contains(&found.span.start),
+        Category::Comment | Category::NeedlessPeriod => (region.start..=region.end + 1).contains(&found.span.start),
         _ => region.contains(found.span),
     };
     let is_of_types = category.text == "type" && matches!(found.category, Category::Dnu | Category::TypeAnnotation);

@@ -7,6 +7,7 @@ mod creation;
 mod escapes;
 mod expect;
 mod habits;
+mod lints;
 mod methods;
 mod patterns;
 mod problem;
@@ -16,7 +17,9 @@ mod types;
 
 use beamtalk_semantics::Unit;
 
+pub use classes::updater;
 pub use expect::{Findings, covers, expectations, silence};
+pub use lints::lints;
 
 /// Every error and warning, those about names included, before `@expect` is applied.
 pub fn check(unit: &Unit) -> Findings {

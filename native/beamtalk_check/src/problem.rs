@@ -189,7 +189,7 @@ impl Error {
             NotAClassVariable { nearest: None, name, .. } => {
                 format!("a class method has no instance fields; declare `classState: {name} = nil`")
             }
-            UnknownIntrinsic { nearest, .. } | NotAClassVariable { nearest, .. } => return did_you_mean(nearest),
+            UnknownIntrinsic { nearest, .. } => return nearest.map(|name| format!("did you mean `{name}`?")),
             ValueAnswersNil(_) => "answer a changed copy, or make the class an Actor".into(),
             ReservedFunction(_) => "the first keyword names the Erlang function; choose another".into(),
             BadPolicy(_) => "write #permanent, #transient or #temporary".into(),
@@ -288,7 +288,6 @@ impl Warning {
         use Warning::*;
         Some(match self {
             StrayDoc => "put it directly above a declaration, field or method, or write '//'".into(),
-            UnresolvedClass { nearest, .. } | UnknownField { nearest, .. } => return did_you_mean(nearest),
             ErlangArity { known, .. } => format!("the module has {known}"),
             ClassVariableInInstance { name, .. } => {
                 format!("define `class {name} => self.{name}` and send `self class {name}`")
@@ -305,10 +304,6 @@ impl Warning {
             _ => return None,
         })
     }
-}
-
-fn did_you_mean(nearest: Option<String>) -> Option<String> {
-    nearest.map(|name| format!("did you mean `{name}`?"))
 }
 
 impl Problem for Error {
@@ -330,14 +325,22 @@ impl Problem for Error {
 
     fn at(self, span: Span) -> Diagnostic {
         let plain = Diagnostic::error(self.category(), &self, span);
-        Diagnostic { help: self.help(), ..plain }
+        match self {
+            Error::NotAClassVariable { nearest: Some(name), .. } => plain.with_spelling(Some(&name)),
+            _ => Diagnostic { help: self.help(), ..plain },
+        }
     }
 }
 
 impl Problem for Warning {
     fn at(self, span: Span) -> Diagnostic {
         let plain = Diagnostic::warning(self.category(), &self, span);
-        Diagnostic { help: self.help(), ..plain }
+        match self {
+            Warning::UnresolvedClass { nearest, .. } | Warning::UnknownField { nearest, .. } => {
+                plain.with_spelling(nearest.as_deref())
+            }
+            _ => Diagnostic { help: self.help(), ..plain },
+        }
     }
 }
 

@@ -117,8 +117,13 @@ impl<'a> Job<'a> {
     }
 }
 
-fn judge(unit: &Unit, syntax_errors: &[Diagnostic]) -> Result<Vec<Diagnostic>, Refusal> {
-    let mut found = beamtalk_check::silence(unit.file, beamtalk_check::check(unit));
+/// The warnings, or those with the errors. `@expect` is applied.
+pub fn judge(unit: &Unit, syntax_errors: &[Diagnostic]) -> Result<Vec<Diagnostic>, Refusal> {
+    let mut found = beamtalk_check::check(unit);
+    if unit.options.lints && syntax_errors.is_empty() {
+        found.excusable.extend(beamtalk_check::lints(unit, &[&found.fatal[..], &found.excusable].concat()));
+    }
+    let mut found = beamtalk_check::silence(unit.file, found);
     if !syntax_errors.is_empty() {
         // A part that did not parse may be what uses a name or declares it. A warning of a habit holds regardless.
         let top_level: HashSet<Span> = unit.statements.problems.iter().map(|each| each.span).collect();

@@ -5,7 +5,7 @@ use beamtalk_syntax::token::{Flaw, Kind, Operator, Token};
 use beamtalk_syntax::{Lexed, lex, parse};
 
 /// A capitalised word is allowed as an operand, a selector and a type alike.
-const PROBE: &str = "Cursor";
+pub(crate) const PROBE: &str = "Cursor";
 /// How many tokens of a line that makes no sense by itself are tried as the start of a statement.
 const MAX_RESTARTS: usize = 32;
 
@@ -14,6 +14,8 @@ pub struct Completion {
     /// What has been typed of the name. It may be empty, or have several keywords.
     pub word: Span,
     pub expected: Expected,
+    /// The text with a name in place of the word, in which the receivers have their spans.
+    pub probed: String,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,6 +35,7 @@ pub enum Expected {
 pub struct Receiver {
     pub origin: Origin,
     pub selectors: Vec<String>,
+    pub span: Span,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -40,6 +43,8 @@ pub enum Origin {
     Instance(String),
     /// A class, a global or a variable.
     Name(String),
+    /// Only inference can tell.
+    Other,
 }
 
 /// `offset` counts bytes.
@@ -49,6 +54,7 @@ pub fn complete(source: &str, offset: usize) -> Completion {
     let Lexed { tokens, trivia, .. } = lex(&format!("{before} "));
     let (word, earlier) = typed_word(&tokens, end);
     let is_in_comment = trivia.comments.last().is_some_and(|comment| comment.span.end > end);
+    let mut probed = String::new();
     let expected = match earlier.last() {
         _ if is_in_comment => Expected::Nothing,
         Some(last) if last.span.end > end || last.span.end == word.start && takes_a_name(last.kind) => {
@@ -57,10 +63,10 @@ pub fn complete(source: &str, offset: usize) -> Completion {
         Some(last) if last.kind == Kind::DoubleColon || is_return_arrow(earlier) => Expected::Type,
         _ => {
             let rest = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-            probe(&source[..word.start as usize], rest, earlier)
+            probe(&source[..word.start as usize], rest, earlier, &mut probed)
         }
     };
-    Completion { word, expected }
+    Completion { word, expected, probed }
 }
 
 /// The word that ends at `end`, and the tokens before it.
@@ -91,12 +97,13 @@ fn is_return_arrow(tokens: &[Token]) -> bool {
 }
 
 /// The prompt gives one line of a longer input, which may start anywhere. So its ends are tried by themselves too.
-fn probe(before: &str, after: &str, tokens: &[Token]) -> Expected {
+fn probe(before: &str, after: &str, tokens: &[Token], probed: &mut String) -> Expected {
     let line = tokens.iter().rposition(|token| token.starts_line()).map_or(tokens, |first| &tokens[first..]);
     let restarts = line.iter().take(MAX_RESTARTS).map(|token| (&before[token.span.end as usize..], ""));
     let mut attempts = [(before, after)].into_iter().chain(restarts);
     let found = attempts.find_map(|(before, after)| {
-        let file = parse(&format!("{before}{PROBE} {after}")).0;
+        *probed = format!("{before}{PROBE} {after}");
+        let file = parse(probed).0;
         Search { at: before.len() as u32, owner: None, locals: Vec::new(), parameters: Vec::new() }.file(&file)
     });
     found.unwrap_or(Expected::Nothing)
@@ -165,6 +172,11 @@ impl Search {
                 return self.statements(&block.body);
             }
             _ => {
+                if let ExprKind::Match { arms, .. } = &expr.kind {
+                    let around = arms.iter().find(|arm| self.is_in(arm.pattern.span.to(arm.body.span)));
+                    self.parameters
+                        .extend(around.iter().flat_map(|arm| arm.pattern.names()).map(|name| name.text.clone()));
+                }
                 let mut found = None;
                 expr.for_each_child(&mut |child| found = found.take().or_else(|| self.expression(child)));
                 return found;
@@ -179,23 +191,23 @@ impl Search {
     fn message(&mut self, receiver: &Expr, message: &Message) -> Option<Expected> {
         let to = self.receiver(receiver);
         let Some(index) = message.arguments.iter().position(|argument| self.is_in(argument.span)) else {
-            return Some(Expected::Selector(to.into_iter().map(|to| (to, String::new())).collect()));
+            return Some(Expected::Selector(vec![(to, String::new())]));
         };
         let argument = &message.arguments[index];
         let mut expected = self.expression(argument)?;
         // A keyword after a whole argument would go on with this message, or be sent to what it answers.
-        if let (Expected::Selector(choices), Some(to)) = (&mut expected, to)
+        if let Expected::Selector(choices) = &mut expected
             && argument.span.end == self.at + PROBE.len() as u32
             && matches!(argument.kind, ExprKind::Send(..))
         {
             let typed: String = message.selector.text.split_inclusive(':').take(index + 1).collect();
-            choices.push((to.clone().answering(&typed), String::new()));
+            choices.push((to.clone().answering(&typed, receiver.span.to(argument.span)), String::new()));
             choices.extend(typed.ends_with(':').then_some((to, typed)));
         }
         Some(expected)
     }
 
-    fn receiver(&self, expr: &Expr) -> Option<Receiver> {
+    fn receiver(&self, expr: &Expr) -> Receiver {
         let instance = |class: &str| Origin::Instance(format!("stdlib@{class}"));
         let origin = match &expr.unparenthesised().kind {
             ExprKind::Literal(Literal::Integer(_)) => instance("Integer"),
@@ -215,20 +227,21 @@ impl Search {
             ExprKind::Dictionary(_) => instance("Dictionary"),
             ExprKind::Variable(name) if !self.parameters.contains(&name.text) => Origin::Name(name.text.clone()),
             ExprKind::ClassRef(class) => Origin::Name(class.written()),
-            ExprKind::SelfRef | ExprKind::Super => match self.owner.clone()? {
-                (class, Side::Instance) => Origin::Instance(class),
-                (class, Side::Class) => Origin::Name(class),
+            ExprKind::SelfRef | ExprKind::Super => match self.owner.clone() {
+                Some((class, Side::Instance)) => Origin::Instance(class),
+                Some((class, Side::Class)) => Origin::Name(class),
+                None => Origin::Other,
             },
             ExprKind::Send(receiver, message) => {
-                return Some(self.receiver(receiver)?.answering(&message.selector.text));
+                return self.receiver(receiver).answering(&message.selector.text, expr.span);
             }
             ExprKind::Cascade(receiver, messages) => {
-                return Some(self.receiver(receiver)?.answering(&messages.last()?.selector.text));
+                return self.receiver(receiver).answering(&messages[messages.len() - 1].selector.text, expr.span);
             }
             ExprKind::Assign { value, .. } | ExprKind::AssignField { value, .. } => return self.receiver(value),
-            _ => return None,
+            _ => Origin::Other,
         };
-        Some(Receiver { origin, selectors: Vec::new() })
+        Receiver { origin, selectors: Vec::new(), span: expr.span }
     }
 
     fn is_in(&self, span: Span) -> bool {
@@ -237,8 +250,8 @@ impl Search {
 }
 
 impl Receiver {
-    fn answering(mut self, selector: &str) -> Self {
+    fn answering(mut self, selector: &str, span: Span) -> Self {
         self.selectors.push(selector.into());
-        self
+        Self { span, ..self }
     }
 }

@@ -8,10 +8,11 @@ use beamtalk_ide::{
 fn at_cursor(marked: &str) -> String {
     let source = marked.replace('¦', "");
     let completion = complete(&source, marked.find('¦').unwrap());
-    let choice = |(Receiver { origin, selectors }, typed): (Receiver, String)| {
+    let choice = |(Receiver { origin, selectors, .. }, typed): (Receiver, String)| {
         let start = match origin {
             Origin::Instance(class) => format!("a{}", class.trim_start_matches("stdlib@")),
             Origin::Name(name) => name,
+            Origin::Other => "other".into(),
         };
         [vec![start], selectors].concat().join(" ") + if typed.is_empty() { "" } else { " after " } + &typed
     };
@@ -34,7 +35,7 @@ fn completions() {
         ("a + 2.5 ¦", ": aFloat, a +"),
         ("x := p@Meter new add: 1; ¦", ": p@Meter new"),
         ("#(1) do: [:each | y := 1. #{#k => ea¦", "ea: Operand([\"each\", \"y\"])"),
-        ("[:each | each ¦", ": "),
+        ("[:each | each ¦", ": other"),
         ("\"total: {x ¦", ": x"),
         ("x match: [_ -> ¦", ": Operand([])"),
         ("] ifFalse: [x ¦", ": x"),

@@ -2,6 +2,7 @@
 
 mod cerl;
 mod diagnostics;
+mod editor;
 mod interface;
 mod options;
 mod queries;

@@ -19,6 +19,7 @@ impl<'a> Decode<'a> for Options {
             names_functions: field(map, "names_functions")?.unwrap_or(false),
             drafts: field(map, "drafts")?.unwrap_or(false),
             debug: field(map, "debug")?.unwrap_or(false),
+            lints: field(map, "lints")?.unwrap_or(false),
             class_names: field(map, "class_names")?.unwrap_or_default(),
             notes: field(map, "name_notes")?.unwrap_or_default(),
             variables: field(map, "variables")?.unwrap_or_default(),

@@ -5,6 +5,8 @@
 use std::time::Duration;
 
 use beamtalk_ide::{Expected, LineRole, Opening, Origin, Receiver};
+use beamtalk_syntax::LineIndex;
+use beamtalk_syntax::ast::Span;
 use rustler::types::atom::{error, ok};
 use rustler::{Atom, Binary, Encoder, Env, Error, NifResult, Term};
 
@@ -71,9 +73,10 @@ fn role_name(role: LineRole) -> &'static str {
 fn complete<'a>(env: Env<'a>, bytes: Binary, offset: usize) -> Term<'a> {
     let source = String::from_utf8_lossy(&bytes);
     let completion = Stack::for_source(&bytes).run(|| beamtalk_ide::complete(&source, offset));
-    let choice = |(Receiver { origin, selectors }, typed)| match origin {
-        Origin::Instance(class) => ((atom(env, "instance"), class), selectors, typed),
-        Origin::Name(name) => ((atom(env, "name"), name), selectors, typed),
+    let choice = |(Receiver { origin, selectors, .. }, typed)| match origin {
+        Origin::Instance(class) => Some(((atom(env, "instance"), class), selectors, typed)),
+        Origin::Name(name) => Some(((atom(env, "name"), name), selectors, typed)),
+        Origin::Other => None,
     };
     let expected = match completion.expected {
         Expected::Nothing => atom(env, "nothing"),
@@ -81,7 +84,7 @@ fn complete<'a>(env: Env<'a>, bytes: Binary, offset: usize) -> Term<'a> {
         Expected::Operand(locals) => (atom(env, "operand"), locals).encode(env),
         Expected::Field(class) => (atom(env, "field"), class).encode(env),
         Expected::Selector(choices) => {
-            (atom(env, "selector"), Vec::from_iter(choices.into_iter().map(choice))).encode(env)
+            (atom(env, "selector"), Vec::from_iter(choices.into_iter().filter_map(choice))).encode(env)
         }
     };
     (completion.word.text(&source), expected).encode(env)
@@ -109,4 +112,19 @@ fn unified_diff(old: &str, new: &str, file: &str) -> String {
 #[rustler::nif(schedule = "DirtyCpu")]
 fn nearest(name: Binary, candidates: Vec<&str>) -> Option<String> {
     beamtalk_syntax::nearest(&String::from_utf8_lossy(&name), candidates.into_iter())
+}
+
+type Position = (u32, u32);
+
+#[rustler::nif(schedule = "DirtyCpu")]
+fn edited(source: &str, edits: Vec<(Position, Position, String)>) -> String {
+    let lines = LineIndex::new(source);
+    let span = |start: Position, end: Position| Span {
+        start: lines.offset(start.0, start.1),
+        end: lines.offset(end.0, end.1),
+    };
+    beamtalk_syntax::edited(
+        source,
+        &Vec::from_iter(edits.into_iter().map(|(start, end, text)| (span(start, end), text))),
+    )
 }

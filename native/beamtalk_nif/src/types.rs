@@ -41,13 +41,16 @@ impl Decode<'_> for Sources {
 
 impl Decode<'_> for System {
     fn decode(map: Term) -> NifResult<Self> {
-        let function = |(name, clauses): (Term, Vec<Clause>)| {
-            let (module, function, arity): (Term, Term, usize) = name.decode()?;
-            Ok(((String::decode(module)?, String::decode(function)?, arity), clauses))
-        };
-        let specs = required::<Vec<_>>(map, "specs")?.into_iter().map(function).collect::<NifResult<_>>()?;
-        Ok(Self(required(map, "world")?, required(map, "sources")?, specs))
+        Ok(Self(required(map, "world")?, required(map, "sources")?, decode_specs(required(map, "specs")?)?))
     }
+}
+
+pub fn decode_specs(list: Term) -> NifResult<Specs> {
+    let function = |(name, clauses): (Term, Vec<Clause>)| {
+        let (module, function, arity): (Term, Term, usize) = name.decode()?;
+        Ok(((String::decode(module)?, String::decode(function)?, arity), clauses))
+    };
+    Vec::decode(list)?.into_iter().map(function).collect()
 }
 
 impl System {

@@ -21,6 +21,8 @@ pub struct Options {
     pub debug: bool,
     /// Whether a method's function has the method's name. Each name takes an export that the VM never frees.
     pub names_functions: bool,
+    /// Whether the linter's findings are reported too.
+    pub lints: bool,
     /// From a written name to the run-time name, where they differ.
     pub class_names: HashMap<String, String>,
     /// What to say wherever a class is written in this way, such as `Parser` or `json@Parser`.

@@ -74,6 +74,33 @@ impl World {
         self.members.remove_mut(class);
     }
 
+    /// The classes, protocols and aliases that it has a fact about. A name may come twice.
+    pub fn subjects(&self) -> impl Iterator<Item = &str> {
+        let named = self.named.keys().filter_map(|key| match key {
+            Key::Class(name) | Key::Protocol(name) | Key::Alias(name) => Some(name),
+            _ => None,
+        });
+        named.chain(self.members.keys()).map(String::as_str)
+    }
+
+    /// Takes away every fact about one of those.
+    pub fn forget(&mut self, subject: &str) {
+        self.forget_methods(subject);
+        [Key::Class, Key::Protocol, Key::Alias].iter().for_each(|key| self.set(key(subject.into()), None));
+    }
+
+    /// Takes in the other's facts, in place of any about the same things.
+    pub fn absorb(&mut self, other: &World) {
+        other.named.iter().for_each(|(key, fact)| self.named.insert_mut(key.clone(), fact.clone()));
+        for (class, facts) in &other.members {
+            if self.members.contains_key(class) {
+                facts.iter().for_each(|(key, fact)| self.set(key.clone(), Some(fact.clone())));
+            } else {
+                self.members.insert_mut(class.clone(), facts.clone());
+            }
+        }
+    }
+
     /// In no order; so too `protocols` and `methods`.
     pub fn classes(&self) -> impl Iterator<Item = &Class> {
         self.named.values().filter_map(|fact| if let Fact::Class(class) = fact { Some(class) } else { None })

@@ -62,6 +62,20 @@ pub struct Fix {
     pub edits: Vec<(Span, String)>,
 }
 
+/// The source with the edits made. Of two that overlap, the first holds.
+pub fn edited<'a>(source: &str, edits: impl IntoIterator<Item = &'a (Span, String)>) -> String {
+    let mut edits = Vec::from_iter(edits);
+    edits.sort_by_key(|(span, _)| *span);
+    let (mut result, mut done) = (String::new(), 0);
+    for (span, text) in edits {
+        if span.start >= done {
+            result.extend([Span { start: done, end: span.start }.text(source), text]);
+            done = span.end;
+        }
+    }
+    result + &source[done as usize..]
+}
+
 impl Diagnostic {
     pub fn error(category: Category, message: impl ToString, span: Span) -> Self {
         Self {
@@ -105,6 +119,13 @@ impl Diagnostic {
     pub fn with_fix(mut self, title: impl ToString, edits: impl IntoIterator<Item = (Span, String)>) -> Self {
         self.fixes.push(Fix { title: title.to_string(), edits: edits.into_iter().collect() });
         self
+    }
+
+    /// Asks whether the marked name was meant to be this one, and offers to write it.
+    #[must_use]
+    pub fn with_spelling(self, nearest: Option<&str>) -> Self {
+        let (Some(name), span) = (nearest, self.span) else { return self };
+        self.with_help(format!("did you mean `{name}`?")).with_fix(format!("Write {name}"), [(span, name.into())])
     }
 
     pub fn is_error(&self) -> bool {

@@ -35,9 +35,9 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use category::Category;
-pub use diagnostic::{Code, Diagnostic, Fix, Severity, Site};
+pub use diagnostic::{Code, Diagnostic, Fix, Severity, Site, edited};
 pub use incomplete::{Incomplete, incomplete};
-pub use lexer::{BYTE_ORDER_MARK, Lexed, lex, with_whole_strings};
+pub use lexer::{BYTE_ORDER_MARK, Lexed, lex, lex_tolerantly, with_whole_strings};
 pub use limits::{MAX_ARGUMENTS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES};
 pub use lines::LineIndex;
 pub use parser::{parse, parse_method};

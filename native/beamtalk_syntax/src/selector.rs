@@ -1,6 +1,20 @@
-//! The name by which a keyword message is looked up.
+//! The messages of an expression, and the name by which a keyword message is looked up.
 
+use crate::ast::{Expr, ExprKind, Message};
 use crate::limits::MAX_NAME_CHARS;
+
+impl Expr {
+    /// The receiver and the messages of a send, a cast or a cascade.
+    pub fn messages(&self) -> Option<(&Expr, &[Message])> {
+        match &self.kind {
+            ExprKind::Send(receiver, message) | ExprKind::Cast(receiver, message) => {
+                Some((receiver, std::slice::from_ref(message)))
+            }
+            ExprKind::Cascade(receiver, messages) => Some((receiver, messages)),
+            _ => None,
+        }
+    }
+}
 
 /// Joins keywords, each with its colon. `None` if the selector cannot be an atom.
 ///

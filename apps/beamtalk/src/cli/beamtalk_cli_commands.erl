@@ -16,8 +16,10 @@ table() ->
         {"build", beamtalk_cli_build},
         {"check", beamtalk_cli_check},
         {"type-coverage", beamtalk_cli_type_coverage},
+        {"lint", beamtalk_cli_lint},
         {"fmt", beamtalk_cli_fmt},
         {"fmt-check", beamtalk_cli_fmt_check},
+        {"lsp", beamtalk_cli_lsp},
         {"dap", beamtalk_cli_dap},
         {"emit", beamtalk_cli_emit}
     ].

@@ -3,7 +3,6 @@
 -behaviour(beamtalk_cli_command).
 
 -include_lib("kernel/include/file.hrl").
--include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
 -export([describe/0, run/2]).
 
@@ -90,16 +89,11 @@ finish({stdin, _Name, _Old, New}, #{}) ->
     0;
 finish({file, _Name, Same, Same}, #{}) ->
     0;
-finish({file, Name, Old, New}, #{}) ->
-    try beamtalk_file_writer:write_all([{Name, Old, New}]) of
+finish({file, Name, Old, New}, #{} = Options) ->
+    case beamtalk_build_diagnostic:catching(fun() -> beamtalk_cli_rewrite:file(Name, Old, New) end) of
         ok ->
             beamtalk_cli_output:line(["Formatted ", Name]),
             0;
-        {changed, _} ->
-            beamtalk_cli_output:error([Name, " was edited while it was being formatted, and is left as it is"]),
-            1
-    catch
-        error:#{error := #beamtalk_error{message = Message}} ->
-            beamtalk_cli_output:error(Message),
-            1
+        Refusal ->
+            finish(Refusal, Options)
     end.

@@ -1,7 +1,7 @@
-%% @doc The options `--name' and `--cookie', which make the command's VM a node that others can reach.
+%% @doc The options `--name' and `--cookie', which make the command's VM a node that others can reach, and reaching one.
 -module(beamtalk_cli_node).
 
--export([options/0, check/2, start/1, full_name/1]).
+-export([options/0, check/2, start/1, connect/2]).
 
 -define(LOOPBACK, {127, 0, 0, 1}).
 %% How often, 10 ms apart, to look whether a new epmd listens.
@@ -41,8 +41,21 @@ start(#{node_name := Name} = Options) ->
 start(#{}) ->
     ok.
 
-%% @doc A name without a host is at this machine's, and a host with a dot makes it a long name.
--spec full_name(string()) -> {node(), Host :: string(), longnames | shortnames}.
+%% @doc Connects out, and listens on nothing. It leaves any other node.
+-spec connect(Name :: string(), beamtalk_cli_command:options()) -> node().
+connect(Name, Options) ->
+    {Node, Host, Domain} = full_name(Name),
+    Self = list_to_atom(lists:concat(["beamtalk_", os:getpid(), "_", os:system_time(second), "@", Host])),
+    _ = net_kernel:stop(),
+    Started = net_kernel:start(Self, #{name_domain => Domain, dist_listen => false, hidden => true}),
+    element(1, Started) =:= ok orelse
+        beamtalk_build_diagnostic:stop(["Cannot start Erlang distribution to reach ", Name]),
+    [erlang:set_cookie(Node, list_to_atom(Cookie)) || #{cookie := Cookie} <- [Options]],
+    Refusal = ["Cannot connect to ", atom_to_list(Node), ". Is it running, and is the cookie its own?"],
+    net_kernel:connect_node(Node) =:= true orelse beamtalk_build_diagnostic:stop(Refusal),
+    Node.
+
+%% A name without a host is at this machine's, and a host with a dot makes it a long name.
 full_name(Name) ->
     {ok, Own} = inet:gethostname(),
     [Short, Host | _] = string:split(Name, "@") ++ [Own],

@@ -104,7 +104,7 @@ node_for(<<"launch">>, _Request, #front{stderr = Stderr}) ->
     node();
 node_for(<<"attach">>, #{<<"arguments">> := #{<<"node">> := Name} = Arguments}, _Front) when is_binary(Name) ->
     Options = maps:from_list([{cookie, binary_to_list(Cookie)} || #{<<"cookie">> := <<Cookie/binary>>} <- [Arguments]]),
-    Node = beamtalk_cli_repl:connect(binary_to_list(Name), Options),
+    Node = beamtalk_cli_node:connect(binary_to_list(Name), Options),
     is_pid(rpc:call(Node, erlang, whereis, [beamtalk_debugger])) orelse
         beamtalk_build_diagnostic:stop([Name, " has no Beamtalk workspace"]),
     Node;

@@ -11,6 +11,8 @@
     around := fun((fun(() -> [beamtalk_test_result:test()])) -> [beamtalk_test_result:test()]),
     jobs => non_neg_integer(),
     quiet => boolean(),
+    %% The selector of the only tests to run.
+    only => string(),
     %% The files that did not compile, with their diagnostics. Each counts as one failed test.
     broken => [{File :: binary(), Diagnostics :: unicode:chardata()}],
     eunit_modules => [module()]
@@ -22,9 +24,15 @@ run(#{classes := Classes, files := Files, around := Around} = Options) ->
         maps:merge(#{jobs => 0, quiet => false, broken => [], eunit_modules => []}, Options),
     beamtalk_exception:keep_deep_stacks(),
     Finished = fun(Name, Tests) -> print_group(Name, Tests, Quiet) end,
-    Tests = Around(fun() ->
-        beamtalk_test_runner:run_classes(beamtalk_test_process:classes(Classes), Jobs, Finished) ++
-            lists:append([run_module(Module, Finished) || Module <- Modules])
+    Runnable = beamtalk_test_process:classes(Classes),
+    Tests = Around(fun
+        () when is_map_key(only, Options), Broken =:= [] ->
+            run_only(map_get(only, Options), Runnable, Finished);
+        () when is_map_key(only, Options) ->
+            [];
+        () ->
+            beamtalk_test_runner:run_classes(Runnable, Jobs, Finished) ++
+                lists:append([run_module(Module, Finished) || Module <- Modules])
     end),
     Failures = [broken_file(File) || File <- Broken] ++ [failure(Test) || {_, _, {failed, _}} = Test <- Tests],
     lists:foreach(fun(Failure) -> io:format("~nFAIL ~ts~n", [Failure]) end, Failures),
@@ -34,6 +42,17 @@ run(#{classes := Classes, files := Files, around := Around} = Options) ->
     case Failures of
         [] -> passed;
         _ -> failed
+    end.
+
+run_only(Name, Classes, Finished) ->
+    Run = fun({Class, Selector}) ->
+        Tests = beamtalk_test_runner:run_tests(Class, [Selector]),
+        Finished(Class, Tests),
+        Tests
+    end,
+    case [{Class, Test} || Class <- Classes, Test <- beamtalk_test_process:tests(Class), atom_to_list(Test) =:= Name] of
+        [] -> beamtalk_build_diagnostic:stop(["There is no test called ", Name]);
+        Found -> lists:flatmap(Run, Found)
     end.
 
 run_module(Module, Finished) ->

@@ -27,6 +27,7 @@
     %% Whether a file's module gets a new name each time that its code changes.
     versioned => boolean(),
     primitives => boolean(),
+    lints => boolean(),
     levels => beamtalk_build_diagnostic:levels()
 }.
 -type event() ::
@@ -89,7 +90,7 @@ each_unit(Units, #{built := Built} = Options, Visit) ->
     Shared = Options#{version => Version, clashes => clashes(Scanned, Given)},
     #{package := #{name := Root}} = lists:last(Units),
     Step = fun(#{package := #{name := Name}, mode := Mode, scanned := Sources} = Unit, {Before, Known, Texts}) ->
-        Packages = with_unit(Unit, Names, Before),
+        Packages = beamtalk_namespace:with_part(map_get(package, Unit), declared(Unit), Names, Before),
         Visible = [Name, <<"stdlib">> | beamtalk_namespace:dependencies(Name, Packages)],
         Outside = lists:append([Facts || {Package, Facts} <- Known, lists:member(Package, Visible)]),
         Naming = fun(Source) -> compiler_options(Source, Name, Packages, maps:get(native, Options, #{})) end,
@@ -134,12 +135,6 @@ names(Units) ->
     beamtalk_namespace:assign(lists:foldl(Declare, #{}, Units), Root).
 
 declared(#{scanned := Sources}) -> beamtalk_driver:declared(Sources).
-
-%% A unit sees no name of a later one, so a test's class hides nothing from the sources.
-with_unit(#{package := #{name := Name} = Package} = Unit, Names, Packages) ->
-    Earlier = maps:get(names, maps:get(Name, Packages, #{}), #{}),
-    Own = maps:with([atom_to_binary(Written) || {Written, _} <- declared(Unit)], map_get(Name, Names)),
-    Packages#{Name => Package#{names => maps:merge(Earlier, Own)}}.
 
 %% Errors, by file, for each name that a built package or an earlier file of its own package defines already.
 clashes(Units, Given) ->

@@ -5,7 +5,7 @@
 
 -record(walk, {
     root :: string(),
-    out :: string(),
+    out :: string() | none,
     report :: fun(({fetching, binary()}) -> term()),
     locked :: beamtalk_lock:t(),
     pins = #{} :: beamtalk_lock:t(),
@@ -14,8 +14,8 @@
 }).
 
 %% @doc Answers the manifests, each after those of its dependencies, and the pins if they differ from the lock file's.
-%% Git dependencies that are not in the package's `_build' yet are cloned under `Out'.
--spec resolve(string(), string(), fun(({fetching, binary()}) -> term())) ->
+%% Git dependencies that are not in the package's `_build' yet are cloned under `Out', or with `none' left out.
+-spec resolve(string(), string() | none, fun(({fetching, binary()}) -> term())) ->
     {[beamtalk_package_manifest:t()], unchanged | beamtalk_lock:t()}.
 resolve(Root, Out, Report) ->
     Locked = beamtalk_lock:read(Root),
@@ -37,9 +37,13 @@ follow({Name, Origin}, #{name := Parent} = Manifest, Chain, #walk{origins = Orig
         #{Name := {Other, WantedBy}} ->
             refuse(Name, Manifest, ["is ", describe(Origin), " here, but ", describe(Other), " for ", WantedBy]);
         #{} ->
-            {Folder, Located} = locate(Name, Origin, Manifest, Walk),
-            Own = read(Name, Folder, Manifest, Walk),
-            visit(Own, Chain, Located#walk{origins = Origins#{Name => {Origin, Parent}}})
+            case locate(Name, Origin, Manifest, Walk) of
+                {Folder, Located} ->
+                    Own = read(Name, Folder, Manifest, Walk),
+                    visit(Own, Chain, Located#walk{origins = Origins#{Name => {Origin, Parent}}});
+                absent ->
+                    Walk
+            end
     end.
 
 read(Name, Folder, Parent, #walk{root = Root}) ->
@@ -52,8 +56,13 @@ read(Name, Folder, Parent, #walk{root = Root}) ->
 
 locate(_Name, {path, Folder}, _Parent, Walk) ->
     {Folder, Walk};
+locate(Name, {git, _, _}, _Parent, #walk{root = Root, out = none} = Walk) ->
+    case filelib:is_dir(kept(Root, Name)) of
+        true -> {kept(Root, Name), Walk};
+        false -> absent
+    end;
 locate(Name, {git, _, _} = Git, Parent, #walk{root = Root, out = Out, locked = Locked, pins = Pins} = Walk) ->
-    Kept = filename:join([Root, "_build", "deps", binary_to_list(Name)]),
+    Kept = kept(Root, Name),
     Fresh = filename:join([Out, "deps", binary_to_list(Name)]),
     {Folder, Commit} =
         case {maps:find({Name, Git}, Locked), beamtalk_git:head(Kept)} of
@@ -62,6 +71,8 @@ locate(Name, {git, _, _} = Git, Parent, #walk{root = Root, out = Out, locked = L
             {error, _} -> {Fresh, fetch(Name, Git, Fresh, Parent, Walk)}
         end,
     {Folder, Walk#walk{pins = Pins#{{Name, Git} => Commit}}}.
+
+kept(Root, Name) -> filename:join([Root, "_build", "deps", binary_to_list(Name)]).
 
 fetch(Name, {git, Url, Reference}, Folder, #{root := From} = Parent, #walk{report = Report}) ->
     Report({fetching, Name}),

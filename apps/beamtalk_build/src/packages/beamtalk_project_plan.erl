@@ -11,6 +11,7 @@
     force => boolean(),
     types => boolean(),
     primitives => boolean(),
+    lints => boolean(),
     report => fun((beamtalk_builder:event() | {fetching, binary()}) -> term()),
     %% Files that see the package's classes without being part of its application, such as its tests.
     extra => [string()],
@@ -94,6 +95,7 @@ unit(#{name := Name, root := Folder, levels := Levels} = Manifest, Root, Out, Op
         index => true,
         prune => true,
         primitives => maps:get(primitives, Options, false),
+        lints => maps:get(lints, Options, false),
         levels => Levels
     }.
 
@@ -110,6 +112,7 @@ extra_unit(Package, Levels, Root, Out, #{extra := Files} = Options) ->
         cache => filename:join(Out, "test/beamtalk.cache"),
         mode => maps:get(mode, Options, build),
         primitives => maps:get(primitives, Options, false),
+        lints => maps:get(lints, Options, false),
         levels => Levels
     }.
 

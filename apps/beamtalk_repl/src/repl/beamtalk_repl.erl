@@ -1,7 +1,7 @@
 %% @doc The REPL: reads an input from the console, has the engine carry it out, and prints the reply.
 -module(beamtalk_repl).
 
--export([run/1, shell/0, eval/2, perform/2, serve/2, serve/3]).
+-export([run/1, shell/0, eval/2, perform/2, serve/2, serve/3, hand_back_output/2, lines/2]).
 
 %% `failed' says that something went wrong before the prompt opened. With `debugging' it opens in a pause of a job, whose
 %% sessions have that owner, and ends with the job.
@@ -160,7 +160,8 @@ confirm(Question, Console) ->
         _EofOrInterrupted -> false
     end.
 
-%% Actors outlive the prompt that spawned them, and its console.
+%% @doc Actors outlive the prompt that spawned them, and its console.
+-spec hand_back_output(Console :: pid(), Leader :: pid()) -> ok.
 hand_back_output(Console, Leader) ->
     [set_leader(Leader, Pid) || Pid <- processes(), process_info(Pid, group_leader) =:= {group_leader, Console}],
     ok.
@@ -172,6 +173,8 @@ set_leader(Leader, Pid) ->
         error:badarg -> false
     end.
 
+%% @doc What is printed for a reply.
+-spec lines(beamtalk_repl_engine:reply(), #{stdout | stderr := boolean()}) -> [{stdout | stderr, unicode:chardata()}].
 lines(#{warnings := Warnings} = Reply, Colored) ->
     Lines = [{stderr, yellow, [<<"⚠ "/utf8>>, warning(Warning)]} || Warning <- Warnings] ++ result(Reply),
     [{Stream, paint(maps:get(Stream, Colored), Color, Text)} || {Stream, Color, Text} <- Lines].

@@ -26,15 +26,16 @@
 ]).
 
 %% @doc The run-time name of a class, a protocol or an alias that this package declares.
--spec given(binary() | nil, Written :: atom()) -> atom().
+-spec given(binary() | nil, Name) -> Name when Name :: atom() | binary().
 given(Package, Name) ->
     case (Package =:= ?LIBRARY) =:= is_the_librarys(Name) of
         true -> Name;
         false -> qualified(Package, Name)
     end.
 
--spec qualified(binary() | nil, atom()) -> atom().
-qualified(Package, Name) -> binary_to_atom(<<(qualifier(Package))/binary, "@", (atom_to_binary(Name))/binary>>).
+-spec qualified(binary() | nil, Name) -> Name when Name :: atom() | binary().
+qualified(Package, Name) when is_binary(Name) -> <<(qualifier(Package))/binary, "@", Name/binary>>;
+qualified(Package, Name) -> binary_to_atom(qualified(Package, atom_to_binary(Name))).
 
 %% @doc No package may be called `workspace', so that stands for code that has none.
 -spec qualifier(binary() | nil) -> binary().
@@ -42,7 +43,9 @@ qualifier(nil) -> <<"workspace">>;
 qualifier(Package) -> Package.
 
 %% @doc Whether this plain name is kept for the library.
--spec is_the_librarys(atom()) -> boolean().
+-spec is_the_librarys(atom() | binary()) -> boolean().
+is_the_librarys(Name) when is_binary(Name) ->
+    try is_the_librarys(binary_to_existing_atom(Name)) catch error:badarg -> false end;
 is_the_librarys(Name) -> lists:member(Name, ?THE_LIBRARYS).
 
 %% @doc What a user sees of a run-time name or a class side's key. Only a clash between programs' packages shows.
@@ -55,7 +58,7 @@ text(Key) ->
         {<<"stdlib@", _/binary>>, Rest} ->
             Rest;
         {_, Rest} ->
-            case is_the_librarys(binary_to_atom(hd(binary:split(Rest, <<" ">>)))) of
+            case is_the_librarys(hd(binary:split(Rest, <<" ">>))) of
                 true -> Rest;
                 false -> Text
             end

@@ -5,24 +5,26 @@
 %% the one being built keeps the plain name at run time, and each dependency's class is called `package@Name'.
 -module(beamtalk_namespace).
 
--export([assign/2, options/3, dependencies/2]).
+-export([assign/2, with_part/4, options/3, dependencies/2]).
 -export([running_options/3, find/1, find/2, find_text/2, find_class/1, spelling/1]).
 -export([scope/2, package/1, hides/1, hiding/0]).
 -export_type([packages/0, names/0, scope/0]).
 
--type names() :: #{Written :: binary() => {RunTime :: atom(), public | internal}}.
+%% Names that are given as binaries stay binaries.
+-type name() :: atom() | binary().
+-type names() :: #{Written :: binary() => {RunTime :: name(), public | internal}}.
 %% Code with no package takes the classes of its `homes' for its own.
 -type packages() :: #{
     binary() | nil => #{names := names(), dependencies := [binary()], homes => [binary()], atom() => term()}
 }.
 %% No package, or a package: all of it, its sources without its tests, or its prompt.
 -type scope() :: nil | binary() | {sources | prompt, binary()}.
--type options() :: #{class_names := #{atom() => atom()}, name_notes := map()}.
+-type options() :: #{class_names := #{binary() => name()}, name_notes := map()}.
 
 -define(LIBRARY, <<"stdlib">>).
 
 %% @doc Gives run-time names to what each package defines.
--spec assign(#{Package => [{atom(), public | internal}]}, Package) -> #{Package => names()} when
+-spec assign(#{Package => [{name(), public | internal}]}, Package) -> #{Package => names()} when
     Package :: binary() | nil.
 assign(Definitions, Root) ->
     All = lists:append([lists:usort([Name || {Name, _} <- Defined]) || Defined <- maps:values(Definitions)]),
@@ -34,11 +36,22 @@ assign(Definitions, Root) ->
         end
     end,
     Name = fun(Package, Defined) ->
-        maps:from_list([{atom_to_binary(N), {RunTime(Package, N), Visibility}} || {N, Visibility} <- Defined])
+        maps:from_list([{text(N), {RunTime(Package, N), Visibility}} || {N, Visibility} <- Defined])
     end,
     maps:map(Name, Definitions).
 
-%% @doc The compiler's options for a source that has these words.
+%% @doc Adds what a part of a package declares. A part sees no name of a later one, so a test's class hides nothing
+%% from the sources. `Assigned' is from `assign/2'.
+-spec with_part(map(), [{name(), public | internal}], #{binary() | nil => names()}, packages()) -> packages().
+with_part(#{name := Name} = Package, Declared, Assigned, Packages) ->
+    Earlier = maps:get(names, maps:get(Name, Packages, #{}), #{}),
+    Own = maps:with([text(Written) || {Written, _} <- Declared], map_get(Name, Assigned)),
+    Packages#{Name => Package#{names => maps:merge(Earlier, Own)}}.
+
+text(Name) when is_atom(Name) -> atom_to_binary(Name);
+text(Name) -> Name.
+
+%% @doc The compiler's options for a source that has these words. None of them becomes an atom.
 -spec options([binary()], binary() | nil, packages()) -> options().
 options([], _Package, _Packages) ->
     #{class_names => #{}, name_notes => #{}};
@@ -48,11 +61,8 @@ options(Words, Package, Packages) ->
     Hidden = [<<"stdlib@", Word/binary>> || Word <- Words, is_in(Library, Word), is_in(Own, Word)],
     Meanings = [{Word, meaning(Word, View)} || Word <- Hidden ++ Words],
     #{
-        class_names => maps:from_list([
-            {binary_to_atom(Word), Name}
-         || {Word, {{class, Name}, _}} <- Meanings, atom_to_binary(Name) =/= Word
-        ]),
-        name_notes => maps:from_list([{binary_to_atom(Word), Note} || {Word, {_, Note}} <- Meanings, Note =/= none])
+        class_names => maps:from_list([{Word, Name} || {Word, {{class, Name}, _}} <- Meanings, text(Name) =/= Word]),
+        name_notes => maps:from_list([{Word, Note} || {Word, {_, Note}} <- Meanings, Note =/= none])
     }.
 
 %% @doc The packages that one depends on, directly or not.
@@ -244,7 +254,7 @@ meaning(Word, #{own := Own, library := Library, others := Others}) ->
 
 %% Whether a program could have meant a dependency's class by this name before the library had it.
 gives_way(Name, Others) ->
-    not beamtalk_class_name:is_the_librarys(binary_to_atom(Name)) andalso
+    not beamtalk_class_name:is_the_librarys(Name) andalso
         lists:any(fun({_Package, Names}) -> is_public(maps:find(Name, Names)) end, members(Others)) andalso
         case nearest(Name, Others) of
             {_, {error, _Message, _Help}} -> false;

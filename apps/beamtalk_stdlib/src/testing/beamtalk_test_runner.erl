@@ -2,7 +2,7 @@
 -module(beamtalk_test_runner).
 
 -export([run/1, run/2, runAll/1]).
--export([run_classes/3]).
+-export([run_classes/3, run_tests/2]).
 
 -type test() :: beamtalk_test_result:test().
 -type listener() :: fun((Class :: atom(), [test()]) -> term()).
@@ -67,6 +67,7 @@ start_job(Class) ->
         Caller ! {self(), Tests}
     end).
 
+-spec run_tests(Class :: atom(), Selectors :: [atom()]) -> [test()].
 run_tests(Class, Selectors) -> drive(beamtalk_test_process:start(Class, Selectors), Class, Selectors).
 
 drive(Suite, Class, Selectors) ->

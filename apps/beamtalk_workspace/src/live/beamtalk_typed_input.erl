@@ -42,7 +42,7 @@ patch_options(Text, Written, Prompt) ->
         #{package := Own, path := Path} when Own =/= nil, Own =/= ?LIBRARY ->
             Scope = beamtalk_namespace:scope(Own, Path),
             #{class_names := Names} = Options = beamtalk_project:scope_options(Scope, Text, []),
-            Options#{class_names := Names#{Written => Class}};
+            Options#{class_names := Names#{atom_to_binary(Written) => Class}};
         _ ->
             beamtalk_project:scope_options(Prompt, Text, [])
     end.

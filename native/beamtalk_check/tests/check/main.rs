@@ -10,6 +10,7 @@ macro_rules! assert_found {
 }
 
 mod errors;
+mod lints;
 mod silence;
 mod warnings;
 mod world;

@@ -30,11 +30,7 @@ impl Problem {
     pub fn at(self, span: Span) -> Diagnostic {
         match &self {
             Self::Undefined { nearest, .. } => {
-                let error = Diagnostic::error(Category::UndefinedVariable, &self, span);
-                match nearest {
-                    Some(nearest) => error.with_help(format!("did you mean `{nearest}`?")),
-                    None => error,
-                }
+                Diagnostic::error(Category::UndefinedVariable, &self, span).with_spelling(nearest.as_deref())
             }
             Self::OutsideMethod(_) => Diagnostic::error(Category::Name, &self, span),
             Self::SuperAsValue => {

@@ -2,7 +2,7 @@
 -module(beamtalk_cli_repl).
 -behaviour(beamtalk_cli_command).
 
--export([describe/0, run/2, connect/2]).
+-export([describe/0, run/2]).
 
 -define(LOG_LEVELS, ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"]).
 
@@ -30,7 +30,7 @@ run([], #{remsh := _, node_name := _}) ->
     beamtalk_cli_command:wrong_usage("repl", "--remsh joins a node and --name starts one: give only one of them");
 run([], #{remsh := Name} = Options) ->
     beamtalk_cli_system:start(),
-    beamtalk_repl:run((color(Options))#{node => connect(Name, Options)});
+    beamtalk_repl:run((color(Options))#{node => beamtalk_cli_node:connect(Name, Options)});
 run([], Options) ->
     beamtalk_cli_node:check("repl", Options),
     Package = beamtalk_cli_system:open_workspace(log_level(Options)),
@@ -69,16 +69,3 @@ not_started(Name, Why) when is_binary(Why) ->
     failed;
 not_started(Name, Reason) ->
     not_started(Name, beamtalk_exception:format(beamtalk_exception:from_reason(Reason))).
-
-%% @doc We connect out, and listen on nothing.
--spec connect(Name :: string(), beamtalk_cli_command:options()) -> node().
-connect(Name, Options) ->
-    {Node, Host, Domain} = beamtalk_cli_node:full_name(Name),
-    Self = list_to_atom(lists:concat(["beamtalk_", os:getpid(), "_", os:system_time(second), "@", Host])),
-    Started = net_kernel:start(Self, #{name_domain => Domain, dist_listen => false, hidden => true}),
-    element(1, Started) =:= ok orelse
-        beamtalk_build_diagnostic:stop(["Cannot start Erlang distribution to reach ", Name]),
-    [erlang:set_cookie(Node, list_to_atom(Cookie)) || #{cookie := Cookie} <- [Options]],
-    Refusal = ["Cannot connect to ", atom_to_list(Node), ". Is it running, and is the cookie its own?"],
-    net_kernel:connect_node(Node) =:= true orelse beamtalk_build_diagnostic:stop(Refusal),
-    Node.

@@ -14,6 +14,7 @@ describe() ->
         options => [
             {jobs, ["-j", "--jobs"], "N", "Run at most N classes at once; 0, the default, is one for each core"},
             {debug, ["--debug"], flag, "Open the debugger's prompt where a test fails"},
+            {only, ["--only"], "SELECTOR", "Run only the test methods with this selector"},
             beamtalk_cli_command:option(quiet),
             beamtalk_cli_command:option(no_warnings),
             beamtalk_cli_command:option(warnings_as_errors)
@@ -75,7 +76,7 @@ run_suite(#{diagnostics := Diagnostics} = Suite, Jobs, Options, Supervise) ->
             #{} -> beamtalk_cli_output:diagnostics(Warnings), Errors
         end,
     Settings = #{jobs => Jobs, quiet => is_map_key(quiet, Options), broken => beamtalk_test_suite:by_file(Failures)},
-    Whole = maps:merge(maps:with([classes, files, eunit_modules], Suite), Settings),
+    Whole = maps:merge(maps:with([classes, files, eunit_modules, only], maps:merge(Options, Suite)), Settings),
     case beamtalk_test_report:run(Whole#{around => fun(RunTests) -> beamtalk_cli_log:briefly(fun() -> Supervise(RunTests) end) end}) of
         passed -> 0;
         failed -> 1
