@@ -19,8 +19,12 @@ commands() ->
     _ = beamtalk_debug_session_object:abort(Session),
     [figure("setting and removing a breakpoint", Setting / Floor, "floors", 5), figure("a step", Stepping / Floor, "floors", 5)].
 
-programs(#{programs := All}) ->
-    Programs = lists:sublist(All, bench_runner:setting("PROGRAMS", length(All))),
+%% Debugged runs take long, so each program runs two sizes below its usual one.
+programs(_Suite) ->
+    Programs = [
+        #{class => beamtalk_class:name(Class), size => lists:nth(max(1, length(Sizes) - 2), Sizes)}
+     || [Class, _Twin, Sizes] <- bench_live:eval("Bench new programs")
+    ],
     Debugged = [debugged(Program) || Program <- Programs],
     %% The debugger stays ready for another run for a second.
     timer:sleep(1500),

@@ -79,7 +79,7 @@ serve(#pause{alias = Alias, debugger = Debugger} = Pause) ->
     receive
         {Alias, {ask, Owner, Question, Asker, Tag}} ->
             Outcome = beamtalk_call:attempt(fun() -> beamtalk_debug_run:muted(Owner, fun() -> answer(Question, Pause) end) end),
-            Asker ! {Tag, Outcome},
+            Asker ! {Tag, without_paused_frames(Outcome)},
             serve(Pause);
         {Alias, {command, Command}} ->
             case beamtalk_call:attempt(fun() -> decide(Command, Pause) end) of
@@ -92,6 +92,11 @@ serve(#pause{alias = Alias, debugger = Debugger} = Pause) ->
         {'DOWN', Debugger, process, _, _} ->
             {detached, go}
     end.
+
+without_paused_frames({'$beamtalk_raise', Class, Reason, Stack}) ->
+    {'$beamtalk_raise', Class, Reason, lists:takewhile(fun(Frame) -> element(1, Frame) =/= ?MODULE end, Stack)};
+without_paused_frames(Answer) ->
+    Answer.
 
 answer(frames, Pause) ->
     beamtalk_debug_view:frames(view(Pause));
