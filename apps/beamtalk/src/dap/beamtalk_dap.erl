@@ -23,12 +23,12 @@ serve() ->
     Front = self(),
     Wire = beamtalk_dap_output:capture(Front),
     beamtalk_cli_system:start(),
-    ok = beamtalk_dap_wire:open(Wire),
+    ok = beamtalk_framing:open(Wire),
     _ = spawn_link(fun() -> read(Wire, Front) end),
     loop(#front{wire = Wire, stderr = whereis(standard_error)}).
 
 read(Wire, Front) ->
-    case beamtalk_dap_wire:read(Wire) of
+    case beamtalk_framing:read(Wire) of
         {ok, Message} ->
             Front ! {received, Message},
             read(Wire, Front);
@@ -140,5 +140,5 @@ respond(_Answered, _Outcome, Front) ->
 event(Name, Body, Front) -> send(#{type => event, event => Name, body => Body}, Front).
 
 send(Message, #front{wire = Wire, sequence = Sequence} = Front) ->
-    ok = beamtalk_dap_wire:write(Wire, Message#{seq => Sequence}),
+    ok = beamtalk_framing:write(Wire, beamtalk_json:generate(Message#{seq => Sequence})),
     Front#front{sequence = Sequence + 1}.

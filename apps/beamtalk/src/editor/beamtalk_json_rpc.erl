@@ -23,7 +23,7 @@ show(log, Text) -> notify(<<"window/logMessage">>, [{type, 4}, {message, text(Te
 show(Level, Text) ->
     notify(<<"window/showMessage">>, [{type, map_get(Level, #{error => 1, warning => 2, info => 3})}, {message, text(Text)}]).
 
-write(Members) -> beamtalk_framing:write(object([{jsonrpc, <<"2.0">>} | Members])).
+write(Members) -> beamtalk_framing:write(user, object([{jsonrpc, <<"2.0">>} | Members])).
 
 object(Members) -> [${, lists:join($,, [[json(Key), $:, json(Value)] || {Key, Value} <- Members]), $}].
 

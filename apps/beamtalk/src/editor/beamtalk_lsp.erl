@@ -26,17 +26,26 @@
 %% @doc Takes over standard input and output, and answers the exit status.
 -spec serve(beamtalk_lsp_node:settings()) -> 0 | 1.
 serve(Settings) ->
-    beamtalk_framing:open(),
+    beamtalk_framing:open(user),
+    true = group_leader(whereis(standard_error), self()),
+    Server = self(),
+    _ = spawn_link(fun() -> read(Server) end),
     {ok, [[Root]]} = init:get_argument(beamtalk_root),
     loop(#server{documents = beamtalk_lsp_documents:new(Root), node = beamtalk_lsp_node:attach(Settings, none)}).
 
+read(Server) ->
+    case beamtalk_framing:read(user) of
+        eof -> Server ! {input, eof};
+        Input -> Server ! {input, Input}, read(Server)
+    end.
+
 loop(#server{phase = Phase, stale = Stale} = Server) ->
     receive
-        {beamtalk_framing, {message, #{<<"method">> := <<"exit">>}}} when Phase =:= stopping -> 0;
-        {beamtalk_framing, {message, #{<<"method">> := <<"exit">>}}} -> 1;
-        {beamtalk_framing, input_ended} -> 0;
-        {beamtalk_framing, {message, Message}} -> loop(report_problems(handle(Message, Server)));
-        {beamtalk_framing, {malformed, Why}} ->
+        {input, {ok, #{<<"method">> := <<"exit">>}}} when Phase =:= stopping -> 0;
+        {input, {ok, #{<<"method">> := <<"exit">>}}} -> 1;
+        {input, eof} -> 0;
+        {input, {ok, Message}} -> loop(report_problems(handle(Message, Server)));
+        {input, {error, Why}} ->
             respond(nil, {error, parse_error, Why}),
             loop(Server)
     after case Stale of [] -> infinity; _ -> 0 end ->
