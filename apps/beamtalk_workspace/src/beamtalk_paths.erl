@@ -67,8 +67,8 @@ state_folder(Root) -> filename:join(Root, <<".beamtalk">>).
 -spec make_state_folder(binary()) -> {ok, binary()} | {error, file:posix()}.
 make_state_folder(Root) ->
     Folder = state_folder(Root),
-    case file:make_dir(Folder) of
-        Made when Made =:= ok; Made =:= {error, eexist} ->
+    case filelib:ensure_path(Folder) of
+        ok ->
             _ = file:write_file(filename:join(Folder, <<".gitignore">>), <<"*\n">>, [exclusive]),
             {ok, Folder};
         {error, Reason} ->

@@ -7,6 +7,7 @@
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export([open/0, close/0, bind/2, unbind/1, root/0, set_root/1, package_root/0, package/0]).
+-export([find_root/0, source_roots/0, log_root/0, is_release/0]).
 
 -define(ROOT, {?MODULE, root}).
 -define(SYSTEM_NAMES, ['Beamtalk', 'Workspace', 'Transcript']).
@@ -58,13 +59,58 @@ root() -> persistent_term:get(?ROOT, none).
 set_root(none) -> persistent_term:put(?ROOT, none);
 set_root(Folder) -> persistent_term:put(?ROOT, beamtalk_paths:absolute(Folder)).
 
-%% @doc The root if it holds a manifest. Only then does the workspace keep files of its own.
+%% @doc The root if it is a package's or a rebar3 project's. Only then does the workspace keep files of its own there.
 -spec package_root() -> binary() | none.
 package_root() ->
     Root = root(),
-    case Root =/= none andalso beamtalk_paths:is_package(Root) of
+    case Root =/= none andalso (beamtalk_paths:is_package(Root) orelse applications(Root) =/= []) of
         true -> Root;
         false -> none
+    end.
+
+%% @doc The package around the current folder, or else the rebar3 project in it, if the running classes are its own.
+-spec find_root() -> file:filename_all() | none.
+find_root() ->
+    case {is_release(), beamtalk_project:find("."), applications(beamtalk_paths:absolute("."))} of
+        {true, _, _} -> none;
+        {_, {ok, Root}, _} -> Root;
+        {_, none, [_ | _]} -> ".";
+        {_, none, []} -> none
+    end.
+
+%% The folders of a rebar3 project's own applications. Those of its dependencies are under `_build'.
+applications(Root) ->
+    [
+        Folder
+     || filelib:is_regular(filename:join(Root, "rebar.config")),
+        #{name := Name, root := Folder, base := Base} <- maps:values(beamtalk_packages:all()),
+        Name =/= ?LIBRARY,
+        beamtalk_paths:is_same(beamtalk_paths:absolute(Base), Root),
+        beamtalk_paths:is_inside(Folder, Root),
+        not lists:member(<<"_build">>, filename:split(beamtalk_paths:relative(<<Folder/binary, "/">>, Root)))
+    ].
+
+%% @doc The folders whose `src' and `test' a sync loads.
+-spec source_roots() -> [binary()].
+source_roots() ->
+    case {is_release(), beamtalk_project:find("."), root()} of
+        {true, _, _} -> [];
+        {_, {ok, Root}, _} -> [beamtalk_build_files:text(Root)];
+        {_, none, none} -> [];
+        {_, none, Root} -> applications(Root)
+    end.
+
+%% @doc A release has no sources, even if the files that it was built from are on this machine.
+-spec is_release() -> boolean().
+is_release() -> element(1, init:script_id()) =/= "Erlang/OTP".
+
+%% @doc The folder that has the change log. A release's start script makes its root the current folder.
+-spec log_root() -> binary() | none.
+log_root() ->
+    case {application:get_env(beamtalk, change_log_dir), is_release()} of
+        {{ok, Folder}, _} -> beamtalk_paths:absolute(Folder);
+        {undefined, true} -> beamtalk_paths:absolute(".");
+        {undefined, false} -> package_root()
     end.
 
 %% @doc The package at the root; empty if none is installed from there.

@@ -6,12 +6,13 @@
 
 -spec start(application:start_type(), term()) -> {ok, pid()}.
 start(_Type, _Arguments) ->
-    case beamtalk_project:find(".") of
-        {ok, Root} -> beamtalk_workspace:set_root(Root);
-        none -> beamtalk_workspace:set_root(none)
-    end,
+    beamtalk_workspace:set_root(beamtalk_workspace:find_root()),
     {ok, Supervisor} = beamtalk_workspace_sup:start_link(),
     beamtalk_workspace_api:register(beamtalk_workspace_service),
+    case beamtalk_workspace:is_release() orelse application:get_env(beamtalk, change_log_dir) =/= undefined of
+        true -> beamtalk_boot_recovery:run();
+        false -> ok
+    end,
     {ok, Supervisor}.
 
 -spec prep_stop(State) -> State.

@@ -26,7 +26,7 @@ stop_epmd(#{epmd := Epmd}) -> port_close(Epmd).
 
 start(Name, Epmd) -> start(Name, Epmd, #{}).
 
-%% @doc The options are `erl', the program; `libraries', the build; `args'; and `application', the one to start.
+%% @doc The options are `erl', the program; `libraries', the build; `args'; `folder'; and `application', the one to start.
 start(Name, #{env := Env}, Options) ->
     Libraries = maps:get(libraries, Options, filename:dirname(filename:absname(code:lib_dir(beamtalk_runtime)))),
     Loopback = ["-start_epmd", "false", "-kernel", "inet_dist_use_interface", "{127,0,0,1}"],
@@ -40,6 +40,7 @@ start(Name, #{env := Env}, Options) ->
         env => [{"ERL_LIBS", Libraries} | Env],
         args => ["-setcookie", "secret" | Loopback] ++ maps:get(args, Options, [])
     }),
+    [ok = peer:call(Peer, file, set_cwd, [Folder], infinity) || #{folder := Folder} <- [Options]],
     {ok, _} = peer:call(Peer, application, ensure_all_started, [maps:get(application, Options, beamtalk)], infinity),
     #{peer => Peer, node => Node, os_pid => peer:call(Peer, os, getpid, [], infinity)}.
 

@@ -25,7 +25,7 @@ commands() ->
         {unload, [], "Class", "remove a class from the running system"},
         {test, ["t"], "[Class]", "sync, then run every test or those of one class"},
         {recheck, [], "image", "check the types of every loaded method"},
-        {changes, [], "", "show the changes that are not on disk"},
+        {changes, [], "[diff]", "show the changes that are not on disk, or a patch of them for git apply"},
         {dirty, [], "", "show which methods they touch"},
         {history, [], "Class [class] >> selector", "list the versions of a method"},
         {undo, [], "", "take back the last change"},
@@ -108,6 +108,8 @@ action(recheck, Scope, _Session) when Scope =:= <<"image">>; Scope =:= <<>> ->
     {run, fun beamtalk_repl_findings:image/0};
 action(changes, <<>>, _Session) ->
     {eval, "Workspace changes"};
+action(changes, <<"diff">>, _Session) ->
+    {run, fun() -> beamtalk_repl_reports:patch(beamtalk_flush:diff()) end};
 action(dirty, <<>>, _Session) ->
     {eval, "Workspace changes dirtyMethods"};
 action(history, Method, _Session) ->
@@ -215,9 +217,9 @@ unload(Class, error) ->
 
 %% Outside a package there is nothing to sync, and the tests are those that were loaded by hand.
 test(Class) ->
-    case beamtalk_project:find(<<".">>) of
-        {ok, _Root} -> check_synced(beamtalk_sync:sync([<<"src">>, <<"test">>]));
-        none -> ok
+    case beamtalk_workspace:source_roots() of
+        [_ | _] -> check_synced(beamtalk_sync:sync([<<"src">>, <<"test">>]));
+        [] -> ok
     end,
     {ok, Workspace} = beamtalk_globals:find('Workspace'),
     case Class of

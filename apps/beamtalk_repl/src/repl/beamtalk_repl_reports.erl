@@ -1,7 +1,7 @@
 %% @doc The texts that the REPL's commands print.
 -module(beamtalk_repl_reports).
 
--export([commands/1, listing/2, sync/1, history/3, undo/1, unflushed/1, recovery/1, discarded/1]).
+-export([commands/1, patch/1, listing/2, sync/1, history/3, undo/1, unflushed/1, recovery/1, discarded/1]).
 
 -define(SYNOPSIS_WIDTH, 36).
 
@@ -26,6 +26,11 @@ command({Name, Others, Arguments, Summary}) ->
     end.
 
 %% @doc One item on a line, or `Empty' if there are none.
+%% @doc The prompt adds the last line break.
+-spec patch(binary()) -> binary().
+patch(<<>>) -> <<"Nothing to flush.">>;
+patch(Text) -> binary:part(Text, 0, byte_size(Text) - 1).
+
 -spec listing([iodata()], Empty :: iodata()) -> binary().
 listing([], Empty) -> iolist_to_binary(Empty);
 listing(Items, _Empty) -> lines(Items).

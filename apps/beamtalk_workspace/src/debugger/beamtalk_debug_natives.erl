@@ -3,7 +3,7 @@
 
 -include("beamtalk_debug.hrl").
 
--export([around/1, on_top/1, of_callers/0, filters/1]).
+-export([around/1, on_top/1, of_callers/0, filters/1, stack_for_other_node/1]).
 
 %% @doc This process's frames with the native ones between them, and the native ones below them all.
 -spec around([#frame{}]) -> {[#frame{}], Base :: [#frame{}]}.
@@ -36,8 +36,16 @@ on_top(Frames) ->
 of_callers() ->
     [Frame || Pid <- lists:uniq(beamtalk_call:callers()), Pid =/= self(), Frame <- natives(stack(Pid), [], ?LOWEST_LEVEL)].
 
+-spec stack_for_other_node(pid()) -> beamtalk_exception:stack().
+stack_for_other_node(Pid) -> lists:map(fun beamtalk_stack:for_other_node/1, stack(Pid)).
+
+stack(Pid) when node(Pid) =/= node() ->
+    case beamtalk_node:ask(node(Pid), ?MODULE, stack_for_other_node, [Pid]) of
+        {ok, Stack} -> Stack;
+        _NoAnswer -> []
+    end;
 stack(Pid) ->
-    case node(Pid) =:= node() andalso process_info(Pid, current_stacktrace) of
+    case process_info(Pid, current_stacktrace) of
         {current_stacktrace, Stack} -> Stack;
         _ -> []
     end.

@@ -2,7 +2,7 @@
 -module(beamtalk_flush).
 -behaviour(beamtalk_commit).
 
--export([flush/2, committed/1, autoflush/0, set_autoflush/1]).
+-export([flush/2, diff/0, committed/1, autoflush/0, set_autoflush/1]).
 -export_type([filter/0]).
 
 %% An entry must have one of the listed values for each key.
@@ -11,11 +11,33 @@
 %% @doc Answers a FlushResult. The files of removed classes are deleted only if `Confirmed'.
 -spec flush(filter(), Confirmed :: boolean()) -> map().
 flush(Filter, Confirmed) ->
+    Checkout = beamtalk_checkout:current(),
     beamtalk_change_queue:run(fun() ->
         Pending = beamtalk_change_log:pending(),
-        warn_of_unflushable([Entry || #{flushable := false} = Entry <- choose(Pending, Filter), is_dirty(Entry)]),
-        write(Pending, Filter, Confirmed)
+        write(Checkout, placed(Checkout, choose(Pending, Filter)), Pending, Confirmed)
     end).
+
+%% @doc What a flush of everything would do, as a patch. Raises if a file is in conflict.
+-spec diff() -> binary().
+diff() ->
+    Checkout = beamtalk_checkout:current(),
+    beamtalk_change_queue:run(fun() ->
+        Plans = plans(Checkout, by_file(placed(Checkout, choose(beamtalk_change_log:pending(), #{})))),
+        Conflicts = [[File, ": ", Detail] || {conflict, #{file := File, detail := Detail}, _} <- Plans],
+        Conflicts =:= [] orelse beamtalk_workspace_error:raise(flush_conflict, lists:join($\n, Conflicts)),
+        Name = fun(File) -> beamtalk_paths:relative(File, beamtalk_checkout:root(Checkout)) end,
+        iolist_to_binary([beamtalk_unified_diff:of_file(Name(File), Old, New) || {write, {File, Old, New}, _} <- Plans])
+    end).
+
+placed(Checkout, Entries) ->
+    {Placed, Others} = beamtalk_checkout:place(Checkout, Entries),
+    warn_of_unflushable(lists:filter(fun is_dirty/1, Others)),
+    Placed.
+
+by_file(Entries) -> maps:groups_from_list(fun(#{target := File}) -> File end, Entries).
+
+plans(Checkout, ByFile) ->
+    [beamtalk_checkout:call(Checkout, beamtalk_flush_plan, for_file, [File, Own]) || {File, Own} <- lists:sort(maps:to_list(ByFile))].
 
 -spec autoflush() -> boolean().
 autoflush() -> beamtalk_change_log:setting(autoflush, false).
@@ -37,7 +59,8 @@ flush_latest({Class, Side, Selector} = Id) ->
         [#{intent := durable, flushable := true} = Entry | _] ->
             Change = beamtalk_change_log:describe(Entry),
             Warn = fun(Why) -> beamtalk_warnings:warn([Change, " was not flushed: ", Why]) end,
-            try write(Pending, #{side => [Side], selector => [Selector]}, false) of
+            {Chosen, _} = beamtalk_checkout:place(own, choose(Pending, #{side => [Side], selector => [Selector]})),
+            try write(own, Chosen, Pending, false) of
                 #{conflicts := [#{detail := Detail}]} -> Warn(Detail);
                 _ -> ok
             catch
@@ -47,20 +70,19 @@ flush_latest({Class, Side, Selector} = Id) ->
             ok
     end.
 
-write(Pending, Filter, Confirmed) ->
-    Chosen = [Entry || #{flushable := true} = Entry <- choose(Pending, Filter)],
+write(Checkout, Chosen, Pending, Confirmed) ->
     IsUnconfirmed = fun(#{kind := Kind}) -> Kind =:= 'remove-class' andalso not Confirmed end,
     {Skipped, Allowed} = lists:partition(IsUnconfirmed, Chosen),
-    Entries = without_half_moves(Allowed, choose(Pending, #{kind => ['remove-class']}) -- Allowed),
-    ByFile = maps:groups_from_list(fun(#{file := File}) -> File end, Entries),
-    Plans = [beamtalk_flush_plan:for_file(File, Own) || {File, Own} <- lists:sort(maps:to_list(ByFile))],
+    Entries = without_half_moves(Allowed, choose(Pending, #{kind => ['remove-class']}) -- [maps:remove(target, Each) || Each <- Allowed]),
+    ByFile = by_file(Entries),
+    Plans = plans(Checkout, ByFile),
     Writes = [Write || {write, Write, _} <- Plans],
     case [Conflict || {conflict, Conflict, _} <- Plans] of
         [] ->
-            case beamtalk_file_writer:write_all(Writes) of
+            case beamtalk_checkout:call(Checkout, beamtalk_file_writer, write_all, [Writes]) of
                 ok ->
                     Changed = [Entry || {write, _, Written} <- Plans, Entry <- Written],
-                    beamtalk_change_queue:complete([fun() -> fun() -> note(Writes, Changed, Pending, Entries) end end]),
+                    beamtalk_change_queue:complete([fun() -> fun() -> note([Write || Checkout =:= own, Write <- Writes], Changed, Pending, Entries) end end]),
                     Files = [File || {File, _, _} <- Writes],
                     Files =/= [] andalso beamtalk_system_events:publish('FlushCompleted', #{files => Files}),
                     result(Changed, Files, Skipped, []);

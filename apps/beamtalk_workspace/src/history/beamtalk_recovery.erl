@@ -1,9 +1,10 @@
 %% @doc Offers the changes that an earlier run logged and did not flush, and applies them again in one transaction.
 -module(beamtalk_recovery).
 
--export([pending/0, replay/0, discard/0]).
+-export([pending/0, replay/0, replay/1, discard/0]).
 
 -type entry() :: beamtalk_change_log:entry().
+-type report() :: #{applied := [binary()], failed := [{binary(), beamtalk_exception:exception()}]}.
 
 -spec pending() -> [binary()].
 pending() -> beamtalk_change_queue:run(fun() -> describe(unflushed()) end).
@@ -20,15 +21,19 @@ discard() ->
 describe(Entries) -> lists:map(fun beamtalk_change_log:describe/1, Entries).
 
 %% @doc A change that cannot be applied stays on offer.
--spec replay() -> #{applied := [binary()], failed := [{binary(), beamtalk_exception:exception()}]}.
-replay() ->
+-spec replay() -> report().
+replay() -> replay(fun(_Entry) -> ok end).
+
+%% @doc So does one for which `Check' raises, when its turn has come.
+-spec replay(Check :: fun((entry()) -> term())) -> report().
+replay(Check) ->
     Removals = [Entry || #{kind := 'remove-class'} = Entry <- beamtalk_change_queue:run(fun unflushed/0)],
     beamtalk_replay:stop_actors([
         Class
      || #{class := Class, file := File} <- Removals, beamtalk_replay:removes(Class, File)
     ]),
     beamtalk_change_queue:run(fun() ->
-        {Applied, Failed} = apply_all(in_order(unflushed()), []),
+        {Applied, Failed} = apply_all(in_order(unflushed()), Check, []),
         #{
             applied => describe(Applied),
             failed => [{beamtalk_change_log:describe(Entry), Exception} || {Entry, Exception} <- Failed]
@@ -36,22 +41,25 @@ replay() ->
     end).
 
 %% One change may have to wait for a later one, as a removal does for a subclass to be given another superclass.
-apply_all(Entries, Earlier) ->
-    {Outcomes, _} = lists:mapfoldl(fun attempt/2, #{}, Entries),
+apply_all(Entries, Check, Earlier) ->
+    {Outcomes, _} = lists:mapfoldl(fun(Entry, Blocked) -> attempt(Entry, Check, Blocked) end, #{}, Entries),
     Failed = [{Entry, Exception} || {Entry, {error, Exception}} <- Outcomes],
     case [Entry || {Entry, ok} <- Outcomes] of
         [] -> {Earlier, Failed};
-        Applied -> apply_all([Entry || {Entry, _} <- Failed], Earlier ++ Applied)
+        Applied -> apply_all([Entry || {Entry, _} <- Failed], Check, Earlier ++ Applied)
     end.
 
 %% A change that came after one that fails stays on offer with it, since that one would later take its place.
-attempt(#{class := Class} = Entry, Blocked) ->
+attempt(#{class := Class} = Entry, Check, Blocked) ->
     Subject = beamtalk_change_log:subject(Entry),
     case Blocked of
         #{Class := Error} -> {{Entry, Error}, Blocked};
         #{Subject := Error} -> {{Entry, Error}, Blocked};
         #{} ->
-            try beamtalk_replay:again(Entry, #{}) of
+            try
+                _ = Check(Entry),
+                beamtalk_replay:again(Entry, #{})
+            of
                 ok -> {{Entry, beamtalk_change_log:settle([Entry], replayed)}, Blocked}
             catch
                 error:#{error := _} = Exception ->
@@ -92,7 +100,9 @@ unflushed() ->
     beamtalk_change_log:settle(Spent, replaced),
     Kept.
 
-is_left_over(#{earlier_run := IsEarlier, status := Status}) -> IsEarlier andalso Status =:= pending.
+%% A release lacks what was flushed to a checkout, until it is built again.
+is_left_over(#{earlier_run := IsEarlier, status := Status}) ->
+    IsEarlier andalso (Status =:= pending orelse Status =:= flushed andalso beamtalk_workspace:is_release()).
 
 %% Newest first. A durable change supersedes every earlier one to its subject, and an ephemeral one only its like. A
 %% removal that stands supersedes all that was done to its class.

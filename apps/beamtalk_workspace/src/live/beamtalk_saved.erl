@@ -43,9 +43,10 @@ file(Path) ->
     end.
 
 read(Path) ->
-    case beamtalk_change_log:unwritten(Path) of
-        {ok, Source} -> {ok, Source};
-        none -> file:read_file(Path)
+    case {beamtalk_change_log:unwritten(Path), beamtalk_workspace:root() =:= none andalso beamtalk_workspace:is_release()} of
+        {{ok, Source}, _} -> {ok, Source};
+        {none, true} -> {error, enoent};
+        {none, false} -> file:read_file(Path)
     end.
 
 -spec parse(binary(), binary()) -> file().
@@ -109,7 +110,8 @@ is_flushable(Path, _File) ->
             Package = beamtalk_paths:absolute(Found),
             beamtalk_paths:is_inside(Path, Root) andalso beamtalk_paths:is_inside(Root, Package);
         _ ->
-            beamtalk_paths:is_inside(Path, Root)
+            beamtalk_paths:is_inside(Path, Root) andalso
+                not lists:member(<<"_build">>, filename:split(beamtalk_paths:relative(Path, Root)))
     end.
 
 -spec digest(binary()) -> binary().

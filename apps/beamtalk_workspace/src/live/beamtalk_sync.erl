@@ -1,4 +1,4 @@
-%% @doc Brings the running system up to date with the files of the package around the current folder.
+%% @doc Brings the running system up to date with the files of the package, or of the rebar3 project's applications.
 -module(beamtalk_sync).
 
 -export([sync/0, sync/1]).
@@ -18,14 +18,14 @@ sync() -> sync([<<"src">>]).
 %% @doc Takes the files in these folders of the package.
 -spec sync([binary()]) -> report().
 sync(Folders) ->
-    Root = root(),
-    Files = lists:map(fun beamtalk_build_files:text/1, beamtalk_build_files:sources(Root, Folders)),
+    Roots = roots(),
+    Files = [beamtalk_build_files:text(File) || Root <- Roots, File <- beamtalk_build_files:sources(Root, Folders)],
     Before = beamtalk_loaded_files:hashes(),
     Changed = [File || File <- Files, is_changed(File, Before)],
-    Deleted = [File || File <- maps:keys(Before), is_deleted(File, [filename:join(Root, Each) || Each <- Folders])],
-    Built = build_once(Root),
+    Deleted = [File || File <- maps:keys(Before), is_deleted(File, [filename:join(Root, Each) || Root <- Roots, Each <- Folders])],
+    Built = lists:flatmap(fun build_once/1, Roots),
     Known = beamtalk_loaded_files:hashes(),
-    Native = failures(fun() -> beamtalk_source_loader:load_native(Root) end),
+    Native = failures(fun() -> lists:foreach(fun beamtalk_source_loader:load_native/1, Roots) end),
     #{classes := Loaded, failures := Failures, kept := Kept} =
         beamtalk_source_loader:update_files([File || File <- Changed, is_changed(File, Known)], Deleted),
     Refusals = [describe(File, Error) || {File, Error} <- Failures],
@@ -40,11 +40,11 @@ sync(Folders) ->
         errors => Native ++ Refusals ++ lists:map(fun beamtalk_error:format/1, Kept)
     }.
 
-root() ->
-    case beamtalk_project:find(".") of
-        {ok, Root} ->
-            beamtalk_build_files:text(Root);
-        none ->
+roots() ->
+    case beamtalk_workspace:source_roots() of
+        [_ | _] = Roots ->
+            Roots;
+        [] ->
             Hint = "Sync loads the package around the current folder. Make one with: beamtalk new NAME",
             beamtalk_workspace_error:raise(file_not_found, "No beamtalk.toml found", Hint)
     end.

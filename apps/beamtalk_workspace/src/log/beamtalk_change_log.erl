@@ -54,13 +54,13 @@ create_tables() ->
 -spec follow_root() -> ok.
 follow_root() ->
     Root = beamtalk_workspace:root(),
-    case setting(root, none) of
+    case setting(root, unknown) of
         Root ->
             ok;
         _ ->
             set(root, Root),
             ets:match_delete(?ENTRIES, {'_', #{earlier_run => true}}),
-            open_journal(beamtalk_workspace:package_root())
+            open_journal(beamtalk_workspace:log_root())
     end.
 
 open_journal(none) ->

@@ -3,7 +3,7 @@
 %% Indentation may be changed freely, except on lines that begin inside a literal.
 -module(beamtalk_method_text).
 
--export([is_same/2, digest/1, indent/2, split_doc/1, diff/2]).
+-export([is_same/2, digest/1, indent/2, split_doc/1, diff/2, marked/2]).
 
 %% @doc Whether two versions differ at most in indentation. `nil' is the absence of a method.
 -spec is_same(binary() | nil, binary() | nil) -> boolean().
@@ -80,14 +80,17 @@ split_doc(Source) ->
 
 %% @doc Every line of both versions, led by "- ", "+ " or two spaces.
 -spec diff(Old :: binary() | nil, New :: binary() | nil) -> binary().
-diff(Old, New) ->
-    {OldLines, NewLines} = {lines(Old), lines(New)},
-    iolist_to_binary(mark(common(OldLines, NewLines), OldLines, NewLines)).
+diff(Old, New) -> iolist_to_binary([[Mark, $\s, Line, $\n] || {Mark, Line} <- marked(lines(Old), lines(New))]).
 
-mark([Line | Common], [Line | Old], [Line | New]) -> ["  ", Line, $\n | mark(Common, Old, New)];
-mark([Line | _] = Common, [Line | _] = Old, [Added | New]) -> ["+ ", Added, $\n | mark(Common, Old, New)];
-mark(Common, [Removed | Old], New) -> ["- ", Removed, $\n | mark(Common, Old, New)];
-mark([], [], New) -> [["+ ", Added, $\n] || Added <- New].
+%% @doc The lines of both, each with `-', `+' or a space.
+-spec marked(Old :: [binary()], New :: [binary()]) -> [{char(), binary()}].
+marked([Line | Old], [Line | New]) -> [{$\s, Line} | marked(Old, New)];
+marked(Old, New) -> mark(common(Old, New), Old, New).
+
+mark([Line | Common], [Line | Old], [Line | New]) -> [{$\s, Line} | mark(Common, Old, New)];
+mark([Line | _] = Common, [Line | _] = Old, [Added | New]) -> [{$+, Added} | mark(Common, Old, New)];
+mark(Common, [Removed | Old], New) -> [{$-, Removed} | mark(Common, Old, New)];
+mark([], [], New) -> [{$+, Added} || Added <- New].
 
 %% The longest common subsequence, by the usual table, of which one row is kept.
 common(Old, New) ->

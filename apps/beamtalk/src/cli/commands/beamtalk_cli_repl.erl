@@ -30,6 +30,7 @@ run([], #{remsh := _, node_name := _}) ->
     beamtalk_cli_command:wrong_usage("repl", "--remsh joins a node and --name starts one: give only one of them");
 run([], #{remsh := Name} = Options) ->
     beamtalk_cli_system:start(),
+    beamtalk_checkout:offer(),
     beamtalk_repl:run((color(Options))#{node => beamtalk_cli_node:connect(Name, Options)});
 run([], Options) ->
     beamtalk_cli_node:check("repl", Options),

@@ -33,8 +33,11 @@ run([Class, Selector | Words], Options) ->
     Root = beamtalk_cli_target:package("."),
     beamtalk_cli_system:start(),
     case beamtalk_cli_system:load(Root) of
-        {ok, _Name} -> beamtalk_cli_program:send("beamtalk", Entry, Words);
-        failed -> 1
+        {ok, _Name} ->
+            beamtalk_cli_node:start(Options),
+            beamtalk_cli_program:send("beamtalk", Entry, Words);
+        failed ->
+            1
     end.
 
 entry(Class, Selector, Words) ->
