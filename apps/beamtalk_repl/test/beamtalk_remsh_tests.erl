@@ -111,44 +111,9 @@ lost_connection_ends_the_prompt(#{peer := Peer} = Shop) ->
 attach(#{env := Env}, Cookie, Fun) -> beamtalk_test_terminal:with(?REMSH ++ Cookie, #{env => Env}, Fun).
 
 start() ->
-    Port = free_port(),
-    Env = [{"ERL_EPMD_PORT", integer_to_list(Port)}],
-    Epmd = start_epmd(Port, Env),
-    {ok, Peer, _Node} = peer:start(#{
-        name => shop,
-        host => "127.0.0.1",
-        longnames => true,
-        connection => standard_io,
-        wait_boot => ?TIME_LIMIT_S * 1000,
-        env => Env ++ [{"ERL_LIBS", Folder} || {_, Folder} <- beamtalk_test_command:environment()],
-        args => ["-setcookie", "secret", "-start_epmd", "false", "-kernel", "inet_dist_use_interface", "{127,0,0,1}"]
-    }),
-    {ok, _} = peer:call(Peer, application, ensure_all_started, [beamtalk], infinity),
-    #{epmd => Epmd, peer => Peer, env => Env}.
+    #{env := Env} = Epmd = beamtalk_test_nodes:start_epmd(),
+    (beamtalk_test_nodes:start(shop, Epmd))#{epmd => Epmd, env => Env}.
 
-stop(#{epmd := Epmd, peer := Peer}) ->
-    peer:stop(Peer),
-    port_close(Epmd).
-
-free_port() ->
-    {ok, Socket} = gen_tcp:listen(0, [{ip, loopback}]),
-    {ok, Port} = inet:port(Socket),
-    ok = gen_tcp:close(Socket),
-    Port.
-
-%% The shell ends epmd when its own input closes, so none is left behind even if this VM is killed.
-start_epmd(Port, Env) ->
-    Program = filename:join([code:root_dir(), "erts-" ++ erlang:system_info(version), "bin", "epmd"]),
-    Arguments = ["-c", "\"$0\" -address 127.0.0.1 & read -r _; kill $!", Program],
-    Epmd = open_port({spawn_executable, "/bin/sh"}, [{args, Arguments}, {env, Env}, stderr_to_stdout]),
-    await_listener(Port),
-    Epmd.
-
-await_listener(Port) ->
-    case gen_tcp:connect({127, 0, 0, 1}, Port, []) of
-        {ok, Socket} ->
-            gen_tcp:close(Socket);
-        {error, econnrefused} ->
-            timer:sleep(20),
-            await_listener(Port)
-    end.
+stop(#{epmd := Epmd} = Shop) ->
+    beamtalk_test_nodes:stop(Shop),
+    beamtalk_test_nodes:stop_epmd(Epmd).
