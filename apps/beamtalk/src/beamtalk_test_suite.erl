@@ -9,6 +9,7 @@
     classes := [atom()],
     files := non_neg_integer(),
     eunit_modules := [module()],
+    manifests := [binary()],
     diagnostics := [beamtalk_build_diagnostic:t()]
 }.
 
@@ -29,6 +30,7 @@ load(Root, Path, Options) ->
                 classes => Classes,
                 files => length(Tests),
                 eunit_modules => Modules,
+                manifests => [Manifest || #{manifests := Manifests} <- Results, Manifest <- Manifests],
                 diagnostics => Diagnostics ++ Refusals ++ orphans(Classes, Root)
             }};
         {error, _} = Error ->

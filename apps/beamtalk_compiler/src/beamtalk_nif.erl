@@ -3,7 +3,7 @@
 
 -export([compile_small/3, compile_large/3, is_incomplete/1, render/2, runtime_functions/0]).
 -export([update_small/2, update_large/2, fact/2]).
--export([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
+-export([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2, site/3]).
 -export([update_sources/2, check_types/2]).
 -export([survey/1, edited/2, new_index/2, update_index/3, ask_index/5, changed_text/2, editor_capabilities/0]).
 -export_type([goal/0, outcome/0]).
@@ -11,7 +11,7 @@
 -on_load(load/0).
 -nifs([compile_small/3, compile_large/3, is_incomplete/1, render/2, runtime_functions/0]).
 -nifs([update_small/2, update_large/2, fact/2]).
--nifs([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2]).
+-nifs([scan_small/2, scan_large/2, complete/2, format/2, unified_diff/3, nearest/2, site/3]).
 -nifs([update_sources/2, check_types/2]).
 -nifs([survey/1, edited/2, new_index/2, update_index/3, ask_index/5, changed_text/2, editor_capabilities/0]).
 
@@ -97,3 +97,6 @@ update_sources(_Sources, _Texts) -> erlang:nif_error(not_loaded).
 
 -spec check_types(map(), map()) -> {ok, term()} | {error, binary()}.
 check_types(_Checker, _Question) -> erlang:nif_error(not_loaded).
+
+-spec site(binary(), [binary()], [{binary(), binary()}]) -> [{binary(), binary()}].
+site(_Title, _Sources, _Prose) -> erlang:nif_error(not_loaded).

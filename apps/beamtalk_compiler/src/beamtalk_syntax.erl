@@ -1,7 +1,7 @@
 %% @doc What tools ask about Beamtalk text, which may be half typed. No name in it becomes an atom.
 -module(beamtalk_syntax).
 
--export([opening/1, class_names/1, line_roles/1, member_end/2, complete/2, format/2, unified_diff/3, nearest/2]).
+-export([opening/1, class_names/1, line_roles/1, member_end/2, complete/2, format/2, site/3, unified_diff/3, nearest/2]).
 -export([survey/1, edited/2]).
 -export_type([opening/0, line_role/0, expected/0, origin/0, survey/0]).
 
@@ -61,6 +61,10 @@ complete(Source, Offset) -> beamtalk_nif:complete(Source, Offset).
 %% @doc The text in the standard layout. `File' is its name in diagnostics.
 -spec format(binary(), File :: binary()) -> {ok, binary()} | {error, [beamtalk_diagnostic:t()]}.
 format(Source, File) -> beamtalk_nif:format(Source, File).
+
+%% @doc The files of an HTML site for these sources and Markdown pages.
+-spec site(Title :: binary(), Sources :: [binary()], [{Name :: binary(), Markdown :: binary()}]) -> [{binary(), binary()}].
+site(Title, Sources, Prose) -> beamtalk_nif:site(Title, Sources, Prose).
 
 -spec unified_diff(Old :: binary(), New :: binary(), File :: binary()) -> binary().
 unified_diff(Old, New, File) -> beamtalk_nif:unified_diff(Old, New, File).

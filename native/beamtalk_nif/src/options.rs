@@ -18,6 +18,7 @@ impl<'a> Decode<'a> for Options {
             allow_primitives: field(map, "primitives")?.unwrap_or(false),
             names_functions: field(map, "names_functions")?.unwrap_or(false),
             drafts: field(map, "drafts")?.unwrap_or(false),
+            cover: field(map, "cover")?.unwrap_or(false),
             debug: field(map, "debug")?.unwrap_or(false),
             lints: field(map, "lints")?.unwrap_or(false),
             class_names: field(map, "class_names")?.unwrap_or_default(),

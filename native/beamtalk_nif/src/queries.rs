@@ -128,3 +128,9 @@ fn edited(source: &str, edits: Vec<(Position, Position, String)>) -> String {
         &Vec::from_iter(edits.into_iter().map(|(start, end, text)| (span(start, end), text))),
     )
 }
+
+#[rustler::nif(schedule = "DirtyCpu")]
+fn site(title: &str, sources: Vec<&str>, prose: Vec<(&str, &str)>) -> Vec<(String, String)> {
+    let longest = sources.iter().max_by_key(|source| source.len()).unwrap_or(&"");
+    Stack::for_source(longest.as_bytes()).run(|| beamtalk_doc::site(title, &sources, &prose))
+}

@@ -19,6 +19,8 @@ pub struct Options {
     pub drafts: bool,
     /// Whether the code is for the debugger.
     pub debug: bool,
+    /// Whether the code counts its statements.
+    pub cover: bool,
     /// Whether a method's function has the method's name. Each name takes an export that the VM never frees.
     pub names_functions: bool,
     /// Whether the linter's findings are reported too.

@@ -21,6 +21,7 @@ table() ->
         {"fmt-check", beamtalk_cli_fmt_check},
         {"lsp", beamtalk_cli_lsp},
         {"dap", beamtalk_cli_dap},
+        {"doc", beamtalk_cli_doc},
         {"emit", beamtalk_cli_emit}
     ].
 

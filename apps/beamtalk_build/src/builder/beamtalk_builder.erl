@@ -27,6 +27,7 @@
     %% Whether a file's module gets a new name each time that its code changes.
     versioned => boolean(),
     primitives => boolean(),
+    cover => boolean(),
     lints => boolean(),
     levels => beamtalk_build_diagnostic:levels()
 }.

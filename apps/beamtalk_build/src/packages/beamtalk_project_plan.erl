@@ -11,6 +11,8 @@
     force => boolean(),
     types => boolean(),
     primitives => boolean(),
+    %% Whether the package's own sources count their statements. It needs an `out' that no other build uses.
+    cover => boolean(),
     lints => boolean(),
     report => fun((beamtalk_builder:event() | {fetching, binary()}) -> term()),
     %% Files that see the package's classes without being part of its application, such as its tests.
@@ -94,6 +96,7 @@ unit(#{name := Name, root := Folder, levels := Levels} = Manifest, Root, Out, Op
         mode => Mode,
         index => true,
         prune => true,
+        cover => Folder =:= Root andalso maps:get(cover, Options, false),
         primitives => maps:get(primitives, Options, false),
         lints => maps:get(lints, Options, false),
         levels => Levels

@@ -25,7 +25,8 @@ pub struct Members {
 }
 
 pub fn file(unit: &Unit, classes: Vec<Constant>, extensions: Vec<Constant>, statements: Constant) -> Constant {
-    Constant::record([
+    let counted = unit.options.cover.then(|| ("counted_lines", beamtalk_ir::lower::counted_lines(unit)));
+    Constant::record(counted.into_iter().chain([
         ("module", Constant::atom(&unit.options.module)),
         ("file", Constant::binary(&unit.options.file)),
         ("package", or_nil(unit.options.package.as_deref().map(Constant::binary))),
@@ -36,7 +37,7 @@ pub fn file(unit: &Unit, classes: Vec<Constant>, extensions: Vec<Constant>, stat
         ("statements", statements),
         ("tier", Constant::atom(unit.tier().name())),
         ("depends_on", Constant::list(unit.hierarchy.facts_read().iter().map(encode_key))),
-    ])
+    ]))
 }
 
 pub fn class(unit: &Unit, DefinedClass { syntax, owner, .. }: &DefinedClass, members: Members) -> Constant {

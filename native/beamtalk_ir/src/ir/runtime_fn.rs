@@ -71,6 +71,7 @@ runtime_fns! {
     Equal = beamtalk_value_shape:equal/2, Raises, BOOLEAN;
     ExactlyEqual = beamtalk_value_shape:exactly_equal/2, Raises, BOOLEAN;
     Global = beamtalk_globals:read/1, Raises, ANY;
+    Count = beamtalk_counts:count/1, Changes, ANY;
     TestSelf = beamtalk_test_notes:current/1, Raises, ANY;
     TestAssigned = beamtalk_test_notes:assigned/2, Raises, ANY;
 

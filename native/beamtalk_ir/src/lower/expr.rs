@@ -18,6 +18,7 @@ impl Lowering<'_> {
         for statement in body {
             if let Statement::Expr(expr) = statement {
                 self.announce(&mut out, expr.span);
+                self.count(&mut out, expr.span);
                 last = out.splice(self.expr(expr));
             }
         }

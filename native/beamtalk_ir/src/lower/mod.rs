@@ -6,6 +6,7 @@
 
 mod closure;
 mod control;
+mod coverage;
 mod debug;
 mod entry;
 mod expr;
@@ -28,6 +29,7 @@ use beamtalk_semantics::selectors::Role;
 use beamtalk_semantics::sends::Send;
 use beamtalk_syntax::ast::{Message, Side, Span};
 
+pub use coverage::counted_lines;
 pub use debug::steps;
 pub use entry::{Lowered, lower_default, lower_method, lower_statements};
 

@@ -46,6 +46,7 @@ impl Lowering<'_> {
             let holds = out.splice(holds);
             self.test(&mut out, holds, Pattern::atom("true"), &Use::Arm(next));
         }
+        self.count(&mut out, arm.body.span);
         let value = out.splice(self.expr(&arm.body));
         out.giving(value)
     }

@@ -15,6 +15,8 @@ describe() ->
             {jobs, ["-j", "--jobs"], "N", "Run at most N classes at once; 0, the default, is one for each core"},
             {debug, ["--debug"], flag, "Open the debugger's prompt where a test fails"},
             {only, ["--only"], "SELECTOR", "Run only the test methods with this selector"},
+            {cover, ["--cover"], flag, "Report the lines of src/ that ran, as a table and as lcov"},
+            {watch, ["--watch"], flag, "Run the tests again whenever a file is saved"},
             beamtalk_cli_command:option(quiet),
             beamtalk_cli_command:option(no_warnings),
             beamtalk_cli_command:option(warnings_as_errors)
@@ -34,17 +36,37 @@ run(Operands, Options, Supervise) ->
     filelib:is_file(Path) orelse HasErlangTests orelse beamtalk_build_diagnostic:stop(["Path not found: ", Path]),
     lists:foreach(fun mention_package/1, beamtalk_test_suite:inner_packages(Path)),
     beamtalk_cli_system:start(),
+    Load = fun(Settings) -> beamtalk_test_suite:load(Root, Path, Settings#{report => fun beamtalk_cli_output:progress/1}) end,
     Run = fun(Settings) ->
-        Reporting = Settings#{report => fun beamtalk_cli_output:progress/1},
-        case beamtalk_test_suite:load(Root, Path, Reporting) of
-            {ok, Suite} -> run_suite(Suite, Jobs, Options, Supervise);
+        case Load(Settings) of
+            {ok, Suite} -> report_coverage(run_suite(Suite, Jobs, Options, Supervise), Suite, Root, Options);
             {error, Diagnostics} -> beamtalk_cli_report:print(Diagnostics, #{})
         end
     end,
-    case Root of
-        none -> beamtalk_build_files:with_temporary(fun(Out) -> Run(#{out => Out}) end);
-        _ -> Run(#{})
-    end.
+    with_settings(Root, Options, fun
+        (Settings) when is_map_key(watch, Options) -> beamtalk_cli_watch:forever(watched(Root, Path), fun() -> Run(Settings) end);
+        (Settings) -> Run(Settings)
+    end).
+
+with_settings(Root, #{cover := true} = Options, _Use) when Root =:= none; is_map_key(watch, Options) ->
+    beamtalk_cli_command:wrong_usage("test", "--cover needs a package, and does not go with --watch");
+with_settings(Root, #{cover := true}, Use) ->
+    beamtalk_counts:begin_counting(),
+    Use(#{cover => true, out => filename:join(Root, "_build/cover")});
+with_settings(none, _Options, Use) ->
+    beamtalk_build_files:with_temporary(fun(Out) -> Use(#{out => Out}) end);
+with_settings(_Root, _Options, Use) ->
+    Use(#{}).
+
+watched(Root, Path) ->
+    Around = case filelib:is_dir(Path) of true -> Path; false -> filename:dirname(Path) end,
+    lists:usort([Around | [filename:join(Root, Folder) || Root =/= none, Folder <- ["src", "native", "test"]]]).
+
+report_coverage(Status, #{manifests := Manifests}, Root, #{cover := true}) ->
+    beamtalk_coverage:report(Manifests, Root),
+    Status;
+report_coverage(Status, _Suite, _Root, _Options) ->
+    Status.
 
 mention_package(Folder) ->
     Shown = beamtalk_build_files:relative(Folder, beamtalk_build_files:absolute(".")),
