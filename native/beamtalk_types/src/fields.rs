@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
             if side == Side::Instance && !self.descends(owner, "Actor") && matches!(kind, "Number" | "String") {
                 return None;
             }
-            let mut whole = Type::instance(kind).from_origin(Origin::Expression(source, default.span));
+            let mut whole = Type::instance(kind).with_origin(Origin::Expression(source, default.span));
             let writers = self.writers((owner, side, name));
             for writer in (writers.len() <= MAX_METHODS).then_some(writers.iter())? {
                 let writer = self.inferred(*writer)?;

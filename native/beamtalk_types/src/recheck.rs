@@ -5,12 +5,12 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use beamtalk_syntax::Diagnostic;
-use beamtalk_syntax::ast::{Expr, ExprKind, Message, Side, Statement};
+use beamtalk_syntax::ast::{Expr, ExprKind, Message, Method, Side, Statement};
 
 use crate::Source;
 use crate::checker::{Checker, MethodId};
 use crate::display::{method_name, plain};
-use crate::ty::{Member, Shape, Type};
+use crate::ty::{Member, Origin, Shape, Type};
 
 /// So many sources are checked for one change, besides those that it made.
 const MAX_DEPENDENTS: usize = 200;
@@ -131,17 +131,17 @@ fn senders<'a>(
     after: &Checker<'a>,
     (class, side, selector): (&'a str, Side, &str),
 ) -> BTreeSet<&'a str> {
-    let owner = Type::from(Member::of(if side == Side::Class { Shape::Class(class) } else { Shape::Instance(class) }));
+    let owner = values_of(class, side);
     let mut candidates: Vec<_> = mentioning(after, selector.split_inclusive(':').next().unwrap_or(selector)).collect();
     candidates.sort_unstable_by_key(|(name, _)| *name);
-    let mut looked_at = 0;
-    let mut is_sender = |source: &'a Source| {
+    let is_sender = |source: &'a Source| {
         source.methods().any(|(own, method)| {
             let mut receivers = Vec::new();
             for statement in method.body.iter().filter_map(Statement::as_expr) {
                 statement.walk(&mut |expr| receivers.extend(receiver_of(expr, selector)));
             }
-            looked_at += usize::from(!receivers.is_empty());
+            receivers
+                .retain(|it| written_type(after, own, method, it).is_none_or(|it| !after.fails(&it.cut(0), &owner)));
             let could_be_owner = |checker: &Checker<'a>| {
                 let body = checker.body(source, own, method);
                 receivers
@@ -151,12 +151,41 @@ fn senders<'a>(
             let overrides = method.signature.selector.text == selector && own != class && after.descends(own, class);
             overrides
                 || !receivers.is_empty()
-                    && (looked_at > MAX_DEPENDENTS
-                        || could_be_owner(after)
-                        || after.class(class).is_none() && could_be_owner(before))
+                    && (could_be_owner(after) || after.class(class).is_none() && could_be_owner(before))
         })
     };
     candidates.into_iter().filter(|(_, source)| is_sender(source)).map(|(name, _)| name).collect()
+}
+
+/// The type of `self` or of an annotated parameter. It spares inferring every sender of a common selector.
+fn written_type<'a>(checker: &Checker<'a>, class: &'a str, method: &'a Method, receiver: &Expr) -> Option<Type<'a>> {
+    let name = match &receiver.kind {
+        ExprKind::SelfRef => "self",
+        ExprKind::Variable(name) => &name.text,
+        _ => return None,
+    };
+    let mut is_rebound = false;
+    for statement in method.body.iter().filter_map(Statement::as_expr) {
+        statement.walk(&mut |expr| {
+            is_rebound |= match &expr.kind {
+                ExprKind::Assign { name: assigned, .. } => assigned.text == name,
+                ExprKind::Block(block) => block.params.iter().any(|param| param.name.text == name),
+                ExprKind::Destructure { .. } | ExprKind::Match { .. } => name != "self",
+                _ => false,
+            }
+        });
+    }
+    if is_rebound {
+        return None;
+    } else if name == "self" {
+        return Some(values_of(class, method.side));
+    }
+    let annotation = method.signature.params.iter().find(|param| param.name.text == name)?.annotation.as_ref()?;
+    Some(checker.annotated(annotation, checker.scope(class, Origin::Nowhere)))
+}
+
+fn values_of(class: &str, side: Side) -> Type<'_> {
+    Member::of(if side == Side::Class { Shape::Class(class) } else { Shape::Instance(class) }).into()
 }
 
 fn receiver_of<'a>(expr: &'a Expr, selector: &str) -> Option<&'a Expr> {

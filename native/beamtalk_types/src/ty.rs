@@ -287,7 +287,7 @@ impl<'a> Type<'a> {
         self.filter(|member| !member.is_nil())
     }
 
-    pub(crate) fn from_origin(&self, origin: Origin<'a>) -> Self {
+    pub(crate) fn with_origin(&self, origin: Origin<'a>) -> Self {
         self.map(|member| Member { note: Note { origin, ..member.note }, ..member })
     }
 

@@ -125,7 +125,7 @@ impl<'a> Reader<'a, '_> {
             "Dynamic" => Type::dynamic(),
             "Nil" | "nil" => self.firm(Member::instance(NIL)),
             "true" | "false" => self.firm(Member::atom(name)),
-            "Boolean" => Type::boolean().from_origin(self.scope.origin),
+            "Boolean" => Type::boolean().with_origin(self.scope.origin),
             "Character" => self.firm(Member::instance("Integer")),
             "Self" => self.scope.class.map_or_else(Type::dynamic, |class| checker.own_instance(class).into()),
             _ if let Some(class) = checker.class(name) => {

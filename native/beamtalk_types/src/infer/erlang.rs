@@ -58,6 +58,6 @@ impl<'a> Inference<'a, '_> {
             return Type::unknown(Cause::Erlang);
         }
         self.flow.is_dead |= value.is_never();
-        if value.is_dynamic() { value } else { value.from_origin(Origin::Spec(module, function)) }
+        if value.is_dynamic() { value } else { value.with_origin(Origin::Spec(module, function)) }
     }
 }

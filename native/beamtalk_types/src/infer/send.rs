@@ -323,7 +323,7 @@ impl<'a> Inference<'a, '_> {
         });
         let is_library = !reached.is_open
             && reached.targets.iter().all(|target| target.callee.is_library || target.callee.sort != Sort::Written);
-        if !(is_library && keeps_no_block && !is_given_block && !sent.receiver.iter().any(is_callable)) {
+        if !is_library || !keeps_no_block || is_given_block || sent.receiver.iter().any(is_callable) {
             self.run_unknown_code(sent);
         }
     }
