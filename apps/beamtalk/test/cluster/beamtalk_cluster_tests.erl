@@ -166,12 +166,15 @@ classes_do_not_travel(#{a := A, b := B}) ->
         {"e := [r complain] on: Exception do: [:e | e]. b run: [e class name]", "#Faraway"}
     ]).
 
-handles_reach_their_owner_or_raise(#{a := A}) ->
+handles_reach_their_owner_or_raise(#{a := A, b := B}) ->
+    [{ok, _} = eval(Node, "DynamicSupervisor(Relay) subclass: Pool\n  class childClass => Relay") || Node <- [A, B]],
     shows(A, [
         {"b run: [Ets new: #stock type: #set. AtomicCounter new: #hits]. t := Ets new: #stock type: #set. b run: [t at: 1 put: [2]]. (t at: 1) value", "2"},
         {"hits := AtomicCounter new: #hits. b run: [hits increment]. #(hits value, b run: [(AtomicCounter named: #hits) value])", "#(1, 0)"},
         {"timer := Timer after: 60000 do: [nil]. #(b run: [timer isActive], b run: [timer cancel], timer isActive)", "#(true, true, false)"},
         {["news := Announcer new. ", ?ERROR_KIND("b run: [news announce: ClassLoaded new]")], "#wrong_node"},
+        {["dice := Random new. ", ?ERROR_KIND("b run: [dice next]")], "#wrong_node"},
+        {"pool := (b run: [Pool supervise]) unwrap. (pool startChild: #{#kept => [5]}) unwrap runKept", "5"},
         {"slow := (Relay spawnOn: c) withTimeout: 60000. b run: [slow where]", "#c@127.0.0.1"}
     ]).
 

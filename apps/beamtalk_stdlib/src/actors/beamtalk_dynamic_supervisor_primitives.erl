@@ -39,6 +39,8 @@ count(Handle) ->
 startChild(Handle) -> start_child(Handle, startChild, [spawn, []]).
 
 -spec 'startChild:'(handle(), term()) -> result().
+'startChild:'(#beamtalk_supervisor{class = Own, pid = Pid} = Handle, Fields) when node(Pid) =/= node() ->
+    beamtalk_remote:at_origin(node(Pid), fun ?MODULE:'startChild:'/2, [Handle, Fields], {Own, 'startChild:'});
 'startChild:'(Handle, Fields) when ?IS_DICTIONARY(Fields) ->
     start_child(Handle, 'startChild:', ['spawnWith:', [Fields]]);
 'startChild:'(#beamtalk_supervisor{class = Class}, Other) ->

@@ -30,6 +30,8 @@ count(Handle) -> asking(Handle, count, fun(Pid) -> length(running(Pid)) end).
 children(Handle) -> asking(Handle, children, fun(Pid) -> [Id || {Id, _, _, _} <- running(Pid)] end).
 
 -spec 'which:'(handle(), term()) -> result().
+'which:'(#beamtalk_supervisor{class = Own, pid = Pid} = Handle, Class) when node(Pid) =/= node() ->
+    beamtalk_remote:at_origin(node(Pid), fun ?MODULE:'which:'/2, [Handle, Class], {Own, 'which:'});
 'which:'(Handle, Class) ->
     Name = class_name(Handle, 'which:', Class),
     trying(Handle, 'which:', fun(Pid) ->
@@ -40,6 +42,8 @@ children(Handle) -> asking(Handle, children, fun(Pid) -> [Id || {Id, _, _, _} <-
     end).
 
 -spec 'terminate:'(handle(), term()) -> result().
+'terminate:'(#beamtalk_supervisor{class = Own, pid = Pid} = Handle, Class) when node(Pid) =/= node() ->
+    beamtalk_remote:at_origin(node(Pid), fun ?MODULE:'terminate:'/2, [Handle, Class], {Own, 'terminate:'});
 'terminate:'(Handle, Class) ->
     Name = class_name(Handle, 'terminate:', Class),
     trying(Handle, 'terminate:', fun(Pid) ->

@@ -20,19 +20,21 @@
 connect(Name) ->
     Place = {?CLASS, 'connect:'},
     beamtalk_argument:check(symbol, Name, Place),
-    case {erlang:is_alive(), Name =:= node() orelse net_kernel:connect_node(Name) =:= true} of
+    case {erlang:is_alive(), Name =:= node() orelse has_host(Name) andalso net_kernel:connect_node(Name) =:= true} of
         {_, true} ->
             joined(Name, beamtalk_node:ask(Name, ?MODULE, is_running, []));
         {true, false} ->
-            unreachable(Name, "Is it running, with the same cookie, and a host name that is as long or short as ours?");
+            unreachable(Name, "A name is like shop@127.0.0.1. Is it running, with the same cookie, and as long or short a host as ours?");
         {false, false} ->
             unreachable(Name, "This node has no name. Start it with --name.")
     end.
 
+has_host(Name) -> lists:member($@, atom_to_list(Name)).
+
 joined(Name, {ok, true}) ->
     _ = global:sync(),
     beamtalk_result:ok(beamtalk_cluster_node:new(Name));
-joined(Name, {silent, _} = Failure) when is_atom(Name) ->
+joined(_Name, {silent, _} = Failure) ->
     beamtalk_result:failure(beamtalk_node:error(Failure, ?CLASS, 'connect:'));
 joined(Name, _NotRunning) ->
     unreachable(Name, "It is up, but does not run Beamtalk.").
