@@ -120,7 +120,7 @@ erlang_fun(Head, Captured) ->
     Body = <<Head/binary, (encoded(Captured))/binary>>,
     Fun = binary_to_term(<<131, 112, (byte_size(Body) + 4):32, Body/binary>>),
     %% As bytes, the holds in there keep nothing.
-    beamtalk_code:let_go(Captured),
+    lists:foreach(fun beamtalk_code:let_go/1, Captured),
     Fun.
 
 encoded(Terms) -> <<<<Bytes/binary>> || Term <- Terms, <<131, Bytes/binary>> <- [term_to_binary(Term)]>>.
