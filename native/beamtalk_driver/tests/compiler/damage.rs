@@ -163,12 +163,13 @@ fn a_state_that_is_taken_with_no_publish() {
     assert_caught(|_, body, index| {
         let is =
             |offset, wanted| matches!(body.stmts.get(index + offset), Some(Stmt::Bind { op, .. }) if *op == wanted);
-        let applies = is(0, Op::Publish) && is(2, Op::TakeState);
-        if applies && let Stmt::Bind { op, args, .. } = &mut body.stmts[index + 1] {
+        let is_lending = is(0, Op::Publish) && is(2, Op::TakeState);
+        if is_lending && let Stmt::Bind { op, args, .. } = &mut body.stmts[index + 1] {
             (*op, *args) = (Op::Copy, vec![Value::nil()]);
             body.stmts.remove(index);
+            return true;
         }
-        applies
+        false
     });
 }
 
