@@ -1,4 +1,4 @@
-// Starts `beamtalk lsp`, and gives its commands what only the editor knows.
+// Starts `beamtalk lsp` and `beamtalk dap`, and gives their commands what only the editor knows.
 
 import * as vscode from "vscode";
 import { ExecuteCommandSignature, LanguageClient } from "vscode-languageclient/node";
@@ -16,6 +16,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.commands.registerCommand("beamtalk.restart", restart),
     vscode.commands.registerCommand("beamtalk.showSenders", showSenders),
     vscode.commands.registerCommand("beamtalk.runTest", runTest),
+    vscode.debug.registerDebugAdapterDescriptorFactory("beamtalk", { createDebugAdapterDescriptor: debugAdapter }),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("beamtalk") && restart()),
   );
   await start(output);
@@ -29,6 +30,10 @@ export async function deactivate(): Promise<void> {
 
 function setting(name: string): string {
   return vscode.workspace.getConfiguration("beamtalk").get(name, "");
+}
+
+function debugAdapter(session: vscode.DebugSession): vscode.DebugAdapterDescriptor {
+  return new vscode.DebugAdapterExecutable(setting("path"), ["dap"], { cwd: session.workspaceFolder?.uri.fsPath });
 }
 
 async function start(outputChannel: vscode.OutputChannel): Promise<void> {
