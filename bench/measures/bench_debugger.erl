@@ -25,11 +25,11 @@ programs(_Suite) ->
         #{class => beamtalk_class:name(Class), size => lists:nth(max(1, length(Sizes) - 2), Sizes)}
      || [Class, _Twin, Sizes] <- bench_live:eval("Bench new programs")
     ],
-    Debugged = [debugged(Program) || Program <- Programs],
+    Debugged = [{Class, debugged(Program)} || #{class := Class} = Program <- Programs],
     %% The debugger stays ready for another run for a second.
     timer:sleep(1500),
-    Beside = lists:map(fun beside_breakpoint/1, Programs),
-    [figure([atom_to_list(Class), ", debugged"], Ratio, "times", 20) || {#{class := Class}, Ratio} <- lists:zip(Programs, Debugged)] ++
+    Beside = [{Class, beside_breakpoint(Program)} || #{class := Class} = Program <- Programs],
+    [figure([atom_to_list(Class), ", debugged"], Ratio, "times", 20) || {Class, Ratio} <- Debugged] ++
         [
             figure("debugged runs, geometric mean", bench_twins:geometric_mean(Debugged), "times", 20),
             figure("the programs beside a breakpoint, geometric mean", bench_twins:geometric_mean(Beside), "times", 1.05)

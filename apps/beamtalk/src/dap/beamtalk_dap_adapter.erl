@@ -32,13 +32,14 @@
 serve(Front, Client) ->
     ok = beamtalk_debugger:listen(self(), self()),
     ok = beamtalk_debugger:attend(self()),
-    _ = spawn_link(fun() -> end_with(Front) end),
+    Adapter = self(),
+    _ = spawn_link(fun() -> end_with(Front, Adapter) end),
     loop(#adapter{front = Front, shift = case Client of #{<<"linesStartAt1">> := false} -> 1; #{} -> 0 end}).
 
 %% The adapter may be waiting for an evaluation that never ends.
-end_with(Front) ->
+end_with(Front, Adapter) ->
     Monitor = monitor(process, Front),
-    receive {'DOWN', Monitor, process, _, _} -> exit(shutdown) end.
+    receive {'DOWN', Monitor, process, _, _} -> exit(Adapter, shutdown) end.
 
 loop(Adapter) ->
     receive

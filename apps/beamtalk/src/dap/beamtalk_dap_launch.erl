@@ -16,7 +16,7 @@ start(Arguments) ->
             end,
         Adapter ! {launch, Report},
         %% Its actors, and the evaluator's, end with it.
-        receive after infinity -> ok end
+        timer:sleep(infinity)
     end).
 
 -spec go(pid()) -> ok.

@@ -75,6 +75,7 @@
     writes := sites(),
     conduct := #{writes := [atom()], self_sends := [atom()]},
     literal_lines => [pos_integer()],
+    steps => [{Line :: pos_integer(), Column :: pos_integer()}],
     assumes => #{owner := atom(), selectors := [atom()]},
     impl => impl(),
     code => fun(([term()]) -> term())
