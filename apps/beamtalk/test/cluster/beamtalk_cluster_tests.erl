@@ -172,6 +172,7 @@ handles_reach_their_owner_or_raise(#{a := A, b := B}) ->
         {"b run: [Ets new: #stock type: #set. AtomicCounter new: #hits]. t := Ets new: #stock type: #set. b run: [t at: 1 put: [2]]. (t at: 1) value", "2"},
         {"hits := AtomicCounter new: #hits. b run: [hits increment]. #(hits value, b run: [(AtomicCounter named: #hits) value])", "#(1, 0)"},
         {"timer := Timer after: 60000 do: [nil]. #(b run: [timer isActive], b run: [timer cancel], timer isActive)", "#(true, true, false)"},
+        {"over := b run: [Timer after: 0 do: [nil]]. b run: [Timer sleep: 20]. #(over cancel, over isActive)", "#(false, false)"},
         {["news := Announcer new. ", ?ERROR_KIND("b run: [news announce: ClassLoaded new]")], "#wrong_node"},
         {["dice := Random new. ", ?ERROR_KIND("b run: [dice next]")], "#wrong_node"},
         {"pool := (b run: [Pool supervise]) unwrap. (pool startChild: #{#kept => [5]}) unwrap runKept", "5"},

@@ -42,7 +42,13 @@ serve(Caller) ->
         {'$gen_call', {Caller, _} = From, Message} ->
             {ok, {run, Block, Context}} = beamtalk_call:open(Message),
             beamtalk_call:adopt(Context),
-            beamtalk_call:reply(From, beamtalk_call:attempt(Block))
+            beamtalk_call:reply(From, described(beamtalk_call:attempt(Block)))
     after ?ABANDONED ->
         ok
     end.
+
+%% What a failure of Erlang's means can depend on the node.
+described({'$beamtalk_raise', error, Reason, Stack}) ->
+    {'$beamtalk_raise', error, beamtalk_exception:from_failure(error, Reason, Stack, unknown), Stack};
+described(Outcome) ->
+    Outcome.

@@ -58,7 +58,7 @@ at_origin(#{pid := Pid} = Timer, Function, Selector) ->
     try
         beamtalk_remote:at_origin(node(Pid), Function, [Timer], {'Timer', Selector})
     catch
-        error:badarg -> false
+        error:Exception:Stack -> beamtalk_result:reason(Exception) =/= badarg andalso erlang:raise(error, Exception, Stack)
     end.
 
 is_wanted(Owner) -> Owner =:= nil orelse is_process_alive(Owner).
