@@ -51,13 +51,14 @@ here() -> beamtalk_cluster_node:new(node()).
 -spec nodes() -> [cluster_node()].
 nodes() -> lists:map(fun beamtalk_cluster_node:new/1, peers()).
 
-%% @doc The names of the same. Only a node that has not yet made itself known is asked, so a frozen one is listed at once.
+%% @doc The names of the same. Only a node that has not yet made itself known is asked, and one that is silent
+%% counts, or a deploy would pass it over.
 -spec peers() -> [node()].
 peers() ->
     Connected = erlang:nodes(),
     Unknown = Connected -- beamtalk_group:nodes(),
     Answers = lists:zip(Unknown, beamtalk_node:ask_all(Unknown, ?MODULE, is_running, [])),
-    lists:sort(Connected -- [Node || {Node, Answer} <- Answers, Answer =/= {ok, true}]).
+    lists:sort(Connected -- [Node || {Node, Answer} <- Answers, Answer =/= {ok, true}, Answer =/= {silent, Node}]).
 
 -spec nodeOf(term()) -> cluster_node().
 nodeOf(#beamtalk_supervisor{pid = Pid}) ->

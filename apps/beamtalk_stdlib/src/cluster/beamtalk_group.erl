@@ -11,7 +11,8 @@
 -compile({no_auto_import, [nodes/0]}).
 
 -define(CLASS, 'stdlib@ClusterGroup').
--define(SCOPE, beamtalk).
+%% The `pg' of OTP 25 cannot share a scope with that of the newest, so each release has a scope, and others are asked.
+-define(SCOPE, list_to_atom("beamtalk_otp_" ++ erlang:system_info(otp_release))).
 %% Each node's scope is itself a member of this group, which no Symbol names.
 -define(NODES, {?MODULE, nodes}).
 %% How many milliseconds another node is given to learn of a change.
@@ -25,7 +26,7 @@ start_link() ->
     ok = pg:join(?SCOPE, ?NODES, Scope),
     {ok, Scope}.
 
-%% @doc The nodes that are known to run Beamtalk.
+%% @doc The nodes that are known to run Beamtalk, on this OTP release.
 -spec nodes() -> [node()].
 nodes() -> [node(Scope) || Scope <- pg:get_members(?SCOPE, ?NODES)].
 
@@ -48,8 +49,14 @@ set(#{name := Name}, Actor, IsMember, {_, Selector} = Place) ->
         dead when IsMember ->
             beamtalk_reply:dead(Actor#beamtalk_object.class, Selector);
         _ ->
-            _ = beamtalk_node:ask_all(lists:usort(nodes()) -- [node(Pid)], ?MODULE, await, [Name, Pid, IsMember]),
+            _ = beamtalk_node:ask_all(sharing_with(node(Pid)), ?MODULE, await, [Name, Pid, IsMember]),
             ok
+    end.
+
+sharing_with(Node) ->
+    case beamtalk_node:ask(Node, ?MODULE, nodes, []) of
+        {ok, Nodes} -> lists:usort(Nodes) -- [Node];
+        _NoAnswer -> []
     end.
 
 %% @doc On the member's node. `pg' would count each join.
@@ -78,7 +85,7 @@ await(Name, Pid, IsMember, Rounds) ->
 %% @doc By node, and then by age. Those on a node that does not answer are left out.
 -spec members(group()) -> [beamtalk_actor:actor()].
 members(#{name := Name}) ->
-    Nodes = lists:usort([node(Pid) || Pid <- pg:get_members(?SCOPE, Name)]),
+    Nodes = lists:usort([node(Pid) || Pid <- pg:get_members(?SCOPE, Name)] ++ (erlang:nodes() -- nodes())),
     [Actor || {ok, Actors} <- beamtalk_node:ask_all(Nodes, ?MODULE, actors, [Name]), Actor <- Actors].
 
 -spec actors(atom()) -> [beamtalk_actor:actor()].
