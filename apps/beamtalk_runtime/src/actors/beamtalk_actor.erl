@@ -111,10 +111,12 @@ default_timeout(_Actor) -> ?ACTOR_TIMEOUT.
 request(#beamtalk_object{class = Class, address = Address} = Receiver, Pid, Selector, Request, Timeout) ->
     case beamtalk_call:request(Pid, Request, Timeout) of
         absent when Address =:= class -> request(Receiver, process(Receiver), Selector, Request, Timeout);
-        timeout ->
-            beamtalk_actor_trace:timed_out(Receiver, Selector, Timeout),
-            beamtalk_reply:value(timeout, Class, Selector, Timeout);
-        Outcome -> beamtalk_reply:value(Outcome, Class, Selector, Timeout)
+        Outcome ->
+            case Outcome of
+                timeout -> beamtalk_actor_trace:timed_out(Receiver, Selector, Timeout);
+                _ -> ok
+            end,
+            beamtalk_reply:value(Outcome, Class, Selector, Timeout)
     end.
 
 %% @doc A method of a native actor whose body is `self delegate'.

@@ -220,7 +220,7 @@ open(Message) when is_map_key(?CHAIN, element(tuple_size(Message), Message)) ->
 open(_Message) ->
     plain.
 
--spec reply(gen_server:from(), term()) -> ok.
+-spec reply(From :: {pid(), Tag :: term()}, term()) -> ok.
 reply({Caller, _} = From, Reply) -> gen_server:reply(From, beamtalk_wire:pack(Reply, node(Caller))).
 
 %% @doc Joins the chain of a request. A context that Erlang code made up has none.
