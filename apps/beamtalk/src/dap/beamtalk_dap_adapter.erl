@@ -4,6 +4,9 @@
 
 -export([serve/2]).
 
+%% Its watcher ends only by exiting.
+-dialyzer({no_return, serve/2}).
+
 -type session() :: beamtalk_debugger:session().
 -type handle() ::
     {frame, beamtalk_debug_view:frame()} | {variables | fields, beamtalk_debug_view:key()} | {value, term()} | {source, binary()}.

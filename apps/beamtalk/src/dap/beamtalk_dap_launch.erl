@@ -3,6 +3,9 @@
 
 -export([start/1, go/1, load_changed/0]).
 
+%% The program's process waits until it is ended.
+-dialyzer({no_return, start/1}).
+
 %% @doc The caller owns the program's sessions. It is sent `{launch, Report}': `loaded', `{refused, Why}' or, once the
 %% program has run, `{exited, Status}'.
 -spec start(Arguments :: map()) -> pid().

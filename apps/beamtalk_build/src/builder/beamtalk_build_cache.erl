@@ -6,7 +6,7 @@
 
 -include_lib("kernel/include/file.hrl").
 
--type entries() :: #{term() => map()}.
+-type entries() :: #{term() => term()}.
 
 %% @doc Changes whenever the same source could compile differently.
 -spec version() -> binary().

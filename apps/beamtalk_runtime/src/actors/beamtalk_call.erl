@@ -144,7 +144,8 @@ await(Alias, Timeout) ->
     receive
         {[alias | Alias], Reply} ->
             {reply, Reply};
-        {'$beamtalk_visit', Alias, {_, [alias | Visitor]} = From, Fun, Chain} ->
+        {'$beamtalk_visit', Alias, From, Fun, Chain} ->
+            Visitor = tl(element(2, From)),
             Visitor ! {'$beamtalk_visit_begun', Visitor},
             reply(From, host(beamtalk_wire:unpack(Fun), Chain)),
             visited;

@@ -1,7 +1,7 @@
 %% @doc Turns what came of a call into the sender's value, or into the error that it raises.
 -module(beamtalk_reply).
 
--export([value/4, dead/2]).
+-export([value/4, timed_out/3, dead/2]).
 
 -define(IS_FAILURE(Class), (Class =:= error orelse Class =:= exit orelse Class =:= throw)).
 
@@ -21,11 +21,15 @@ value({runaway, Exception}, _Class, _Selector, _Timeout) ->
 value({node_down, _} = Failure, Class, Selector, _Timeout) ->
     beamtalk_node:fail(Failure, Class, Selector);
 value(timeout, Class, Selector, Timeout) ->
-    Hint = io_lib:format("No reply came within ~b ms. The method may still be running.", [Timeout]),
-    beamtalk_error:raise(timeout, Class, Selector, Hint);
+    timed_out(Class, Selector, Timeout);
 value(deadlock, Class, Selector, _Timeout) ->
     Hint = <<"The receiver is waiting for this chain of calls. Cast the message with !, or pass its answer along.">>,
     beamtalk_error:raise(deadlock_detected, Class, Selector, Hint).
+
+-spec timed_out(Class :: atom(), Selector :: atom(), timeout()) -> no_return().
+timed_out(Class, Selector, Timeout) ->
+    Hint = io_lib:format("No reply came within ~b ms. The method may still be running.", [Timeout]),
+    beamtalk_error:raise(timeout, Class, Selector, Hint).
 
 -spec dead(Class :: atom(), Selector :: atom()) -> no_return().
 dead(Class, Selector) ->

@@ -4,6 +4,9 @@
 
 -export([method/1, method_or_disable/1, declaration/1, scope/1, file/1]).
 
+%% The code of a method that no longer compiles only raises.
+-dialyzer({no_return, method_or_disable/1}).
+
 %% @doc A method that no longer compiles keeps its code, and a warning says so.
 -spec method(beamtalk_method_table:info()) -> ok.
 method(Method) -> keep_if_refused(name(Method), compile(Method)).

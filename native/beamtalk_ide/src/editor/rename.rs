@@ -40,7 +40,7 @@ impl<'a> View<'a> {
             }
             uses.push((document, send));
         }
-        let mut by_path: BTreeMap<&str, (&Document, Vec<(Span, String)>)> = BTreeMap::new();
+        let mut by_path: BTreeMap<&str, (&Document, Vec<_>)> = BTreeMap::new();
         for (document, mention) in
             uses.iter().filter(|(document, _)| self.workspace.standing(document) == Standing::Own)
         {
