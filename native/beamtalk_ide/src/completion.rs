@@ -2,7 +2,7 @@
 
 use beamtalk_syntax::ast::{Expr, ExprKind, File, Literal, Message, Method, Param, Side, Span, Statement};
 use beamtalk_syntax::token::{Flaw, Kind, Operator, Token};
-use beamtalk_syntax::{Lexed, lex, parse};
+use beamtalk_syntax::{Lexed, lex, lex_tolerantly, parse};
 
 /// A capitalised word is allowed as an operand, a selector and a type alike.
 pub(crate) const PROBE: &str = "Cursor";
@@ -51,7 +51,7 @@ pub enum Origin {
 pub fn complete(source: &str, offset: usize) -> Completion {
     let (before, after) = source.split_at(source.floor_char_boundary(offset));
     let end = before.len() as u32;
-    let Lexed { tokens, trivia, .. } = lex(&format!("{before} "));
+    let Lexed { tokens, trivia, .. } = lex(&format!("{} ", without_open_string(source, before)));
     let (word, earlier) = typed_word(&tokens, end);
     let is_in_comment = trivia.comments.last().is_some_and(|comment| comment.span.end > end);
     let mut probed = String::new();
@@ -67,6 +67,17 @@ pub fn complete(source: &str, offset: usize) -> Completion {
         }
     };
     Completion { word, expected, probed }
+}
+
+/// A String that an earlier line has left open would run on to the cursor, so digits take its place.
+fn without_open_string(source: &str, before: &str) -> String {
+    let mut text = before.to_owned();
+    let open =
+        lex_tolerantly(source).tokens.into_iter().find(|token| token.kind == Kind::Invalid(Flaw::UnclosedString));
+    if let Some(Span { start, end }) = open.map(|token| token.span).filter(|span| (span.end as usize) < before.len()) {
+        text.replace_range(start as usize..end as usize, &"0".repeat((end - start) as usize));
+    }
+    text
 }
 
 /// The word that ends at `end`, and the tokens before it.

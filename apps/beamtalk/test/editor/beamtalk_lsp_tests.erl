@@ -127,6 +127,9 @@ completion(Editor) ->
     ?assertMatch(#{<<"title:cents:">> := _, <<"new">> := _}, Offers("(Item ¦")),
     ?assertEqual([<<"withCents:">>], maps:keys(Offers("Item new withCe¦"))),
     ?assertMatch(#{<<"thing">> := _, <<"each">> := _, <<"Label">> := _}, Offers("#(1) do: [:each | 1 + ¦")),
+    ?assertMatch(#{<<"to:">> := _}, Offers("self\n      move: thing\n      t¦")),
+    ?assertMatch(#{<<"tidy">> := _}, Offers("\"open\n  next => self ti¦")),
+    ?assertMatch(#{<<"show:">> := _}, Offers("Transcript sh¦")),
     ?assertMatch(#{<<"seq:with:">> := _}, Offers("Erlang lists se¦")).
 
 signatures(Editor) ->
@@ -239,6 +242,7 @@ bad_requests(Editor) ->
     ?assertEqual({ok, nil}, ask(Editor, hover, ?SHELF, "Shelf", #{textDocument => #{uri => <<"file:///no/such.bt">>}})),
     ?assertMatch({error, _, <<"No node", _/binary>>}, request(Editor, 'workspace/executeCommand', #{command => 'beamtalk.evaluate', arguments => [<<"1">>]})),
     ?assertEqual([<<"syntax">>], all(code, draft(Editor, lists:duplicate(5000, $()))),
+    ?assertMatch([#{<<"message">> := <<"The source is too large", _/binary>>}], draft(Editor, binary:copy(<<"x">>, 17 bsl 20))),
     ?assertEqual([], draft(Editor, "thing")).
 
 other_projects_and_a_plain_editor(Root) ->

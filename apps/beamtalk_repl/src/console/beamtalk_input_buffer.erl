@@ -50,10 +50,11 @@ with_line_feed(Line) ->
 
 %% A byte that cannot start a character counts as one.
 skip(0, Rest, _Encoding) -> Rest;
+skip(Count, Bytes, latin1) when byte_size(Bytes) < Count -> short;
+skip(Count, Bytes, latin1) -> binary:part(Bytes, Count, byte_size(Bytes) - Count);
 skip(Count, <<_/utf8, Rest/binary>>, unicode) -> skip(Count - 1, Rest, unicode);
 skip(_Count, Start, unicode) when byte_size(Start) < 4 -> short;
-skip(Count, <<_, Rest/binary>>, Encoding) -> skip(Count - 1, Rest, Encoding);
-skip(_Count, <<>>, latin1) -> short.
+skip(Count, <<_, Rest/binary>>, unicode) -> skip(Count - 1, Rest, unicode).
 
 %% Bytes that are not text stay a binary.
 text(<<>>, _Options) ->

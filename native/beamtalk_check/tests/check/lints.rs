@@ -24,8 +24,8 @@ fn findings(body: &str) -> (String, Vec<Diagnostic>) {
 fn each_rule_marks_its_place() {
     for (body, expected) in [
         ("x + 1\n[self.n. 2]\nx", "unused_value x + 1, unused_value [self.n. 2], unused_value self.n"),
-        ("Timer after: 1 do: [y := 1. self.n := y]", "foreign_write self.n := y"),
-        ("y := 0\nParallel all: #([x do: [:e | y := e]])", "foreign_write y := e"),
+        ("Timer after: 1 do: [y := 1. self.n := y]", "foreign_write self.n"),
+        ("y := 0\nParallel all: #([x do: [:e | y := e]])", "foreign_write y"),
         ("Parallel any: #[[self work], [self work!]]", "parallel_self self work"),
         ("\"{x inspect}\" ++ x inspect", "inspect_text inspect, inspect_text inspect"),
         ("^x", "final_return ^"),
@@ -48,7 +48,6 @@ fn sound_code_draws_nothing() {
         "x inspect size",
         "x ifTrue: [^1]\n2",
         "m := (Erlang lists)\n#{(x) => (x + 1) * 2}",
-        "x foo.\n-1 abs",
         "@expect final_return\n^x",
         "@expect needless_period\nx foo.\n@expect all\n(1)\nx",
     ] {

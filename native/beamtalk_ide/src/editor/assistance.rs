@@ -7,10 +7,11 @@ use beamtalk_syntax::ast::{Expr, Message, Span, Statement};
 use beamtalk_syntax::lex;
 
 use super::definitions::{Sort, plain};
-use super::lookup::{Found, Lineage};
+use super::lookup::{Found, GLOBALS, Lineage};
 use super::mentions::{Role, Subject};
 use super::workspace::{Standing, View};
 use crate::completion::{Expected, Origin, PROBE, Receiver, complete};
+use crate::opening::{Opening, opening};
 
 const PSEUDO_VARIABLES: [&str; 5] = ["self", "super", "nil", "true", "false"];
 
@@ -71,7 +72,9 @@ impl<'a> View<'a> {
                 let variables =
                     locals.iter().rev().map(|name| Offer { label: name.clone(), kind: OfferKind::Variable });
                 let words = PSEUDO_VARIABLES.map(|name| Offer { label: name.into(), kind: OfferKind::Keyword });
-                variables.chain(words).chain(self.types()).collect()
+                let globals = GLOBALS.map(|(name, _)| Offer { label: name.into(), kind: OfferKind::Variable });
+                let keywords = self.keywords_that_continue(completion.word).into_iter();
+                keywords.chain(variables).chain(words).chain(self.types()).chain(globals).collect()
             }
             Expected::Field(_) => self.fields(completion.word.start),
             Expected::Selector(choices) => self.selectors(choices, completion.probed),
@@ -79,6 +82,22 @@ impl<'a> View<'a> {
         let mut seen = HashSet::new();
         offers.retain(|offer| may_become(word, &offer.label) && seen.insert(offer.label.clone()));
         (completion.word, offers)
+    }
+
+    /// A line that is indented further than the last, or lies below a keyword, may go on with that send.
+    fn keywords_that_continue(&self, word: Span) -> Vec<Offer<'a>> {
+        let (before, after) = self.document.text().split_at(word.start as usize);
+        let Some((above, margin)) = before.rsplit_once('\n').filter(|(_, margin)| margin.trim().is_empty()) else {
+            return Vec::new();
+        };
+        let last = above.rsplit('\n').next().unwrap_or(above);
+        let is_deeper = margin.len() > last.len() - last.trim_start().len();
+        if !is_deeper && opening(last) != Opening::Continuation {
+            return Vec::new();
+        }
+        let joined = complete(&format!("{} {after}", above.trim_end()), above.trim_end().len() + 1);
+        let Expected::Selector(choices) = joined.expected else { return Vec::new() };
+        self.selectors(&choices, joined.probed).into_iter().filter(|offer| offer.label.ends_with(':')).collect()
     }
 
     fn types(&self) -> Vec<Offer<'a>> {

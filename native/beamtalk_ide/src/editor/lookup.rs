@@ -20,6 +20,10 @@ impl PartialEq for Found<'_> {
     }
 }
 
+/// What every workspace binds, each with its class.
+pub(crate) const GLOBALS: [(&str, &str); 3] =
+    [("Transcript", "TranscriptStream"), ("Beamtalk", "BeamtalkInterface"), ("Workspace", "WorkspaceInterface")];
+
 /// The classes and sides in which a selector is looked for, in turn.
 pub(crate) type Lineage = Vec<(String, Side)>;
 
@@ -97,6 +101,10 @@ impl<'a> View<'a> {
             return Some(vec![
                 self.lineage(&method.owner, method.side).into_iter().skip(usize::from(word == "super")).collect(),
             ]);
+        }
+        let is_meant = |name: &str| name == receiver.text(self.document.text()) && self.world.ancestry(name).is_empty();
+        if let Some((_, class)) = GLOBALS.iter().find(|(name, _)| is_meant(name)) {
+            return Some(vec![self.lineage(class, Side::Instance)]);
         }
         let inferred = self.checker.type_at(&self.document.source, receiver)?;
         let has_others = inferred.iter().any(|member| !member.is_nil());
