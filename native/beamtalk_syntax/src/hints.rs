@@ -214,9 +214,6 @@ impl Site<'_> {
                 "put a space between parameters, as in [:a :b | ...]"
             }
             (_, Kind::Dot) if self.in_arms() => "an arm's body is one expression; for several, write `[...] value`",
-            (_, Kind::OpenList) if self.in_arms() => {
-                "there is no List pattern; write `list :: List`, and take it apart with ':='"
-            }
             _ => return None,
         })
     }

@@ -87,7 +87,7 @@ fn assignments_and_patterns() {
         "x match: [Integer -> 1]",
         "x match: [nil :: Nil -> 1]",
         "x match: [a :: List(T) -> 1]",
-        "x match: [#(a) -> 1]",
+        "x match: [#(a | ) -> 1]",
         "x match: [1 2]",
         "x match: [1 -> a. b]",
         "x match: [<<1>> -> a]",
