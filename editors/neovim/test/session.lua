@@ -52,7 +52,7 @@ assert(ask("textDocument/hover").contents.value:find("Defined in RoadMap"))
 assert(vim.endswith(ask("textDocument/definition")[1].uri, "/src/RoadMap.bt"))
 go_to("RoadMap")
 assert(vim.iter(ask("textDocument/references", { context = { includeDeclaration = false } })):any(function(place)
-  return place.uri:find("/test/") ~= nil
+  return vim.endswith(place.uri, "/src/Main.bt")
 end))
 go_to("join:")
 assert(vim.iter(ask("textDocument/completion")):any(function(item) return item.label == "join:to:miles:" end))
