@@ -43,7 +43,7 @@ a_compile_answers_the_facts_that_it_read_test() ->
         beamtalk_compiler:to_core(<<"first => self second">>, Options),
     ?assertEqual([second, third], lists:sort([Selector || {conduct, 'Relay', instance, Selector} <- Read])),
     ?assert(lists:member({class, 'Relay'}, Read)),
-    ?assertMatch(#{assumes := [second, third]}, Method).
+    ?assertMatch(#{assumes := #{selectors := [second, third]}}, Method).
 
 the_live_world_follows_every_kind_of_change_test_() ->
     {timeout, 60, fun() ->

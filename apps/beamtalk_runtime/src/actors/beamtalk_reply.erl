@@ -1,7 +1,7 @@
 %% @doc Turns what came of a call into the sender's value, or into the error that it raises.
 -module(beamtalk_reply).
 
--export([value/4, timed_out/3, dead/2]).
+-export([value/4, dead/2]).
 
 -define(IS_FAILURE(Class), (Class =:= error orelse Class =:= exit orelse Class =:= throw)).
 
