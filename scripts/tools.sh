@@ -18,6 +18,10 @@ minor_version() {
     "$@" </dev/null 2>/dev/null | sed -n '1s/^[^0-9]*[0-9]*\.\([0-9]*\)\..*/\1/p'
 }
 
+system_name() {
+    uname -s -m | tr 'A-Z ' 'a-z-'
+}
+
 require_erlang() {
     has erl || fail "Erlang is not installed. Run scripts/setup, or install OTP $OLDEST_OTP or later."
     otp=$(erl -noinput -boot no_dot_erlang -eval 'io:put_chars(erlang:system_info(otp_release)), halt().')

@@ -7,7 +7,27 @@
 -export([context/1, needed_files/4, clean/2]).
 
 -spec init(State) -> {ok, State}.
-init(State) -> {ok, start_in_shell(rebar_state:append_compilers(State, [?MODULE]))}.
+init(State) ->
+    name_archive(State),
+    {ok, rebar3_beamtalk_cover:hook(start_in_shell(rebar_state:append_compilers(State, [?MODULE])))}.
+
+%% For `scripts/build-nif', which rebar3 runs as a hook.
+name_archive(State) ->
+    case rebar_state:get(State, beamtalk_archive, none) of
+        none ->
+            ok;
+        {[_ | _] = Location, [_ | _] = Digest} ->
+            os:putenv("BEAMTALK_ARCHIVE", absolute(Location, State)),
+            os:putenv("BEAMTALK_ARCHIVE_SHA256", Digest);
+        Other ->
+            rebar_api:abort("beamtalk_archive must be {PathOrUrl, Sha256}, as two strings, not ~tp", [Other])
+    end.
+
+absolute(Location, State) ->
+    case string:find(Location, "://") of
+        nomatch -> filename:absname(Location, rebar_dir:root_dir(State));
+        _ -> Location
+    end.
 
 %% With no `apps' of its own, the shell starts those of the release, which name Beamtalk if they use it.
 start_in_shell(State) ->

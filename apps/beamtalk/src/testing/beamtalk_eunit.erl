@@ -1,7 +1,7 @@
 %% @doc Presents TestCase classes to EUnit, with each test method as a test under its own name.
 -module(beamtalk_eunit).
 
--export([application/1, package/1]).
+-export([application/1, install_tests/1, package/1]).
 
 %% BUnit sets no time limit, but EUnit demands one.
 -define(TIMEOUT_SECONDS, 3600).
@@ -10,6 +10,8 @@
 -spec application(binary()) -> tuple().
 application(Name) -> {setup, fun() -> start(), install_tests(Name) end, fun tests/1}.
 
+%% @doc Installs the built tests of an application, and answers their classes.
+-spec install_tests(binary()) -> [atom()].
 install_tests(Name) ->
     Found = beamtalk_packages:find(Name),
     Own = [beamtalk_packages:read_index(Name) || Found =:= none],
