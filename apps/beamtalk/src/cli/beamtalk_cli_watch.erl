@@ -25,7 +25,8 @@ await_change(Folders, Before) ->
 
 %% Not the files' times, which are in whole seconds.
 contents(Folders) ->
-    Find = fun() -> [File || Folder <- Folders, File <- beamtalk_build_files:find(Folder, "**/*.{bt,erl,hrl}")] end,
+    Patterns = ["**/*.bt", "**/*.erl", "**/*.hrl"],
+    Find = fun() -> lists:append([beamtalk_build_files:find(Folder, Each) || Folder <- Folders, Each <- Patterns]) end,
     case beamtalk_build_diagnostic:catching(Find) of
         {error, _} = Unreadable -> Unreadable;
         Files -> [{File, file:read_file(File)} || File <- Files]

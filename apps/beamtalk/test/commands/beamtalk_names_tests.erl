@@ -50,6 +50,7 @@ a_package_means_its_own(Folder) ->
             "  testPrinting =>\n"
             "    self assert: #(Queue new, Queue, Queue class, Queue name) printString\n"
             "      equals: \"#(Queue(people: 0), Queue, Queue class, #Queue)\"\n"
+            "    @expect dnu\n"
             "    self assert: ([Queue new fly] on: Exception do: [:e | e message])\n"
             "      equals: \"Queue does not understand 'fly'\"\n"
             "  testOthers => self assert: #(Plain queue, clock@Timer again, clock@Queue who)\n"
