@@ -9,7 +9,7 @@
 -spec init(State) -> {ok, State}.
 init(State) ->
     name_archive(State),
-    {ok, rebar3_beamtalk_cover:hook(start_in_shell(rebar_state:append_compilers(State, [?MODULE])))}.
+    {ok, start_in_shell(rebar_state:append_compilers(State, [?MODULE]))}.
 
 %% For `scripts/build-nif', which rebar3 runs as a hook.
 name_archive(State) ->
