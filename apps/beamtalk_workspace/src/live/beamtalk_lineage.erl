@@ -1,4 +1,4 @@
-%% @doc What has changed on this node since it started, and every version that each such thing has had. A deploy goes by
+%% @doc What has changed on this node since it started, and the versions that each such thing has had. A deploy goes by
 %% this, since a change counts whether it has been flushed, undone or neither. Written by the change queue.
 -module(beamtalk_lineage).
 
@@ -17,6 +17,9 @@
 
 -define(ITEMS, beamtalk_lineage_items).
 -define(VERSIONS, beamtalk_lineage_versions).
+%% An item's versions are a binary of marks of so many bytes: its first, and its latest.
+-define(MARK, 8).
+-define(LATEST, 10000).
 
 %% @doc The calling process owns the tables.
 -spec create_tables() -> ok.
@@ -60,7 +63,7 @@ record(Notes) ->
     IsNew = maps:from_keys([Class || {{Class, nil, nil}, nil, _} <- Notes], true),
     Record = fun({{Class, _, _} = Item, Before, Text}) ->
         After = version(Item),
-        true = ets:insert(?VERSIONS, [{{Item, Before}}, {{Item, After}}]),
+        true = ets:insert(?VERSIONS, {Item, with_mark(mark(After), with_mark(mark(Before), marks(Item)))}),
         case {is_map_key(Class, IsNew), After =:= Before} of
             {true, _} -> ets:insert(?ITEMS, {Item, defined, Text});
             {false, true} -> ets:insert_new(?ITEMS, {Item, defined, Text});
@@ -68,6 +71,21 @@ record(Notes) ->
         end
     end,
     lists:foreach(Record, Notes).
+
+marks(Item) ->
+    case ets:lookup(?VERSIONS, Item) of
+        [{_, Marks}] -> Marks;
+        [] -> <<>>
+    end.
+
+mark(Version) -> binary:part(erlang:md5(term_to_binary(Version)), 0, ?MARK).
+
+with_mark(Mark, Marks) when binary_part(Marks, byte_size(Marks), -?MARK) =:= Mark ->
+    Marks;
+with_mark(Mark, <<First:?MARK/binary, _Oldest:?MARK/binary, Rest/binary>>) when byte_size(Rest) >= ?LATEST * ?MARK ->
+    iolist_to_binary([First, Rest, Mark]);
+with_mark(Mark, Marks) ->
+    iolist_to_binary([Marks, Mark]).
 
 %% @doc Marks items that have just been recorded as another node's doing.
 -spec received([item()]) -> ok.
@@ -80,7 +98,7 @@ changes() -> [{Item, Origin} || {Item, Origin, _Text} <- ets:tab2list(?ITEMS)].
 is_changed(Item) -> ets:member(?ITEMS, Item).
 
 -spec has_had(item(), version()) -> boolean().
-has_had(Item, Version) -> ets:member(?VERSIONS, {Item, Version}).
+has_had(Item, Version) -> binary:match(marks(Item), mark(Version)) =/= nomatch.
 
 %% @doc Of a protocol or an alias that was defined in this run.
 -spec text(item()) -> binary() | nil.
