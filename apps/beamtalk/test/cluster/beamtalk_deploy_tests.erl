@@ -14,6 +14,8 @@ deploy_test_() ->
         fun a_node_that_cannot_compile_stops_it/1,
         fun classes_come_change_and_go/1,
         fun a_generated_method_comes_back/1,
+        fun a_built_class_goes_as_source_or_is_refused/1,
+        fun an_old_version_is_no_conflict/1,
         fun a_node_lost_before_the_decision_changes_none/1,
         fun a_node_lost_halfway_is_named_and_catches_up/1,
         fun a_prompt_tells_of_a_node_that_differs/1
@@ -94,6 +96,30 @@ a_generated_method_comes_back(#{a := A} = Nodes) ->
     ?assertEqual(["100", "100", "100"], everywhere(Nodes, "Coin new worth")),
     do(A, [":undo", "Cluster deploy unwrap"]),
     ?assertEqual(["1", "1", "1"], everywhere(Nodes, "Coin new worth")).
+
+a_built_class_goes_as_source_or_is_refused(#{a := A, b := B} = Nodes) ->
+    Build = fun(Operator) ->
+        ["Object classBuilder name: #Jar; fields: #{#lid => [7]}; ",
+            "methods: #{#with: => [:me :n | (me fieldAt: #lid) value ", Operator, " n]}; register"]
+    end,
+    do(A, [Build("+"), "Jar >> size => 5", "Cluster deploy unwrap"]),
+    ?assertEqual(lists:duplicate(3, "#(9, 5)"), everywhere(Nodes, "#(Jar new with: 2, Jar new size)")),
+    do(B, ["Jar >> mine => 1"]),
+    do(A, [Build("*"), "Cluster deploy unwrap"]),
+    ?assertEqual("#(14, 1, false)", show(B, "#(Jar new with: 2, Jar new mine, Jar new respondsTo: #size)")),
+    do(A, ["most := 3. Object classBuilder name: #Cap; classMethods: #{#most => [:self | most]}; register"]),
+    mentions(A, "Cluster deploy error message", ["changed no node", "Cap class>>most cannot be made from source"]),
+    do(A, ["Cap removeFromSystem", "Jar removeFromSystem", "Cluster deploy unwrap"]).
+
+an_old_version_is_no_conflict(#{a := A, b := B, c := C} = Nodes) ->
+    do(A, ["Object subclass: Dial\n  class at => 0", "Cluster deploy unwrap"]),
+    do(A, [["Dial class >> at => ", integer_to_list(N)] || N <- lists:seq(1, 5)]),
+    do(B, ["Dial class >> at => 2"]),
+    do(C, ["Dial class >> at => 6"]),
+    mentions(A, "Cluster deploy error message", ["no node.\n  c@127.0.0.1: conflict"]),
+    do(C, [":undo"]),
+    do(A, ["Cluster deploy unwrap"]),
+    ?assertEqual(["5", "5", "5"], everywhere(Nodes, "Dial at")).
 
 %% A suspended change queue holds its node back from preparing.
 a_node_lost_before_the_decision_changes_none(#{a := A, epmd := Epmd} = Nodes) ->

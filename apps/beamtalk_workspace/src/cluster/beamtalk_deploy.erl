@@ -53,7 +53,10 @@ plan(Changes, {ok, Survey}) -> beamtalk_deploy_plan:make(Changes, Survey);
 plan(_Changes, Refusal) -> Refusal.
 
 prepare(Plans) ->
-    Taking = [tell(Party, {prepare, Plan}) || {Party, #{items := [_ | _]} = Plan} <- Plans],
+    Taking = [
+        tell(Party, {prepare, beamtalk_wire:pack(Plan, Node)})
+     || {#{node := Node} = Party, #{items := [_ | _]} = Plan} <- Plans
+    ],
     Votes = gather(Taking, ?PREPARE_TIME),
     Prepared = [Party || {Party, {ok, _}} <- Votes],
     case causes(Votes) of

@@ -21,7 +21,7 @@ with_prepared(#{items := Items, declarations := ForGenerated} = Plan, Use) ->
     {Definitions, Holds, World} = define(Declared, Methods),
     Patches =
         [Each || {{Class, _, _}, _} = Each <- maps:to_list(Methods), not is_map_key(Class, Declared)] ++
-            [Each || Class <- maps:keys(Declared), {Id, _} = Each <- own_patches(Class), not is_map_key(Id, Methods)],
+            lists:flatmap(fun({Class, Own}) -> patches_after(Class, Own, Methods) end, maps:to_list(Declared)),
     check_classes(Definitions, removals(Plan)),
     patch(Patches, {World, Declared}, Definitions, fun(Changes) ->
         beamtalk_commit:check(Changes),
@@ -40,15 +40,17 @@ removals(#{items := Items}) ->
 define(Declared, _Methods) when map_size(Declared) =:= 0 ->
     {[], [], beamtalk_live_world:current()};
 define(Declared, Methods) ->
-    Sources = [source(Name, Declaration, Methods) || {Name, Declaration} <- maps:to_list(Declared)],
+    Built = [Description || #{built := Description} <- maps:values(Declared)],
+    Before = beamtalk_world:update(beamtalk_live_world:current(), lists:flatmap(fun beamtalk_built_class:facts/1, Built)),
+    Sources = [source(Name, Declaration, Methods) || {Name, #{text := _} = Declaration} <- maps:to_list(Declared)],
     Naming = fun(#{outline := #{words := Words}, scope := Scope}) ->
         Beside = [Source || #{scope := Own} = Source <- Sources, Own =:= Scope],
         beamtalk_namespace:running_options(Words, Scope, [Name || {Name, _} <- beamtalk_driver:declared(Beside)])
     end,
-    {Named, World} = beamtalk_driver:join(Sources, Naming, beamtalk_live_world:current()),
+    {Named, World} = beamtalk_driver:join(Sources, Naming, Before),
     Keep = fun(_Source, #{module := Module} = Manifest, _Warnings) -> {Manifest, beamtalk_code:hold(Module)} end,
     {Definitions, Holds} = lists:unzip(lists:map(fun definition/1, beamtalk_driver:run(Named, World, {pool, Keep}))),
-    {Definitions, Holds, World}.
+    {Definitions ++ [{define, beamtalk_built_class:compile(Each, World), loaded} || Each <- Built], Holds, World}.
 
 source(Name, #{scope := Scope} = Declaration, Methods) ->
     File = <<?FILE_NAME/binary, " of ", (beamtalk_class_name:text(Name))/binary>>,
@@ -65,7 +67,13 @@ text(Name, #{text := Declaration, methods := Sent}, Changed) ->
 text(_Name, #{text := ProtocolOrAlias}, _Changed) ->
     ProtocolOrAlias.
 
-%% They are made again after the definition, which would take them away.
+%% They are made again after the definition, which would take them away. A built class has no text to hold any.
+patches_after(Class, #{built := _, patches := Sent}, Changed) ->
+    Own = maps:without(maps:keys(Changed), maps:from_list(own_patches(Class))),
+    maps:to_list(maps:merge(Sent, Own));
+patches_after(Class, _Declaration, Changed) ->
+    [Each || {Id, _} = Each <- own_patches(Class), not is_map_key(Id, Changed)].
+
 own_patches(Class) ->
     [{beamtalk_method_id:from(Own), Text} || #{origin := patch, source := Text} = Own <- beamtalk_lineage:own_methods(Class)].
 

@@ -34,7 +34,8 @@ serve(Deploy, Questions) ->
 take_part(Deploy, Questions) ->
     Survey = beamtalk_deploy_plan:survey(Questions),
     case consult(Deploy, Survey) of
-        {prepare, Plan} ->
+        {prepare, Packed} ->
+            Plan = beamtalk_wire:unpack(Packed),
             Transaction = fun() ->
                 beamtalk_deploy_plan:survey(Questions) =:= Survey orelse
                     beamtalk_workspace_error:raise(deploy_failed, "it was being changed at the same time"),

@@ -7,7 +7,8 @@
 -type item() :: beamtalk_lineage:item().
 -type version() :: beamtalk_lineage:version().
 -type change() :: #{item := item(), origin := beamtalk_lineage:origin(), version := version(), source := source()}.
-%% A method's text, which is empty for one that is generated from a field; a declaration; or the absence of either.
+%% A method's text, which is empty for one that is made with its class, from a field or by a ClassBuilder; a
+%% declaration; or the absence of either.
 -type source() :: binary() | declaration() | nil.
 -type declaration() :: #{
     text := binary(),
@@ -15,7 +16,7 @@
     %% These are only a class's.
     docs => #{atom() => binary() | nil},
     methods => #{item() => binary()}
-}.
+} | #{built := beamtalk_built_description:t(), patches := #{item() => binary()}}.
 -type question() :: {item(), version()}.
 -type finding() :: #{version := version(), has_class := boolean(), has_had := boolean(), is_changed := boolean()}.
 %% `declarations' are those of the classes that must be defined again to get a generated method back.
@@ -33,12 +34,16 @@ source({Name, nil, nil} = Item) ->
     case {beamtalk_class:info(Name), beamtalk_class:alias(Name)} of
         {none, none} -> nil;
         {#{declaration := _} = Class, _} -> declaration(Class);
+        {#{built := true} = Class, _} -> declaration(Class);
         {none, #{package := Package}} -> typed(Item, Package);
         {#{protocol := _, package := Package}, _} -> typed(Item, Package);
-        {_Built, _} -> none
+        {_Compiled, _} -> none
     end;
-source(Id) ->
-    beamtalk_held_method:current_source(Id).
+source({Class, _, _} = Id) ->
+    case {beamtalk_held_method:find(Id), beamtalk_class:info(Class)} of
+        {#{origin := defined}, #{built := true}} -> <<>>;
+        {Method, _} -> beamtalk_held_method:source(Method)
+    end.
 
 typed(Item, Package) ->
     case beamtalk_lineage:text(Item) of
@@ -46,6 +51,10 @@ typed(Item, Package) ->
         Text -> #{text => Text, scope => beamtalk_namespace:scope(Package, nil)}
     end.
 
+declaration(#{name := Name, built := true} = Class) ->
+    Added = [Method || #{origin := Origin} = Method <- beamtalk_lineage:own_methods(Name), Origin =/= defined],
+    Patches = maps:from_list([{beamtalk_method_id:from(Method), Text} || #{source := Text} = Method <- Added]),
+    #{built => beamtalk_built_description:describe(Class), patches => Patches};
 declaration(#{name := Name, declaration := Text, doc := Doc, fields := Fields, class_vars := Variables} = Class) ->
     #{
         text => Text,
@@ -57,6 +66,7 @@ declaration(#{name := Name, declaration := Text, doc := Doc, fields := Fields, c
 with_class(#{item := {Name, _, _}, source := <<>>} = Change) ->
     case beamtalk_class:info(Name) of
         #{declaration := _} = Class -> Change#{class => declaration(Class)};
+        #{built := true} = Class -> Change#{class => declaration(Class)};
         _ -> Change
     end;
 with_class(Change) ->

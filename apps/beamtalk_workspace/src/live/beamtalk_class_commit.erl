@@ -3,7 +3,7 @@
 %% Each function looks at the system and answers a step, as a planner of the change queue does.
 -module(beamtalk_class_commit).
 
--export([define/1, remove/2, unload/1, declarations/1, unlogged_definition/1]).
+-export([define/2, remove/2, unload/1, declarations/1, unlogged_definition/1]).
 -export_type([reason/0]).
 
 %% Where a definition comes from, which says what is logged. Nothing is for one that is `loaded'.
@@ -27,9 +27,10 @@ unlogged_definition(Class) ->
 
 %%% Definitions
 
-%% @doc A definition wins over patches, and a warning names those that are lost.
--spec define([{define, Manifest :: map(), reason()}]) -> step().
-define(Definitions) ->
+%% @doc A definition wins over patches, and a warning names those that are lost: all but those that the commit
+%% goes on to make again.
+-spec define([{define, Manifest :: map(), reason()}], Again :: [beamtalk_method_id:id()]) -> step().
+define(Definitions, Again) ->
     Manifests = [Manifest || {define, Manifest, _} <- Definitions],
     Paths = [{Name, beamtalk_saved:path(Name)} || Manifest <- Manifests, #{name := Name} <- declarations(Manifest)],
     Entries = lists:flatmap(fun drafts/1, Definitions),
@@ -40,7 +41,7 @@ define(Definitions) ->
                 beamtalk_change_queue:afterwards(fun() -> beamtalk_class_installer:await_defaults(Classes) end),
                 lists:foreach(fun note_file/1, Manifests),
                 lists:foreach(fun note_former_file/1, Paths),
-                supersede([Name || {Name, _} <- Paths], lists:usort(Patched ++ extended(Manifests))),
+                supersede([Name || {Name, _} <- Paths], lists:usort(Patched ++ extended(Manifests)), Again),
                 lists:foreach(fun beamtalk_change_log:append/1, Entries);
             {error, Error} ->
                 beamtalk_error:raise(Error)
@@ -88,7 +89,7 @@ extended(Manifests) ->
         lists:member(Id, lists:map(fun beamtalk_method_id:from/1, beamtalk_change_log:pending(element(1, Id))))
     ].
 
-supersede(Classes, Patched) ->
+supersede(Classes, Patched, Again) ->
     lists:foreach(fun forget/1, Classes),
     IsSuperseded = fun(#{class := Class} = Entry) ->
         (lists:member(Class, Classes) orelse lists:member(beamtalk_method_id:from(Entry), Patched)) andalso
@@ -98,7 +99,8 @@ supersede(Classes, Patched) ->
     Entries = lists:filter(IsSuperseded, lists:flatmap(fun beamtalk_change_log:pending/1, Touched)),
     Unlogged = [beamtalk_method_id:describe(Id) || Id <- Patched, not was_logged(Id)],
     beamtalk_change_log:settle([Entry#{undoable := false} || Entry <- Entries], replaced),
-    warn_of_lost("The definition replaced", Unlogged ++ lost(Entries)).
+    Kept = lists:map(fun beamtalk_method_id:describe/1, Again),
+    warn_of_lost("The definition replaced", (Unlogged ++ lost(Entries)) -- Kept).
 
 forget(Class) ->
     beamtalk_originals:forget(Class),

@@ -47,8 +47,9 @@ commit(Changes) ->
         #{defined := Defined} = Event = event(Changes),
         lists:foreach(fun(Change) -> check(Change, Defined) end, Others),
         Notes = beamtalk_lineage:before(Changes),
+        Patched = [beamtalk_method_id:from(Method) || {put_method, _, Method, _} <- Others],
         Planners =
-            [fun() -> beamtalk_class_commit:define(Definitions) end || Definitions =/= []] ++
+            [fun() -> beamtalk_class_commit:define(Definitions, Patched) end || Definitions =/= []] ++
                 [fun() -> plan(Change) end || Change <- Others],
         beamtalk_change_queue:complete(Planners ++ [fun() -> fun() -> announce(Notes, Event, Holds) end end])
     end).

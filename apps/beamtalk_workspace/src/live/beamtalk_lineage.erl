@@ -35,7 +35,8 @@ before(Changes) -> [{Item, version(Item), Text} || Change <- Changes, {Item, Tex
 touched({define, Manifest, {typed, Input}}) -> defined(Manifest, Input);
 touched({define, Manifest, {new, Source, _}}) -> defined(Manifest, Source);
 touched({define, #{text := Text} = Manifest, loaded}) -> defined(Manifest, Text);
-touched({define, _Built, loaded}) -> [];
+touched({define, #{classes := [#{built := true}]} = Manifest, loaded}) -> defined(Manifest, <<>>);
+touched({define, _OfPackage, loaded}) -> [];
 touched({put_method, _, #{code := _}, _}) -> [];
 touched({put_method, _, Method, _}) -> [{beamtalk_method_id:from(Method), nil}];
 touched({restore_method, Id, _, _}) -> [{Id, nil}];
@@ -112,12 +113,20 @@ version({Name, nil, nil}) ->
         {#{protocol := #{requirements := Required} = Protocol}, _} ->
             hash({maps:with([extending, type_params], Protocol), [maps:with([side, signature], Each) || Each <- Required]});
         {#{declaration := Text}, _} -> beamtalk_method_text:digest(re:replace(Text, "\\n\\s*(?=\\n)", "", [global, {return, binary}]));
-        {_Built, _} -> 0
+        {#{built := true} = Info, _} -> hash(lasting(maps:remove(methods, beamtalk_built_description:describe(Info))));
+        {_Compiled, _} -> 0
     end;
 version(Id) ->
     case beamtalk_held_method:current_source(Id) of
         nil -> nil;
         Source -> beamtalk_method_text:digest(Source)
     end.
+
+%% Two nodes that build one class give its fields defaults of their own.
+lasting(Term) when is_pid(Term); is_reference(Term); is_port(Term); is_function(Term) -> local;
+lasting([Head | Tail]) -> [lasting(Head) | lasting(Tail)];
+lasting(Tuple) when is_tuple(Tuple) -> list_to_tuple(lasting(tuple_to_list(Tuple)));
+lasting(#{} = Map) -> maps:from_list(lasting(maps:to_list(Map)));
+lasting(Other) -> Other.
 
 hash(Term) -> erlang:phash2(Term, 1 bsl 32).

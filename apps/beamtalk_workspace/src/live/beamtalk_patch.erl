@@ -36,8 +36,10 @@ with_source({Class, Side, Selector} = Id, Source, Sent, Use) ->
 -spec with_method(id(), Text :: binary(), fun((module(), Method :: map()) -> Result)) -> Result.
 with_method(Id, Text, Use) -> with_method(Id, Text, #{}, Use).
 
+%% @doc With a `world' among the options, the class need only be in that.
 -spec with_method(id(), Text :: binary(), CompilerOptions :: map(), fun((module(), Method :: map()) -> Result)) -> Result.
 with_method({Class, Side, _} = Id, Text, Options, Use) ->
+    _ = is_map_key(world, Options) orelse beamtalk_class:exists(Class) orelse beamtalk_class:not_found(Class),
     beamtalk_live_compiler:with_code(Text, maps:merge(options(Class, Side, Text), Options), fun(Manifest) ->
         #{module := Module, extensions := [Method]} = Manifest,
         check_is_named(Id, Method),
@@ -74,7 +76,7 @@ options(Class, Side, Source) ->
     Scope =
         case beamtalk_class:info(Class) of
             #{package := Package, path := Path} -> beamtalk_namespace:scope(Package, Path);
-            none -> beamtalk_class:not_found(Class)
+            none -> beamtalk_namespace:scope(nil, nil)
         end,
     (beamtalk_project:scope_options(Scope, Source, []))#{input => {method, Class, Side}, file => ?FILE_NAME}.
 

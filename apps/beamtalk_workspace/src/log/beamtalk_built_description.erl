@@ -1,25 +1,30 @@
-%% @doc A class that a ClassBuilder made, as text for the log: its header, its defaults and the source of its methods.
+%% @doc A class that a ClassBuilder made, as the log and a deploy take it: its header, its defaults and the source of its methods.
 -module(beamtalk_built_description).
 
--export([of_class/1, read/1]).
+-export([describe/1, of_class/1, read/1]).
+-export_type([t/0]).
 
-%% @doc `nil' for any other class.
+-type t() :: #{name := atom(), superclass := atom(), methods := [map()], _ => _}.
+
+-spec describe(beamtalk_class_table:info()) -> t().
+describe(#{name := Name} = Info) ->
+    Methods = [
+        maps:with([side, selector, source, receiver, doc, signature, return_type], Method)
+     || Side <- [instance, class],
+        #{origin := defined} = Method <- beamtalk_method_table:infos(beamtalk_class:key(Name, Side))
+    ],
+    Header = maps:with([name, superclass, kind, modifiers, native, doc, fields, class_vars], Info),
+    Header#{methods => Methods}.
+
+%% @doc The same as text. `nil' for any other class.
 -spec of_class(atom()) -> binary() | nil.
 of_class(Name) ->
     case beamtalk_class:info(Name) of
-        #{built := true} = Info ->
-            Methods = [
-                maps:with([side, selector, source, receiver, doc, signature, return_type], Method)
-             || Side <- [instance, class],
-                #{origin := defined} = Method <- beamtalk_method_table:infos(beamtalk_class:key(Name, Side))
-            ],
-            Header = maps:with([name, superclass, kind, modifiers, native, doc, fields, class_vars], Info),
-            base64:encode(term_to_binary(Header#{methods => Methods}));
-        _ ->
-            nil
+        #{built := true} = Info -> base64:encode(term_to_binary(describe(Info)));
+        _ -> nil
     end.
 
--spec read(binary()) -> #{name := atom(), superclass := atom(), _ => _}.
+-spec read(binary()) -> t().
 read(Text) ->
     try
         #{name := _, superclass := _, methods := _} = binary_to_term(base64:decode(Text))
