@@ -115,6 +115,7 @@ blocks_run_anywhere(#{a := A}) ->
         {"(b run: [add]) == add", "true"},
         {"b run: [Relay spawn where]", "#b@127.0.0.1"},
         {"wide := [:p :q :s :t :u :v :w | p + w]. b run: [wide valueWithArguments: #(1, 2, 3, 4, 5, 6, 7)]", "8"},
+        {"bytes := Binary serialize: wide. c run: [(Binary deserialize: bytes) valueWithArguments: (1 to: 7) asList]", "8"},
         {"fact := [:n | n < 2 ifTrue: [1] ifFalse: [n * (fact value: n - 1)]]. (Cluster runOnAll: [fact value: 5]) values collect: [:x | x unwrap]", "#(120, 120, 120)"},
         {"odd := (Stream from: 1) select: [:n | n isOdd]. c run: [odd take: 2]", "#(1, 3)"},
         {"Relay colour: #red. reader := Relay reader. #(b run: reader, Relay readOn: b)", "#(#red, #red)"}
@@ -159,6 +160,8 @@ classes_do_not_travel(#{a := A, b := B}) ->
     {ok, _} = eval(B, "Relay >> complain => Faraway new signal: \"far\""),
     {ok, _} = eval(A, "spot := Spot new"),
     mentions(A, "b run: [spot x]", ["Class 'Spot' not found on b@127.0.0.1"]),
+    mentions(A, "b run: [spot printString]", ["Class 'Spot' not found on b@127.0.0.1"]),
+    shows(A, [{"b run: [#(spot) printString]", "#(Spot(x: 1))"}]),
     {ok, _} = eval(B, "Value subclass: Spot\n  field: x = 1\n  field: y = 2"),
     shows(A, [
         {"b run: [spot y]", "2"},
@@ -248,10 +251,11 @@ a_frozen_node_is_no_wait(#{a := A, c := C}) ->
     {ok, _} = eval(A, "cold := Relay spawnOn: c"),
     signal(C, "STOP"),
     try
-        Asks = "#([cold isAlive], [cold stop], [cold kill], [(cold withTimeout: 50) kept], [Cluster nodes size])",
+        Asks = "#([cold isAlive], [cold stop], [cold kill], [(cold withTimeout: 50) kept], [Cluster nodes size], "
+            "[(Cluster register: Relay spawn as: #late) error kind])",
         shows(A, [{
             ["(Parallel all: ", Asks, ") collect: [:each | each isOk ifTrue: [each unwrap] ifFalse: [each error kind]]"],
-            "#(false, #actor_dead, #timeout, #timeout, 2)"
+            "#(false, #actor_dead, #timeout, #timeout, 2, #timeout)"
         }])
     after
         signal(C, "CONT")

@@ -5,13 +5,15 @@
 %% else. Then come the hold on a pooled module, and the captured values.
 -module(beamtalk_block).
 
--export([new/3, bound/2, apply_bound/1, parts/1, widest/0]).
+-export([new/3, bound/2, apply_bound/1, parts/1, enter/3, name_wide_modules/0]).
 -export_type([environment/0]).
 
 -type environment() :: tuple().
 
 -define(WIDE, "beamtalk_block@").
+-define(MOST_PARAMETERS, 200).
 
+%% @doc The entry of a block of more than six parameters may take them as one list.
 -spec new(arity(), Entry :: function(), environment()) -> function().
 new(0, Entry, Env) -> fun() -> Entry(Env) end;
 new(1, Entry, Env) -> fun(A) -> Entry(A, Env) end;
@@ -29,13 +31,20 @@ bound(Function, Args) -> new(0, fun ?MODULE:apply_bound/1, {Function, Args}).
 -spec apply_bound({function(), [term()]}) -> term().
 apply_bound({Function, Args}) -> apply(Function, Args).
 
-%% @doc The most parameters of a block whose fun is in this module, and so can be called in any VM with this build.
--spec widest() -> arity().
-widest() -> 6.
+%% @doc What the fun of such a wide block does.
+-spec enter([term()], Entry :: function(), environment()) -> term().
+enter(Args, Entry, Env) when is_function(Entry, 2) -> Entry(Args, Env);
+enter(Args, Entry, Env) -> apply(Entry, Args ++ [Env]).
+
+%% @doc Makes the atoms that bytes with a wide block may need.
+-spec name_wide_modules() -> ok.
+name_wide_modules() -> lists:foreach(fun wide_name/1, lists:seq(0, ?MOST_PARAMETERS)).
+
+wide_name(Arity) -> list_to_atom(?WIDE ++ integer_to_list(Arity)).
 
 %% One more clause of `new/3', as a module that is made when it is first needed.
 wide(Arity) ->
-    Module = list_to_atom(?WIDE ++ integer_to_list(Arity)),
+    Module = wide_name(Arity),
     case erlang:module_loaded(Module) of
         true -> Module;
         false -> load_wide(Module, Arity)
@@ -43,7 +52,8 @@ wide(Arity) ->
 
 load_wide(Module, Arity) ->
     [Entry, Env | Params] = lists:map(fun cerl:c_var/1, lists:seq(1, Arity + 2)),
-    New = cerl:c_fun([Entry, Env], cerl:c_fun(Params, cerl:c_apply(Entry, Params ++ [Env]))),
+    Enter = cerl:c_call(cerl:c_atom(?MODULE), cerl:c_atom(enter), [cerl:make_list(Params), Entry, Env]),
+    New = cerl:c_fun([Entry, Env], cerl:c_fun(Params, Enter)),
     Name = cerl:c_fname(new, 2),
     {ok, Module, Beam} = compile:noenv_forms(cerl:c_module(cerl:c_atom(Module), [Name], [{Name, New}]), [from_core]),
     %% Another process may have got there first, with the same code.

@@ -18,7 +18,7 @@ is_environment(_Term) -> false.
 -spec error() -> #beamtalk_error{}.
 error() ->
     because(<<
-        "Erlang code stored it as bytes or brought it from another node, or another build of Beamtalk serialized it. "
+        "Erlang code stored it as bytes or brought it from another node. "
         "Binary serialize: keeps a block's code with it."
     >>).
 

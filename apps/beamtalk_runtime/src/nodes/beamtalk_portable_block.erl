@@ -2,7 +2,7 @@
 -module(beamtalk_portable_block).
 
 -export([create_table/0, from/1, describe/1, make/1, call_maker/3, code_in/1]).
--export([run/1, run/2, run/3, run/4, run/5, run/6, run/7]).
+-export([run/1, run/2, run/3, run/4, run/5, run/6, run/7, run_with/2]).
 -export_type([description/0]).
 
 %% `module' is one that has the code here, or had it.
@@ -36,13 +36,8 @@ create_table() ->
 -spec from(function()) -> function().
 from(Fun) ->
     case describe(Fun) of
-        #{arity := Arity} = Block ->
-            case Arity =< beamtalk_block:widest() of
-                true -> carrying(Block);
-                false -> Fun
-            end;
-        none ->
-            Fun
+        #{} = Block -> carrying(Block);
+        none -> Fun
     end.
 
 %% @doc A block as data. There is none for Erlang's funs, nor for a block that has lost its code.
@@ -73,12 +68,11 @@ describe(Fun) ->
 
 %% @doc The reverse. Where the module has the code still, this is the very block that was described.
 -spec make(description()) -> function().
-make(#{identity := Identity, module := Module, arity := Arity} = Block) ->
+make(#{identity := Identity, module := Module} = Block) ->
     Hold = beamtalk_code:hold(Module),
-    case {erlang:module_loaded(Module) andalso code_in(Module), Arity =< beamtalk_block:widest()} of
-        {{Identity, _}, _} -> in_module({Module, Hold}, Block);
-        {_, true} -> carrying(Block);
-        {_, false} -> loaded_at_once(Block)
+    case erlang:module_loaded(Module) andalso code_in(Module) of
+        {Identity, _} -> in_module({Module, Hold}, Block);
+        _ -> carrying(Block)
     end;
 make(Block) ->
     lost(Block).
@@ -87,17 +81,13 @@ in_module({Module, Hold}, #{arity := Arity, function := Function, environment :=
     Entry = erlang:make_fun(Module, binary_to_atom(Function), Arity + 1),
     beamtalk_block:new(Arity, Entry, setelement(2, Environment, Hold)).
 
-carrying(#{arity := Arity} = Block) -> beamtalk_block:new(Arity, erlang:make_fun(?MODULE, run, Arity + 1), portable(Block)).
+carrying(#{arity := Arity} = Block) -> beamtalk_block:new(Arity, runner(Arity), portable(Block)).
+
+runner(Arity) when Arity =< 6 -> erlang:make_fun(?MODULE, run, Arity + 1);
+runner(_Wide) -> fun ?MODULE:run_with/2.
 
 portable(#{identity := Identity, function := Function, code := Code, environment := Environment}) ->
     #portable{identity = Identity, function = Function, code = Code, environment = Environment}.
-
-loaded_at_once(#{identity := Identity, code := Code} = Block) ->
-    try
-        in_module(loaded(Identity, Code), Block)
-    catch
-        error:#{error := _} -> lost(Block)
-    end.
 
 %% No module has this name, and `beamtalk_lost_block' knows the failure of such a call.
 lost(Block) -> in_module({bt@lost, none}, Block).
@@ -139,6 +129,9 @@ run(A, B, C, D, E, Block) -> enter(Block, [A, B, C, D, E]).
 
 -spec run(term(), term(), term(), term(), term(), term(), #portable{}) -> term().
 run(A, B, C, D, E, F, Block) -> enter(Block, [A, B, C, D, E, F]).
+
+-spec run_with([term()], #portable{}) -> term().
+run_with(Args, Block) -> enter(Block, Args).
 
 enter(#portable{function = Function, environment = Environment} = Block, Args) ->
     {Module, Hold} = loaded(Block#portable.identity, Block#portable.code),

@@ -36,6 +36,8 @@ search(_Shape, Selector, {above, Key}) ->
     beamtalk_method_table:lookup(beamtalk_class_table:parent(Key), Selector);
 search({Kind, Key}, Selector, default) ->
     case beamtalk_method_table:lookup(Key, Selector) of
+        %% Its class may be on another node, with methods of its own in place of Value's.
+        none when Kind =:= tagged, node() =/= nonode@nohost -> none;
         none when Kind =:= tagged -> search_for_stranger(Key, 'Value', Selector);
         none when Kind =:= actor -> search_for_stranger(Key, 'Actor', Selector);
         none when Kind =:= builtin -> beamtalk_term_order:method(Selector);

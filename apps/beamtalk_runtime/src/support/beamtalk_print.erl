@@ -64,6 +64,7 @@ string(Value) -> beamtalk_dispatch:send(Value, printString, []).
 display(Value) -> beamtalk_dispatch:send(Value, displayString, []).
 
 %% @doc How a value prints inside another. An actor gets no message, since it may be busy, dead or the caller.
+%% Nor does a Value from another node whose class is missing.
 -spec element(term()) -> binary().
 element(Value) -> within_budget(fun printed/1, Value).
 
@@ -75,7 +76,15 @@ printed(#beamtalk_object{} = Object) ->
         true -> string(Object);
         false -> beamtalk_actor:print_string(Object)
     end;
+printed(#{?TAG := Class} = Object) when is_atom(Class), node() =/= nonode@nohost ->
+    case beamtalk_class:exists(Class) of
+        true -> answered(Object);
+        false -> structural(Object)
+    end;
 printed(Value) ->
+    answered(Value).
+
+answered(Value) ->
     case beamtalk_dispatch:send(Value, printString, []) of
         Text when is_binary(Text) -> Text;
         Other -> not_text(Value, Other)

@@ -1,7 +1,7 @@
 %% @doc Blocks in a value that is turned into bytes, which may outlast their code and their variables.
 -module(beamtalk_stored_block).
 
--export([within/1]).
+-export([within/1, reading/2]).
 
 %% @doc The value as it can be stored: each block in it has its code, and the present values of its variables.
 -spec within(term()) -> term().
@@ -19,3 +19,14 @@ within(Value, Cells) ->
             end
     end,
     element(1, beamtalk_parts:mapfold(Replace, none, Value)).
+
+%% @doc What `Decode' answers, with each block in a fun of this VM. The one that wrote the bytes may be of another build.
+-spec reading(binary(), Decode :: fun(() -> Value)) -> Value.
+reading(Bytes, Decode) ->
+    case binary:match(Bytes, atom_to_binary(beamtalk_block)) of
+        nomatch ->
+            Decode();
+        _ ->
+            beamtalk_block:name_wide_modules(),
+            element(1, beamtalk_parts:mapfold(fun(_Part, none) -> inside end, none, Decode()))
+    end.

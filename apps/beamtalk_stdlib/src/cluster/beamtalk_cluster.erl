@@ -32,12 +32,15 @@ connect(Name) ->
 has_host(Name) -> lists:member($@, atom_to_list(Name)).
 
 joined(Name, {ok, true}) ->
-    _ = global:sync(),
+    _ = silent_nodes() =:= [] andalso global:sync(),
     beamtalk_result:ok(beamtalk_cluster_node:new(Name));
 joined(_Name, {silent, _} = Failure) ->
     beamtalk_result:failure(beamtalk_node:error(Failure, ?CLASS, 'connect:'));
 joined(Name, _NotRunning) ->
     unreachable(Name, "It is up, but does not run Beamtalk.").
+
+%% `global' waits for every node, and for a frozen one until the VM gives it up.
+silent_nodes() -> [Failure || {silent, _} = Failure <- beamtalk_node:ask_all(erlang:nodes(), erlang, node, [])].
 
 unreachable(Name, Hint) ->
     beamtalk_result:failure(beamtalk_error:with_hint(beamtalk_node:error({node_down, Name}, ?CLASS, 'connect:'), Hint)).
@@ -105,7 +108,9 @@ register(Actor, Name) ->
     Place = {?CLASS, 'register:as:'},
     check_actor(Actor, Place),
     beamtalk_argument:check(symbol, Name, Place),
-    case claim(beamtalk_actor:pid(Actor), Name, ?REGISTER_ROUNDS) of
+    Silent = silent_nodes(),
+    case Silent =:= [] andalso claim(beamtalk_actor:pid(Actor), Name, ?REGISTER_ROUNDS) of
+        false -> beamtalk_result:failure(beamtalk_node:error(hd(Silent), ?CLASS, 'register:as:'));
         ok -> beamtalk_result:ok(Actor#beamtalk_object{address = beamtalk_address:global(Name)});
         dead -> refusal(actor_dead, 'register:as:', "The actor has ended.", []);
         taken -> refusal(name_registered, 'register:as:', "Another process in the cluster is registered as '~ts'.", [Name]);
@@ -138,7 +143,9 @@ claim_again(Pid, Name, false, Rounds) ->
 
 -spec unregister(term()) -> ok.
 unregister(Name) ->
-    _ = global:unregister_name(beamtalk_argument:check(symbol, Name, {?CLASS, 'unregister:'})),
+    beamtalk_argument:check(symbol, Name, {?CLASS, 'unregister:'}),
+    _ = [beamtalk_node:fail(Failure, ?CLASS, 'unregister:') || Failure <- silent_nodes()],
+    _ = global:unregister_name(Name),
     ok.
 
 -spec named(term()) -> result().

@@ -36,6 +36,7 @@ onDown(Node, Block) ->
     proc_lib:start(erlang, apply, [fun watch/2, [Node, Block]]).
 
 watch(#{name := Name} = Node, Block) ->
+    beamtalk_capacity:limit_heap(),
     ok = net_kernel:monitor_nodes(true, [{node_type, all}]),
     IsUp = isConnected(Node),
     proc_lib:init_ack(ok),

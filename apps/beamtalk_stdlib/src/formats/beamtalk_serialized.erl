@@ -31,7 +31,7 @@ stored(#{?TAG := Class} = Object) ->
 -spec read(term(), trusted | untrusted, beamtalk_argument:place()) -> {term(), pos_integer()}.
 read(Bytes, Trust, Place) ->
     try
-        {Value, Used} = decode(Bytes, Trust),
+        {Value, Used} = beamtalk_stored_block:reading(Bytes, fun() -> decode(Bytes, Trust) end),
         {map_objects(fun restored/1, Value), Used}
     catch
         throw:{unknown_symbol, Name} ->
