@@ -48,7 +48,10 @@ tenth(Tenth, Rounds, Reloads, Folder) ->
         end
      || Round <- lists:seq(Tenth * Rounds + 1, (Tenth + 1) * Rounds)
     ],
-    {lists:nth((Rounds + 1) div 2, lists:sort(Times)), readings()}.
+    {Median, Readings} = {lists:nth((Rounds + 1) div 2, lists:sort(Times)), readings()},
+    Shown = [io_lib:format(", ~s ~b", [Name, Value]) || {Name, Value} <- Readings],
+    io:format("  tenth ~b: a patch ~b us~s~n", [Tenth + 1, Median, Shown]),
+    {Median, Readings}.
 
 due(Round, Rounds, Reloads) -> Round * Reloads div Rounds - (Round - 1) * Reloads div Rounds.
 

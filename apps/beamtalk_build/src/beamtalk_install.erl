@@ -8,7 +8,8 @@
 %% @doc Installs every file that can be, and answers an error for each of the others.
 %%
 %% A package that is running already is not given its new beams. The workspace reloads its files, and so keeps the
-%% change log and the old code in order. A `changed' file is one whose module has a new name.
+%% change log and the old code in order. A `changed' file is one whose module has a new name, and whose text is news to
+%% the workspace.
 -spec install([beamtalk_builder:result()], all | changed) -> diagnostics().
 install(Results, Which) ->
     Installed = beamtalk_packages:all(),
@@ -34,14 +35,16 @@ update({#{name := Name}, _} = Index, Installed, Which) ->
     #{Name := #{files := Before}} = Installed,
     Wanted = maps:from_list([
         {Path, Manifest}
-     || #{file := File, path := Path, module := Module} = Manifest <- beamtalk_packages:manifests(Index),
-        Which =:= all orelse maps:get(module, maps:get(File, Before, #{}), none) =/= Module
+     || #{path := Path} = Manifest <- beamtalk_packages:manifests(Index), Which =:= all orelse is_changed(Manifest, Before)
     ]),
     Deleted = [Path || #{path := Path} <- maps:values(Before), not filelib:is_file(Path)],
     beamtalk_packages:register([Index]),
     #{failures := Failures, kept := Kept} = beamtalk_workspace_api:update_files(maps:keys(Wanted), Deleted),
     [refusal(map_get(Path, Wanted), Error) || {Path, Error} <- Failures] ++
         [beamtalk_build_diagnostic:new(warning, nowhere, beamtalk_error:format(Error)) || Error <- Kept].
+
+is_changed(#{file := File, path := Path, module := Module, source_hash := Hash}, Before) ->
+    maps:get(module, maps:get(File, Before, #{}), none) =/= Module andalso not beamtalk_workspace_api:has_text(Path, Hash).
 
 %% A package's sources and its tests are built apart, and installed as one.
 joined([{#{name := Name}, Own}, {#{name := Name} = Package, More} | Rest]) -> joined([{Package, Own ++ More} | Rest]);

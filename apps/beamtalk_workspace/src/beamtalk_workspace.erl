@@ -7,7 +7,7 @@
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export([open/0, close/0, bind/2, unbind/1, root/0, set_root/1, package_root/0, package/0]).
--export([find_root/0, source_roots/0, log_root/0, is_release/0]).
+-export([find_root/0, source_roots/0, log_root/0, is_release/0, project_root/0]).
 
 -define(ROOT, {?MODULE, root}).
 -define(SYSTEM_NAMES, ['Beamtalk', 'Workspace', 'Transcript']).
@@ -103,6 +103,15 @@ source_roots() ->
 %% @doc A release has no sources, even if the files that it was built from are on this machine.
 -spec is_release() -> boolean().
 is_release() -> element(1, init:script_id()) =/= "Erlang/OTP".
+
+%% @doc The folder in which a new class's file lies. For a release it is the project's, as that was named at the build.
+-spec project_root() -> binary() | none.
+project_root() ->
+    Bases = [Base || #{name := Name, base := Base} <- maps:values(beamtalk_packages:all()), Name =/= ?LIBRARY],
+    case {root(), is_release(), lists:sort(Bases)} of
+        {none, true, [Base | _]} -> beamtalk_paths:absolute(Base);
+        {Root, _, _} -> Root
+    end.
 
 %% @doc The folder that has the change log. A release's start script makes its root the current folder.
 -spec log_root() -> binary() | none.

@@ -4,7 +4,7 @@
 
 -export([define/1, put_method/3, compile/5, remove_method/3, remove_class/1, reload/1, update_files/2]).
 -export([class_source/1, precheck/4, evaluate/2]).
--export([deploy/1, drift/1]).
+-export([has_text/2, deploy/1, drift/1]).
 
 -spec define([map()]) -> ok | {error, beamtalk_error:error()}.
 define(Manifests) ->
@@ -39,6 +39,9 @@ reload(Class) -> beamtalk_source_loader:reload(Class).
 
 -spec update_files([binary()], [binary()]) -> beamtalk_workspace_api:update().
 update_files(Changed, Deleted) -> beamtalk_source_loader:update_files(Changed, Deleted).
+
+-spec has_text(binary(), binary()) -> boolean().
+has_text(File, Hash) -> beamtalk_loaded_files:is_noted(beamtalk_paths:absolute(File), Hash).
 
 -spec evaluate(binary(), term()) -> term().
 evaluate(Source, Self) ->

@@ -24,6 +24,8 @@ from_the_shell(Folder) ->
         ?assertEqual("3", show(First, "Fresh size")),
         ?assertMatch({match, _}, re:run(show(First, ":test"), "1 passed")),
         {ok, _} = eval(First, "Till class >> tax => 7"),
+        compile(First, Folder),
+        ?assertEqual("7", show(First, "Till tax")),
         beamtalk_test_nodes:stop(First),
         Second = start(Folder, Epmd, []),
         ?assertEqual("Applied Till class>>tax", show(Second, ":recover")),
@@ -46,6 +48,8 @@ from_a_release(Folder) ->
         beamtalk_test_command:write(Folder, [{"src/Till.bt", string:replace(?TILL, "2", "3")}]),
         Remsh(":flush\n:flush #price\n", #{out_has => ["Till class>>tax has been edited on disk"]}),
         ?assertEqual(<<"Object subclass: Till\n  class price => 5\n\n  class tax => 3\n">>, till(Folder)),
+        Remsh("Workspace newClass: \"Object subclass: Made\" at: \"src/Made.bt\"\n:flush Made\n", #{out_has => ["newClasses: 1"]}),
+        ?assert(filelib:is_regular(filename:join(Folder, "src/Made.bt"))),
         beamtalk_test_nodes:stop(First),
 
         Second = Boot([]),
@@ -59,6 +63,12 @@ from_a_release(Folder) ->
         ?assertEqual("#(5, 3)", show(Third, "#(Till price, Till tax)")),
         logged(Third, Folder, "Till class>>tax (a newer build has changed it)"),
         ?assertEqual("Applied Till class>>tax", show(Third, ":recover")),
+
+        beamtalk_test_command:write(Folder, [{"src/Till.bt", string:replace(?TILL, "2", "4")}]),
+        build(Folder, Epmd),
+        #{peer := Peer} = Third,
+        ok = peer:call(Peer, beamtalk, upgrade, [shop], infinity),
+        ?assertEqual({"4", []}, {show(Third, "Till tax"), peer:call(Peer, beamtalk_lineage, changes, [])}),
         beamtalk_test_nodes:stop(Third)
     end).
 
@@ -74,13 +84,16 @@ with_project(Folder, Use) ->
 
 build(Folder, Epmd) ->
     ok = filelib:ensure_path(ebin(Folder)),
-    #{peer := Peer} = Builder = beamtalk_test_nodes:start(builder, Epmd, #{application => kernel, folder => Folder}),
+    Builder = beamtalk_test_nodes:start(builder, Epmd, #{application => kernel, folder => Folder}),
+    compile(Builder, Folder),
+    beamtalk_test_nodes:stop(Builder).
+
+compile(#{peer := Peer}, Folder) ->
     Application = #{
         name => <<"shop">>, keys => [], uses => [], folder => Folder, sources => [filename:join(Folder, "src")], tests => [],
         ebin => ebin(Folder), warn => fun io:put_chars/1
     },
-    ok = peer:call(Peer, beamtalk_rebar3, build, [Application], infinity),
-    beamtalk_test_nodes:stop(Builder).
+    ok = peer:call(Peer, beamtalk_rebar3, build, [Application], infinity).
 
 start(Folder, Epmd, Arguments) -> beamtalk_test_nodes:start(shop, Epmd, #{folder => Folder, args => ["-pa", ebin(Folder) | Arguments]}).
 

@@ -6,7 +6,7 @@
 -export([register/1, is_registered/0, require/0]).
 -export([class_source/1, define/1, put_method/3]).
 -export([compile/5, precheck/4, remove_method/3, remove_class/1, reload/1, update_files/2, evaluate/2]).
--export([deploy/1, drift/1]).
+-export([has_text/2, deploy/1, drift/1]).
 -export_type([update/0]).
 
 -type side() :: beamtalk_class:side().
@@ -25,6 +25,7 @@
 -callback class_source(atom()) -> binary() | nil.
 -callback reload(atom()) -> ok.
 -callback update_files(Changed :: [binary()], Deleted :: [binary()]) -> update().
+-callback has_text(File :: binary(), Hash :: binary()) -> boolean().
 -callback deploy([node()]) -> beamtalk_result:result().
 -callback drift([node()]) -> [map()].
 
@@ -89,6 +90,10 @@ reload(Class) -> (require()):reload(Class).
 
 -spec update_files(Changed :: [binary()], Deleted :: [binary()]) -> update().
 update_files(Changed, Deleted) -> (require()):update_files(Changed, Deleted).
+
+%% @doc Whether the file was last loaded with this text, or got it from a flush.
+-spec has_text(File :: binary(), Hash :: binary()) -> boolean().
+has_text(File, Hash) -> (require()):has_text(File, Hash).
 
 %% @doc The value of statements in which `self' is that object.
 -spec evaluate(Source :: binary(), Self :: term()) -> term().

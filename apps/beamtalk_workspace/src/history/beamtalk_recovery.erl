@@ -139,7 +139,7 @@ is_missing(#{kind := 'built-class', class := Class}) ->
 is_missing(#{kind := 'new-class', class := Class, file := File}) ->
     case beamtalk_saved:file(File) of
         #{outline := #{classes := [#{name := Class}]}} -> false;
-        _ -> true
+        _ -> not (beamtalk_workspace:is_release() andalso beamtalk_saved:path(Class) =/= nil)
     end;
 is_missing(#{kind := 'remove-class', class := Class, file := File, flushable := IsFlushable}) ->
     beamtalk_replay:removes(Class, File) orelse IsFlushable andalso filelib:is_file(File);

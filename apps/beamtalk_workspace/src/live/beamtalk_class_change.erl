@@ -15,7 +15,7 @@ add(Source, Given) ->
 %% @doc Defines the class of a file that a flush will make.
 -spec add_file(Source :: binary(), Path :: binary(), beamtalk_commit:details()) -> beamtalk_class:object().
 add_file(Source, Given, Details) ->
-    Path = beamtalk_paths:absolute(Given),
+    Path = target(Given),
     Options = (beamtalk_project:compile_options(Path, Source))#{file => Given},
     beamtalk_live_compiler:with_code(Source, Options, fun(#{classes := [#{name := Name}]} = Manifest) ->
         Placed = Manifest#{source_file => Given, path => Path},
@@ -28,11 +28,19 @@ add_file(Source, Given, Details) ->
         beamtalk_class:object(Name)
     end).
 
+target(Given) ->
+    case {beamtalk_workspace:root(), beamtalk_workspace:project_root()} of
+        {Same, Same} -> beamtalk_paths:absolute(Given);
+        {none, OfRelease} -> beamtalk_paths:absolute(filename:join(OfRelease, Given))
+    end.
+
+%% A release's files are in a checkout, where the flush looks.
 check_target(Given) ->
-    Path = beamtalk_paths:absolute(Given),
-    (element(1, file:read_link_info(Path)) =:= ok orelse beamtalk_change_log:unwritten(Path) =/= none) andalso
+    Path = target(Given),
+    IsOnDisk = beamtalk_workspace:root() =/= none andalso element(1, file:read_link_info(Path)) =:= ok,
+    (IsOnDisk orelse beamtalk_change_log:unwritten(Path) =/= none) andalso
         refuse(target_exists, ["The file ", Given, " already exists"]),
-    beamtalk_paths:is_inside(Path, beamtalk_workspace:root()) orelse
+    beamtalk_paths:is_inside(Path, beamtalk_workspace:project_root()) orelse
         refuse(target_outside_project, ["The path ", Given, " is outside the project source tree"]).
 
 only_class(Source, Given) ->

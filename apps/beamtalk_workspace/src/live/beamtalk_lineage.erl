@@ -13,7 +13,7 @@
 %% An item was `changed' here, came with a class that was `defined' here, or was `received' from another node.
 -type origin() :: changed | defined | received.
 %% `text' is that of a protocol or an alias, which the tables do not keep.
--type note() :: {item(), Before :: version(), Text :: binary() | nil}.
+-type note() :: {item(), Before :: version(), Text :: binary() | nil} | {from_build, Class :: atom()}.
 
 -define(ITEMS, beamtalk_lineage_items).
 -define(VERSIONS, beamtalk_lineage_versions).
@@ -25,12 +25,17 @@
 -spec create_tables() -> ok.
 create_tables() ->
     ?ITEMS = ets:new(?ITEMS, [named_table, public, ordered_set]),
-    ?VERSIONS = ets:new(?VERSIONS, [named_table, public]),
+    ?VERSIONS = ets:new(?VERSIONS, [named_table, public, ordered_set]),
     ok.
 
 %% @doc What `record/1' needs to know from before these changes are made.
 -spec before([beamtalk_commit:change()]) -> [note()].
-before(Changes) -> [{Item, version(Item), Text} || Change <- Changes, {Item, Text} <- touched(Change)].
+before(Changes) ->
+    Builds = [Manifest || {define, Manifest, loaded} <- Changes, is_of_build(Manifest)],
+    [{from_build, Name} || #{classes := Classes} <- Builds, #{name := Name} <- Classes] ++
+        [{Item, version(Item), Text} || Change <- Changes, {Item, Text} <- touched(Change)].
+
+is_of_build(#{module := Module} = Manifest) -> Module =/= nil andalso not is_map_key(text, Manifest).
 
 touched({define, Manifest, {typed, Input}}) -> defined(Manifest, Input);
 touched({define, Manifest, {new, Source, _}}) -> defined(Manifest, Source);
@@ -71,7 +76,13 @@ record(Notes) ->
             {false, false} -> ets:insert(?ITEMS, {Item, changed, Text})
         end
     end,
-    lists:foreach(Record, Notes).
+    lists:foreach(fun forget/1, [Class || {from_build, Class} <- Notes]),
+    lists:foreach(Record, [Note || {_, _, _} = Note <- Notes]).
+
+%% After an upgrade the class is that build's, and none of it is a change to give to nodes of another.
+forget(Class) ->
+    true = ets:match_delete(?ITEMS, {{Class, '_', '_'}, '_', '_'}),
+    true = ets:match_delete(?VERSIONS, {{Class, '_', '_'}, '_'}).
 
 marks(Item) ->
     case ets:lookup(?VERSIONS, Item) of

@@ -1,7 +1,7 @@
 %% @doc Which text each source file had when it was last loaded, by the workspace or as part of a built package.
 -module(beamtalk_loaded_files).
 
--export([create_table/0, note/2, flushed/1, forget/1, hashes/0, hash/1]).
+-export([create_table/0, note/2, flushed/1, forget/1, hashes/0, hash/1, is_noted/2]).
 
 %% @doc The calling process owns the table.
 -spec create_table() -> ok.
@@ -26,6 +26,10 @@ forget(Path) -> put_hash(Path, deleted).
 put_hash(Path, Hash) ->
     true = ets:insert(?MODULE, {Path, Hash}),
     ok.
+
+%% @doc Whether the workspace has itself loaded or written this text.
+-spec is_noted(Path :: binary(), Hash :: binary()) -> boolean().
+is_noted(Path, Hash) -> ets:lookup(?MODULE, Path) =:= [{Path, Hash}].
 
 %% @doc By absolute path.
 -spec hashes() -> #{binary() => binary()}.

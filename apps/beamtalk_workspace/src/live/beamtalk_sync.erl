@@ -45,6 +45,8 @@ roots() ->
         [_ | _] = Roots ->
             Roots;
         [] ->
+            beamtalk_workspace:is_release() andalso
+                beamtalk_workspace_error:raise(file_not_found, "A release has no sources to sync", "Patch it, or upgrade it."),
             Hint = "Sync loads the package around the current folder. Make one with: beamtalk new NAME",
             beamtalk_workspace_error:raise(file_not_found, "No beamtalk.toml found", Hint)
     end.

@@ -46,7 +46,7 @@
 %% @doc The calling process owns the tables.
 -spec create_tables() -> ok.
 create_tables() ->
-    ?ENTRIES = ets:new(?ENTRIES, [named_table, public, ordered_set]),
+    ?ENTRIES = ets:new(?ENTRIES, [named_table, public, ordered_set, compressed]),
     ?INDEX = ets:new(?INDEX, [named_table, public, ordered_set]),
     beamtalk_journal:create_table().
 
