@@ -66,9 +66,14 @@ impl Layout<'_> {
             || token.starts_line() && previous.is_some_and(Kind::ends_operand);
         if !at_item_position {
             // A header cannot continue an expression. Finding it here lets both methods report their own mistakes.
-            let after_unfinished =
-                token.starts_line() && previous != Some(Kind::Semicolon) && self.admits_member(token);
-            return after_unfinished.then(|| here().field().or_else(|| here().method())).flatten();
+            let is_one_line =
+                |header: &Opening| self.ahead.tokens[at + 1..header.end].iter().all(|token| !token.starts_line());
+            return match previous {
+                _ if !(token.starts_line() && self.admits_member(token)) => None,
+                // A cascade may go on with `state:`, or with what looks like the first line of a longer header.
+                Some(Kind::Semicolon) => here().method().filter(is_one_line),
+                _ => here().field().or_else(|| here().method()),
+            };
         }
         (here().alias())
             .or_else(|| here().protocol())

@@ -10,8 +10,8 @@ use crate::layout::{self, Item, Mode};
 use crate::token::{ItemKind, Token};
 use crate::{explain, grammar, lexer, limits, literal, recovery};
 
-/// Parses a file or an input at the REPL. A body with an error is reported and repaired. A member or declaration
-/// whose header has one is reported and left out of the tree.
+/// Parses a file or an input at the REPL. An error is reported, and what is sound around it is kept. A method
+/// whose header has one is left out of the tree.
 pub fn parse(source: &str) -> (File, Vec<Diagnostic>) {
     let assembly = Assembly::of(source, Mode::Outside);
     (assembly.file, assembly.errors)
@@ -87,22 +87,18 @@ impl<'a> Assembly<'a> {
         }
         let start = item.tokens[0].span;
         let doc = if item.kind == ItemKind::Statements { None } else { self.claim_doc(start.start) };
-        let parsed = parse_tokens(self.source, &item.tokens);
+        let parsed = parse_tokens(self.source, &item.tokens).map(Some).unwrap_or_else(|failure| {
+            self.report(explain::explain(self.source, item, ends_input, failure));
+            let repaired = recovery::recover(item, |tokens| parse_tokens(self.source, tokens))?;
+            self.file.broken.push(start.to(item.tokens[item.tokens.len() - 1].span));
+            Some(repaired)
+        });
         if matches!(item.kind, ItemKind::Class | ItemKind::Protocol) {
-            self.header_is_sound = parsed.is_ok();
+            self.header_is_sound = parsed.is_some();
         }
         match parsed {
-            Ok(parsed) => self.place(parsed, doc, start),
-            Err(failure) => {
-                self.report(explain::explain(self.source, item, ends_input, failure));
-                match recovery::recover(item, |tokens| parse_tokens(self.source, tokens)) {
-                    Some(repaired) => {
-                        self.file.broken.push(start.to(item.tokens[item.tokens.len() - 1].span));
-                        self.place(repaired, doc, start);
-                    }
-                    None => self.expects.clear(),
-                }
-            }
+            Some(parsed) => self.place(parsed, doc, start),
+            None => self.expects.clear(),
         }
     }
 

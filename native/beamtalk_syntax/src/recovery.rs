@@ -1,4 +1,4 @@
-//! Repairs the tokens of a half-typed body until they parse, so that tools keep its header and its good statements.
+//! Repairs the tokens of a half-typed item until they parse, so that tools keep its header and its good statements.
 
 use lalrpop_util::ParseError;
 
@@ -11,8 +11,24 @@ use crate::token::{ItemKind, Kind, Operator, Token};
 /// Each repair costs a parse of the item. A body that needs more is given up whole.
 const MAX_REPAIRS: usize = 24;
 
-/// `None` if the item has no body, or the mistake is in its header.
+/// `None` if the mistake is in a method's header, or comes before a declaration has its name.
 pub fn recover(item: &Item, parse: impl Fn(&[Token]) -> Built<Parsed>) -> Option<Parsed> {
+    with_repaired_body(item, &parse).or_else(|| sound_start(item, &parse))
+}
+
+/// A member that is only begun gets no item of its own, and so trails the header or field above it.
+fn sound_start(item: &Item, parse: impl Fn(&[Token]) -> Built<Parsed>) -> Option<Parsed> {
+    let longest = match parse(&item.tokens).err()? {
+        ParseError::UnrecognizedToken { token: (_, refused, _), .. } => {
+            item.tokens.iter().position(|token| *token == refused)?
+        }
+        ParseError::UnrecognizedEof { .. } => item.tokens.len(),
+        _ => return None,
+    };
+    (1..=longest).rev().take(MAX_REPAIRS).find_map(|length| parse(&item.tokens[..length]).ok())
+}
+
+fn with_repaired_body(item: &Item, parse: impl Fn(&[Token]) -> Built<Parsed>) -> Option<Parsed> {
     let mut repair = Repair { tokens: item.tokens.clone(), body: body_start(item)? };
     if repair.tokens.len() == repair.body {
         repair.insert(repair.body, Kind::Error);

@@ -42,6 +42,22 @@ fn an_open_string_spoils_only_its_own_statement() {
 }
 
 #[test]
+fn an_unfinished_cascade_spares_the_next_method() {
+    assert_repaired("y := 1. x a;", "y := 1. LOST");
+}
+
+#[test]
+fn a_member_that_is_only_begun_spares_the_header_or_field_above_it() {
+    let class = |above, below| format!("Actor subclass: A(T){above}\n  state: a :: T{below}\n  after => a\n");
+    for begun in ["\n  st", "\n  at: i :: List(", "\n  class", "\n  /// Doc.\n  size -> Integer", " |"] {
+        for source in [class(begun, ""), class("", begun)] {
+            let (file, errors) = parse(&source);
+            assert_eq!((errors.len(), printer::file(&file)), (1, tree(&class("", ""))), "{source}");
+        }
+    }
+}
+
+#[test]
 fn a_hopeless_body_keeps_its_header() {
     assert_repaired(&"~. ".repeat(100), "LOST");
 }
