@@ -35,19 +35,8 @@ fn style(kind: Kind) -> Option<&'static str> {
     })
 }
 
-/// An indented example may follow its sentence directly, where Markdown wants an empty line between them.
 pub fn doc_comment(text: &str) -> String {
-    let mut spaced = String::new();
-    let (mut after_prose, mut in_fence) = (false, false);
-    for line in text.lines() {
-        let is_example = line.starts_with("    ") || line.starts_with('\t');
-        in_fence ^= line.starts_with("```");
-        spaced += if is_example && after_prose && !in_fence { "\n" } else { "" };
-        spaced += line;
-        spaced += "\n";
-        after_prose = !is_example;
-    }
-    markdown(&spaced)
+    markdown(&beamtalk_syntax::doc_as_markdown(text))
 }
 
 pub fn markdown(text: &str) -> String {
@@ -76,8 +65,25 @@ pub fn markdown(text: &str) -> String {
         other => Some(other),
     });
     let mut out = String::new();
-    html::push_html(&mut out, events);
+    html::push_html(&mut out, with_anchors(events.collect()).into_iter());
     out
+}
+
+/// Each heading gets the anchor that it has on the usual code hosts, so that links to it work here too.
+fn with_anchors(mut events: Vec<Event>) -> Vec<Event> {
+    let mut words = String::new();
+    for event in events.iter_mut().rev() {
+        match event {
+            Event::End(TagEnd::Heading(_) | TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell) => words.clear(),
+            Event::Text(text) | Event::Code(text) => words = text.to_lowercase() + &words,
+            Event::Start(Tag::Heading { id, .. }) => {
+                let anchor = words.replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "");
+                *id = Some(anchor.into());
+            }
+            _ => {}
+        }
+    }
+    events
 }
 
 /// A link to a prose page leads to its HTML, and one that could run code leads nowhere.

@@ -6,7 +6,7 @@ const SHAPE: &str = "/// Has an <b>area</b> & [a trap](javascript:alert(1)).\n//
 
 fn site() -> HashMap<String, String> {
     let sources = [SHAPE, "Shape subclass: Square", "Shape >> added => 1", "internal Object subclass: Hidden"];
-    let prose = [("a \"b\"#", "# Start\n<script>x</script>\n\n[next](next.md#top)")];
+    let prose = [("a \"b\"#", "# Start with `at:put:`\n<script>x</script>\n\n[next](next.md#top)")];
     beamtalk_doc::site("<shop>", &sources, &prose).into_iter().collect()
 }
 
@@ -39,5 +39,6 @@ fn text_stays_text() {
     }
     assert!(site["classes/Shape.html"].contains("&lt;b&gt;area"));
     assert!(site["guide/a \"b\"#.html"].contains("href=\"next.html#top\""));
+    assert!(site["guide/a \"b\"#.html"].contains("<h1 id=\"start-with-atput\">"));
     assert!(site["index.html"].contains("guide/a%20%22b%22%23.html"));
 }

@@ -40,6 +40,7 @@ pub use incomplete::{Incomplete, incomplete};
 pub use lexer::{BYTE_ORDER_MARK, Lexed, lex, lex_tolerantly, with_whole_strings};
 pub use limits::{MAX_ARGUMENTS, MAX_DEPTH, MAX_ERRORS, MAX_NAME_CHARS, MAX_NUMBER_CHARS, MAX_SOURCE_BYTES};
 pub use lines::LineIndex;
+pub use literal::doc_as_markdown;
 pub use parser::{parse, parse_method};
 pub use report::{Excerpt, Place, Report, Style};
 pub use selector::keyword_selector;

@@ -63,3 +63,17 @@ pub fn doc(comment: &str) -> String {
     });
     lines.collect::<Vec<_>>().join("\n")
 }
+
+/// An indented example may follow its sentence directly, where Markdown wants an empty line between them.
+pub fn doc_as_markdown(text: &str) -> String {
+    let mut lines = Vec::new();
+    let (mut after_prose, mut in_fence) = (false, false);
+    for line in text.lines() {
+        let is_example = line.starts_with("    ") || line.starts_with('\t');
+        in_fence ^= line.starts_with("```");
+        lines.extend((is_example && after_prose && !in_fence).then_some(""));
+        lines.push(line);
+        after_prose = !is_example && !line.is_empty();
+    }
+    lines.join("\n")
+}

@@ -10,7 +10,7 @@ describe() ->
         usage => "[PATH]",
         operands => {0, 1},
         summary => "Write HTML pages for the classes of a package",
-        details => "PATH is a package, by default the current one, a folder or a file. Nothing in it is run.",
+        details => "PATH is a package or rebar3 project, by default the current one, a folder or a file. Nothing in it is run.",
         options => [
             {output, ["-o", "--output"], "DIR", "Where to write, by default the package's _build/doc"},
             {site, ["--site"], flag, "Add the README and the Markdown files in docs/"}
@@ -19,7 +19,7 @@ describe() ->
 
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
 run(Operands, Options) ->
-    {Home, Title, Files} = subject(beamtalk_cli_target:of_operands(Operands)),
+    {Home, Title, Files} = subject(target(Operands)),
     Sources = [{File, beamtalk_build_files:read(File)} || File <- Files],
     case lists:flatmap(fun syntax_errors/1, Sources) of
         [] ->
@@ -34,6 +34,16 @@ run(Operands, Options) ->
             beamtalk_cli_report:print(Errors, #{})
     end.
 
+target(Operands) ->
+    Path = beamtalk_cli_target:path(hd(Operands ++ ["."])),
+    case beamtalk_source_tree:find(Path) of
+        {rebar3, Root} = Project when Operands =:= []; Root =:= Path -> Project;
+        _ -> beamtalk_cli_target:of_operands(Operands)
+    end.
+
+subject({rebar3, Root}) ->
+    Folders = [Folder || #{is_own := true, sources := Own} <- beamtalk_rebar3_project:applications(Root), Folder <- Own],
+    {Root, beamtalk_build_files:text(filename:basename(Root)), beamtalk_build_files:sources(Root, Folders)};
 subject({package, Root}) ->
     {Root, map_get(name, beamtalk_package_manifest:read(Root, Root)), beamtalk_build_files:sources(Root, ["src"])};
 subject({files, Root, Folder, [First | _] = Files}) ->
