@@ -3,7 +3,7 @@
 -module(beamtalk_types).
 
 -export([new/1, update/3, findings/2, coverage/2, types/2, recheck/4]).
--export([specs/1, known_specs/1, still_hold/1, method_text/1, declaration_text/1]).
+-export([specs/1, read_specs/2, known_specs/1, still_hold/1, method_text/1, declaration_text/1]).
 -export_type([t/0, name/0, text/0, known_specs/0, recheck/0]).
 
 %% What lies deeper in a spec is taken as any term.
@@ -41,17 +41,22 @@ update(#{sources := Before, calls := Earlier, known := Known} = Checker, World, 
     Specs = [{Call, Clauses} || {M, F, A} = Call <- Calls, #{M := {_, #{{F, A} := Clauses}}} <- [Now]],
     Checker#{world := World, sources := Sources, calls := Calls, known := Now, specs := Specs}.
 
-%% @doc Those of every function in the modules, as the checker takes them.
--spec specs([module()]) -> [{mfa(), [beamtalk_erlang_specs:clause()]}].
-specs(Modules) ->
-    [{{M, F, A}, Clauses} || {M, {_Files, Specs}} <- maps:to_list(with_specs(Modules, #{})), {{F, A}, Clauses} <- maps:to_list(Specs)].
+%% @doc Those of every function, as the checker takes them.
+-spec specs(known_specs()) -> [{mfa(), [beamtalk_erlang_specs:clause()]}].
+specs(Known) ->
+    [{{M, F, A}, Clauses} || {M, {_Files, Specs}} <- maps:to_list(Known), {{F, A}, Clauses} <- maps:to_list(Specs)].
+
+%% @doc A module is read from its source if it has one here, and otherwise from the code path.
+-spec read_specs([module()], Sources :: #{module() => file:filename()}) -> known_specs().
+read_specs(Modules, Sources) ->
+    {Read, _Reader} = lists:mapfoldl(fun read_module/2, beamtalk_erlang_specs:reader(Sources), Modules),
+    maps:from_list(Read).
 
 with_specs(Modules, Known) ->
     Unknown = [Module || Module <- Modules, not (is_map_key(Module, Known) andalso still_hold(maps:with([Module], Known)))],
-    {Read, _Reader} = lists:mapfoldl(fun read_specs/2, beamtalk_erlang_specs:reader(#{}), Unknown),
-    maps:merge(Known, maps:from_list(Read)).
+    maps:merge(Known, read_specs(Unknown, #{})).
 
-read_specs(Module, Reader) ->
+read_module(Module, Reader) ->
     {Specs, Files, After} = beamtalk_erlang_specs:read(Module, Reader),
     Stamps = [{Used, Path, beamtalk_build_specs:stamp(Path)} || {Used, Path} <- maps:to_list(Files)],
     {{Module, {Stamps, shallow(Specs)}}, After}.

@@ -24,7 +24,7 @@
 -spec new(Base :: t() | nil, [layer()]) -> t().
 new(Base, Layers) -> beamtalk_nif:new_index(Base, Layers).
 
-%% @doc `Specs' are more of those that the type checker uses.
+%% @doc `Specs' are more of those that the type checker uses. One with no clauses is taken away.
 -spec update(t(), [{Path :: binary(), file() | nil}], Specs :: [{mfa(), list()}]) -> ok | refusal().
 update(Index, Changes, Specs) -> beamtalk_nif:update_index(Index, Changes, Specs).
 

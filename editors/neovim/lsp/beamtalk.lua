@@ -9,13 +9,11 @@ return {
       vim.api.nvim_win_set_cursor(0, { at.line + 1, at.character })
       vim.lsp.buf.references({ includeDeclaration = false })
     end,
-    ["beamtalk.runTest"] = function(command, context)
-      local uri, selector = unpack(command.arguments)
-      local program = vim.lsp.get_client_by_id(context.client_id).config.cmd[1]
+    ["beamtalk.runTest"] = function(command)
+      local test = command.arguments[1]
       vim.cmd.update()
       vim.cmd.new()
-      local only = type(selector) == "string" and { "--only", selector } or {}
-      vim.fn.jobstart({ program, "test", vim.uri_to_fname(uri), unpack(only) }, { term = true })
+      vim.fn.jobstart(test.command, { cwd = test.cwd, env = test.env, term = true })
     end,
   },
 }

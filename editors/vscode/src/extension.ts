@@ -83,9 +83,9 @@ async function showSenders(uri: string, at: { line: number; character: number })
   await vscode.commands.executeCommand("editor.action.showReferences", ...place, senders);
 }
 
-async function runTest(uri: string, selector?: string): Promise<void> {
+async function runTest(test: { command: string[]; cwd: string; env?: Record<string, string> }): Promise<void> {
   await vscode.workspace.saveAll(false);
-  const only = selector ? ["--only", selector] : [];
-  const run = new vscode.ProcessExecution(setting("path"), ["test", vscode.Uri.parse(uri).fsPath, ...only]);
+  const [program, ...words] = test.command;
+  const run = new vscode.ProcessExecution(program, words, { cwd: test.cwd, env: test.env });
   await vscode.tasks.executeTask(new vscode.Task({ type: "process" }, vscode.TaskScope.Workspace, "test", "beamtalk", run));
 }

@@ -54,6 +54,7 @@ pub fn complete(source: &str, offset: usize) -> Completion {
     let Lexed { tokens, trivia, .. } = lex(&format!("{} ", without_open_string(source, before)));
     let (word, earlier) = typed_word(&tokens, end);
     let is_in_comment = trivia.comments.last().is_some_and(|comment| comment.span.end > end);
+    let rest = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
     let mut probed = String::new();
     let expected = match earlier.last() {
         _ if is_in_comment => Expected::Nothing,
@@ -61,10 +62,8 @@ pub fn complete(source: &str, offset: usize) -> Completion {
             Expected::Nothing
         }
         Some(last) if last.kind == Kind::DoubleColon || is_return_arrow(earlier) => Expected::Type,
-        _ => {
-            let rest = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-            probe(&source[..word.start as usize], rest, earlier, &mut probed)
-        }
+        _ if rest.starts_with(" subclass:") => Expected::Type,
+        _ => probe(&source[..word.start as usize], rest, earlier, &mut probed),
     };
     Completion { word, expected, probed }
 }

@@ -2,6 +2,7 @@
 
 use beamtalk_ide::editor::{Definition, Hover, Offer, OfferKind, Sort};
 use beamtalk_syntax::ast::{Side, Span};
+use beamtalk_syntax::doc_as_markdown;
 use lsp_types::{
     CompletionItem, CompletionItemKind, CompletionTextEdit, Documentation, HoverContents, InsertTextFormat,
     MarkupContent, MarkupKind, ParameterInformation, ParameterLabel, SignatureHelp, SignatureInformation, TextEdit,
@@ -22,7 +23,7 @@ pub fn hover(request: &Request) -> Answer {
             Sort::Requirement => format!("Required by {}", definition.owner_text()),
             _ => format!("Defined in {}", definition.owner_text()),
         });
-        Vec::from_iter([code(&definition.header)].into_iter().chain(home).chain(definition.doc.clone())).join("\n\n")
+        Vec::from_iter([code(&definition.header)].into_iter().chain(home).chain(doc(client, definition))).join("\n\n")
     };
     reply(request.view.hover(request.offset()?).map(|(span, hover)| {
         let text = match hover {
@@ -45,8 +46,12 @@ fn markup(client: Client, value: String) -> MarkupContent {
     MarkupContent { kind: if client.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText }, value }
 }
 
+fn doc(client: Client, definition: &Definition) -> Option<String> {
+    definition.doc.as_deref().map(|text| if client.markdown { doc_as_markdown(text) } else { text.into() })
+}
+
 fn documentation(client: Client, definition: &Definition) -> Option<Documentation> {
-    definition.doc.clone().map(|text| Documentation::MarkupContent(markup(client, text)))
+    doc(client, definition).map(|text| Documentation::MarkupContent(markup(client, text)))
 }
 
 pub fn completion(request: &Request) -> Answer {
@@ -91,6 +96,7 @@ fn insertion(client: Client, Offer { label, kind }: &Offer) -> (String, InsertTe
         OfferKind::Defined(found, written) => {
             found.definition.parameters.get(written + place).map(|(name, _)| name.as_str())
         }
+        OfferKind::Keyword => Some("name"),
         _ => None,
     };
     if !label.ends_with(':') {

@@ -7,17 +7,14 @@ use lsp_types::{
     CodeAction, CodeActionKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, PrepareRenameResponse,
     TextDocumentEdit, TextEdit, WorkspaceEdit,
 };
-use similar::{DiffTag, TextDiff};
 
+use crate::differences::differences;
 use crate::positions::Places;
 use crate::presentation::diagnostic;
 use crate::{Answer, Refusal, Request, parameter, reply, uri};
 
 pub const ACTION_KINDS: [CodeActionKind; 3] =
     [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, CodeActionKind::SOURCE_FIX_ALL];
-
-/// After this, the edits are still right but may not be the smallest.
-const DIFF_PATIENCE: std::time::Duration = std::time::Duration::from_millis(500);
 
 fn workspace_edit(request: &Request, edits: Edits) -> WorkspaceEdit {
     let mut places = Places::default();
@@ -47,24 +44,14 @@ pub fn rename(request: &Request) -> Answer {
     reply(workspace_edit(request, request.view.rename(request.offset()?, &name).map_err(Refusal::Failed)?))
 }
 
-/// One edit for each run of changed lines that the range touches.
+/// One edit for each changed line, or run of lines that are broken anew, that the range touches.
 pub fn formatting(request: &Request) -> Answer {
     let (old, range) = (request.view.document.text(), request.span()?);
     let Ok(new) = beamtalk_format::format(old) else { return reply([(); 0]) };
-    let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, &new);
-    let (mut start, mut edits) = (0, Vec::new());
-    for change in diff.ops() {
-        let length: usize = diff.old_slices()[change.old_range()].iter().map(|line| line.len()).sum();
-        let span = Span { start, end: start + length as u32 };
-        if change.tag() != DiffTag::Equal
-            && span.start <= range.end
-            && (range.start < span.end || range.start == span.start)
-        {
-            edits.push((span, diff.new_slices()[change.new_range()].concat()));
-        }
-        start = span.end;
-    }
-    // A diff may have matched lines across the range's edge, so that a part of it is not the same program.
+    let mut edits = differences(old, &new);
+    let touches = |span: &Span| span.start < range.end.max(range.start + 1) && range.start < span.end;
+    edits.retain(|(span, _)| touches(span));
+    // Where a member starts depends on the indents of the others, so a part may not be the same program.
     let result = edited(old, &edits);
     if result != new && !beamtalk_format::is_same_program(old, &result) {
         edits.clear();

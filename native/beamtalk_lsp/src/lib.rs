@@ -2,6 +2,7 @@
 
 mod assistance;
 mod changes;
+mod differences;
 mod navigation;
 mod positions;
 mod presentation;

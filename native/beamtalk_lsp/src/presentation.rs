@@ -136,19 +136,24 @@ pub fn inlay_hints(request: &Request) -> Answer {
 
 /// The editor carries out their commands, since the server runs none of the user's code.
 pub fn code_lenses(request: &Request) -> Answer {
-    let uri = &request.view.document.uri;
+    let document = request.view.document;
     reply(Vec::from_iter(request.view.lenses().into_iter().map(|(definition, lens)| {
         let range = request.positions.range(definition.parts[0]);
-        let (title, command, subject) = match lens {
-            Lens::Senders(1) => ("1 sender".into(), "beamtalk.showSenders", json!(range.start)),
-            Lens::Senders(count) => (format!("{count} senders"), "beamtalk.showSenders", json!(range.start)),
-            Lens::Test if definition.is_type() => ("run tests".into(), "beamtalk.runTest", json!(null)),
-            Lens::Test => ("run test".into(), "beamtalk.runTest", json!(definition.name)),
+        let senders = |title| (title, "beamtalk.showSenders", vec![json!(document.uri), json!(range.start)]);
+        let test = |title: &str, selector: Option<&str>| {
+            let (package, class) = (&document.source.options.package, definition.owner_text());
+            (
+                title.into(),
+                "beamtalk.runTest",
+                vec![json!({ "package": package, "class": class, "selector": selector })],
+            )
         };
-        CodeLens {
-            range,
-            command: Some(Command::new(title, command.into(), Some(vec![json!(uri), subject]))),
-            data: None,
-        }
+        let (title, command, arguments) = match lens {
+            Lens::Senders(1) => senders("1 sender".into()),
+            Lens::Senders(count) => senders(format!("{count} senders")),
+            Lens::Test if definition.is_type() => test("run tests", None),
+            Lens::Test => test("run test", Some(&definition.name)),
+        };
+        CodeLens { range, command: Some(Command::new(title, command.into(), Some(arguments))), data: None }
     })))
 }

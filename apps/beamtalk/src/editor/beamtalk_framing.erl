@@ -44,12 +44,20 @@ body(Device, Length) when Length > ?LARGEST_MESSAGE ->
 body(Device, Length) ->
     case file:read(Device, Length) of
         {ok, <<Json:Length/binary>>} ->
-            case beamtalk_runtime_nif:json_parse(Json) of
+            case beamtalk_runtime_nif:json_parse(without_half_characters(Json)) of
                 {ok, Message} -> {ok, Message};
                 {error, Problem} -> {error, ["A message is not JSON: ", Problem]}
             end;
         _EndOrFailure ->
             eof
+    end.
+
+%% An editor's text is UTF-16, and may hold half of a pair. U+FFFD takes its place, and so keeps the columns right.
+without_half_characters(Json) ->
+    Whole = "\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..",
+    case binary:match(Json, [<<"\\ud">>, <<"\\uD">>]) of
+        nomatch -> Json;
+        _ -> re:replace(Json, ["(?:", Whole, ")(*SKIP)(*FAIL)|\\\\ud[89a-f].."], "\\\\ufffd", [global, caseless, {return, binary}])
     end.
 
 skip(_Device, 0) ->

@@ -114,6 +114,9 @@ request(<<"textDocument/codeAction">> = Method, Params, _Id, #server{node = Node
     Place = #{uri => uri(Params), range => at([<<"range">>], Params)},
     Live = [Command#{arguments => [Place]} || at([<<"context">>, <<"only">>], Params) =:= nil, Command <- beamtalk_lsp_node:offers(Node)],
     {{ok, [Action || Actions <- [decode(Json)], Actions =/= nil, Action <- Actions] ++ Live}, Server};
+request(<<"textDocument/codeLens">> = Method, Params, _Id, Server) ->
+    Lenses = decode(ask_about(Method, Params, Server)),
+    {{ok, beamtalk_lsp_test_lens:complete(Lenses, beamtalk_file_uri:to_path(uri(Params)))}, Server};
 request(Method, Params, _Id, Server) ->
     {{ok, {json, ask_about(Method, Params, Server)}}, Server}.
 

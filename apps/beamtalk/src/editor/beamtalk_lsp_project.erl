@@ -30,9 +30,11 @@
     files = #{} :: #{path() => #file{}},
     %% What each layer can name.
     packages = {} :: tuple(),
-    %% Each Erlang module's source, what that exports, or `built' for one on the code path.
-    erlang :: #{binary() => {source, string()} | {exports, list() | unbuilt} | built},
-    with_specs = [] :: [binary()],
+    %% Each Erlang module's source, or `built' for one on the code path.
+    erlang :: #{binary() => {source, string()} | built},
+    %% What has been read of those that the files name.
+    exports = #{} :: #{binary() => [{atom(), arity()}] | unbuilt},
+    specs = #{} :: beamtalk_types:known_specs(),
     problems = [] :: [beamtalk_diagnostic:t()]
 }).
 
@@ -74,7 +76,17 @@ refresh(#project{home = Home, library = Library} = Project, Members, Buffers) ->
     Changed = [Entry || {Path, File} = Entry <- maps:to_list(Now), is_different(File, maps:get(Path, Before, none))],
     Gone = [{Path, none} || Path <- maps:keys(Before), not is_map_key(Path, Now)],
     Modules = maps:merge(Library#project.erlang, maps:map(fun(_Module, Path) -> {source, Path} end, Erlang)),
-    update(Layered#project{erlang = Modules, problems = Problems}, Changed ++ Gone).
+    update(with_modules(Modules, Layered#project{problems = Problems}), Changed ++ Gone).
+
+%% Once an Erlang source has come, gone or changed, what was read is forgotten, and every file is looked at again.
+with_modules(Modules, #project{erlang = Before, specs = Known, index = Index} = Project) ->
+    case Modules =:= Before andalso beamtalk_types:still_hold(Known) of
+        true ->
+            Project;
+        false ->
+            ok = beamtalk_editor_index:update(Index, [], [{Function, []} || {Function, _} <- beamtalk_types:specs(Known)]),
+            Project#project{erlang = Modules, exports = #{}, specs = #{}, packages = {}}
+    end.
 
 contents({Sort, _Root} = Tree) when Sort =:= package; Sort =:= rebar3 -> beamtalk_source_tree:read(Tree);
 contents(_Alone) -> #{parts => [], erlang => #{}, problems => []}.
@@ -178,15 +190,17 @@ packages(Layers, Files) ->
     list_to_tuple([lists:foldl(Add, #{}, seen(Layer, Layers) ++ [Layer]) || Layer <- All]).
 
 %% Reads what is not known yet of the Erlang modules that the files name. Only a name that some file has becomes an atom.
-with_erlang(#project{erlang = Erlang, with_specs = Known} = Project, Files) ->
-    Named = fun(Some) -> lists:usort([Module || #file{layer = Layer, survey = #{erlang_modules := Own}} <- Some, Layer > 0, Module <- Own]) end,
-    Built = [Module || Module <- Named(Files) -- Known, maps:get(Module, Erlang, none) =:= built],
-    Read = [
-        {Module, {exports, beamtalk_source_tree:exports(Path)}}
-     || Module <- Named([File || #file{is_open = true} = File <- Files]), #{Module := {source, Path}} <- [Erlang]
-    ],
-    Specs = beamtalk_types:specs(lists:map(fun binary_to_atom/1, Built)),
-    {Project#project{erlang = maps:merge(Erlang, maps:from_list(Read)), with_specs = Built ++ Known}, Specs}.
+with_erlang(#project{erlang = Erlang, exports = Exports, specs = Known} = Project, Files) ->
+    Named = lists:usort([Module || #file{layer = Layer, survey = #{erlang_modules := Own}} <- Files, Layer > 0, Module <- Own]),
+    case [Module || Module <- Named, is_map_key(Module, Erlang), not is_map_key(binary_to_atom(Module), Known)] of
+        [] ->
+            {Project, []};
+        New ->
+            Sources = maps:from_list([{binary_to_atom(Module), Path} || {Module, {source, Path}} <- maps:to_list(Erlang)]),
+            Read = beamtalk_types:read_specs(lists:map(fun binary_to_atom/1, New), Sources),
+            More = maps:from_list([{Module, beamtalk_source_tree:exports(Path)} || Module <- New, #{Module := {source, Path}} <- [Erlang]]),
+            {Project#project{exports = maps:merge(Exports, More), specs = maps:merge(Known, Read)}, beamtalk_types:specs(Read)}
+    end.
 
 options(Path, #file{layer = Layer, survey = Survey, is_open = IsOpen}, #project{layers = Layers} = Project) ->
     #{package := #{name := Package}, role := Role} = element(Layer + 1, Layers),
@@ -203,10 +217,10 @@ options(Path, #file{layer = Layer, survey = Survey, is_open = IsOpen}, #project{
         ])
     }.
 
-exports(Module, #project{erlang = Erlang}) ->
+exports(Module, #project{erlang = Erlang, exports = Exports}) ->
     case Erlang of
         #{Module := built} -> maps:values(beamtalk_erlang_exports:of_modules([binary_to_atom(Module)]));
-        #{Module := {exports, Exports}} -> [Exports];
+        #{Module := {source, _Path}} -> [map_get(Module, Exports)];
         #{} -> [missing]
     end.
 

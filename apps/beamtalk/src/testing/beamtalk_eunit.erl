@@ -6,9 +6,12 @@
 %% BUnit sets no time limit, but EUnit demands one.
 -define(TIMEOUT_SECONDS, 3600).
 
-%% @doc The tests of an application in a rebar3 project, which the plugin has built.
+%% @doc The tests of an application in a rebar3 project, which the plugin has built. rebar3 has no way to name
+%% one of them, so the variable BEAMTALK_ONLY does: with a class, and perhaps a selector after it.
 -spec application(binary()) -> tuple().
-application(Name) -> {setup, fun() -> start(), install_tests(Name) end, fun tests/1}.
+application(Name) ->
+    Only = string:lexemes(beamtalk_build_files:text(os:getenv("BEAMTALK_ONLY", "")), " "),
+    {setup, fun() -> start(), install_tests(Name) end, fun(Classes) -> tests(Classes, Only) end}.
 
 %% @doc Installs the built tests of an application, and answers their classes.
 -spec install_tests(binary()) -> [atom()].
@@ -31,7 +34,7 @@ package(Folder) ->
     {setup, fun() -> start(), beamtalk_test_suite:load(Root, filename:join(Root, "test"), #{}) end, fun suite_tests/1}.
 
 suite_tests({ok, #{classes := Classes, eunit_modules := Modules, diagnostics := Diagnostics}}) ->
-    [broken_files(Diagnostics), tests(Classes), Modules];
+    [broken_files(Diagnostics), tests(Classes, []), Modules];
 suite_tests({error, Diagnostics}) ->
     broken_files(Diagnostics).
 
@@ -48,12 +51,16 @@ broken_files(Diagnostics) ->
 start() -> {ok, _} = application:ensure_all_started(beamtalk).
 
 %% The classes run one after another.
-tests(Classes) ->
+tests(Classes, Only) ->
     beamtalk_exception:keep_deep_stacks(),
-    [{atom_to_list(Class), class_tests(Class)} || Class <- beamtalk_test_process:classes(Classes)].
+    IsWanted = fun(Class, Selector) -> lists:prefix(Only, [beamtalk_class_name:text(Class), atom_to_binary(Selector)]) end,
+    [
+        {atom_to_list(Class), class_tests(Class, Selectors)}
+     || Class <- beamtalk_test_process:classes(Classes),
+        [_ | _] = Selectors <- [[Selector || Selector <- beamtalk_test_process:tests(Class), IsWanted(Class, Selector)]]
+    ].
 
-class_tests(Class) ->
-    Selectors = beamtalk_test_process:tests(Class),
+class_tests(Class, Selectors) ->
     Start = fun() -> beamtalk_test_process:start(Class, Selectors) end,
     Tests = fun(Suite) -> [test(Suite, Class, Selector) || Selector <- Selectors] end,
     {setup, Start, fun beamtalk_test_process:stop/1, Tests}.

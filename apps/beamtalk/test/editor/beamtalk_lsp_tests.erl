@@ -48,7 +48,8 @@ files() ->
 package_test_() ->
     Checks = [
         fun diagnostics/1, fun navigation/1, fun hover/1, fun completion/1, fun signatures/1, fun half_typed_code/1,
-        fun refused_renames/1, fun actions/1, fun hierarchies/1, fun presentation/1, fun bad_requests/1, fun renames/1
+        fun refused_renames/1, fun namesakes/1, fun actions/1, fun range_formatting/1, fun hierarchies/1, fun presentation/1,
+        fun erlang_specs/1, fun bad_requests/1, fun renames/1
     ],
     Run = fun(Root) ->
         Editor = beamtalk_lsp_client:start(Root, true, #{capabilities => ?CAPABLE}),
@@ -130,7 +131,8 @@ completion(Editor) ->
     ?assertMatch(#{<<"to:">> := _}, Offers("self\n      move: thing\n      t¦")),
     ?assertMatch(#{<<"tidy">> := _}, Offers("\"open\n  next => self ti¦")),
     ?assertMatch(#{<<"show:">> := _}, Offers("Transcript sh¦")),
-    ?assertMatch(#{<<"seq:with:">> := _}, Offers("Erlang lists se¦")).
+    ?assertMatch(#{<<"seq:with:">> := _}, Offers("Erlang lists se¦")),
+    ?assertMatch(#{<<"state:">> := _, <<"move:to:">> := _}, Offers("thing\n  ¦\n  next => 1")).
 
 signatures(Editor) ->
     Help = fun(Marked) ->
@@ -149,7 +151,9 @@ half_typed_code(Editor) ->
         ?assertEqual([<<"try:">>, <<"last">>], all(name, Members)),
         ?assertEqual([{"Shelf.bt", 3, "Shelf"}], found(Editor, definition, ?DRAFT, "Shelf"))
     end,
-    lists:foreach(Survives, ["thing do: [:x | (x", "\"open", "self move: thing to:", "thing +"]),
+    lists:foreach(Survives, ["thing do: [:x | (x", "\"open", "self move: thing to:", "thing +", "thing abs;"]),
+    change(Editor, ?DRAFT, "Shelf subclass: Draft\n  sta\n  last => 1\n"),
+    ?assertMatch({ok, [#{<<"children">> := [#{<<"name">> := <<"last">>}]}]}, ask(Editor, documentSymbol, ?DRAFT, "Draft")),
     ?assertEqual({ok, []}, ask(Editor, formatting, ?DRAFT, "Draft")),
     draft(Editor, "thing").
 
@@ -168,6 +172,36 @@ refused_renames(Editor) ->
         {"stick:", 'glue:', "dependency labels"},
         {"Integer", 'Whole', "library"}
     ]).
+
+%% The library has `increment', `size' and `terminate:' too.
+namesakes(Editor) ->
+    Source = fun(Name, Last) ->
+        ["Actor subclass: Draft\n  ", Name, " => (AtomicCounter new: #a) increment\n  size => Draft spawn ", Name, "\n  terminate: it => it", Last]
+    end,
+    Rename = fun(Place, Name) -> ask(Editor, rename, ?DRAFT, Place, #{newName => Name}) end,
+    change(Editor, ?DRAFT, Source("increment", "")),
+    {ok, Edit} = Rename("increment", bump),
+    ?assertEqual([iolist_to_binary(Source("bump", ""))], [Text || {_Path, Text} <- apply_edit(Editor, Edit)]),
+    change(Editor, ?DRAFT, Source("increment", " increment")),
+    Refused = [{") ¦increment", bump, "library"}, {"size", bulk, "library"}, {"terminate:", 'end:', "library"}, {"increment", bump, "annotate"}],
+    [?assert(contains(element(3, Rename(Place, Name)), [Reason])) || {Place, Name, Reason} <- Refused].
+
+range_formatting(Editor) ->
+    change(Editor, ?DRAFT, "Object subclass: Draft\n  a=>1\n  b=>2\n  c=>3\n"),
+    #{uri := Uri} = Document = beamtalk_lsp_client:document(Editor, ?DRAFT),
+    Range = #{start => #{line => 2, character => 0}, 'end' => #{line => 3, character => 0}},
+    {ok, Edits} = request(Editor, 'textDocument/rangeFormatting', #{textDocument => Document, range => Range}),
+    [{_Path, Text}] = apply_edit(Editor, #{<<"changes">> => #{Uri => Edits}}),
+    ?assertEqual(<<"Object subclass: Draft\n  a=>1\n  b => 2\n\n  c=>3\n">>, Text).
+
+erlang_specs(#{root := Root} = Editor) ->
+    Codes = fun(Spec) ->
+        beamtalk_test_command:write(Root, [{"native/scales.erl", ["-module(scales).\n-export([weigh/1]).\n", Spec, "weigh(X) -> X.\n"]}]),
+        notify(Editor, 'workspace/didChangeWatchedFiles', #{changes => []}),
+        all(code, draft(Editor, "thing + (Erlang scales weigh: #heavy)"))
+    end,
+    ?assertEqual([<<"erlang-argument">>], Codes("-spec weigh(integer()) -> integer().\n")),
+    ?assertEqual([], Codes("")).
 
 renames(#{root := Root} = Editor) ->
     ?assertMatch({ok, #{<<"placeholder">> := <<"move:to:">>}}, ask(Editor, prepareRename, ?SHELF, "to: #top")),
@@ -199,6 +233,7 @@ actions(Editor) ->
         {"x := 1. x := thing", "x := 1", "_x", "_x := 1. _x := thing"},
         {"self paint: thing with: 1", "with:", "Create the method", "\n\n  paint: _paint with: _with =>"},
         {"self.colour := thing", "colour", "Create the field", "Draft\n  state: colour = nil\n"},
+        {"self move: Item new too: thing", "too:", "Send", "new to: thing"},
         {"thing + 3 sise", "sise", "@expect", "    @expect dnu\n    thing"}
     ]),
     change(Editor, ?DRAFT, "Store subclass: Draft"),
@@ -230,12 +265,15 @@ presentation(Editor) ->
     ?assertMatch([{_, _, "cents"}, {_, _, "item cents"}], places(Editor, [Each#{<<"uri">> => Uri} || Each <- [Innermost, map_get(<<"parent">>, Innermost)]])),
     ?assert(lists:member(<<":: Shelf">>, all(label, Whole(inlayHint, "test/ShelfTest.bt")))),
     ?assertEqual([<<"0 senders">>, <<"4 senders">>, <<"1 sender">>, <<"0 senders">>], all(title, all(command, Whole(codeLens, ?SHELF)))),
-    ?assertEqual([<<"run tests">>, <<"run test">>], all(title, all(command, Whole(codeLens, "test/ShelfTest.bt")))).
+    Tests = all(command, Whole(codeLens, "test/ShelfTest.bt")),
+    ?assertEqual([<<"run tests">>, <<"run test">>], all(title, Tests)),
+    ?assertMatch([_, [#{<<"command">> := [_, <<"test">>, _, <<"--only">>, <<"testMove">>]}]], all(arguments, Tests)).
 
 bad_requests(Editor) ->
     beamtalk_lsp_client:send(Editor, "{not json"),
     ?assertMatch({error, -32700, _}, beamtalk_lsp_client:response(Editor, nil)),
-    ?assertMatch({error, -32601, _}, request(Editor, 'no/such', #{})),
+    beamtalk_lsp_client:send(Editor, "{\"id\": \"\\ud83d\\ude00\\ud83d\\\\ud83d\", \"method\": \"no/such\"}"),
+    ?assertMatch({error, -32601, _}, beamtalk_lsp_client:response(Editor, <<"😀\x{FFFD}\\ud83d"/utf8>>)),
     ?assertMatch({error, -32602, _}, request(Editor, 'textDocument/hover', [])),
     ?assertMatch({error, -32602, _}, ask(Editor, hover, ?SHELF, "Shelf", #{position => #{line => -1}})),
     ?assertEqual({ok, nil}, ask(Editor, hover, ?SHELF, "Shelf", #{position => #{line => 999, character => 999}})),
@@ -252,6 +290,7 @@ other_projects_and_a_plain_editor(Root) ->
         {"umbrella/apps/till/src/till.app.src", Application("till", ", prices")},
         {"umbrella/apps/till/src/Till.bt", "Object subclass: Till\n  class total => Prices quote: Erlang till_io read\n"},
         {"umbrella/apps/till/src/till_io.erl", "-module(till_io).\n-export([read/0]).\nread() -> 1.\n"},
+        {"umbrella/apps/till/test/TillTest.bt", "TestCase subclass: TillTest\n"},
         {"umbrella/apps/prices/src/prices.app.src", Application("prices", "")},
         {"umbrella/apps/prices/src/Prices.bt", "Object subclass: Prices\n  class quote: n => ^n\n"},
         {"broken/beamtalk.toml", "[package\n"},
@@ -267,6 +306,8 @@ other_projects_and_a_plain_editor(Root) ->
     ?assertMatch({ok, [#{<<"insertText">> := <<"quote:">>}]}, ask(Editor, completion, Till, "quot¦e:")),
     ?assertMatch({ok, #{<<"changes">> := _}}, ask(Editor, rename, Till, "quote:", #{newName => 'for:'})),
     ?assertMatch({ok, [#{<<"location">> := _}, _]}, ask(Editor, documentSymbol, Till, "Till")),
+    {ok, [#{<<"command">> := #{<<"arguments">> := [Run]}}]} = ask(Editor, codeLens, "umbrella/apps/till/test/TillTest.bt", "Till"),
+    ?assertMatch(#{<<"command">> := [<<"rebar3">>, _, _, <<"till_bt_tests">>], <<"env">> := #{<<"BEAMTALK_ONLY">> := <<"TillTest">>}}, Run),
     notify(Editor, 'textDocument/didOpen', #{textDocument => (beamtalk_lsp_client:document(Editor, "broken/src/A.bt"))#{text => beamtalk_lsp_client:text(Editor, "broken/src/A.bt")}}),
     ?assertMatch([#{<<"severity">> := 1}], beamtalk_lsp_client:diagnostics(Editor, "broken/beamtalk.toml")),
     ?assertEqual([], beamtalk_lsp_client:diagnostics(Editor, "broken/src/A.bt")),
@@ -279,7 +320,9 @@ other_projects_and_a_plain_editor(Root) ->
     Umbrella = filename:join(Root, "umbrella"),
     beamtalk_test_package:says(["check", "--json"], Umbrella, #{out => "[]\n"}),
     beamtalk_test_package:says(["lint"], Umbrella, #{status => 1, err_has => ["apps/prices/src/Prices.bt:2", "Failed with 1 finding"]}),
-    ?assertNot(filelib:is_dir(filename:join(Umbrella, "_build"))).
+    ?assertNot(filelib:is_dir(filename:join(Umbrella, "_build"))),
+    beamtalk_test_package:says(["doc"], Umbrella, #{}),
+    ?assertEqual(["Prices.html", "Till.html"], filelib:wildcard("*", filename:join(Umbrella, "_build/doc/classes"))).
 
 typing_makes_no_atoms(Root) ->
     beamtalk_test_command:write(Root, [{"beamtalk.toml", manifest("shop")}]),

@@ -90,10 +90,8 @@ tests(Root) ->
 %% @doc What an Erlang source exports, if that is certain without compiling it.
 -spec exports(string()) -> [{atom(), arity()}] | unbuilt.
 exports(Path) ->
-    Folder = filename:dirname(Path),
-    Includes = [Folder, filename:join(Folder, "include"), filename:join(Folder, "../include")],
     IsDoubtful = fun(Form) -> element(1, Form) =:= error orelse element(1, Form) =:= attribute andalso element(3, Form) =:= compile end,
-    Forms = case epp:parse_file(Path, [{includes, Includes}]) of {ok, Parsed} -> Parsed; Failure -> [Failure] end,
+    Forms = beamtalk_erlang_specs:source_forms(Path),
     case lists:any(IsDoubtful, Forms) of
         true -> unbuilt;
         false -> [{module_info, 0}, {module_info, 1} | [Function || {attribute, _, export, Some} <- Forms, Function <- Some]]

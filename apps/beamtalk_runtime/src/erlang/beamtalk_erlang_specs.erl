@@ -2,7 +2,7 @@
 %% local and remote, are expanded, records are tuples, and `when' constraints are applied. It loads no code.
 -module(beamtalk_erlang_specs).
 
--export([reader/1, read/2, alternatives/1, cut/2]).
+-export([reader/1, read/2, source_forms/1, alternatives/1, cut/2]).
 -export_type([reader/0, specs/0, clause/0, type/0]).
 
 %% Types that refer to each other, as those of a syntax tree do, would expand without bound. In bytes, and in levels.
@@ -39,7 +39,7 @@
 
 -opaque reader() :: #reader{}.
 
-%% @doc A reader opens each file once. It looks on the code path for the modules that `Paths' does not have.
+%% @doc A reader opens each beam or source once. It looks on the code path for the modules that `Paths' does not have.
 -spec reader(Paths :: #{module() => file:filename()}) -> reader().
 reader(Paths) -> #reader{paths = Paths}.
 
@@ -104,14 +104,33 @@ on_code_path(Module) ->
 open(none) ->
     #{};
 open(Path) ->
-    case beam_lib:chunks(Path, [abstract_code, exports]) of
-        {ok, {_, [{abstract_code, {_, Forms}}, {exports, Exports}]}} ->
+    case forms(filename:extension(Path), Path) of
+        {ok, Forms, Exports} ->
             Attributes = [{Kind, Value} || {attribute, _, Kind, Value} <- Forms],
             Specs = [{function(Key), Clauses} || {spec, {Key, Clauses}} <- Attributes],
             Exported = [Spec || {Function, _} = Spec <- Specs, lists:member(Function, Exports)],
             maps:from_list([{specs, Exported} | lists:flatmap(fun definition/1, Attributes)]);
-        _ ->
+        error ->
             #{}
+    end.
+
+forms(".erl", Path) ->
+    Forms = source_forms(Path),
+    {ok, Forms, [Function || {attribute, _, export, Some} <- Forms, Function <- Some]};
+forms(_Beam, Path) ->
+    case beam_lib:chunks(Path, [abstract_code, exports]) of
+        {ok, {_, [{abstract_code, {_, Forms}}, {exports, Exports}]}} -> {ok, Forms, Exports};
+        _ -> error
+    end.
+
+%% @doc Those of an Erlang source, with `{error, _}' for what cannot be read.
+-spec source_forms(file:filename()) -> [tuple()].
+source_forms(Path) ->
+    Folder = filename:dirname(Path),
+    Includes = [Folder, filename:join(Folder, "include"), filename:join(Folder, "../include")],
+    case epp:parse_file(Path, [{includes, Includes}]) of
+        {ok, Forms} -> Forms;
+        Failure -> [Failure]
     end.
 
 function({_Module, Name, Arity}) -> {Name, Arity};

@@ -24,7 +24,9 @@ impl<'a> View<'a> {
         let all = self.diagnostics();
         let about =
             |span: Span| all.iter().find(|each| each.span.contains(span) && each.severity != Severity::Lint).cloned();
-        let here = || all.iter().filter(|each| touches(each.span));
+        let touched = || self.mentions().iter().filter(|each| each.parts.iter().copied().any(touches));
+        // What is wrong with a send is reported at its first keyword.
+        let here = || all.iter().filter(|each| touches(each.span) || touched().any(|send| send.parts[0] == each.span));
         let mut actions = Vec::new();
         for found in here() {
             let fixes = found.fixes.iter().map(|fix| (fix.title.clone(), fix.edits.clone()));
@@ -34,7 +36,7 @@ impl<'a> View<'a> {
                     .map(|(title, edits)| self.action(title, edits, Some(found.clone()))),
             );
         }
-        for mention in self.mentions().iter().filter(|each| each.parts.iter().copied().any(touches)) {
+        for mention in touched() {
             let created =
                 self.missing_member(mention).map(|each| Action { diagnostic: about(mention.parts[0]), ..each });
             actions.extend(created.filter(|new| actions.iter().all(|known: &Action| known.title != new.title)));
@@ -87,11 +89,7 @@ impl<'a> View<'a> {
             }
             (Subject::Field { class, side, name }, _) if is_missing() => {
                 let (document, syntax) = self.own_class(class)?;
-                let keyword = match side {
-                    Side::Class => "classState:",
-                    Side::Instance if self.descends(class, "Actor") => "state:",
-                    Side::Instance => "field:",
-                };
+                let keyword = self.field_keyword(class, *side);
                 let last = syntax.fields.last().map_or(syntax.header, |field| field.span);
                 let edit = members_after(document, last, syntax, &[format!("{keyword} {name} = nil")], 1);
                 Some(Action {
@@ -102,6 +100,14 @@ impl<'a> View<'a> {
                 })
             }
             _ => None,
+        }
+    }
+
+    pub(crate) fn field_keyword(&self, class: &str, side: Side) -> &'static str {
+        match side {
+            Side::Class => "classState:",
+            Side::Instance if self.descends(class, "Actor") => "state:",
+            Side::Instance => "field:",
         }
     }
 
@@ -181,7 +187,7 @@ fn header(selector: &str) -> String {
 }
 
 /// The blanks before an offset, if nothing else is on its line.
-fn margin(text: &str, offset: u32) -> Option<&str> {
+pub(crate) fn margin(text: &str, offset: u32) -> Option<&str> {
     text[..offset as usize]
         .rsplit('\n')
         .next()

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use beamtalk_semantics::ErlangModule;
-use beamtalk_syntax::ast::{Expr, Message, Span, Statement};
+use beamtalk_syntax::ast::{Expr, Message, Side, Span, Statement};
 use beamtalk_syntax::lex;
 
-use super::definitions::{Sort, plain};
+use super::actions::margin;
+use super::definitions::{Definition, Sort, plain};
 use super::lookup::{Found, GLOBALS, Lineage};
 use super::mentions::{Role, Subject};
 use super::workspace::{Standing, View};
@@ -65,23 +66,54 @@ impl<'a> View<'a> {
     pub fn completions(&self, offset: u32) -> (Span, Vec<Offer<'a>>) {
         let completion = complete(self.document.text(), offset as usize);
         let word = completion.word.text(self.document.text());
+        let members = self.members_to_start_at(completion.word.start);
         let mut offers = match &completion.expected {
-            Expected::Nothing => Vec::new(),
+            Expected::Nothing => members.unwrap_or_default(),
             Expected::Type => self.types(),
             Expected::Operand(locals) => {
                 let variables =
                     locals.iter().rev().map(|name| Offer { label: name.clone(), kind: OfferKind::Variable });
-                let words = PSEUDO_VARIABLES.map(|name| Offer { label: name.into(), kind: OfferKind::Keyword });
+                let words = PSEUDO_VARIABLES.map(word_offer);
                 let globals = GLOBALS.map(|(name, _)| Offer { label: name.into(), kind: OfferKind::Variable });
-                let keywords = self.keywords_that_continue(completion.word).into_iter();
-                keywords.chain(variables).chain(words).chain(self.types()).chain(globals).collect()
+                let keywords = members.unwrap_or_else(|| self.keywords_that_continue(completion.word));
+                keywords.into_iter().chain(variables).chain(words).chain(self.types()).chain(globals).collect()
             }
             Expected::Field(_) => self.fields(completion.word.start),
-            Expected::Selector(choices) => self.selectors(choices, completion.probed),
+            Expected::Selector(choices) => {
+                let header = choices.iter().any(|(receiver, _)| self.may_be_superclass(receiver));
+                let subclass = header.then(|| word_offer("subclass:"));
+                subclass.into_iter().chain(self.selectors(choices, completion.probed)).collect()
+            }
         };
         let mut seen = HashSet::new();
         offers.retain(|offer| may_become(word, &offer.label) && seen.insert(offer.label.clone()));
         (completion.word, offers)
+    }
+
+    fn may_be_superclass(&self, Receiver { origin, selectors, span }: &Receiver) -> bool {
+        matches!(origin, Origin::Name(name) if name.starts_with(char::is_uppercase))
+            && selectors.is_empty()
+            && margin(self.document.text(), span.start) == Some("")
+    }
+
+    /// Below a class's header, or in line with the member above: the words of a declaration, and what to override.
+    fn members_to_start_at(&self, offset: u32) -> Option<Vec<Offer<'a>>> {
+        let text = self.document.text();
+        let indent = margin(text, offset).filter(|indent| !indent.is_empty())?;
+        let is_above = |each: &&Definition| each.sort != Sort::Generated && each.span.start < offset;
+        let above = self.document.definitions.iter().rfind(is_above)?;
+        let is_in_line =
+            matches!(above.sort, Sort::Field | Sort::Method) && margin(text, above.span.start) == Some(indent);
+        (above.sort == Sort::Class || is_in_line).then(|| {
+            let [field, variable] = [Side::Instance, Side::Class].map(|side| self.field_keyword(&above.owner, side));
+            let methods = self.understood(Some(vec![self.lineage(&above.owner, Side::Instance)]), |_| true);
+            let is_open =
+                |each: &Found| each.definition.owner != above.owner && !each.definition.header.starts_with("sealed ");
+            let inherited = methods.into_iter().filter(is_open);
+            let overrides =
+                inherited.map(|each| Offer { label: each.definition.name.clone(), kind: OfferKind::Defined(each, 0) });
+            [field, variable, "class"].map(word_offer).into_iter().chain(overrides).collect()
+        })
     }
 
     /// A line that is indented further than the last, or lies below a keyword, may go on with that send.
@@ -225,6 +257,10 @@ impl<'a> View<'a> {
             source.file.classes.iter().flat_map(|class| &class.fields).filter_map(|field| field.default.as_ref());
         bodies.filter_map(Statement::as_expr).chain(defaults)
     }
+}
+
+fn word_offer<'a>(word: &str) -> Offer<'a> {
+    Offer { label: word.into(), kind: OfferKind::Keyword }
 }
 
 /// Whether the label starts as the word does, and has its other letters in their order. The editor ranks those.

@@ -170,7 +170,10 @@ impl<'a> View<'a> {
             (_, Role::Definition) => self.definition_around(mention.parts[0].start).into_iter().collect(),
             (Subject::Selector(selector), Role::Send(receiver)) => self.reached(receiver, selector),
             (Subject::Selector(selector), _) => self.implementors(selector),
-            (Subject::Type(name), _) => self.type_named(name).into_iter().collect(),
+            (Subject::Type(name), _) => {
+                let of_global = || self.type_named(GLOBALS.iter().find(|(global, _)| global == name)?.1);
+                self.type_named(name).or_else(of_global).into_iter().collect()
+            }
             (Subject::Field { class, side, name }, _) => self.workspace.find(|each| {
                 each.sort == Sort::Field && each.name == *name && each.owner == *class && each.side == *side
             }),

@@ -30,7 +30,7 @@ impl<'a> View<'a> {
         }
         check_form(&subject, &old, new)?;
         self.check_clash(&subject, new)?;
-        let mut uses = self.uses(&subject);
+        let mut uses = self.own_uses(&subject)?;
         for (document, send, is_certain) in self.generated_uses(&subject) {
             if !is_certain {
                 let place = place(document, send.parts[0]);
@@ -55,6 +55,71 @@ impl<'a> View<'a> {
         Ok(edits)
     }
 
+    /// Where the library or a dependency has a method of the same name, the sends to that one stay as they are.
+    fn own_uses(&self, subject: &Subject) -> Result<Vec<(&'a Document, Mention)>, String> {
+        let selector = match subject {
+            Subject::Selector(selector) if !self.implementors(selector).iter().all(|each| self.is_own(each)) => {
+                selector
+            }
+            _ => return Ok(self.uses(subject)),
+        };
+        let mut uses = Vec::new();
+        for view in self.searched(first_part(selector)) {
+            for mention in view.mentions().iter().filter(|each| each.subject == *subject) {
+                let (own, other): (Vec<_>, Vec<_>) =
+                    view.definitions(mention).into_iter().partition(|each| self.is_own(each));
+                match (own.first(), other.first()) {
+                    (Some(_), Some(other)) => {
+                        return Err(format!(
+                            "`{selector}` at {} may be this method, or the one in {} that {} defines: annotate its receiver",
+                            place(view.document, mention.parts[0]),
+                            other.definition.owner_text(),
+                            self.maker(other.document),
+                        ));
+                    }
+                    (Some(_), None) => uses.push((view.document, mention.clone())),
+                    (None, _) => {}
+                }
+            }
+        }
+        Ok(uses)
+    }
+
+    fn is_own(&self, found: &Found) -> bool {
+        self.workspace.standing(found.document) == Standing::Own
+    }
+
+    fn maker(&self, document: &Document) -> String {
+        match (self.workspace.standing(document), &document.source.options.package) {
+            (Standing::Dependency, Some(package)) => format!("the dependency {package}"),
+            _ => "the library".into(),
+        }
+    }
+
+    /// Whether the project's methods have only their name in common with the others: they override none, and no
+    /// code outside the project could be sending it to them.
+    fn is_namesake(&self, selector: &str, implementors: &[Found<'a>]) -> bool {
+        let (own, others): (Vec<Found>, Vec<Found>) = implementors.iter().partition(|each| self.is_own(each));
+        let is_bound = |other: &Found| {
+            let overrides = |each: &Found| {
+                let lineage =
+                    self.workspace.view_of(each.document).lineage(&each.definition.owner, each.definition.side);
+                lineage.contains(&(other.definition.owner.clone(), other.definition.side))
+                    || self.descends(&other.definition.owner, &each.definition.owner)
+            };
+            other.definition.sort == Sort::Requirement || own.iter().any(overrides)
+        };
+        let sends_it = |each: &'a Document| {
+            self.workspace.standing(each) != Standing::Own
+                && each.text().contains(first_part(selector))
+                && self.sends_in(each).contains_key(selector)
+        };
+        selector.starts_with(char::is_alphabetic)
+            && selectors::lookup(selector).is_none()
+            && !others.iter().any(is_bound)
+            && !self.workspace.documents().into_iter().any(sends_it)
+    }
+
     fn spelling(&self, subject: &Subject) -> String {
         match subject {
             Subject::Variable { declaration, .. } => declaration.text(self.document.text()).into(),
@@ -76,23 +141,22 @@ impl<'a> View<'a> {
             (subject, _) => subject.clone(),
         };
         let name = self.spelling(&subject);
-        let definitions = match &subject {
+        let mut definitions = match &subject {
             Subject::Selector(selector) => self.implementors(selector),
             _ => self.definitions(&Mention { subject: subject.clone(), role: Role::Read, parts: Vec::new() }),
         };
-        let homes = definitions.iter().map(|each| each.document).chain([self.document]);
-        match homes.map(|home| (self.workspace.standing(home), &home.source.options.package)).max() {
-            Some((Standing::Library, _)) => return Err(format!("`{name}` is defined by the library")),
-            Some((Standing::Dependency, package)) => {
-                return Err(format!(
-                    "`{name}` is defined by the dependency {}",
-                    package.as_deref().unwrap_or_default()
-                ));
-            }
-            _ if definitions.is_empty() && !matches!(subject, Subject::Variable { .. }) => {
-                return Err(format!("`{name}` is not defined in this package"));
-            }
-            _ => {}
+        if matches!(subject, Subject::Selector(_))
+            && reached.iter().any(|each| self.is_own(each))
+            && !definitions.iter().all(|each| self.is_own(each))
+            && self.is_namesake(&name, &definitions)
+        {
+            definitions.retain(|each| self.is_own(each));
+        }
+        let mut homes = definitions.iter().map(|each| each.document).chain([self.document]);
+        if let Some(home) = homes.rfind(|home| self.workspace.standing(home) != Standing::Own) {
+            return Err(format!("`{name}` is defined by {}", self.maker(home)));
+        } else if definitions.is_empty() && !matches!(subject, Subject::Variable { .. }) {
+            return Err(format!("`{name}` is not defined in this package"));
         }
         match definitions.iter().find(|each| each.definition.sort == Sort::Generated) {
             Some(made) => {
@@ -124,7 +188,9 @@ impl<'a> View<'a> {
             Subject::Selector(_) if selectors::lookup(new).is_some() => {
                 return Err(format!("`{new}` is part of the language"));
             }
-            Subject::Selector(old) => rival(&self.implementors(old), new),
+            Subject::Selector(old) => {
+                rival(&Vec::from_iter(self.implementors(old).into_iter().filter(|each| self.is_own(each))), new)
+            }
             Subject::Field { class, side, name } => {
                 let fields =
                     self.workspace.find(|each| each.sort == Sort::Field && each.name == new && each.side == *side);

@@ -171,7 +171,7 @@ impl<'a> View<'a> {
         self.document.definitions.iter().filter_map(lens).collect()
     }
 
-    fn sends_in(&self, document: &'a Document) -> &'a HashMap<String, usize> {
+    pub(crate) fn sends_in(&self, document: &'a Document) -> &'a HashMap<String, usize> {
         document.sends.get_or_init(|| {
             let mut counts = HashMap::new();
             for mention in

@@ -112,9 +112,12 @@ impl Workspace {
         self.layers.push(Layer { standing, sees, world, sources });
     }
 
+    /// A function with no clauses has lost its spec.
     pub fn add_specs(&mut self, specs: Specs) {
         if !specs.is_empty() {
-            Arc::make_mut(&mut self.specs).extend(specs);
+            let all = Arc::make_mut(&mut self.specs);
+            all.extend(specs);
+            all.retain(|_, clauses| !clauses.is_empty());
         }
     }
 
