@@ -231,6 +231,8 @@ pub enum Warning {
     UnresolvedClass { name: String, nearest: Option<String> },
     #[error("Unknown Erlang module '{0}'")]
     UnresolvedModule(String),
+    #[error("The Erlang module '{module}' has no function '{function}'")]
+    UnresolvedFunction { module: String, function: String, near: String },
     #[error("{module}:{function} does not take {found}")]
     ErlangArity { module: String, function: String, found: String, known: String },
     #[error("{class} has no field '{name}'")]
@@ -270,7 +272,7 @@ impl Warning {
         match self {
             Unreachable | SelfAssignment(_) | ConstantCondition(_) => Category::NoEffect,
             UnresolvedClass { .. } => Category::UnresolvedClass,
-            UnresolvedModule(_) => Category::UnresolvedFfi,
+            UnresolvedModule(_) | UnresolvedFunction { .. } => Category::UnresolvedFfi,
             ErlangArity { .. } => Category::ArityMismatch,
             UnknownField { .. } | ClassVariableInInstance { .. } => Category::Type,
             ShadowedClass(_) => Category::ShadowedClass,
@@ -288,6 +290,7 @@ impl Warning {
         use Warning::*;
         Some(match self {
             StrayDoc => "put it directly above a declaration, field or method, or write '//'".into(),
+            UnresolvedFunction { near, .. } => format!("did you mean '{near}'?"),
             ErlangArity { known, .. } => format!("the module has {known}"),
             ClassVariableInInstance { name, .. } => {
                 format!("define `class {name} => self.{name}` and send `self class {name}`")

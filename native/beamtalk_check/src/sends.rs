@@ -47,7 +47,14 @@ impl Checker<'_> {
         let mut arities: Vec<usize> =
             exports.iter().filter(|export| export.0 == function).map(|export| export.1).collect();
         let count = message.arguments.len();
-        if arities.is_empty() || arities.contains(&count) {
+        if arities.contains(&count) {
+            return;
+        } else if arities.is_empty() {
+            // A name that is like no other may be of a function that another release has.
+            if let Some(near) = beamtalk_syntax::nearest(function, exports.iter().map(|export| export.0.as_str())) {
+                let problem = Warning::UnresolvedFunction { module: module.into(), function: function.into(), near };
+                self.report(problem, message.selector.span);
+            }
             return;
         }
         arities.sort_unstable();

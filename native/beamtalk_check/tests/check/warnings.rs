@@ -17,6 +17,7 @@ fn unknown_names() {
         "Wroker spawn",
         "Erlang lsits seq: 1",
         "Erlang lists seq: 1",
+        "Erlang lists sek: 1 to: 2",
         "Actor subclass: A\n  state: count\n  classState: made\n  a => self.cuont + self.made",
     );
     assert_sound(&["Transcript show: Printable", "Erlang lists seq: 1 to: 2", "x asType: Whatever"]);
