@@ -51,12 +51,16 @@ pub struct Inferred<'a> {
     /// Of each expression, of each message of a cascade, and of each name that a parameter, a pattern or an
     /// assignment gives a value.
     pub types: FxHashMap<Span, Type<'a>>,
-    /// What it assigns to each field.
+    /// What it assigns to each field. Of a field with an annotation, only a nil.
     pub(crate) writes: Vec<(&'a str, Type<'a>)>,
+    /// The fields that are declared to allow nil, and are not nil when it answers. `None` if it never does.
+    pub(crate) assures: Option<Vec<&'a str>>,
     pub(crate) needs: Vec<Need<'a>>,
     pub(crate) findings: Vec<Diagnostic>,
     /// Work passed a limit, so nothing is known.
     pub(crate) is_abandoned: bool,
+    /// It got the benefit of a doubt, so an `@expect` in it may have a reason.
+    pub(crate) is_lenient: bool,
 }
 
 pub(crate) struct Resolved<'a> {
@@ -257,6 +261,7 @@ impl<'a> State<'a> {
                 write.1 = Type::unknown(Cause::Field);
             }
             result.needs.retain(|need| last.needs.contains(need));
+            result.assures.clone_from(&last.assures);
         }
         let has_changed = !result.tells_the_same(last);
         self.changes += usize::from(has_changed);
@@ -273,6 +278,7 @@ impl Inferred<'_> {
 
     /// Whether other methods can see no difference.
     pub(crate) fn tells_the_same(&self, other: &Self) -> bool {
-        self.answer == other.answer && self.writes == other.writes && self.needs == other.needs
+        (&self.answer, &self.writes, &self.assures, &self.needs)
+            == (&other.answer, &other.writes, &other.assures, &other.needs)
     }
 }

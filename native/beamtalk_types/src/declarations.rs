@@ -18,6 +18,8 @@ use crate::sources::for_each_expr;
 use crate::ty::{Origin, Type};
 use crate::written::Scope;
 
+const BUILT_IN: [&str; 6] = ["Never", "Dynamic", "Self", "Nil", "true", "false"];
+
 pub fn check<'a>(checker: &Checker<'a>, source: &'a Source) -> Vec<Diagnostic> {
     let mut all = Declarations { checker, source, found: Vec::new() };
     source.file.classes.iter().for_each(|class| all.class(class));
@@ -169,11 +171,45 @@ impl<'a> Declarations<'a, '_> {
 
     fn annotation(&mut self, annotation: &'a ast::Type) {
         match &annotation.kind {
-            TypeKind::Named(name, arguments) => self.arguments(&name.text, arguments, annotation.span),
+            TypeKind::Named(name, arguments) => {
+                self.misspelt(name);
+                self.arguments(&name.text, arguments, annotation.span);
+            }
+            TypeKind::ClassOf(name) => self.misspelt(name),
             TypeKind::Union(parts) | TypeKind::Intersection(parts) | TypeKind::Difference(parts) => {
                 parts.iter().for_each(|part| self.annotation(part));
             }
-            TypeKind::ClassOf(_) | TypeKind::Symbol(_) => {}
+            TypeKind::Symbol(_) => {}
+        }
+    }
+
+    /// An unknown name may be of a class that is loaded later, unless it is one edit away from a known one.
+    fn misspelt(&mut self, name: &'a ast::Name) {
+        let (checker, file, text) = (self.checker, &self.source.file, name.text.as_str());
+        if text.len() < 4
+            || checker.class(text).is_some()
+            || checker.alias(text).is_some()
+            || checker.protocol(text).is_some()
+            || BUILT_IN.contains(&text)
+        {
+            return;
+        }
+        let classes = file
+            .classes
+            .iter()
+            .map(|class| class.name.text.as_str())
+            .chain(self.source.methods().map(|(class, _)| class));
+        let of_classes = classes.filter_map(|class| checker.class(class)).flat_map(|class| &class.type_params);
+        let of_protocols =
+            file.protocols.iter().filter_map(|it| checker.protocol(&it.name.text)).flat_map(|it| &it.type_params);
+        let params = of_classes.chain(of_protocols).map(|param| param.name.as_str());
+        let known = checker.world.subjects().map(plain).chain(BUILT_IN).chain(params);
+        let close = known.filter(|each| each.len().abs_diff(plain(text).len()) <= 1);
+        if let Some((1, near)) = close.map(|each| (strsim::osa_distance(each, plain(text)), each)).min() {
+            let message = format!("No type is called '{}', so nothing is checked against it", plain(text));
+            let finding =
+                Diagnostic::finding(BAD_TYPE, message, name.span).with_help(format!("did you mean '{near}'?"));
+            self.found.push(finding.with_fix(format!("Write {near}"), [(name.span, near.to_owned())]));
         }
     }
 

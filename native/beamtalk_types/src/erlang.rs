@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
             Term::Tuple(parts) => {
                 Member::holding("Tuple", parts.iter().flatten().map(|part| self.erlang_value(part))).into()
             }
-            Term::Map(None) => Type::instance("Dictionary"),
+            Term::Map(None) => Member { may_be_tagged: true, ..Member::instance("Dictionary") }.into(),
             Term::Map(Some(class)) if self.class(class).is_some() => Type::instance(class),
             Term::Map(Some(_)) => Type::unknown(Cause::Erlang),
             Term::Function(arity) => block(*arity),

@@ -38,6 +38,35 @@ impl<'a> Checker<'a> {
         Some(self.substitute(&self.annotation_of(owner, field)?, &self.bindings(this, &owner.name)))
     }
 
+    /// What a method finds in a field that it has not narrowed.
+    pub(crate) fn held_field(&self, this: &Member<'a>, side: Side, name: &'a str) -> Type<'a> {
+        let Shape::Instance(class) = this.shape else { return Type::unknown(Cause::Field) };
+        match self.declared_field(this, side, name) {
+            Some(declared) if side == Side::Instance && declared.has_firm_nil() && self.is_always_set(class, name) => {
+                declared.with_loose_nil()
+            }
+            Some(declared) => declared,
+            None => self.inferred_field(class, side, name),
+        }
+    }
+
+    /// An actor's `initialize` gives it a value, and nothing takes that away while the actor lives.
+    fn is_always_set(&self, class: &'a str, name: &'a str) -> bool {
+        let sets = |owner: &&'a Class| {
+            let body = self.inferred((&owner.name, Side::Instance, "initialize"));
+            body.is_some_and(|body| body.assures.iter().flatten().any(|field| *field == name))
+        };
+        let keeps = |writer: &MethodId<'a>| {
+            matches!(writer.2, "initialize" | "terminate:")
+                || self.inferred(*writer).is_none_or(|body| body.writes.iter().all(|(field, _)| *field != name))
+        };
+        self.descends(class, "Actor")
+            && self.ancestry(class).iter().any(sets)
+            && self.field(class, Side::Instance, name).is_some_and(|(owner, _)| {
+                self.writers((&owner.name, Side::Instance, name)).iter().take(MAX_METHODS).all(keeps)
+            })
+    }
+
     /// Without an annotation: the kind of its default, with all that is ever assigned to it.
     pub(crate) fn inferred_field(&self, class: &'a str, side: Side, name: &'a str) -> Type<'a> {
         let infer = || {

@@ -25,6 +25,11 @@ impl<'a> Bindings<'a> {
         Self { this, fixed, inferred }
     }
 
+    /// What those of these parameters that it has stand for.
+    pub fn named(&mut self, names: &[&str]) -> impl Iterator<Item = &mut Type<'a>> {
+        self.fixed.iter_mut().chain(&mut self.inferred).filter(|(name, _)| names.contains(name)).map(|(_, bound)| bound)
+    }
+
     fn add(&mut self, name: &'a str, found: Type<'a>) {
         match self.inferred.iter_mut().find(|(known, _)| *known == name) {
             Some((_, known)) => *known = known.union(&found),

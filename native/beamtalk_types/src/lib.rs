@@ -18,6 +18,7 @@ mod lookup;
 mod recheck;
 mod relate;
 mod report;
+mod senders;
 mod sources;
 mod ty;
 mod written;

@@ -1,5 +1,6 @@
 //! Which methods a send can reach, for one member of its receiver's type.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -7,7 +8,7 @@ use beamtalk_semantics::interface::{Class, Field, Signature};
 use beamtalk_semantics::selectors::{self, Treatment};
 use beamtalk_semantics::summary;
 use beamtalk_syntax::ast::Side;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::checker::{Checker, Memo, MethodId};
 use crate::classes::{PLAIN, ROOTS, is_library};
@@ -18,13 +19,17 @@ use crate::written::Scope;
 /// With more methods than this in descendants, what a send answers is `Dynamic`.
 const MAX_TARGETS: usize = 16;
 
+/// The classes and protocols that have each selector.
+type Owners<'a> = FxHashMap<Cow<'a, str>, Vec<(&'a str, Side)>>;
+
 #[derive(Default)]
 pub struct Lookups<'a> {
     defined: Memo<MethodId<'a>, Option<Rc<Callee<'a>>>>,
     inherited: Memo<MethodId<'a>, Option<Rc<Callee<'a>>>>,
     below: Memo<MethodId<'a>, Rc<Below<'a>>>,
     open: Memo<(&'a str, Side), bool>,
-    selectors: OnceCell<FxHashSet<String>>,
+    owners: OnceCell<Owners<'a>>,
+    implementors: Memo<&'a str, Option<Vec<Rc<Callee<'a>>>>>,
     near: Memo<&'a str, Option<String>>,
 }
 
@@ -156,6 +161,10 @@ impl<'a> Checker<'a> {
         let is_any_class = side == Side::Instance && matches!(class, "Class" | "Behaviour");
         if is_ordered_as_term || is_any_class || self.is_open(class, side) {
             return Reach::open(Support::All);
+        } else if member.may_be_tagged
+            && self.is_known_to(selector, |owner| !is_library(owner) || owner.name == "Result")
+        {
+            return Reach::open(Support::Some);
         } else if !looks_below {
             let is_for_others =
                 is_own && !member.is_exact && self.class(class).is_some_and(|it| it.modifiers.is_abstract);
@@ -307,7 +316,9 @@ impl<'a> Checker<'a> {
                 Shape::Dynamic | Shape::Variable(..) => continue,
             };
             for (class, side) in places {
-                all.extend(self.ancestry(class).iter().flat_map(|owner| self.own_selectors(&owner.name, side)));
+                all.extend(
+                    self.ancestry(class).iter().flat_map(|owner| self.own_selectors(owner, side)).map(Cow::into_owned),
+                );
             }
             let required = protocol.iter().chain(&member.protocols).flat_map(|protocol| self.requirements(protocol));
             all.extend(required.filter(|(_, each)| each.side == Side::Instance).map(|(_, each)| each.selector.clone()));
@@ -317,51 +328,79 @@ impl<'a> Checker<'a> {
         all
     }
 
-    fn own_selectors(&self, name: &'a str, side: Side) -> Vec<String> {
-        let generated = self.with_generated_methods(name).into_iter().flat_map(|class| match side {
+    fn own_selectors(&self, class: &'a Class, side: Side) -> Vec<Cow<'a, str>> {
+        let generated = self.with_generated_methods(&class.name).into_iter().flat_map(|class| match side {
             Side::Class => vec![constructor(class)],
             Side::Instance => class.fields.iter().flat_map(|field| [field.name.clone(), copier(&field.name)]).collect(),
         });
-        let written = self.world.methods(name).filter(|method| method.signature.side == side);
-        written.map(|method| method.signature.selector.clone()).chain(generated).collect()
+        let written = self.world.methods(&class.name).filter(|method| method.signature.side == side);
+        written.map(|method| Cow::from(&method.signature.selector)).chain(generated.map(Cow::from)).collect()
     }
 
-    /// Of every class and protocol.
-    pub(crate) fn known_selectors(&self) -> &FxHashSet<String> {
-        self.lookups.selectors.get_or_init(|| {
-            let sides = self.world.classes().flat_map(|class| [(class, Side::Instance), (class, Side::Class)]);
-            let required = self.world.protocols().flat_map(|protocol| &protocol.requirements);
-            let methods = sides.flat_map(|(class, side)| self.own_selectors(&class.name, side));
-            methods.chain(required.map(|each| each.selector.clone())).collect()
+    fn owners(&self) -> &Owners<'a> {
+        self.lookups.owners.get_or_init(|| {
+            let mut all = Owners::default();
+            for (class, side) in self.world.classes().flat_map(|it| [(it, Side::Instance), (it, Side::Class)]) {
+                self.own_selectors(class, side)
+                    .into_iter()
+                    .for_each(|each| all.entry(each).or_default().push((&class.name, side)));
+            }
+            for protocol in self.world.protocols() {
+                for each in &protocol.requirements {
+                    all.entry(Cow::from(&each.selector)).or_default().push((&protocol.name, each.side));
+                }
+            }
+            all
         })
     }
 
-    /// The known selector that is one edit away from one that nobody has or mentions.
+    /// Whether a protocol lists it, or a class that passes the test defines it.
+    pub(crate) fn is_known_to(&self, selector: &str, test: impl Fn(&'a Class) -> bool) -> bool {
+        self.owners().get(selector).into_iter().flatten().any(|(owner, _)| self.class(owner).is_none_or(&test))
+    }
+
+    /// Every method with this selector. `None` if a protocol invites others.
+    pub(crate) fn implementors(&self, selector: &'a str) -> Option<Vec<Rc<Callee<'a>>>> {
+        self.lookups.implementors.get(selector, || {
+            let defined = |(owner, side): &(&'a str, Side)| self.defined((owner, *side, selector));
+            let mut all = self.owners().get(selector)?.iter().map(defined).collect::<Option<Vec<_>>>()?;
+            all.sort_by_key(|callee| (callee.id.1 == Side::Class, callee.is_library, callee.id.0));
+            Some(all)
+        })
+    }
+
+    /// These answer most questions about a selector, and are found without listing all that are known.
+    pub(crate) fn common_methods(&self, selector: &'a str) -> impl Iterator<Item = Rc<Callee<'a>>> {
+        let common = ["List", "String", "Integer", "Dictionary"];
+        common.into_iter().filter_map(move |class| self.inherited((class, Side::Instance, selector)))
+    }
+
+    /// The known selector that is one edit away from one that nobody has or mentions, or has one more keyword.
     pub(crate) fn near_miss(&self, selector: &'a str) -> Option<String> {
         self.lookups.near.get(selector, || {
-            // The selectors that are sent most are found without listing them all.
-            let is_common = || {
-                ["List", "String", "Integer"]
-                    .iter()
-                    .any(|class| self.inherited((class, Side::Instance, selector)).is_some())
-            };
-            if selector.len() < 4 || is_common() {
-                return None;
-            }
-            let known = self.known_selectors();
-            if known.contains(selector) {
+            if selector.len() < 4
+                || self.common_methods(selector).next().is_some()
+                || self.owners().contains_key(selector)
+            {
                 return None;
             }
             let arity = selector.matches(':').count();
-            let is_near = |each: &&String| {
+            let is_near = |each: &&str| {
                 each.len().abs_diff(selector.len()) <= 1
                     && (each.as_bytes().first() == selector.as_bytes().first()
                         || each.as_bytes().last() == selector.as_bytes().last())
                     && each.matches(':').count() == arity
                     && strsim::osa_distance(each, selector) == 1
             };
-            let near = known.iter().filter(is_near).min()?;
-            (!self.sources.have_symbol(selector)).then(|| near.clone())
+            // The rest of the library has so many short keywords that a client's selector would often start one.
+            let is_longer = |each: &&str| {
+                arity > 0
+                    && each.strip_prefix(selector).is_some_and(|rest| rest.matches(':').count() == 1)
+                    && self.is_known_to(each, |owner| !is_library(owner) || self.is_collection(&owner.name))
+            };
+            let known = || self.owners().keys().map(Cow::as_ref);
+            let near = known().filter(is_near).min().or_else(|| known().filter(is_longer).min())?;
+            (!self.sources.have_symbol(selector)).then(|| near.into())
         })
     }
 }

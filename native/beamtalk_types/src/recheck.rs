@@ -5,12 +5,13 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use beamtalk_syntax::Diagnostic;
-use beamtalk_syntax::ast::{Expr, ExprKind, Message, Method, Side, Statement};
+use beamtalk_syntax::ast::Side;
 
 use crate::Source;
 use crate::checker::{Checker, MethodId};
 use crate::display::{method_name, plain};
-use crate::ty::{Member, Origin, Shape, Type};
+use crate::senders::{Written, for_each_send};
+use crate::ty::{Member, Shape, Type};
 
 /// So many sources are checked for one change, besides those that it made.
 const MAX_DEPENDENTS: usize = 200;
@@ -79,14 +80,17 @@ fn dependents_of_method<'a>(before: &Checker<'a>, after: &Checker<'a>, id: Metho
         let params: Vec<_> = callee.params.iter().map(|(_, annotation)| annotation.clone()).collect();
         let answer = callee.returns.clone().unwrap_or_else(|| body.answer.clone());
         let assigns = checker.conduct(id).map(|conduct| &conduct.writes);
-        Some(((params, answer, body.needs.clone(), callee.is_internal, assigns), body.writes.clone()))
+        let assures = body.assures.clone().unwrap_or_default();
+        let given = body.writes.iter().cloned().chain(assures.iter().map(|field| (*field, Type::never())));
+        let given: Vec<_> = given.collect();
+        Some(((params, answer, body.needs.clone(), callee.is_internal, assigns, assures), given))
     };
     let ((old, old_writes), (new, new_writes)) = (outside(before).unzip(), outside(after).unzip());
     let mut dependents = if old == new { BTreeSet::new() } else { senders(before, after, id) };
     let (old_writes, new_writes) = (old_writes.unwrap_or_default(), new_writes.unwrap_or_default());
     for write @ (field, _) in old_writes.iter().chain(&new_writes) {
-        let has_changed = || before.inferred_field(id.0, id.1, field) != after.inferred_field(id.0, id.1, field);
-        if old_writes.contains(write) != new_writes.contains(write) && has_changed() {
+        let held = |checker: &Checker<'a>| checker.held_field(&Member::instance(id.0), id.1, field);
+        if old_writes.contains(write) != new_writes.contains(write) && held(before) != held(after) {
             dependents.extend(users_of_field(after, id.0, id.1, field));
         }
     }
@@ -98,7 +102,8 @@ fn dependents_of_declaration<'a>(before: &Checker<'a>, after: &Checker<'a>, name
     if declared(before) == declared(after) {
         return BTreeSet::new();
     }
-    let mut dependents: BTreeSet<&str> = mentioning(after, plain(name)).map(|(name, _)| name).collect();
+    let mut dependents: BTreeSet<&str> =
+        after.sources.iter().filter(|(_, source)| source.text.contains(plain(name))).map(|(name, _)| name).collect();
     for side in [Side::Instance, Side::Class] {
         for field in
             [before, after].iter().flat_map(|checker| checker.class(name)).flat_map(|class| class.variables(side))
@@ -113,16 +118,15 @@ fn dependents_of_declaration<'a>(before: &Checker<'a>, after: &Checker<'a>, name
     dependents
 }
 
-/// A quick first sieve.
-fn mentioning<'a>(checker: &Checker<'a>, word: &str) -> impl Iterator<Item = (&'a str, &'a Source)> {
-    checker.sources.iter().filter(move |(_, source)| source.text.contains(word))
-}
-
 fn users_of_field<'a>(checker: &Checker<'a>, class: &'a str, side: Side, field: &str) -> Vec<&'a str> {
     let owner = checker.field(class, side, field).map_or(class, |(owner, _)| &owner.name);
-    let is_user =
-        |source: &'a Source| source.methods().any(|(own, method)| method.side == side && checker.descends(own, owner));
-    mentioning(checker, field).filter(|(_, source)| is_user(source)).map(|(name, _)| name).collect()
+    let methods_of = |class: &'a str| {
+        let selectors = checker.written_selectors(class, side).into_iter();
+        selectors.filter_map(move |selector| checker.sources.named_method(class, side, selector))
+    };
+    let descendants = checker.descendants(owner);
+    let methods = descendants.iter().map(|each| each.name.as_str()).chain([owner]).flat_map(methods_of);
+    methods.filter(|(_, source)| source.text.contains(field)).map(|(name, _)| name).collect()
 }
 
 /// Those that send the selector to what could be of that class, and those that override it.
@@ -132,67 +136,37 @@ fn senders<'a>(
     (class, side, selector): (&'a str, Side, &str),
 ) -> BTreeSet<&'a str> {
     let owner = values_of(class, side);
-    let mut candidates: Vec<_> = mentioning(after, selector.split_inclusive(':').next().unwrap_or(selector)).collect();
-    candidates.sort_unstable_by_key(|(name, _)| *name);
-    let is_sender = |source: &'a Source| {
+    // It spares inferring every sender of a common selector.
+    let may_be_owner = |written: &'a Written| match written {
+        Some((name, side)) if name != "Character" && after.class(name).is_some() => {
+            !after.fails(&values_of(name, *side), &owner)
+        }
+        _ => true,
+    };
+    let candidates = after.sources.senders.of(selector).filter(|(written, _)| may_be_owner(written));
+    let mut found: BTreeSet<&str> = candidates.map(|(_, name)| name.as_str()).collect();
+    let sends_it = |checker: &Checker<'a>, source: &'a Source| {
         source.methods().any(|(own, method)| {
-            let mut receivers = Vec::new();
-            for statement in method.body.iter().filter_map(Statement::as_expr) {
-                statement.walk(&mut |expr| receivers.extend(receiver_of(expr, selector)));
-            }
-            receivers
-                .retain(|it| written_type(after, own, method, it).is_none_or(|it| !after.fails(&it.cut(0), &owner)));
-            let could_be_owner = |checker: &Checker<'a>| {
-                let body = checker.body(source, own, method);
-                receivers
-                    .iter()
-                    .any(|receiver| body.types.get(&receiver.span).is_none_or(|it| !checker.fails(&it.cut(0), &owner)))
-            };
-            let overrides = method.signature.selector.text == selector && own != class && after.descends(own, class);
-            overrides
-                || !receivers.is_empty()
-                    && (could_be_owner(after) || after.class(class).is_none() && could_be_owner(before))
+            let (body, mut does) = (checker.body(source, own, method), false);
+            for_each_send(method, &mut |receiver, message| {
+                does |= message.selector.text == selector
+                    && body.types.get(&receiver.span).is_none_or(|it| !checker.fails(&it.cut(0), &owner));
+            });
+            does
         })
     };
-    candidates.into_iter().filter(|(_, source)| is_sender(source)).map(|(name, _)| name).collect()
-}
-
-/// The type of `self` or of an annotated parameter. It spares inferring every sender of a common selector.
-fn written_type<'a>(checker: &Checker<'a>, class: &'a str, method: &'a Method, receiver: &Expr) -> Option<Type<'a>> {
-    let name = match &receiver.kind {
-        ExprKind::SelfRef => "self",
-        ExprKind::Variable(name) => &name.text,
-        _ => return None,
-    };
-    let mut is_rebound = false;
-    for statement in method.body.iter().filter_map(Statement::as_expr) {
-        statement.walk(&mut |expr| {
-            is_rebound |= match &expr.kind {
-                ExprKind::Assign { name: assigned, .. } => assigned.text == name,
-                ExprKind::Block(block) => block.params.iter().any(|param| param.name.text == name),
-                ExprKind::Destructure { .. } | ExprKind::Match { .. } => name != "self",
-                _ => false,
-            }
-        });
-    }
-    if is_rebound {
-        return None;
-    } else if name == "self" {
-        return Some(values_of(class, method.side));
-    }
-    let annotation = method.signature.params.iter().find(|param| param.name.text == name)?.annotation.as_ref()?;
-    Some(checker.annotated(annotation, checker.scope(class, Origin::Nowhere)))
+    found.retain(|name| {
+        after
+            .sources
+            .get(name)
+            .is_some_and(|it| sends_it(after, it) || after.class(class).is_none() && sends_it(before, it))
+    });
+    let descendants = after.descendants(class);
+    let overrides = descendants.iter().filter_map(|each| after.sources.named_method(&each.name, side, selector));
+    found.extend(overrides.map(|(name, _)| name));
+    found
 }
 
 fn values_of(class: &str, side: Side) -> Type<'_> {
     Member::of(if side == Side::Class { Shape::Class(class) } else { Shape::Instance(class) }).into()
-}
-
-fn receiver_of<'a>(expr: &'a Expr, selector: &str) -> Option<&'a Expr> {
-    let is_it = |message: &Message| message.selector.text == selector;
-    match &expr.kind {
-        ExprKind::Send(receiver, message) | ExprKind::Cast(receiver, message) => is_it(message).then_some(receiver),
-        ExprKind::Cascade(receiver, messages) => messages.iter().any(is_it).then_some(receiver),
-        _ => None,
-    }
 }

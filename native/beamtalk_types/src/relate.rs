@@ -3,7 +3,7 @@
 use beamtalk_syntax::ast::Side;
 
 use crate::checker::Checker;
-use crate::classes::is_library;
+use crate::classes::{PLAIN, is_library};
 use crate::lookup::Support;
 use crate::ty::{Member, Shape, Type};
 
@@ -107,6 +107,16 @@ impl<'a> Checker<'a> {
             (_, Shape::Protocol(protocol)) => self.conformance(member, protocol),
             (Shape::Protocol(protocol), _) => {
                 overlaps_if(self.conformance(&Member::of(wanted), protocol) != Relation::Disjoint)
+            }
+            // What `withTimeout:` answers is typed as the actor that it stands for.
+            (Shape::Instance("TimeoutProxy"), Shape::Instance(other)) if self.descends(other, "Actor") => {
+                Relation::Inside
+            }
+            (Shape::Instance(own), Shape::Instance("TimeoutProxy")) if self.descends(own, "Actor") => {
+                overlaps_if(!member.is_firm)
+            }
+            (Shape::Instance(own), Shape::Instance(other)) if member.may_be_tagged && !self.descends(own, other) => {
+                overlaps_if(!PLAIN.contains(&other) && !self.descends(other, "Actor"))
             }
             (Shape::Instance(own), Shape::Instance(other)) | (Shape::Class(own), Shape::Class(other)) => {
                 by_class(own, other)

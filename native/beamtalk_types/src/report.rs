@@ -22,7 +22,8 @@ impl<'a> Checker<'a> {
         for (class, method) in source.methods() {
             let body = self.body(source, class, method);
             found.extend(body.findings.iter().cloned());
-            unjudged.extend((body.is_abandoned || self.descends(class, "TestCase")).then_some(method.span));
+            let is_unjudged = body.is_abandoned || body.is_lenient || self.descends(class, "TestCase");
+            unjudged.extend(is_unjudged.then_some(method.span));
         }
         for class in &unit.classes {
             found.extend(

@@ -10,6 +10,8 @@ use beamtalk_syntax::ast::{self, Expr, ExprKind, File, Literal, Side, Statement}
 use rpds::HashTrieMapSync;
 use rustc_hash::FxHashSet;
 
+use crate::senders::Senders;
+
 /// A file, an input, one method or one declaration.
 pub struct Source {
     pub text: String,
@@ -64,7 +66,9 @@ fn key_of((class, method): (&str, &ast::Method)) -> MethodKey {
 pub struct Sources {
     named: HashTrieMapSync<String, Arc<Source>>,
     classes: HashTrieMapSync<String, Arc<Source>>,
-    methods: HashTrieMapSync<MethodKey, Arc<Source>>,
+    /// With the name of the source.
+    methods: HashTrieMapSync<MethodKey, (String, Arc<Source>)>,
+    pub(crate) senders: Senders,
 }
 
 impl Sources {
@@ -78,15 +82,17 @@ impl Sources {
                 }
             }
             for key in old.methods().map(key_of) {
-                if is_old(self.methods.get(&key)) {
+                if is_old(self.methods.get(&key).map(|(_, source)| source)) {
                     self.methods.remove_mut(&key);
                 }
             }
+            self.senders.remove(name, &old);
             self.named.remove_mut(name);
         }
         let Some(source) = source else { return };
         source.file.classes.iter().for_each(|class| self.classes.insert_mut(class.name.text.clone(), source.clone()));
-        source.methods().for_each(|method| self.methods.insert_mut(key_of(method), source.clone()));
+        source.methods().for_each(|method| self.methods.insert_mut(key_of(method), (name.into(), source.clone())));
+        self.senders.add(name, &source);
         self.named.insert_mut(name.into(), source);
     }
 
@@ -109,6 +115,10 @@ impl Sources {
     }
 
     pub(crate) fn of_method(&self, class: &str, side: Side, selector: &str) -> Option<&Source> {
-        self.methods.get(&method_key(class, side, selector)).map(Arc::as_ref)
+        self.named_method(class, side, selector).map(|(_, source)| source)
+    }
+
+    pub(crate) fn named_method(&self, class: &str, side: Side, selector: &str) -> Option<(&str, &Source)> {
+        self.methods.get(&method_key(class, side, selector)).map(|(name, source)| (name.as_str(), source.as_ref()))
     }
 }

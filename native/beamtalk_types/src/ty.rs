@@ -48,6 +48,8 @@ pub struct Member<'a> {
     pub(crate) is_self: bool,
     /// It is a changed copy of `self`.
     pub(crate) is_update: bool,
+    /// It is a `map()` from Erlang, which may be an object.
+    pub(crate) may_be_tagged: bool,
     pub(crate) note: Note<'a>,
 }
 
@@ -161,6 +163,7 @@ impl<'a> Member<'a> {
         self.is_firm |= other.is_firm;
         self.is_exact &= other.is_exact;
         self.widens |= other.widens;
+        self.may_be_tagged |= other.may_be_tagged;
         self.protocols.retain(|protocol| other.protocols.contains(protocol));
         self.except.retain(|shape| other.except.contains(shape));
     }
@@ -281,6 +284,24 @@ impl<'a> Type<'a> {
 
     pub(crate) fn loose(&self) -> Self {
         self.map(Member::loose)
+    }
+
+    pub(crate) fn has_firm_nil(&self) -> bool {
+        self.iter().any(|member| member.is_nil() && member.is_firm)
+    }
+
+    pub(crate) fn with_loose_nil(&self) -> Self {
+        self.map(|member| if member.is_nil() { member.loose() } else { member })
+    }
+
+    /// Its Results as they are when they hold an error, or else a value.
+    pub(crate) fn with_outcome(&self, is_error: bool) -> Self {
+        self.map(|mut member| {
+            if member.is("Result") && member.arguments.len() == 2 {
+                member.arguments[usize::from(!is_error)] = Self::never();
+            }
+            member
+        })
     }
 
     pub(crate) fn without_nil(&self) -> Self {

@@ -130,7 +130,13 @@ impl<'a> Reader<'a, '_> {
             "Self" => self.scope.class.map_or_else(Type::dynamic, |class| checker.own_instance(class).into()),
             _ if let Some(class) = checker.class(name) => {
                 let is_counted = matches!(name, "Block" | "Tuple") || arguments.len() == class.type_params.len();
+                // A list that the library makes, as `lines` does, is the program's to add anything to.
+                let widens = self.scope.is_library
+                    && name == "List"
+                    && matches!(self.scope.origin, Origin::Signature(.., None))
+                    && arguments.iter().all(|each| each.is_all(|it| matches!(it.shape, Shape::Instance(_))));
                 self.firm(Member {
+                    widens,
                     arguments: if is_counted { arguments } else { Vec::new() },
                     ..Member::instance(name)
                 })

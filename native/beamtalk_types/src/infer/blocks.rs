@@ -87,7 +87,7 @@ impl<'a> Inference<'a, '_> {
             changing.map(Slot::Local).chain(self.volatile.iter().map(|(slot, _)| *slot)).collect();
         changing.into_iter().for_each(|slot| self.forget(slot));
         if self.home.as_ref().is_some_and(|home| home.has_state || home.is_test) {
-            self.flow.forget_fields(|_| true);
+            self.flow = self.with_stale_fields(self.flow.clone());
         }
         self.repeats.push(block.span);
         let answer = self.enter(block, given, usage);

@@ -36,6 +36,7 @@ impl<'a> Inference<'a, '_> {
             }
             Control::NilTest(if_nil, otherwise) => {
                 let (value, slot) = (self.expr(receiver, Use::Used), self.slot(receiver));
+                self.note_nil_test(receiver);
                 let (nil, present) = (self.nil_part(&value), value.without_nil());
                 let (yes, no) = (self.narrowed(slot, nil.clone()), self.narrowed(slot, present.clone()));
                 self.either(
@@ -144,7 +145,7 @@ impl<'a> Inference<'a, '_> {
         let value = self.enter(body, &[], usage);
         let mut stopped = start.admitting(&self.history[first..]);
         if self.analysis.state_effects(body).touches_fields() && self.home.as_ref().is_some_and(|home| home.has_state) {
-            stopped.forget_fields(|_| true);
+            stopped = self.with_stale_fields(stopped);
         }
         (value, stopped)
     }
@@ -154,7 +155,9 @@ impl<'a> Inference<'a, '_> {
         let (mut ended, first) = (std::mem::replace(&mut self.flow, stopped), self.history.len());
         self.enter(cleanup, &[], Use::Dropped);
         ended.is_dead |= self.flow.is_dead;
-        ended.forget_fields(|_| self.analysis.state_effects(cleanup).touches_fields());
+        if self.analysis.state_effects(cleanup).touches_fields() {
+            ended = self.with_stale_fields(ended);
+        }
         self.history[first..].iter().for_each(|(slot, _)| ended.set(*slot, self.read(*slot)));
         self.flow = ended;
         value

@@ -161,7 +161,7 @@ impl<'a> Inference<'a, '_> {
         for misfit in misfits {
             let is_excused = match (&misfit.fault, demand) {
                 (Fault::Partly(_), Demand::Variable { is_assertion, .. }) => is_assertion,
-                (Fault::Partly(outside), _) => outside.is_all(Member::is_nil) && self.is_trial(),
+                (Fault::Partly(outside), _) => self.is_test() || outside.is_all(Member::is_nil) && self.is_trial(),
                 _ => false,
             };
             if !is_excused {
@@ -222,7 +222,7 @@ impl<'a> Inference<'a, '_> {
         }
     }
 
-    fn advising(&self, finding: Diagnostic, found: &Type<'a>, wanted: &Type<'a>) -> Diagnostic {
+    pub(super) fn advising(&self, finding: Diagnostic, found: &Type<'a>, wanted: &Type<'a>) -> Diagnostic {
         let symbols: Vec<&str> =
             wanted.iter().filter_map(|it| if let Shape::Symbol(name) = it.shape { Some(name) } else { None }).collect();
         let wants = |class| wanted.iter().any(|member| member.is(class));
@@ -248,11 +248,17 @@ impl<'a> Inference<'a, '_> {
             }
             Some(Shape::Instance("Array" | "Set" | "Interval")) if wants("List") => "convert it with `asList`",
             Some(Shape::Instance("List" | "Set" | "Interval")) if wants("Array") => "convert it with `asArray`",
-            _ if found.is_all(Member::is_nil) => "give a value, or add `| Nil` to the annotation",
-            _ if wants("String") || wants("Binary") => {
+            _ if found.is_all(Member::is_nil) => "give a value, or if the annotation is yours add `| Nil` to it",
+            _ if wanted.without_nil().is_all(|it| it.is("Block")) && !found.iter().any(|it| it.is("Block")) => {
+                "put it in a block: `[...]`"
+            }
+            _ if (wants("String") || wants("Binary")) && !wants("List") => {
                 "convert it with `displayString`, or put it in a string: \"{...}\""
             }
-            _ => return Diagnostic { help: self.checker.lacks_of_protocol(found, wanted), ..finding },
+            _ => {
+                let help = self.checker.lacks_of_protocol(found, wanted).or_else(|| finding.help.clone());
+                return Diagnostic { help, ..finding };
+            }
         };
         finding.with_help(help)
     }

@@ -73,6 +73,15 @@ impl<'a> Flow<'a> {
         self.fields.retain(|(name, _)| !is_forgotten(name));
     }
 
+    pub fn narrowed_fields(&self) -> impl Iterator<Item = &'a str> {
+        self.fields.iter().map(|(name, _)| *name)
+    }
+
+    /// Forgets all that are narrowed, and answers their names.
+    pub fn take_fields(&mut self) -> Vec<&'a str> {
+        self.fields.drain(..).map(|(name, _)| name).collect()
+    }
+
     pub fn has_fields(&self) -> bool {
         !self.fields.is_empty()
     }
@@ -137,9 +146,13 @@ impl<'a> Inference<'a, '_> {
     pub(super) fn read(&self, slot: Slot<'a>) -> Type<'a> {
         match (slot, self.flow.get(slot), &self.home) {
             (_, Some(held), _) => held.clone(),
-            (Slot::Field(name), None, Some(home)) => {
-                self.declared_field(name).unwrap_or_else(|| self.checker.inferred_field(home.class, home.side, name))
+            (Slot::Field(name), None, Some(home))
+                if home.selector == "initialize"
+                    && let Some(declared) = self.declared_field(name) =>
+            {
+                declared
             }
+            (Slot::Field(name), None, Some(home)) => self.checker.held_field(&home.instance, home.side, name),
             _ => Type::unknown(Cause::Parameter),
         }
     }
@@ -193,7 +206,9 @@ impl<'a> Inference<'a, '_> {
             Some(Slot::Local(local)) if !self.variables[local].given.is_never() => self.variables[local].given.clone(),
             Some(Slot::Field(name)) => self.declared_field(name).unwrap_or_else(|| Member::default().into()),
             Some(Slot::Local(_)) => Type::dynamic(),
-            None => self.type_of(expr),
+            None => {
+                self.before_evidence.get(&expr.unparenthesised().span).cloned().unwrap_or_else(|| self.type_of(expr))
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod blocks;
 mod control;
 mod erlang;
+mod evidence;
 mod fits;
 mod flow;
 mod narrow;
@@ -11,6 +12,8 @@ mod patterns;
 mod receivers;
 mod send;
 mod special;
+mod unknown;
+mod updates;
 
 use beamtalk_semantics::analysis::{Analysis, METHOD_SELF, Origin as LocalOrigin};
 use beamtalk_semantics::sends::Receiver;
@@ -21,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use needs::Need;
 
+use self::evidence::Topic;
 use self::fits::Demand;
 use self::flow::{Flow, Slot, Variable};
 use crate::Source;
@@ -69,6 +73,12 @@ struct Inference<'a, 'c> {
     assignments: FxHashMap<usize, Vec<Span>>,
     /// The blocks around this place that may run more than once, outermost first.
     repeats: Vec<Span>,
+    /// What conditions were about, and where each ends.
+    topics: Vec<(Topic<'a>, u32)>,
+    /// The types that those may have loosened, as they were.
+    before_evidence: FxHashMap<Span, Type<'a>>,
+    /// A test asserts here that a comparison does not hold.
+    is_denied: bool,
     /// No `^` has come yet.
     is_sure: bool,
     /// How many blocks and arms are around this place.
@@ -161,6 +171,9 @@ impl<'a, 'c> Inference<'a, 'c> {
             volatile: Vec::new(),
             assignments: FxHashMap::default(),
             repeats: Vec::new(),
+            topics: Vec::new(),
+            before_evidence: FxHashMap::default(),
+            is_denied: false,
             is_sure: true,
             unsure_depth: 0,
             steps_left: STEPS_PER_BYTE * (span.end - span.start) as usize,
@@ -213,6 +226,10 @@ impl<'a, 'c> Inference<'a, 'c> {
         self.home.as_ref().map_or(self.source.options.input == Input::Repl, |home| home.is_test)
     }
 
+    fn is_test(&self) -> bool {
+        self.home.as_ref().is_some_and(|home| home.is_test)
+    }
+
     /// A block may have a `self` of its own.
     fn is_own_self(&self, local: Option<usize>) -> bool {
         self.home.is_some() && local == Some(METHOD_SELF)
@@ -251,6 +268,9 @@ impl<'a, 'c> Inference<'a, 'c> {
 
     fn answer(&mut self, expr: &'a Expr, value: &Type<'a>) {
         self.out.answer = self.out.answer.union(value);
+        if !value.is_never() {
+            self.note_exit();
+        }
         if let Some(Home { returns: Some(wanted), selector, .. }) = self.home.as_ref().filter(|_| !value.is_never()) {
             self.demand(expr, &wanted.clone(), Demand::Answer(selector));
         }
@@ -267,6 +287,7 @@ impl<'a, 'c> Inference<'a, 'c> {
         self.steps_left -= 1;
         self.checker.depth.update(|depth| depth + 1);
         let value = infer(self);
+        let value = self.with_evidence(expr, value);
         self.checker.depth.update(|depth| depth - 1);
         self.out.types.insert(expr.span, value.clone());
         value
@@ -377,6 +398,9 @@ impl<'a, 'c> Inference<'a, 'c> {
         let asserted = annotation.map(|annotation| self.annotated(annotation));
         let declared = asserted.clone().or_else(|| self.variables[local].annotation.clone());
         let mut found = self.expr(value, if declared.is_some() { Use::Declared } else { Use::Used });
+        if found.is_all(|it| it.is("True") || it.is("False")) {
+            self.note_kept_test(value);
+        }
         if let Some(wanted) = &declared {
             self.demand(value, wanted, Demand::Variable { name: &name.text, is_assertion: asserted.is_some() });
             found = self.allowed(wanted, &found);
@@ -392,14 +416,16 @@ impl<'a, 'c> Inference<'a, 'c> {
         let declared = slot.and_then(|_| self.declared_field(&name.text));
         let found = self.expr(value, if declared.is_some() { Use::Declared } else { Use::Used });
         let Some(slot) = slot else { return found };
-        match &declared {
-            Some(wanted) => self.demand(value, wanted, Demand::Field(&name.text)),
-            None => match self.out.writes.iter_mut().find(|(field, _)| *field == name.text) {
-                Some((_, known)) => *known = known.union(&found),
-                None => self.out.writes.push((&name.text, found.clone())),
-            },
+        declared.iter().for_each(|wanted| self.demand(value, wanted, Demand::Field(&name.text)));
+        let written = found.filter(|member| declared.is_none() || member.is_nil());
+        match self.out.writes.iter_mut().find(|(field, _)| *field == name.text) {
+            Some((_, known)) => *known = known.union(&written),
+            None if written.is_never() => {}
+            None => self.out.writes.push((&name.text, written.clone())),
         }
-        self.assign(slot, declared.map_or_else(|| found.clone(), |wanted| self.allowed(&wanted, &found)), name.span);
+        let held = declared.map_or_else(|| found.clone(), |wanted| self.allowed(&wanted, &found));
+        // Who stores a value of unknown type knows whether it is nil.
+        self.assign(slot, if written.is_never() { held.with_loose_nil() } else { held }, name.span);
         found
     }
 

@@ -56,6 +56,7 @@ impl<'a> Inference<'a, '_> {
             ExprKind::Send(receiver, message) => (&**receiver, message),
             _ => {
                 let value = self.value(expr, Use::Used);
+                self.note_condition(expr);
                 return self.undecided(value);
             }
         };
@@ -72,6 +73,7 @@ impl<'a> Inference<'a, '_> {
             }
             _ => {
                 let value = self.value(expr, Use::Used);
+                self.note_condition(expr);
                 let Some((subject, holds, fails)) = self.split(receiver, message) else { return self.undecided(value) };
                 let slot = self.slot(subject);
                 Outcomes { value, yes: self.narrowed(slot, holds), no: self.narrowed(slot, fails) }
@@ -106,15 +108,9 @@ impl<'a> Inference<'a, '_> {
                 let kind = Type::instance(&message.selector.text["is".len()..]);
                 Some((receiver, self.checker.intersect(&value, &kind), self.checker.subtract(&value, &kind)))
             }
-            ("ok" | "isError", []) if value.is_all(|member| member.is("Result") && member.arguments.len() == 2) => {
-                let without = |place: usize| {
-                    value.map(|mut result| {
-                        result.arguments[place] = Type::never();
-                        result
-                    })
-                };
-                let split = (receiver, without(1), without(0));
-                Some(if message.selector.text == "ok" { split } else { swapped(split) })
+            (test @ ("ok" | "isOk" | "isError"), []) if value.without_nil().is_all(|member| member.is("Result")) => {
+                let value = value.without_nil();
+                Some((receiver, value.with_outcome(test == "isError"), value.with_outcome(test != "isError")))
             }
             _ => None,
         }
@@ -174,7 +170,12 @@ impl<'a> Inference<'a, '_> {
         let is_exempt = |side: &Type<'a>| side.iter().all(Member::is_nil);
         let (left, right) = (bare(&declared), bare(other));
         let are_apart = self.checker.fails(&left, &right) && self.checker.fails(&right, &left);
-        if !(is_firm(&declared) || is_firm(other)) || is_exempt(&declared) || is_exempt(other) || !are_apart {
+        if self.is_denied
+            || !(is_firm(&declared) || is_firm(other))
+            || is_exempt(&declared)
+            || is_exempt(other)
+            || !are_apart
+        {
             return false;
         }
         let message = format!("This comparison always has the same outcome: {declared} and {other} share no value");

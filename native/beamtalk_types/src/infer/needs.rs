@@ -43,9 +43,20 @@ impl<'a> Inference<'a, '_> {
         }
     }
 
-    fn needs_of(&self, callee: &Callee<'a>, place: usize) -> Vec<Need<'a>> {
+    pub(super) fn needs_of(&self, callee: &Callee<'a>, place: usize) -> Vec<Need<'a>> {
         let body = (callee.sort == Sort::Written).then(|| self.checker.inferred(callee.id)).flatten();
         body.iter().flat_map(|body| &body.needs).filter(|need| need.parameter == place).cloned().collect()
+    }
+
+    /// A need that the first member does not meet, if no member meets them all.
+    pub(super) fn unmet<'n>(&self, found: &Type<'a>, needs: &'n [Need<'a>]) -> Option<&'n Need<'a>> {
+        let unmet = |member: &Member<'a>| {
+            needs.iter().find(|need| match &need.wish {
+                Wish::Selector(selector) => self.checker.reach(member, selector).support == Support::None,
+                Wish::Fit(wanted) => self.checker.fails(&member.clone().into(), wanted),
+            })
+        };
+        found.iter().map(unmet).collect::<Option<Vec<_>>>()?.first().copied()
     }
 
     /// For an argument that none of these methods has an annotation for. Answers whether it reported anything.
@@ -64,16 +75,7 @@ impl<'a> Inference<'a, '_> {
             needs.into_iter().for_each(|need| self.needs(parameter, need.wish, need.note.origin));
             return false;
         }
-        let unmet = |member: &Member<'a>| {
-            needs.iter().find(|need| match &need.wish {
-                Wish::Selector(selector) => self.checker.reach(member, selector).support == Support::None,
-                Wish::Fit(wanted) => self.checker.fails(&member.clone().into(), wanted),
-            })
-        };
-        let Some([need, ..]) = found.iter().map(unmet).collect::<Option<Vec<_>>>().as_deref().map(|all| [all[0]])
-        else {
-            return false;
-        };
+        let Some(need) = self.unmet(&found, &needs) else { return false };
         let ((class, side, selector), name) = (callees[0].id, callees[0].params[place].0);
         let method = method_name(class, side, selector);
         let (message, label) = match &need.wish {

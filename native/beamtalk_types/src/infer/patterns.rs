@@ -23,12 +23,17 @@ impl<'a> Inference<'a, '_> {
         usage: Use,
     ) -> Type<'a> {
         let (whole, slot) = (self.expr(subject, Use::Used), self.slot(subject));
+        self.note_condition(subject);
         let (mut left, mut value, mut after) = (whole.clone(), Type::never(), None::<Flow>);
         let mut result_arms = Vec::new();
         for Arm { pattern, guard, body } in arms {
             let possible = self.possible(pattern);
             self.never_true(subject, &possible, pattern.span, Some(pattern.span), false);
             let matched = if possible.is_dynamic() { left.clone() } else { self.checker.intersect(&left, &possible) };
+            let matched = match &pattern.kind {
+                PatternKind::Constructor { selector, .. } => matched.with_outcome(selector.text != "ok:"),
+                _ => matched,
+            };
             let (mut next, entered) = (self.flow.clone(), self.narrowed(slot, matched.clone()));
             self.flow = entered;
             self.bind_pattern(pattern, &matched);
@@ -83,7 +88,10 @@ impl<'a> Inference<'a, '_> {
             PatternKind::Typed(..) => true,
             PatternKind::Constructor { selector, arguments, .. } if arguments.iter().all(is_irrefutable) => {
                 result_arms.push(&selector.text);
-                ["ok:", "error:"].iter().all(|arm| result_arms.contains(arm))
+                if !["ok:", "error:"].iter().all(|arm| result_arms.contains(arm)) {
+                    return left.with_outcome(selector.text == "ok:");
+                }
+                true
             }
             _ => false,
         };

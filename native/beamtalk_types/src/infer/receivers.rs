@@ -8,6 +8,7 @@ use beamtalk_syntax::{Diagnostic, nearest};
 use super::Inference;
 use super::flow::Slot;
 use super::needs::Wish;
+use crate::classes::PLAIN;
 use crate::codes::{MAYBE_NIL, NEAR_MISS, PARTIAL_SELECTOR, UNKNOWN_SELECTOR};
 use crate::explain::{suggesting, suggesting_symbol};
 use crate::lookup::{Reach, Route, Support, Target};
@@ -49,6 +50,8 @@ impl<'a> Inference<'a, '_> {
             }
         }
         let lacking: Type = lacking.into_iter().collect();
+        let is_nowhere = reached.is_open && reached.targets.is_empty() && performed.is_none();
+        let near_miss = || is_nowhere.then(|| self.near_miss(receiver, selector)).flatten();
         let finding = if !is_anywhere && self.may_be_given_another(written, selector) {
             return Reached { is_open: true, ..reached };
         } else if !is_anywhere {
@@ -68,18 +71,18 @@ impl<'a> Inference<'a, '_> {
                 self.source,
                 &lacking,
             )
-        } else if !lacking.is_never() {
-            let message = match lacking == *receiver {
+        } else if !lacking.is_never() && !self.is_test() {
+            let text = match lacking == *receiver {
                 true => format!("Not every {receiver} understands '{selector}': only some of its subclasses do"),
                 false => format!("This receiver is {receiver}, and {lacking} does not understand '{selector}'"),
             };
-            let finding = Diagnostic::finding(PARTIAL_SELECTOR, message, at);
-            self.checker.found_from(
-                finding.with_help("test it first, as with `isKindOf:` or `match:`, or narrow the annotation"),
-                self.source,
-                &lacking,
-            )
-        } else if let Some(near) = self.near_miss(receiver, selector).filter(|_| performed.is_none()) {
+            let finding = Diagnostic::finding(PARTIAL_SELECTOR, text, at);
+            let finding = match near_miss() {
+                Some(near) => suggesting(finding, message, &near),
+                None => finding.with_help("test it first, as with `isKindOf:` or `match:`, or narrow the annotation"),
+            };
+            self.checker.found_from(finding, self.source, &lacking)
+        } else if let Some(near) = near_miss() {
             suggesting(
                 Diagnostic::finding(NEAR_MISS, format!("No known class defines '{selector}'"), at),
                 message,
@@ -92,16 +95,25 @@ impl<'a> Inference<'a, '_> {
         Reached { drew_finding: true, ..reached }
     }
 
-    /// A field's default says nothing of what `spawnWith:` or `new:` may put there under its name.
+    /// A field's default says nothing of what `spawnWith:` or `new:` may put there under its name, nor of which
+    /// collection a Value's constructor is given.
     fn may_be_given_another(&self, written: &'a Expr, selector: &str) -> bool {
-        matches!(self.slot(written), Some(Slot::Field(name)) if self.declared_field(name).is_none()
-            && self.checker.sources.have_symbol(name)
-            && self.checker.known_selectors().contains(selector))
+        let Some((Slot::Field(name), home)) = self.slot(written).zip(self.home.as_ref()) else { return false };
+        let checker = self.checker;
+        self.declared_field(name).is_none()
+            && (checker.sources.have_symbol(name) && checker.is_known_to(selector, |_| true)
+                || !home.has_state
+                    && checker
+                        .is_known_to(selector, |it| checker.is_collection(&it.name) && !PLAIN.contains(&&*it.name)))
     }
 
     fn near_miss(&self, receiver: &Type<'a>, selector: &'a str) -> Option<String> {
-        let is_unknown = receiver.iter().any(|member| member.is_dynamic() || member.is("Object") || member.is("Class"));
-        self.checker.near_miss(Some(selector).filter(|_| is_unknown)?)
+        let has_every_selector = |member: &Member<'a>| match member.shape {
+            Shape::Instance(class) => self.checker.is_open(class, Side::Instance),
+            Shape::Class(class) => self.checker.is_open(class, Side::Class),
+            _ => false,
+        };
+        self.checker.near_miss(Some(selector).filter(|_| !receiver.iter().any(has_every_selector))?)
     }
 
     fn reach(&self, member: &Member<'a>, message: &'a Message, selector: &'a str) -> Reach<'a> {

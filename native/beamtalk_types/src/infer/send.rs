@@ -3,7 +3,7 @@
 use beamtalk_semantics::selectors::{self, Control, Iteration, Treatment};
 use beamtalk_semantics::sends::{Receiver, SendKind, literal_block};
 use beamtalk_syntax::Diagnostic;
-use beamtalk_syntax::ast::{Block, Expr, Message};
+use beamtalk_syntax::ast::{Block, Expr, Message, Side};
 
 use super::fits::Demand;
 use super::needs::Wish;
@@ -114,13 +114,19 @@ impl<'a> Inference<'a, '_> {
             self.literal_blocks(sent, &blocks, &mut reached, are_immediate);
         }
         let is_sound = !reached.drew_finding && !self.check_arguments(sent, &reached);
+        self.note_filter(sent, &mut reached);
         let value = if is_sound { self.result(sent, &reached) } else { Type::dynamic() };
         if is_sound {
             self.check_visibility(sent, &reached);
             self.check_entries(sent, &reached);
             self.check_sendability(sent);
+            self.check_is_kept(sent, &reached);
+            if receiver.is_dynamic() {
+                self.check_against_candidates(sent);
+            }
         }
         self.take_effect(sent, &reached, blocks.is_empty() || are_immediate);
+        self.note_assurances(sent, &reached);
         self.flow.is_dead |= value.is_never() && !receiver.is_never();
         value
     }
@@ -186,6 +192,7 @@ impl<'a> Inference<'a, '_> {
             for &(place, block) in blocks {
                 let given = given_to(this, reached, place, block);
                 let before = std::mem::replace(&mut this.flow, start.clone());
+                this.narrow_to_error(sent, place);
                 let _answer =
                     if are_immediate { this.enter(block, &given, usage) } else { this.escape(block, &given, usage) };
                 this.flow = before.join(&this.flow);
@@ -201,13 +208,23 @@ impl<'a> Inference<'a, '_> {
         }
     }
 
+    /// The last block of these runs only for a Result that holds an error.
+    fn narrow_to_error(&mut self, sent: Sent<'a, '_>, place: usize) {
+        if let ("ifError:" | "valueOrDo:", 0) | ("ifOk:ifError:", 1) = (sent.selector, place)
+            && let Some(slot) = self.slot(sent.written).filter(|_| sent.receiver.is_all(|it| it.is("Result")))
+        {
+            self.flow.set(slot, self.read(slot).with_outcome(true));
+        }
+    }
+
     /// With several methods, all must object. Answers whether it reported anything.
     fn check_arguments(&mut self, sent: Sent<'a, '_>, reached: &Reached<'a>) -> bool {
         let found: Vec<&Target> = reached.targets.iter().filter(|target| target.route != Route::Override).collect();
-        // Whatever `error:` is given, it raises.
+        // `error:` raises with the text of a Symbol or an object too. Only a number is surely a slip.
+        let raises = found.first().is_some_and(|it| it.callee.id == ("Object", Side::Instance, "error:"));
         if reached.is_open
             || found.is_empty()
-            || found[0].callee.id == ("Object", beamtalk_syntax::ast::Side::Instance, "error:")
+            || raises && !self.type_of(&sent.message.arguments[0]).is_all(Member::is_number)
         {
             return false;
         }

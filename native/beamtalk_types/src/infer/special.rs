@@ -11,10 +11,10 @@ use super::receivers::Reached;
 use super::send::Sent;
 use super::{Inference, Use};
 use crate::classes::ROOTS;
-use crate::codes::{BLOCK_ARITY, DISCARDED_UPDATE, INTERNAL_METHOD, LOST_CAST, UNKNOWN_FIELD, UNSENDABLE};
+use crate::codes::{BLOCK_ARITY, INTERNAL_METHOD, LOST_CAST, UNKNOWN_FIELD, UNSENDABLE};
 use crate::display::{counted, method_name, plain};
 use crate::explain::suggesting_symbol;
-use crate::lookup::{Route, Sort, Target};
+use crate::lookup::{Route, Target};
 use crate::ty::{Cause, Member, Shape, Type};
 
 fn symbol(expr: &Expr) -> Option<&str> {
@@ -109,12 +109,21 @@ impl<'a> Inference<'a, '_> {
         if drew_finding { Type::dynamic() } else { fitting.iter().map(answer).collect() }
     }
 
-    /// `assert:` and `deny:` in a test are guards.
+    /// `assert:` and `deny:` in a test are guards. `None` for other sends, and nothing has been evaluated then.
     pub(super) fn assertion(&mut self, sent: Sent<'a, '_>, argument: &'a Expr) -> Option<Type<'a>> {
-        let is_guard = sent.is_to_self && matches!(sent.selector, "assert:" | "deny:") && self.home.as_ref()?.is_test;
-        let outcomes = is_guard.then(|| self.test(argument))?;
-        self.flow = if sent.selector == "assert:" { outcomes.yes } else { outcomes.no };
-        Some(outcomes.value)
+        let is_assertion = matches!(sent.selector, "assert:" | "deny:" | "assert:equals:");
+        (is_assertion && sent.is_to_self && self.is_test()).then_some(())?;
+        let is_negative = matches!(&argument.unparenthesised().kind, ExprKind::Send(_, test) if matches!(&*test.selector.text, "/=" | "=/=" | "not"));
+        let was_denied = std::mem::replace(&mut self.is_denied, is_negative || sent.selector != "assert:");
+        let value = if sent.selector == "assert:equals:" {
+            self.expr(argument, Use::Used)
+        } else {
+            let outcomes = self.test(argument);
+            self.flow = if sent.selector == "assert:" { outcomes.yes } else { outcomes.no };
+            outcomes.value
+        };
+        self.is_denied = was_denied;
+        Some(value)
     }
 
     pub(super) fn special_result(&self, sent: Sent<'a, '_>, reached: &Reached<'a>) -> Option<Type<'a>> {
@@ -161,7 +170,7 @@ impl<'a> Inference<'a, '_> {
                 Type::unknown(Cause::Receiver).union(&self.part_of(&argument(1), "Block", 0))
             }
             "withTimeout:" if is_library && !receiver.is_never() => {
-                receiver.map(|actor| Member { is_self: false, ..actor })
+                receiver.map(|actor| Member { is_self: false, ..actor.loose() })
             }
             _ => return None,
         })
@@ -186,60 +195,6 @@ impl<'a> Inference<'a, '_> {
             self.report(self.checker.found_from(finding, self.source, receiver));
         }
         [Member::atom("ok"), Member::atom("nil")].into_iter().collect()
-    }
-
-    /// Reports an update that is dropped, and marks the value of one that `self` gets.
-    pub(super) fn updated(&mut self, sent: Sent<'a, '_>, targets: &[Target<'a>], value: Type<'a>) -> Type<'a> {
-        let is_own = sent.receiver.is_all(|member| member.is_self || member.is_update);
-        if !(is_own || sent.usage == Use::Dropped)
-            || targets.is_empty()
-            || !targets.iter().all(|target| self.is_update(target))
-        {
-            return value;
-        } else if sent.usage != Use::Dropped {
-            return value.map(|member| Member { is_update: true, ..member });
-        }
-        let (kind, text) = (sent.receiver.without_nil().cut(0), sent.written.span.text(&self.source.text));
-        let message =
-            format!("The result of '{}' is dropped, so it does nothing: a {kind} never changes", sent.selector);
-        let finding = Diagnostic::finding(DISCARDED_UPDATE, message, sent.message.selector.span);
-        let within = self.analysis.send(sent.message).map(|send| &send.within.kind);
-        let is_assignable = match self.slot(sent.written) {
-            Some(Slot::Field(_)) => self.home.as_ref().is_some_and(|home| home.has_state || home.is_test),
-            slot => slot.is_some(),
-        } && matches!(sent.written.kind, ExprKind::Variable(_) | ExprKind::Field(_));
-        self.report(if matches!(within, Some(ExprKind::Cascade(..))) {
-            finding.with_help("each part of a cascade goes to the same receiver: send the next message to the result, as in `(x add: 1) add: 2`")
-        } else if is_assignable {
-            let start = beamtalk_syntax::ast::Span { end: sent.written.span.start, ..sent.written.span };
-            let rest = sent.message.span().text(&self.source.text);
-            let rest = if rest.contains('\n') { sent.selector } else { rest };
-            finding.with_help(format!("keep the new value: `{text} := {text} {rest}`")).with_fix(format!("Assign it to {text}"), [(start, format!("{text} := "))])
-        } else {
-            finding.with_help("it answers a changed copy: assign that, or answer it")
-        });
-        value
-    }
-
-    fn is_update(&self, Target { callee, bindings, .. }: &Target<'a>) -> bool {
-        let (checker, (owner, side, selector)) = (self.checker, callee.id);
-        let this = Type::from(bindings.this.clone()).cut(0);
-        let is_alike = |answer: &Type<'a>| {
-            answer.is_all(|it| matches!(it.shape, Shape::Instance(_)) && !it.is("Object"))
-                && !checker.fails(&this, &answer.cut(0))
-        };
-        if callee.sort != Sort::Written || side == Side::Class || !checker.descends(owner, "Value") {
-            callee.sort == Sort::Copier
-        } else if callee.is_library && checker.is_collection(owner) {
-            let takes_block =
-                callee.params.iter().flat_map(|(_, it)| it).any(|it| it.iter().any(|member| member.is("Block")));
-            callee.returns.as_ref().is_some_and(is_alike) && (!takes_block || matches!(selector, "sort:" | "sortBy:"))
-        } else {
-            let body = callee.returns.as_ref().is_none_or(is_alike).then(|| checker.inferred(callee.id)).flatten();
-            body.is_some_and(|body| {
-                body.answer.is_all(|it| it.is_self || it.is_update) && body.answer.iter().any(|it| it.is_update)
-            })
-        }
     }
 
     pub(super) fn check_visibility(&mut self, sent: Sent<'a, '_>, reached: &Reached<'a>) -> Option<()> {

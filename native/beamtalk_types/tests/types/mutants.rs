@@ -18,13 +18,15 @@ type Edit = (Span, String);
 type Kind = (&'static str, fn(&Method, &Expr) -> Option<Edit>, usize);
 
 /// Each with the least percentage that must be found.
-const KINDS: [Kind; 6] = [
+const KINDS: [Kind; 8] = [
     ("a misspelt selector", misspelt, 90),
     ("another class's selector", misplaced, 65),
-    ("text for a number in arithmetic", text_for_number, 20),
+    ("text for a number in arithmetic", text_for_number, 90),
     ("an update that is not assigned", unassigned, 60),
     ("a block with a parameter too many", extra_parameter, 75),
     ("an answer of the wrong type", wrong_answer, 90),
+    ("a number for a text argument", number_for_text, 65),
+    ("a keyword left out", keyword_missing, 65),
 ];
 
 fn misspelt(_: &Method, expr: &Expr) -> Option<Edit> {
@@ -65,6 +67,19 @@ fn wrong_answer(method: &Method, expr: &Expr) -> Option<Edit> {
     let is_particular =
         method.signature.returns.as_ref()?.names().iter().all(|name| !["Object", "Dynamic"].contains(&&*name.text));
     (is_particular && method.body.last()?.span() == expr.span).then(|| (expr.span, "#[#wrong] readStream".into()))
+}
+
+fn number_for_text(_: &Method, expr: &Expr) -> Option<Edit> {
+    let ExprKind::Send(_, message) = &expr.kind else { return None };
+    let text = message.arguments.iter().find(|each| matches!(each.kind, ExprKind::Literal(Literal::String(_))))?;
+    (!message.selector.text.starts_with("assert")).then(|| (text.span, "42".into()))
+}
+
+fn keyword_missing(_: &Method, expr: &Expr) -> Option<Edit> {
+    let ExprKind::Send(_, message) = &expr.kind else { return None };
+    let [.., kept, last] = &message.arguments[..] else { return None };
+    let is_other_selector = ["if", "at:", "assert:", "detect:"].iter().any(|it| message.selector.text.starts_with(it));
+    (!is_other_selector).then(|| (Span { start: kept.span.end, end: last.span.end }, String::new()))
 }
 
 fn edits(file: &Source, plant: fn(&Method, &Expr) -> Option<Edit>) -> Vec<Edit> {
