@@ -287,7 +287,8 @@ is_awaited() -> chain() =:= [] orelse is_open(hd(chain())).
 -spec is_late() -> boolean().
 is_late() ->
     case chain() of
-        [#waiter{pid = Pid, deadline = Deadline} | _] when node(Pid) =:= node() -> remaining(Deadline) =:= 0;
+        [#waiter{pid = Pid, deadline = Deadline} | _] when node(Pid) =:= node() ->
+            remaining(Deadline) =:= 0 andalso not beamtalk_watch:is_excused(Pid);
         _ -> false
     end.
 

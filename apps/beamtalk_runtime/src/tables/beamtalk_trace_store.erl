@@ -17,7 +17,7 @@
 -define(GENERATION, '$beamtalk_trace_generation').
 -define(KEEPS_EVENTS, '$beamtalk_trace_keeps_events').
 -define(MAX_EVENTS, '$beamtalk_trace_max_events').
-%% An actor's own counters, by selector, so that it need not look them up.
+%% An actor's own counters, by selector, with the least and the most that they have, since reading an atomic is slow.
 -define(OWN, '$beamtalk_trace_counters').
 -define(DEAD_KEPT, 1000).
 -define(PLACES, [ok, error, timeout, total, least, most]).
@@ -63,13 +63,7 @@ set_max_events(Count) ->
 
 -spec record(step(), {mode(), Context :: map()}, outcome(), Nanoseconds :: non_neg_integer()) -> ok.
 record(Step, {Mode, Context}, Outcome, Nanoseconds) ->
-    Counters = counters(Step),
-    atomics:add(Counters, place(Outcome), 1),
-    atomics:add(Counters, ?TOTAL, Nanoseconds),
-    case {Nanoseconds < atomics:get(Counters, ?LEAST), Nanoseconds > atomics:get(Counters, ?MOST)} of
-        {false, false} -> ok;
-        {IsLeast, IsMost} -> [atomics:put(Counters, Place, Nanoseconds) || {Place, true} <- [{?LEAST, IsLeast}, {?MOST, IsMost}]]
-    end,
+    _ = count(Step, place(Outcome), Nanoseconds),
     case is_keeping_events() of
         true -> keep({os:system_time(microsecond), Step, Mode, Outcome, Nanoseconds, Context});
         false -> ok
@@ -79,20 +73,33 @@ place(ok) -> 1;
 place(error) -> 2;
 place(timeout) -> 3.
 
-counters({Pid, _, Selector} = Step) when Pid =:= self() ->
+count({Pid, _, Selector} = Step, Place, Nanoseconds) when Pid =:= self() ->
     Generation = persistent_term:get(?GENERATION, none),
     case get(?OWN) of
-        {Generation, #{Selector := Counters}} -> Counters;
-        {Generation, Own} -> remember(Generation, Own, Step);
-        _ -> remember(Generation, #{}, Step)
+        {Generation, #{Selector := {Counters, Least, Most}}} when Nanoseconds >= Least, Nanoseconds =< Most ->
+            add(Counters, Place, Nanoseconds);
+        {Generation, #{Selector := {Counters, _, _}} = Own} ->
+            put(?OWN, {Generation, Own#{Selector := add_extreme(Counters, Place, Nanoseconds)}});
+        {Generation, Own} ->
+            put(?OWN, {Generation, Own#{Selector => add_extreme(shared_counters(Step), Place, Nanoseconds)}});
+        _ ->
+            put(?OWN, {Generation, #{Selector => add_extreme(shared_counters(Step), Place, Nanoseconds)}})
     end;
-counters(Step) ->
-    shared_counters(Step).
+count(Step, Place, Nanoseconds) ->
+    add_extreme(shared_counters(Step), Place, Nanoseconds).
 
-remember(Generation, Own, {_, _, Selector} = Step) ->
-    Counters = shared_counters(Step),
-    put(?OWN, {Generation, Own#{Selector => Counters}}),
-    Counters.
+add(Counters, Place, Nanoseconds) ->
+    atomics:add(Counters, Place, 1),
+    atomics:add(Counters, ?TOTAL, Nanoseconds).
+
+%% For a duration that may be the least or the most so far.
+add_extreme(Counters, Place, Nanoseconds) ->
+    add(Counters, Place, Nanoseconds),
+    Least = atomics:get(Counters, ?LEAST),
+    Most = atomics:get(Counters, ?MOST),
+    Nanoseconds < Least andalso atomics:put(Counters, ?LEAST, Nanoseconds),
+    Nanoseconds > Most andalso atomics:put(Counters, ?MOST, Nanoseconds),
+    {Counters, min(Least, Nanoseconds), max(Most, Nanoseconds)}.
 
 shared_counters({Pid, Class, Selector} = Step) ->
     case ets:lookup(?COUNTS, {Pid, Selector}) of
