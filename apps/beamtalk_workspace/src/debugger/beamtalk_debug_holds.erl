@@ -95,18 +95,26 @@ reach([], _Next, Seen) -> Seen;
 reach([Pid | Rest], Next, Seen) when is_map_key(Pid, Seen); node(Pid) =/= node() -> reach(Rest, Next, Seen#{Pid => true});
 reach([Pid | Rest], Next, Seen) -> reach(Next(Pid) ++ Rest, Next, Seen#{Pid => true}).
 
+%% One look gives both, or a process that has only now begun to ask a pause something would seem to be held by it.
 awaited_by(Pid) ->
-    [Other || is_busy(Pid), {monitors, All} <- [process_info(Pid, monitors)], {process, Other} <- All, is_pid(Other)].
+    case process_info(Pid, [current_stacktrace, monitors]) of
+        [{_, Stack}, {_, Monitors}] -> [Other || is_at_work(Stack), {process, Other} <- Monitors, is_pid(Other)];
+        undefined -> []
+    end.
 
 waiting_for(Pid) ->
-    [Other || {monitored_by, All} <- [process_info(Pid, monitored_by)], Other <- All, is_pid(Other), node(Other) =/= node() orelse is_busy(Other)].
+    [Other || {monitored_by, All} <- [process_info(Pid, monitored_by)], Other <- All, is_pid(Other), is_busy(Other)].
+
+is_busy(Pid) when node(Pid) =/= node() ->
+    true;
+is_busy(Pid) ->
+    case process_info(Pid, current_stacktrace) of
+        {current_stacktrace, Stack} -> is_at_work(Stack);
+        undefined -> false
+    end.
 
 %% An idle server has monitors too, and waits for nobody. One that asks a paused process something is not held by it.
-is_busy(Pid) ->
-    case node(Pid) =:= node() andalso process_info(Pid, current_stacktrace) of
-        {current_stacktrace, [{gen_server, _, _, _} | _]} -> false;
-        {current_stacktrace, [_ | _] = Stack} -> not lists:keymember(beamtalk_debugger, 1, lists:sublist(Stack, 2));
-        _ -> false
-    end.
+is_at_work([{gen_server, _, _, _} | _]) -> false;
+is_at_work(Stack) -> Stack =/= [] andalso not lists:keymember(beamtalk_debugger, 1, Stack).
 
 milliseconds() -> erlang:monotonic_time(millisecond).
