@@ -12,7 +12,11 @@
     "  ask: other => other perform: #total withArguments: #() timeout: 50\n",
     "  pause =>\n    seen := 7\n    self halt\n    seen\n",
     "  class count: n =>\n    sum := 0\n    1 to: n do: [:i | sum := sum + i]\n    self halt\n    sum\n",
-    "  class same: n => n\n"
+    "  class same: n => n\n",
+    "  down: n => n =:= 0 ifTrue: [self class stack] ifFalse: [self down: n - 1]\n",
+    "  class down: n =>\n    n > 0 ifTrue: [^self down: n - 1]\n    self stack\n",
+    "  class round: n =>\n    go := [:i | i =:= 0 ifTrue: [self stack] ifFalse: [go value: i - 1]]\n    go value: n\n",
+    "  class stack => (Erlang erlang process_info: Erlang erlang self with: #stack_size) at: 2\n"
 ]}).
 -define(GROUPS, 6).
 
@@ -22,7 +26,8 @@ debugger_test_() ->
         fun nobody_times_out_behind_a_pause/0,
         fun a_breakpoint_reaches_linked_sends_and_is_no_change/0,
         fun a_halt_pauses_only_while_the_debugger_is_in_use/0,
-        fun the_record_has_ten_thousand_steps/0
+        fun the_record_has_ten_thousand_steps/0,
+        fun a_loop_of_last_sends_stops_growing/0
     ],
     [in_package([?TILL], Test) || Test <- Tests] ++ [in_package([], fun the_threading_matrix_gives_the_same_answers/0)].
 
@@ -68,6 +73,11 @@ the_record_has_ten_thousand_steps() ->
     _ = eval("s := Debugger run: [Till count: 25000]"),
     ?assertEqual(15001, eval("10000 timesRepeat: [s stepBack]. s frame variables at: #i")),
     ?assertEqual([halt, 312512500], eval("#(s stepOut reason, s resume result unwrap)")).
+
+a_loop_of_last_sends_stops_growing() ->
+    Stack = fun(Send, Count) -> eval(["(Debugger run: [", Send, Count, "]) result unwrap"]) end,
+    Sends = ["Till spawn down: ", "Till down: ", "Till round: "],
+    [?assertEqual({Send, Stack(Send, "11000")}, {Send, Stack(Send, "22000")}) || Send <- Sends].
 
 the_threading_matrix_gives_the_same_answers() ->
     _ = rand:seed(exsss, 1),

@@ -157,7 +157,7 @@ resolve(#send{selector = Selector, passing = Passing, args = Args, arity = Arity
 
 unless_diverted(#send{args = Args, passing = Passing, arity = Arity} = Send, Module, Function, Direct) ->
     Arguments = [?RECEIVER | Args] ++ [{x, length(Args) + 1} || Passing =:= passed],
-    Enter = tail_call(Arity, beamtalk_watch, enter, [{term, Module}, {term, Function}, {elements, Arguments}]),
+    Enter = tail_call(Arity, beamtalk_watch:entry(), enter, [{term, Module}, {term, Function}, {elements, Arguments}]),
     unless_diverted(Send, Module, Function, Direct, [[Enter]]).
 
 unless_diverted(#send{selector = Selector} = Send, Module, Function, Direct, Diverted) ->

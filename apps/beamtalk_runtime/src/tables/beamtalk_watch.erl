@@ -6,14 +6,15 @@
 -module(beamtalk_watch).
 
 -export([create_table/0, register/1, set_traps/1, set_following/1, key/0, is_followed/0]).
--export([diverts/3, enter/3, calling/1, called/2, handled/1, handling/2, halt/0]).
+-export([diverts/3, entry/0, enter/3, calling/1, called/2, handled/1, handling/2, halt/0]).
 -export([patience/2, is_excused/1, unwatched/1]).
 -export_type([trail/0]).
 
 %% What a call takes along so that its receiver is followed too.
 -type trail() :: term().
 
--callback enter(module(), Function :: atom(), Arguments :: [term()]) -> term().
+%% The module whose `enter/3' runs a diverted send.
+-callback entry() -> module().
 -callback calling(Call :: fun((trail() | none) -> Answer)) -> Answer.
 -callback called(trail(), Handle :: fun(() -> Answer)) -> Answer.
 -callback handled(Reply :: term()) -> ok.
@@ -88,11 +89,19 @@ is_programs(<<"bt@", _/binary>>) -> true;
 is_programs(<<"bt_test@", _/binary>>) -> true;
 is_programs(_Erlang) -> false.
 
+%% @doc The module of an `enter/3' that does what this one's does, with no detour. It holds until sends are unlinked.
+-spec entry() -> module().
+entry() ->
+    case debugger() of
+        none -> ?MODULE;
+        Debugger -> Debugger:entry()
+    end.
+
 -spec enter(module(), atom(), [term()]) -> term().
 enter(Module, Function, Arguments) ->
-    case debugger() of
-        none -> apply(Module, Function, Arguments);
-        Debugger -> Debugger:enter(Module, Function, Arguments)
+    case entry() of
+        ?MODULE -> apply(Module, Function, Arguments);
+        Entry -> Entry:enter(Module, Function, Arguments)
     end.
 
 %%% Calls between processes

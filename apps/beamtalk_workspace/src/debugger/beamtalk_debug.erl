@@ -5,80 +5,127 @@
 -include_lib("beamtalk_runtime/include/beamtalk.hrl").
 
 -export([activation/0, block_activation/3, step/2, amended/3, assigned/2, failed/1]).
--export([enter_block/1, leave_block/2, block_failed/2, protect/1, unprotect/3]).
--export([enter/3, in_frame/2, frames/0, handlers/0, halt/0]).
+-export([enter_block/1, leave_block/2, block_failed/2, is_deep/0, protect/1, unprotect/3]).
+-export([enter/3, in_frame/2, frames/0, run/0, handlers/0, halt/0]).
 
 -compile({no_auto_import, [halt/0]}).
--compile({inline, [frames/0, level/1]}).
+-compile({inline, [frames/1, push/3, move/2, call/2, top/0, plain_moment/1, is_plain/2]}).
+
+%% Above so many frames, a last send takes the place of the frame that makes it, as it always does in other code.
+-define(DEEP, 10000).
+%% A run is given its steps so many at a time, and the record drops them so.
+-define(BATCH, 500).
 
 -type raised() :: {error | exit | throw, term(), beamtalk_exception:stack()}.
 
 %%% Frames
 
 -spec frames() -> [#frame{}].
-frames() ->
-    case get(?FRAMES) of
-        undefined -> [];
-        Frames -> Frames
+frames() -> frames(get(?FRAMES)).
+
+frames(#step{frames = [#frame{} = Top | Below], site = Site, values = Values}) ->
+    #frame{kind = Kind, activation = Activation, level = Level, depth = Depth, to_cells = ToCells} = Top,
+    Now = #frame{
+        kind = Kind, activation = Activation, level = Level, depth = Depth, to_cells = ToCells, site = Site, values = Values
+    },
+    [Now | Below];
+frames(#between{frames = Frames}) ->
+    Frames;
+frames(undefined) ->
+    [].
+
+%% Gives the process other frames, with no step.
+move(#step{} = Step, Frames) -> put(?FRAMES, #between{frames = Frames, steps = Step});
+move(#between{steps = Step}, Frames) -> put(?FRAMES, #between{frames = Frames, steps = Step});
+move(undefined, Frames) -> put(?FRAMES, #between{frames = Frames}).
+
+%% Answers the frames below the new one.
+push(Kind, Activation, Own) ->
+    Here = get(?FRAMES),
+    Below = frames(Here),
+    Frame =
+        case Below of
+            [#frame{level = Level, depth = Depth, site = Site, to_cells = Further} | _] ->
+                ToCells =
+                    case Site of
+                        #site{has_cells = true} -> 1;
+                        _ when is_integer(Further), Further + 1 < ?FRAMES_READ -> Further + 1;
+                        _ -> none
+                    end,
+                Its = if Own > Level -> Own; true -> Level end,
+                #frame{kind = Kind, activation = Activation, level = Its, depth = Depth + 1, to_cells = ToCells};
+            [] ->
+                #frame{kind = Kind, activation = Activation, level = Own}
+        end,
+    move(Here, [Frame | Below]),
+    Below.
+
+%% @doc What the process has under the key of its run, once that has been given all the steps so far.
+-spec run() -> #run{} | {muted, pid()} | undefined.
+run() ->
+    case {get(?FRAMES), get(?RUN)} of
+        {#step{} = Step, #run{} = Run} -> hand_over(frames(Step), Step, Run);
+        {#between{frames = Frames, steps = #step{} = Step}, #run{} = Run} -> hand_over(Frames, Step, Run);
+        {_, Run} -> Run
     end.
 
-level([#frame{level = Level} | _]) -> Level;
-level([]) -> ?LOWEST_LEVEL.
+hand_over(Frames, Step, Before) ->
+    Run = beamtalk_debug_record:add(Step, Before),
+    put(?FRAMES, #between{frames = Frames}),
+    put(?RUN, Run),
+    Run.
 
 %% @doc Runs the debug tier of the method that was compiled to this function.
 -spec enter(module(), atom(), [term()]) -> term().
 enter(Module, Function, Arguments) ->
-    Key = {Module, Function},
     case get(?RUN) of
-        #run{code = #{Key := Code}, count = Count} ->
-            enter(Code, Key, Arguments, Count);
-        #run{count = Count} ->
+        #run{code = #{Module := #{Function := Code}}} ->
+            enter(Code, Module, Function, Arguments);
+        #run{} ->
             Code = beamtalk_debug_code:find(Module, Function),
             #run{code = Known} = Run = get(?RUN),
-            put(?RUN, Run#run{code = Known#{Key => Code}}),
-            enter(Code, Key, Arguments, Count);
+            put(?RUN, Run#run{code = Known#{Module => (maps:get(Module, Known, #{}))#{Function => Code}}}),
+            enter(Code, Module, Function, Arguments);
         undefined ->
-            enter(beamtalk_debug_code:find(Module, Function), Key, Arguments, level(frames()) + 1);
+            enter(beamtalk_debug_code:find(Module, Function), Module, Function, Arguments);
         {muted, _} ->
             apply(Module, Function, Arguments)
     end.
 
-enter({Origin, Entry, Arity, _IsStateful, _Holds} = Code, _Key, [Self | _] = Arguments, Level) when
+enter({Origin, Entry, Arity, _IsStateful, _Holds} = Code, _Module, _Function, [Self | _] = Arguments) when
     length(Arguments) =:= Arity
 ->
-    Activation = #activation{id = erlang:unique_integer(), origin = Origin, receiver = Self},
-    run_frame(#frame{kind = method, activation = Activation, level = Level}, Entry, Arguments, Code);
-enter(_NoneThatFits, {Module, Function}, Arguments, _Level) ->
+    Id = erlang:unique_integer([positive, monotonic]),
+    run_frame(#activation{id = Id, origin = Origin, receiver = Self}, Id, Entry, Arguments, Code);
+enter(_NoneThatFits, Module, Function, Arguments) ->
     apply(Module, Function, Arguments).
 
 %% @doc Runs code that is in no method, in a frame of its own.
 -spec in_frame(#origin{}, fun(() -> Result)) -> Result.
 in_frame(Origin, Fun) ->
-    Activation = #activation{id = erlang:unique_integer(), origin = Origin, receiver = nil},
-    run_frame(#frame{kind = method, activation = Activation, level = level(frames())}, Fun, [], none).
+    run_frame(#activation{id = erlang:unique_integer(), origin = Origin, receiver = nil}, ?LOWEST_LEVEL, Fun, [], none).
 
 %% `beamtalk_debug_natives' knows this function by its name.
-run_frame(Frame, Entry, Arguments, Code) ->
-    Below = frames(),
+run_frame(Activation, Level, Entry, Arguments, Code) ->
+    Below = push(method, Activation, Level),
     Slot = beamtalk_state:slot(),
-    put(?FRAMES, [Frame | Below]),
-    try apply(Entry, Arguments) of
+    try call(Entry, Arguments) of
         Answer when Below =:= [] ->
             leave(Below, {ok, value_of(Answer, Code)}),
             Answer;
         Answer ->
-            put(?FRAMES, Below),
-            Answer
+            move(get(?FRAMES), Below),
+            finish(Answer)
     catch
         Class:Reason:Stack ->
-            #frame{activation = #activation{id = Id, origin = Origin}} = Frame,
+            #activation{id = Id, origin = Origin} = Activation,
             case judge({Class, Reason, Stack}, frame) of
                 {throw, ?UNWIND({return, Value}), _} ->
                     leave(Below, {ok, Value}),
                     answer(Value, Code);
                 {throw, ?UNWIND({restart, Id}), _} ->
                     undo(Slot, Arguments, Code),
-                    put(?FRAMES, Below),
+                    move(get(?FRAMES), Below),
                     beamtalk_debug_run:set_mode(into),
                     restart(Origin, Entry, Arguments, Code);
                 {throw, ?UNWIND(_), _} = Unwinding ->
@@ -88,6 +135,20 @@ run_frame(Frame, Entry, Arguments, Code) ->
                     pass(Below, Raised)
             end
     end.
+
+call(Entry, [Self]) -> Entry(Self);
+call(Entry, [Self, First]) -> Entry(Self, First);
+call(Entry, [Self, First, Second]) -> Entry(Self, First, Second);
+call(Entry, Arguments) -> apply(Entry, Arguments).
+
+%% @doc Whether a frame is to leave its last send to `finish/1'.
+-spec is_deep() -> boolean().
+is_deep() -> (top())#frame.depth >= ?DEEP.
+
+finish({'$beamtalk_tail', value, block, [Block | Args]}) -> apply(Block, Args);
+finish({'$beamtalk_tail', Selector, From, [Self | Args]}) -> beamtalk_lookup:send(Self, Selector, Args, From);
+finish({{'$beamtalk_tail', Selector, From, [Self | Args]}, State}) -> beamtalk_lookup:self_send(Self, Selector, Args, State, From);
+finish(Answer) -> Answer.
 
 value_of({Value, _State}, {_, _, _, true, _}) -> Value;
 value_of(Value, _Plain) -> Value.
@@ -122,14 +183,21 @@ pass(Below, {Class, Reason, Stack} = Raised) ->
 is_foreign(#frame{kind = Kind}) -> Kind =:= caller orelse Kind =:= native.
 
 leave([], Outcome) ->
+    _ = run(),
     erase(?FRAMES),
     beamtalk_debug_run:left_frames(Outcome);
 leave(Below, _Outcome) ->
-    put(?FRAMES, Below),
+    move(get(?FRAMES), Below),
     ok.
 
 -spec activation() -> #activation{}.
-activation() -> (hd(get(?FRAMES)))#frame.activation.
+activation() -> (top())#frame.activation.
+
+top() ->
+    case get(?FRAMES) of
+        #between{frames = [Top | _]} -> Top;
+        #step{frames = [Top | _]} -> Top
+    end.
 
 %% @doc For the literal block of a `Debugger run:'.
 -spec block_activation(binary(), pos_integer(), binary()) -> #activation{}.
@@ -137,15 +205,15 @@ block_activation(File, Line, Source) ->
     #activation{id = erlang:unique_integer(), origin = #origin{file = File, line = Line, source = Source}, receiver = nil}.
 
 -spec enter_block(#activation{}) -> Below :: [#frame{}].
-enter_block(Activation) ->
-    Below = frames(),
-    put(?FRAMES, [#frame{kind = block, activation = Activation, level = level(Below)} | Below]),
-    Below.
+enter_block(Activation) -> push(block, Activation, ?LOWEST_LEVEL).
 
--spec leave_block([#frame{}], Value) -> Value.
+-spec leave_block([#frame{}], term()) -> term().
+leave_block([], Value) ->
+    leave([], {ok, Value}),
+    Value;
 leave_block(Below, Value) ->
-    leave(Below, {ok, Value}),
-    Value.
+    move(get(?FRAMES), Below),
+    finish(Value).
 
 %% @doc Raises, unless the debugger makes the block answer.
 -spec block_failed([#frame{}], raised()) -> term().
@@ -159,30 +227,52 @@ block_failed(Below, Raised) ->
 
 -spec step(#site{}, Values :: tuple()) -> ok.
 step(Site, Values) ->
-    [Top | Below] = get(?FRAMES),
-    Frame = Top#frame{site = Site, values = Values},
-    Frames = [Frame | Below],
-    put(?FRAMES, Frames),
-    case get(?RUN) of
-        #run{signal = Signal, signalled = Signalled} = Run ->
-            case atomics:get(Signal, 1) of
-                Signalled -> stepped(beamtalk_debug_record:step(Frames, Run), Frame, Frames);
-                Now -> stepped(beamtalk_debug_record:step(Frames, beamtalk_debug_run:refresh(Run, Now)), Frame, Frames)
-            end;
-        undefined ->
-            meet_breakpoints(Frames);
-        {muted, _} ->
-            ok
+    case get(?FRAMES) of
+        #step{frames = Frames, taken = Taken} = Last -> step(Site, Values, Frames, Taken, Last);
+        #between{frames = Frames, steps = #step{taken = Taken} = Last} -> step(Site, Values, Frames, Taken, Last);
+        #between{frames = Frames} -> step(Site, Values, Frames, 0, none)
     end.
 
-stepped(#run{mode = run, armed = Armed} = Run, _Frame, _Frames) when map_size(Armed) =:= 0 ->
+step(Site, Values, [Top | Below] = Frames, Taken, Last) ->
+    case get(?RUN) of
+        #run{signalled = Signalled, mode = Mode, armed = Armed} ->
+            Moment =
+                case is_plain(Site, Top) of
+                    true -> plain_moment(beamtalk_state:owner());
+                    false -> beamtalk_debug_record:moment([Top#frame{site = Site, values = Values} | Below])
+                end,
+            put(?FRAMES, #step{frames = Frames, site = Site, values = Values, moment = Moment, taken = Taken + 1, earlier = Last}),
+            case persistent_term:get(?SIGNAL) of
+                Signalled when Taken < ?BATCH, Mode =:= run, map_size(Armed) =:= 0 -> ok;
+                Signalled when Taken < ?BATCH -> stepped(Mode, Armed, Top);
+                Now ->
+                    Taken < ?BATCH orelse beamtalk_debug_record:make_room(),
+                    catch_up(run(), Now, Top)
+            end;
+        Unfollowed ->
+            Stepped = [Top#frame{site = Site, values = Values} | Below],
+            put(?FRAMES, #between{frames = Stepped, steps = Last}),
+            if Unfollowed =:= undefined -> meet_breakpoints(Stepped); true -> ok end
+    end.
+
+%% Whether the versions of the locals tell all about them.
+is_plain(#site{has_cells = false}, #frame{to_cells = none}) -> get(?AMENDMENTS) =:= undefined;
+is_plain(_Site, _Frame) -> false.
+
+plain_moment(undefined) -> {undefined, undefined, undefined};
+plain_moment(Owner) -> {Owner, beamtalk_state:slot(), undefined}.
+
+catch_up(#run{signalled = Signalled, mode = Mode, armed = Armed}, Signalled, Top) ->
+    stepped(Mode, Armed, Top);
+catch_up(Before, Signalled, Top) ->
+    Run = beamtalk_debug_run:refresh(Before, Signalled),
     put(?RUN, Run),
-    ok;
-stepped(#run{mode = Mode, armed = Armed} = Run, #frame{activation = Activation} = Frame, Frames) ->
-    put(?RUN, Run),
-    case beamtalk_debug_run:stops(Mode, Frame) of
+    catch_up(Run, Signalled, Top).
+
+stepped(Mode, Armed, #frame{activation = #activation{origin = #origin{method = Method}}} = Frame) ->
+    case Mode =/= run andalso beamtalk_debug_run:stops(Mode, Frame) of
         true -> go_on(beamtalk_debug_pause:pause(#{reason => step}));
-        false when is_map_key(Activation#activation.origin#origin.method, Armed) -> meet_breakpoints(Frames);
+        false when is_map_key(Method, Armed) -> meet_breakpoints(frames());
         _NotHereOrNever -> ok
     end.
 
@@ -265,7 +355,7 @@ judge({throw, {'$beamtalk_return', _, _}, _} = Return, _Where) ->
 judge({throw, {beamtalk_program_exit, _}, _} = Exit, _Where) ->
     Exit;
 judge({Class, Reason, Stack} = Raised, Where) ->
-    case get(?RUN) of
+    case run() of
         #run{mode = Mode} when Mode =:= detached; Mode =:= unwinding ->
             Raised;
         #run{count = Count, passed = {When, What}} when When =:= Count; What =:= Reason ->

@@ -30,14 +30,30 @@
     activation :: #activation{} | none,
     level :: integer(),
     site = none :: #site{} | none,
-    values = {} :: tuple()
+    values = {} :: tuple(),
+    %% How many frames this process has up to this one, and how far down the nearest is whose site has cells.
+    depth = 0 :: non_neg_integer(),
+    to_cells = none :: pos_integer() | none
 }).
+
+%% A process's frames are in one of these two, which also link the steps that its run has yet to be given.
+%% A step writes nothing else, and is itself the entry in the record, so it is as small as can be: the first of its
+%% `frames' has an earlier site and values.
+-record(step, {
+    frames :: [#frame{}, ...],
+    site :: #site{},
+    values :: tuple(),
+    moment :: beamtalk_debug_record:moment(),
+    taken :: pos_integer(),
+    earlier :: #step{} | none
+}).
+-record(between, {frames :: [#frame{}], steps = none :: #step{} | none}).
 
 %% A debugged run, which goes from process to process with each call and each answer.
 -record(run, {
     session :: beamtalk_debugger:session(),
     mode :: beamtalk_debug_run:mode(),
-    %% The number of the last step, and that of the step at which the record is next cut.
+    %% The number of the last step that it has been given, and that of the step at which the record is next cut.
     count = 0 :: non_neg_integer(),
     cut_at = 0 :: non_neg_integer(),
     %% This process's part of the record, newest first.
@@ -51,11 +67,10 @@
     %% The frames that were there before it began, and the errors that they seem to handle.
     base = [] :: [#frame{}],
     assumed = [] :: [term()],
-    %% These hold until the debugger's `signal' moves on from `signalled'.
-    signal :: atomics:atomics_ref(),
+    %% These hold until the debugger's signal moves on from `signalled'.
     signalled = -1 :: integer(),
     armed = #{} :: #{beamtalk_method_id:id() => true},
-    code = #{} :: #{{module(), atom()} => beamtalk_debug_code:code()}
+    code = #{} :: #{module() => #{atom() => beamtalk_debug_code:code()}}
 }).
 
 %% The key of `beamtalk_watch'. It has a run or, while the debugger itself runs code, `{muted, Owner}'.
@@ -68,4 +83,8 @@
 
 %% It travels as a `^' does: past every handler, through every `ensure:', and from an actor to its caller.
 -define(UNWIND(Purpose), {'$beamtalk_return', '$beamtalk_debugger', Purpose}).
--define(LOWEST_LEVEL, (-(1 bsl 40))).
+-define(LOWEST_LEVEL, 0).
+%% A persistent term, which is quicker to read than an atomic. It is a small integer, so a change disturbs no process.
+-define(SIGNAL, '$beamtalk_debug_signal').
+%% Each step reads the cells of so many frames.
+-define(FRAMES_READ, 4).

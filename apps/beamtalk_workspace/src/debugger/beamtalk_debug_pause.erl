@@ -30,7 +30,7 @@ pause(Why) ->
         {undefined, #{owner := Owner}} -> beamtalk_debug_run:open(Owner);
         _ -> ok
     end,
-    Run = get(?RUN),
+    Run = beamtalk_debug:run(),
     Frames =
         case Why of
             #{reason := halt} -> beamtalk_debug_natives:on_top(beamtalk_debug:frames());

@@ -6,12 +6,14 @@
 
 -include("beamtalk_debug.hrl").
 
--export([step/2, suspend/2, resume/2, join/2, arrived/2, part/1, forget/1, forget_in/2]).
+-export([add/2, make_room/0, moment/1, suspend/2, resume/2, join/2, arrived/2, part/1, forget/1, forget_in/2]).
 -export([locate/3, read/2, suspended/1, depth/0, peer/0, is_server/0, ask/2]).
 -export_type([entry/0, place/0, peer/0, moment/0]).
 
+%% Steps come in batches, each under the number of its last.
 -type entry() ::
-    {Number :: non_neg_integer(), step | {suspension, integer()}, [#frame{}], moment()}
+    {Number :: non_neg_integer(), steps, #step{}, none}
+    | {Number :: non_neg_integer(), {suspension, integer()}, [#frame{}], moment()}
     | {Number :: non_neg_integer(), arrived, peer(), none}.
 %% What the frames alone do not tell of the past.
 -type moment() :: {Owner :: term(), Slot :: term(), beamtalk_debug_variables:past()}.
@@ -23,6 +25,9 @@
 -define(PATIENCE, 1000).
 %% Has the log while the run is elsewhere, and the suspensions that last.
 -define(KEPT(Session), {'$beamtalk_debug_record', Session}).
+%% Has the process's own `min_heap_size', while that is so many words.
+-define(OWN_HEAP, '$beamtalk_debug_heap').
+-define(ROOM, 1000000).
 
 %% @doc How many steps back it goes.
 -spec depth() -> pos_integer().
@@ -30,15 +35,39 @@ depth() -> ?DEPTH.
 
 %%% Writing
 
--spec step([#frame{}], #run{}) -> #run{}.
-step(Frames, #run{count = Count, cut_at = CutAt, log = Log} = Run) when Count < CutAt ->
-    Run#run{count = Count + 1, log = [{Count + 1, step, Frames, moment(Frames)} | Log]};
-step(Frames, #run{count = Count, log = Log} = Run) ->
-    step(Frames, Run#run{log = cut(Log, Count - ?DEPTH - 1), cut_at = Count + ?DEPTH}).
+%% @doc Adds this step, and those that are linked before it.
+-spec add(#step{}, #run{}) -> #run{}.
+add(#step{taken = Taken} = Step, #run{count = Before, log = Log} = Run) ->
+    Count = Before + Taken,
+    trim(Run#run{count = Count, log = [{Count, steps, Step, none} | Log]}).
+
+%% Cutting copies the entries that stay, so it is done the less often the more there are.
+trim(#run{count = Count, cut_at = CutAt} = Run) when Count < CutAt ->
+    Run;
+trim(#run{count = Count, log = Log} = Run) ->
+    Kept = cut(Log, Count - ?DEPTH - 1),
+    Run#run{log = Kept, cut_at = Count + min(4 * length(Kept), ?DEPTH)}.
 
 cut([Entry | Log], Oldest) when element(1, Entry) >= Oldest -> [Entry | cut(Log, Oldest)];
 cut(_Older, _Oldest) -> [].
 
+%% @doc For a process that takes many steps. In a heap several times the size of the record, most are dropped before a
+%% collection has to copy them.
+-spec make_room() -> ok.
+make_room() ->
+    case get(?OWN_HEAP) =:= undefined andalso process_info(self(), [min_heap_size, max_heap_size]) of
+        [{_, Least}, {_, #{size := Most}}] when Least < ?ROOM, Most =:= 0 orelse Most > 32 * ?ROOM ->
+            put(?OWN_HEAP, process_flag(min_heap_size, ?ROOM)),
+            ok;
+        _ ->
+            ok
+    end.
+
+give_room_back() ->
+    _ = [process_flag(min_heap_size, Own) || Own <- [erase(?OWN_HEAP)], Own =/= undefined],
+    ok.
+
+-spec moment([#frame{}]) -> moment().
 moment(Frames) -> {beamtalk_state:owner(), beamtalk_state:slot(), beamtalk_debug_variables:past(Frames)}.
 
 -spec suspend([#frame{}], #run{}) -> place().
@@ -76,13 +105,13 @@ arrived(From, #run{count = Count, log = Log} = Run) -> Run#run{log = [{Count, ar
 
 %% @doc For a process that hands the run back. Only a server can be asked later, and be told when to forget.
 -spec part(#run{}) -> ok.
-part(#run{session = Session, log = Log, cut_at = CutAt, count = Count, mode = Mode}) ->
+part(#run{session = Session, mode = Mode} = Run) ->
+    #run{log = Log, cut_at = CutAt} = trim(Run),
     case {kept(Session), is_server() andalso Mode =/= detached} of
         {{_, _, []}, false} -> erase(?KEPT(Session));
-        {{_, _, Open}, _} when Count < CutAt -> put(?KEPT(Session), {Log, CutAt, Open});
-        {{_, _, Open}, _} -> put(?KEPT(Session), {cut(Log, Count - ?DEPTH - 1), Count + ?DEPTH, Open})
+        {{_, _, Open}, _} -> put(?KEPT(Session), {Log, CutAt, Open})
     end,
-    ok.
+    give_room_back().
 
 kept(Session) ->
     case get(?KEPT(Session)) of
@@ -93,7 +122,7 @@ kept(Session) ->
 -spec forget(beamtalk_debugger:session()) -> ok.
 forget(Session) ->
     erase(?KEPT(Session)),
-    ok.
+    give_room_back().
 
 %% @doc Has these servers forget, each when it has time.
 -spec forget_in([pid()], beamtalk_debugger:session()) -> ok.
@@ -115,25 +144,34 @@ locate(Session, Peer, Number, Asked) ->
         _Lost -> error
     end.
 
-search([{Number, step, [#frame{activation = Activation} = Top | _], _} | _], Number, _From) ->
+search([{Last, steps, #step{taken = Taken} = Step, _} | _], Number, _From) when Last >= Number, Last - Taken < Number ->
+    {[#frame{activation = Activation} = Top | _], _Moment} = step(Last - Number, Step),
     Top#frame{values = {}, activation = Activation#activation{receiver = nil}};
 search([{Later, arrived, From, _} | Log], Number, _From) when Later >= Number -> search(Log, Number, From);
 search([{Later, _, _, _} | Log], Number, From) when Later >= Number -> search(Log, Number, From);
 search(_Earlier, _Number, From) -> From.
 
+step(0, #step{frames = [Top | Below], site = Site, values = Values, moment = Moment}) ->
+    {[Top#frame{site = Site, values = Values} | Below], Moment};
+step(Back, #step{earlier = Earlier}) ->
+    step(Back - 1, Earlier).
+
 %% @doc What this process has at one of its places.
 -spec read(beamtalk_debugger:session(), place()) -> {[#frame{}], moment() | none}.
+read(Session, {_Peer, {step, Number}}) ->
+    IsWanted = fun
+        ({Last, steps, #step{taken = Taken}, _}) -> Last >= Number andalso Last - Taken < Number;
+        (_Other) -> false
+    end,
+    case lists:search(IsWanted, element(1, kept(Session))) of
+        {value, {Last, _, Step, _}} -> step(Last - Number, Step);
+        false -> {[], none}
+    end;
 read(Session, {_Peer, Tag}) ->
     {Log, _, Open} = kept(Session),
-    IsWanted = fun({Number, Kind, _, _}) -> Kind =:= Tag orelse {Kind, Number} =:= Tag end,
-    case {lists:search(IsWanted, Open), Tag} of
-        {{value, {_, _, Frames, Moment}}, _} ->
-            {Frames, Moment};
-        {false, _} ->
-            case lists:search(IsWanted, Log) of
-                {value, {_, _, Frames, Moment}} -> {Frames, Moment};
-                false -> {[], none}
-            end
+    case lists:keyfind(Tag, 2, Open) of
+        {_, _, Frames, Moment} -> {Frames, Moment};
+        false -> hd([{Frames, Moment} || {_, Same, Frames, Moment} <- Log, Same =:= Tag] ++ [{[], none}])
     end.
 
 %% @doc The frames of this process that wait, innermost first.

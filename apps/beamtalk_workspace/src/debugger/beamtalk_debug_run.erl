@@ -5,7 +5,7 @@
 -include("beamtalk_debug.hrl").
 
 -export([root/4, open/1, refresh/2, set_mode/1, mode_for/2, stops/2, let_go/1, errors/0, aborted/0, left_frames/1, owner/0, muted/2]).
--export([enter/3, calling/1, called/2, handled/1, handling/2, halt/0, patience/2, is_excused/1, unwatched/1]).
+-export([entry/0, calling/1, called/2, handled/1, handling/2, halt/0, patience/2, is_excused/1, unwatched/1]).
 -export_type([mode/0]).
 
 -compile({no_auto_import, [halt/0]}).
@@ -41,15 +41,16 @@ open(Owner) ->
     Natives = Base ++ beamtalk_debug_natives:of_callers(),
     Begun = Run#run{base = Natives, assumed = beamtalk_debug_natives:filters(Frames ++ Natives)},
     case Frames of
-        [#frame{kind = Kind} | _] when Kind =/= native ->
-            put(?FRAMES, Frames),
-            put(?RUN, beamtalk_debug_record:step(Frames, Begun));
+        [#frame{kind = Kind, site = #site{} = Site, values = Values} | _] when Kind =/= native ->
+            Moment = beamtalk_debug_record:moment(Frames),
+            put(?FRAMES, #step{frames = Frames, site = Site, values = Values, moment = Moment, taken = 1, earlier = none}),
+            put(?RUN, Begun);
         _ ->
             put(?RUN, Begun)
     end,
     ok.
 
-new(Session, Mode, EndsWith) -> #run{session = Session, mode = Mode, ends_with = EndsWith, signal = beamtalk_debugger:signal()}.
+new(Session, Mode, EndsWith) -> #run{session = Session, mode = Mode, ends_with = EndsWith}.
 
 -spec left_frames({ok, term()} | {raised, tuple()}) -> ok.
 left_frames(Outcome) ->
@@ -127,7 +128,7 @@ stops(_UnwindingOrDetached, _Frame) -> never.
 %% @doc Notes that this error is on its way out, and has had its pause.
 -spec let_go(Reason :: term()) -> ok.
 let_go(Reason) ->
-    case get(?RUN) of
+    case beamtalk_debug:run() of
         #run{count = Count} = Run -> put(?RUN, Run#run{passed = {Count, Reason}});
         _ -> ok
     end,
@@ -147,13 +148,13 @@ aborted() ->
 
 %%% Calls
 
--spec enter(module(), atom(), [term()]) -> term().
-enter(Module, Function, Arguments) -> beamtalk_debug:enter(Module, Function, Arguments).
+-spec entry() -> module().
+entry() -> beamtalk_debug.
 
 %% @doc The receiver hands the run back just before it answers.
 -spec calling(fun((beamtalk_watch:trail()) -> Answer)) -> Answer.
 calling(Call) ->
-    case get(?RUN) of
+    case beamtalk_debug:run() of
         #run{} = Run ->
             Frames = beamtalk_debug:frames(),
             Place = beamtalk_debug_record:suspend(Frames, Run),
@@ -186,11 +187,12 @@ take_back(Alias, Place, #run{ends_with = EndsWith, code = Code, signalled = Sign
 called({muted, Owner}, Handle) ->
     muted(Owner, Handle);
 called({Run, #frame{values = {Peer, _}} = Caller, Handlers, Alias}, Handle) when node(Alias) =:= node() ->
-    Outer = swap({beamtalk_debug_record:join(Peer, Run#run{ends_with = answer}), [Caller], Handlers}),
+    Outer = swap({beamtalk_debug_record:join(Peer, Run#run{ends_with = answer}), #between{frames = [Caller]}, Handlers}),
     try
         Handle()
     after
-        {Last, _, _} = swap(Outer),
+        Last = beamtalk_debug:run(),
+        _ = swap(Outer),
         element(1, Outer) =:= undefined andalso erase(?AMENDMENTS),
         beamtalk_debug_record:part(Last),
         Alias ! {Alias, beamtalk_debug_record:peer(), travelling(Last)}

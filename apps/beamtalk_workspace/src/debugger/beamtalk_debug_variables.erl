@@ -15,9 +15,6 @@
 %% A frame, and then those below it.
 -type frames() :: [#frame{}, ...].
 
-%% Each step reads the cells of so many frames.
--define(FRAMES_READ, 4).
-
 -spec past([#frame{}]) -> past().
 past(Frames) ->
     case {get(?AMENDMENTS), cells(Frames, ?FRAMES_READ)} of

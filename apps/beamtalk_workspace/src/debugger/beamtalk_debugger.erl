@@ -6,10 +6,12 @@
 -behaviour(gen_server).
 -behaviour(beamtalk_commit).
 
+-include("beamtalk_debug.hrl").
+
 -export([create_tables/0, start_link/0, committed/1]).
 -export([listen/2, attend/1, user/0, add/1, remove/1, log/2]).
 -export([open/2, rooted/2, status/1, await/1, ask/2, command/2, interrupt/1, paused/0]).
--export([signal/0, orders/1, joined/1, paused/3, ended/3]).
+-export([orders/1, joined/1, paused/3, ended/3]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 -export_type([session/0, status/0, event/0]).
 
@@ -56,7 +58,8 @@
 -spec create_tables() -> ok.
 create_tables() ->
     ?MODULE = ets:new(?MODULE, [named_table, public, {read_concurrency, true}]),
-    true = ets:insert(?MODULE, [{signal, atomics:new(1, [])}, {user, none}]),
+    true = ets:insert(?MODULE, {user, none}),
+    persistent_term:put(?SIGNAL, 0),
     beamtalk_breakpoints:create_table(),
     beamtalk_debug_code:create_table(),
     beamtalk_debug_holds:create_table().
@@ -159,10 +162,6 @@ paused() -> call(paused).
 
 %%% For debugged processes
 
-%% @doc It moves on whenever a run should ask for its `orders', and look at the breakpoints and the code again.
--spec signal() -> atomics:atomics_ref().
-signal() -> ets:lookup_element(?MODULE, signal, 2).
-
 -spec orders(session()) -> go | pause | gone.
 orders(Session) ->
     try
@@ -189,7 +188,7 @@ call(Request) -> gen_server:call(?MODULE, Request, infinity).
 init([]) ->
     process_flag(trap_exit, true),
     beamtalk_watch:register(beamtalk_debug_run),
-    case atomics:get(signal(), 1) of
+    case persistent_term:get(?SIGNAL) of
         0 -> ok;
         _ -> withdraw()
     end,
@@ -415,4 +414,5 @@ rest(State) ->
     end,
     State.
 
-raise_signal() -> atomics:add(signal(), 1, 1).
+%% It moves on whenever a run should ask for its `orders', and look at the breakpoints and the code again.
+raise_signal() -> persistent_term:put(?SIGNAL, persistent_term:get(?SIGNAL) + 1).

@@ -29,6 +29,7 @@ impl<'m> Emitter<'m> {
     /// Calls of blocks, and self-sends that may recur, stay tail calls, since loops are written with them.
     fn keeps_frame(&self, op: &Op) -> bool {
         let ends_here = match op {
+            Op::Call(RuntimeFn::LeaveBlock) => false,
             Op::Call(_) | Op::Class | Op::Send(_, Route::Other) => true,
             Op::Send(selector, Route::Own | Route::Passing) => self.method.one_way_sends.contains(selector),
             _ => false,

@@ -124,7 +124,8 @@ runtime_fns! {
     Assigned = beamtalk_debug:assigned/2, Changes, ANY;
     Failed = beamtalk_debug:failed/1, RunsCode, ANY;
     EnterBlock = beamtalk_debug:enter_block/1, Changes, ANY;
-    LeaveBlock = beamtalk_debug:leave_block/2, Changes, ANY;
+    LeaveBlock = beamtalk_debug:leave_block/2, RunsCode, ANY;
+    IsDeep = beamtalk_debug:is_deep/0, Changes, BOOLEAN;
     BlockFailed = beamtalk_debug:block_failed/2, RunsCode, ANY;
     Protect = beamtalk_debug:protect/1, Changes, ANY;
     Unprotect = beamtalk_debug:unprotect/3, RunsCode, ANY;

@@ -5,14 +5,15 @@
 
 use beamtalk_semantics::Unit;
 use beamtalk_semantics::analysis::{Analysis, LocalId, Node};
-use beamtalk_semantics::sends::literal_block;
+use beamtalk_semantics::selectors::Control;
+use beamtalk_semantics::sends::{SendKind, literal_block};
 use beamtalk_syntax::ast::{Block, Expr, ExprKind, Span, Statement};
 
 use super::protect::Outcome;
 use super::threaded::{Prelude, ThreadedValue};
-use super::{Lowering, Slot};
+use super::{Exit, Lowering, Slot};
 use crate::constant::Constant;
-use crate::ir::{Body, End, Op, Pattern, Route, RuntimeFn, Stmt, Value};
+use crate::ir::{Body, End, Op, Pattern, Route, RuntimeFn, Stmt, Test, Value};
 
 /// What is known of the body, if any of it is debugged.
 #[derive(Default)]
@@ -23,6 +24,8 @@ pub(super) struct Debugging {
     /// The blocks and the arms.
     scopes: Vec<Span>,
     assignments: Vec<Span>,
+    /// The sends whose value is the answer of the method or closure that is being lowered.
+    last_sends: Vec<Span>,
 }
 
 /// Where the state is once an operation has raised.
@@ -73,6 +76,43 @@ fn each_expr<'a>(body: &'a [Statement], visit: &mut impl FnMut(&'a Expr)) {
     body.iter().filter_map(Statement::as_expr).for_each(|statement| statement.walk(visit));
 }
 
+fn last_expr(body: &[Statement]) -> Option<&Expr> {
+    body.iter().rev().find_map(Statement::as_expr)
+}
+
+/// Adds the sends that may give the expression its value, with nothing left to do after them.
+fn add_last_sends(analysis: &Analysis, expr: Option<&Expr>, found: &mut Vec<Span>) {
+    let Some(expr) = expr.map(Expr::unparenthesised) else { return };
+    match &expr.kind {
+        ExprKind::Match { arms, .. } => arms.iter().for_each(|arm| add_last_sends(analysis, Some(&arm.body), found)),
+        ExprKind::Send(_, message) => match analysis.send(message).map(|send| &send.kind) {
+            Some(SendKind::Ordinary | SendKind::Special(_)) => found.push(expr.span),
+            Some(SendKind::Inlined(inlined)) => {
+                if let Control::Conditional(..) | Control::Logical(_) | Control::NilTest(..) | Control::Apply =
+                    inlined.control
+                {
+                    for block in inlined.blocks.iter().flatten() {
+                        add_last_sends(analysis, last_expr(&block.body), found);
+                    }
+                }
+            }
+            _ => {}
+        },
+        _ => {}
+    }
+}
+
+/// What both operands must be for the operation to succeed, short of an overflow.
+fn safe_operands(op: &Op, args: &[Value]) -> Option<Test> {
+    let has_divisor = || matches!(args[1].constant(), Some(by @ Constant::Integer(_)) if *by != Constant::integer(0));
+    match op {
+        Op::Arithmetic("+" | "-" | "*") | Op::Compare(_) => Some(Test::Number),
+        Op::Arithmetic("band" | "bor" | "bxor") => Some(Test::Integer),
+        Op::Arithmetic("div" | "rem") if has_divisor() => Some(Test::Integer),
+        _ => None,
+    }
+}
+
 /// The line and column of each statement of a body, in order.
 pub fn steps(unit: &Unit, body: &[Statement]) -> Constant {
     let start = |statement: &Statement| statement.as_expr().map(|expr| expr.span.start);
@@ -102,6 +142,15 @@ impl Lowering<'_> {
             self.debugging.survey(body);
             self.debugging.first_statement = body.iter().find_map(Statement::as_expr).map(|expr| expr.span);
             self.update(out, Slot::Activation, Op::Call(RuntimeFn::Activation), Vec::new());
+            if self.frame.home.receiver.is_some() {
+                let (analysis, found) = (self.analysis, &mut self.debugging.last_sends);
+                add_last_sends(analysis, last_expr(body), found);
+                each_expr(body, &mut |expr| {
+                    if let ExprKind::Return(value) = &expr.kind {
+                        add_last_sends(analysis, Some(value), found);
+                    }
+                });
+            }
         }
     }
 
@@ -181,7 +230,10 @@ impl Lowering<'_> {
         let mut out = Prelude::default();
         let below = self.run(&mut out, Op::Call(RuntimeFn::EnterBlock), vec![self.current(Slot::Activation)]);
         let done = self.new_target(self.slots_of(block));
+        let outer = std::mem::take(&mut self.debugging.last_sends);
+        add_last_sends(self.analysis, last_expr(&block.body), &mut self.debugging.last_sends);
         let body = self.arm(&done, Pattern::Any, |this| this.inline_block(block, args)).body;
+        self.debugging.last_sends = outer;
         let caught = [self.temporary(), self.temporary(), self.temporary()];
         let mut handler = Prelude::default();
         let parts = self.caught_parts(&mut handler, caught);
@@ -193,6 +245,38 @@ impl Lowering<'_> {
         out.push(Stmt::Try { label: done.label, results, body, caught, handler });
         let value = self.run(&mut out, Op::Call(RuntimeFn::LeaveBlock), vec![below, value.into()]);
         out.giving(value)
+    }
+
+    /// Whether the send being lowered is the last thing that its frame does.
+    pub(super) fn is_last_send(&self) -> bool {
+        let leaves_at_once = match self.frame.exit {
+            Exit::Throw => true,
+            Exit::Jump(_) => !self.has(Slot::Token),
+            Exit::Protected(_) | Exit::Session(_) => false,
+        };
+        self.is_debugged() && leaves_at_once && self.debugging.last_sends.contains(&self.span)
+    }
+
+    /// Loops are written with last sends. So on a deep stack the frame answers what it `would` do, and the debugger
+    /// does that once the frame has ended.
+    pub(super) fn unless_deep(
+        &mut self,
+        would: [Value; 2],
+        operands: Vec<Value>,
+        send: impl FnOnce(&mut Self) -> ThreadedValue,
+    ) -> ThreadedValue {
+        self.join_value(self.state_slot(), |this, done| {
+            let mut out = Prelude::default();
+            let is_deep = this.run(&mut out, Op::Call(RuntimeFn::IsDeep), Vec::new());
+            let later = this.arm(done, Pattern::atom("true"), |this| {
+                let (mut out, [what, from]) = (Prelude::default(), would);
+                let operands = this.list_of(&mut out, operands);
+                let deferred = this.run(&mut out, Op::Tuple, vec![Value::atom("$beamtalk_tail"), what, from, operands]);
+                out.giving(deferred)
+            });
+            let now = this.arm(done, Pattern::Any, send);
+            out.finish(End::Case(is_deep, vec![later, now]))
+        })
     }
 
     /// Runs protected code, while the debugger knows which errors will be handled.
@@ -214,17 +298,49 @@ impl Lowering<'_> {
 
     /// Whether the operation is a send, which the debugger can repeat or answer for when it fails.
     pub(super) fn is_attempted(&self, op: &Op) -> bool {
-        use RuntimeFn::{Attempt, BlockFailed, Failed, RunAtHome, Step, Unprotect};
+        use RuntimeFn::{Attempt, BlockFailed, Failed, LeaveBlock, RunAtHome, Step, Unprotect};
         self.is_debugged()
             && match op {
-                Op::Call(Attempt | RunAtHome | Step | Failed | BlockFailed | Unprotect) => false,
+                Op::Call(Attempt | RunAtHome | Step | Failed | BlockFailed | LeaveBlock | Unprotect) => false,
                 Op::Send(..) | Op::Arithmetic(_) | Op::Class => true,
                 _ => op.exposes_state(),
             }
     }
 
     /// Runs such an operation. Among its `args` may be the state, and `operands` are those of `run_lending`.
-    pub(super) fn attempt(&mut self, out: &mut Prelude, op: Op, mut args: Vec<Value>, operands: Vec<Value>) -> Value {
+    pub(super) fn attempt(&mut self, out: &mut Prelude, op: Op, args: Vec<Value>, operands: Vec<Value>) -> Value {
+        let attempt = |this: &mut Self| this.attempt_operation(op.clone(), args.clone(), operands);
+        out.splice(if op == Op::Apply && !self.has(Slot::State) && self.is_last_send() {
+            self.unless_deep([Value::atom("value"), Value::atom("block")], args.clone(), attempt)
+        } else {
+            self.unless_safe(&op, &args, attempt)
+        })
+    }
+
+    /// Arithmetic on numbers is spared the cost of an attempt.
+    fn unless_safe(
+        &mut self,
+        op: &Op,
+        args: &[Value],
+        attempt: impl FnOnce(&mut Self) -> ThreadedValue,
+    ) -> ThreadedValue {
+        let Some(test) = safe_operands(op, args) else { return attempt(self) };
+        self.join_value(self.state_slot(), |this, done| {
+            let mut out = Prelude::default();
+            let [] = this.join(&mut out, Vec::new(), |this, otherwise| {
+                let (mut out, result) = (Prelude::default(), this.temporary());
+                for arg in args {
+                    this.require(&mut out, arg.clone(), Pattern::Is(test), this.jump(otherwise, Vec::new()).into());
+                }
+                this.bind(&mut out, vec![result], op.clone(), args.to_vec());
+                out.finish(this.jump(done, vec![result.into()]))
+            });
+            let value = out.splice(attempt(this));
+            out.finish(this.jump(done, vec![value]))
+        })
+    }
+
+    fn attempt_operation(&mut self, op: Op, mut args: Vec<Value>, operands: Vec<Value>) -> ThreadedValue {
         let state = self.frame.values.get(&Slot::State).cloned();
         let passed = state.as_ref().and_then(|state| args.iter().position(|arg| arg == state));
         let after = match op {
@@ -232,7 +348,7 @@ impl Lowering<'_> {
             _ if op.exposes_state() && state.is_some() => StateAfter::Published,
             _ => StateAfter::Unchanged,
         };
-        out.splice(self.retrying(after, operands, |this| {
+        self.retrying(after, operands, |this| {
             let (mut out, result) = (Prelude::default(), this.temporary());
             if let Some(index) = passed {
                 args[index] = this.current(Slot::State);
@@ -243,12 +359,16 @@ impl Lowering<'_> {
                 this.take_state(&mut out);
             }
             out.giving(result)
-        }))
+        })
     }
 
-    /// The same for a send that is lowered to operations which leave the state alone.
-    pub(super) fn attempt_inlined(&mut self, once: impl FnOnce(&mut Self) -> ThreadedValue) -> ThreadedValue {
-        if self.is_debugged() { self.retrying(StateAfter::Unchanged, Vec::new(), once) } else { once(self) }
+    /// The same for `<` or one of its kin, with a receiver that is a number.
+    pub(super) fn attempt_order(&mut self, selector: &str, operator: &'static str, args: &[Value]) -> ThreadedValue {
+        let once = |this: &mut Self| this.number_order(selector, operator, args);
+        if !self.is_debugged() {
+            return once(self);
+        }
+        self.unless_safe(&Op::Compare(operator), args, |this| this.retrying(StateAfter::Unchanged, Vec::new(), once))
     }
 
     fn retrying(

@@ -103,9 +103,7 @@ impl Lowering<'_> {
             let mut arms = Vec::new();
             for (pattern, (op, args)) in paths {
                 arms.push(this.arm(done, pattern, |this| match op {
-                    Op::Compare(operator) => {
-                        this.attempt_inlined(|this| this.number_order(row.selector, operator, &args))
-                    }
+                    Op::Compare(operator) => this.attempt_order(row.selector, operator, &args),
                     _ => this.operation(op, args),
                 }));
             }
@@ -141,7 +139,6 @@ impl Lowering<'_> {
     /// A real send. `operands` starts with the receiver.
     pub(super) fn dispatch(&mut self, receiver: Receiver, selector: &str, mut operands: Vec<Value>) -> ThreadedValue {
         let mut out = Prelude::default();
-        let send = |route| Op::Send(selector.to_owned(), route);
         let from = match receiver {
             Receiver::Super => Some(vec![Value::atom("above"), self.current(Slot::Key)]),
             Receiver::OwnClass(_) => Some(vec![Value::atom("at"), self.current(Slot::Key)]),
@@ -153,7 +150,19 @@ impl Lowering<'_> {
         if is_own {
             operands[0] = self.up_to_date(&mut out, operands[0].clone());
         }
+        let is_tail_call = is_own && (self.has(Slot::State) || !self.frame.home.is_stateful) && self.is_last_send();
+        let result = out.splice(if is_tail_call {
+            let would = [Value::atom(selector), from.clone().unwrap_or(Value::atom("default"))];
+            self.unless_deep(would, operands.clone(), |this| this.routed(is_own, selector, operands, from))
+        } else {
+            self.routed(is_own, selector, operands, from)
+        });
+        out.giving(result)
+    }
 
+    fn routed(&mut self, is_own: bool, selector: &str, mut operands: Vec<Value>, from: Option<Value>) -> ThreadedValue {
+        let mut out = Prelude::default();
+        let send = |route| Op::Send(selector.to_owned(), route);
         let result = if is_own && self.has(Slot::State) {
             operands.extend(std::iter::once(self.current(Slot::State)).chain(from));
             if self.is_debugged() {
