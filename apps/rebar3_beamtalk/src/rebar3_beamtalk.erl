@@ -9,7 +9,11 @@
 -spec init(State) -> {ok, State}.
 init(State) ->
     name_archive(State),
-    {ok, start_in_shell(rebar_state:append_compilers(State, [?MODULE]))}.
+    %% rebar3 starts a plugin once for each place that names it. A second compiler would report everything again.
+    case lists:member(?MODULE, rebar_state:compilers(State)) of
+        true -> {ok, State};
+        false -> {ok, start_in_shell(rebar_state:append_compilers(State, [?MODULE]))}
+    end.
 
 %% For `scripts/build-nif', which rebar3 runs as a hook.
 name_archive(State) ->

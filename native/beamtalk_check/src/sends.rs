@@ -51,7 +51,8 @@ impl Checker<'_> {
             return;
         } else if arities.is_empty() {
             // A name that is like no other may be of a function that another release has.
-            if let Some(near) = beamtalk_syntax::nearest(function, exports.iter().map(|export| export.0.as_str())) {
+            let names = exports.iter().map(|export| &export.0);
+            if let Some(near) = names.filter(|name| strsim::osa_distance(name, function) == 1).min().cloned() {
                 let problem = Warning::UnresolvedFunction { module: module.into(), function: function.into(), near };
                 self.report(problem, message.selector.span);
             }
