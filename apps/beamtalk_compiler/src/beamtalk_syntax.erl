@@ -69,9 +69,14 @@ site(Title, Sources, Prose) -> beamtalk_nif:site(Title, Sources, Prose).
 -spec unified_diff(Old :: binary(), New :: binary(), File :: binary()) -> binary().
 unified_diff(Old, New, File) -> beamtalk_nif:unified_diff(Old, New, File).
 
-%% @doc The candidate that the name is most likely a misspelling of.
+%% @doc The candidate that the name is most likely a misspelling of. An executable reports errors too, but has no
+%% compiler to ask.
 -spec nearest(binary(), [binary()]) -> binary() | nil.
-nearest(Name, Candidates) -> beamtalk_nif:nearest(Name, Candidates).
+nearest(Name, Candidates) ->
+    case code:ensure_loaded(beamtalk_nif) of
+        {module, _} -> beamtalk_nif:nearest(Name, Candidates);
+        {error, _} -> nil
+    end.
 
 scan(Goal, Source) when byte_size(Source) =< ?SMALL_SOURCE_BYTES -> beamtalk_nif:scan_small(Goal, Source);
 scan(Goal, Source) -> beamtalk_nif:scan_large(Goal, Source).

@@ -15,13 +15,15 @@ write(File, Packages, Entry) ->
     Whole = ?RUNNING ++ lists:map(fun binary_to_atom/1, Packages),
     Files =
         [Each || Name <- Whole, Each <- files(Name, "{ebin,priv}/**")] ++
-            [Each || Name <- ?REPORTING, Each <- files(Name, "ebin/beamtalk*.beam")],
+            [Each || Name <- ?REPORTING, Each <- files(Name, "ebin/beamtalk*.beam"), not loads_the_compiler(Each)],
     {?MODULE, Beam, _} = code:get_object_code(?MODULE),
     Archive = [{"beamtalk_escript.beam", Beam}, {"entry", term_to_binary(Entry)} | Files],
     Sections = [shebang, {emu_args, "+fnui -escript main beamtalk_escript"}, {archive, Archive, []}],
     {ok, Bytes} = escript:create(binary, Sections),
     _ = beamtalk_build_files:write(File, Bytes),
     ok = file:change_mode(File, 8#755).
+
+loads_the_compiler({Path, _Bytes}) -> filename:basename(Path) =:= "beamtalk_nif.beam".
 
 files(Application, Pattern) ->
     Folder = code:lib_dir(Application),

@@ -25,14 +25,18 @@ a_script(Folder) ->
 an_executable(Folder) ->
     Main =
         "Object subclass: Main\n  class main: words =>\n"
+        "    words isEmpty ifTrue: [words fly]\n"
         "    Console printLine: \"{Program commandName} {Erlang helper twice: words}\"\n    Program exit: 3\n",
     Helper = "-module(helper).\n-export([twice/1]).\ntwice(List) -> List ++ List.\n",
     Files = [{"beamtalk.toml", manifest("shop")}, {"src/Main.bt", Main}, {"native/helper.erl", Helper}],
     beamtalk_test_command:write(Folder, Files),
     says(["build", "--escript"], Folder, #{status => 2, err_has => ["--entry"]}),
     says(["build", "--escript", "--entry", "Mane main:"], Folder, #{status => 1, err_has => ["'Mane' not found"]}),
+    says(["build", "--escript", "--entry", "Main main"], Folder, #{status => 1, err_has => ["no class method 'main'"]}),
     says(["build", "--escript", "--entry", "Main main:", "-o", "out/till"], Folder, #{}),
     [ok = file:del_dir_r(filename:join(Folder, Gone)) || Gone <- ["_build", "src"]],
     Port = open_port({spawn_executable, filename:join(Folder, "out/till")}, [{args, ["-x"]}, {line, 80}, exit_status]),
     ?assertEqual({data, {eol, "till #(\"-x\", \"-x\")"}}, receive {Port, Line} -> Line end),
-    ?assertEqual({exit_status, 3}, receive {Port, Status} -> Status end).
+    ?assertEqual({exit_status, 3}, receive {Port, Status} -> Status end),
+    Failing = open_port({spawn_executable, filename:join(Folder, "out/till")}, [{line, 80}, stderr_to_stdout]),
+    ?assertEqual({data, {eol, "Error: List does not understand 'fly'"}}, receive {Failing, Report} -> Report end).

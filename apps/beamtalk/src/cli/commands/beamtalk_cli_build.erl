@@ -57,10 +57,17 @@ entry(_Target, _Options) ->
 pack(Packages, Entry, Options) ->
     File = maps:get(output, Options, binary_to_list(lists:last(Packages))),
     beamtalk_cli_system:start(beamtalk_stdlib),
-    _Found = beamtalk_cli_program:receiver(Entry),
+    check_entry(Entry),
     beamtalk_escript:write(beamtalk_build_files:absolute(File), Packages, Entry),
     beamtalk_cli_output:line(["Wrote ", File]),
     0.
+
+check_entry({Written, Selector, _Takes} = Entry) ->
+    Class = beamtalk_cli_program:receiver(Entry),
+    case beamtalk_method:find(beamtalk_class:name(Class), class, 'doesNotUnderstand:args:') of
+        #{side := class} -> true;
+        _ -> beamtalk_dispatch:responds_to(Class, Selector)
+    end orelse beamtalk_build_diagnostic:stop([Written, " has no class method '", atom_to_list(Selector), "'"]).
 
 build({package, Root}, Settings) ->
     beamtalk_project:build(Root, Settings);
