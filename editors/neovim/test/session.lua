@@ -62,8 +62,13 @@ vim.lsp.util.apply_workspace_edit(ask("textDocument/rename", { newName = "connec
 vim.lsp.buf.format({ timeout_ms = PATIENCE_MS })
 go_to("length: 1")
 vim.cmd.wall()
-local tests = vim.system({ "beamtalk", "test" }, { text = true }):wait()
-assert(tests.code == 0, tests.stdout .. tests.stderr)
+local test_file = { uri = vim.uri_from_fname(vim.fn.fnamemodify(vim.fn.glob("test/*Test.bt", true, true)[1], ":p")) }
+local lenses = vim.iter(ask("textDocument/codeLens", { textDocument = test_file }))
+local run = lenses:find(function(lens) return lens.command.title == "run tests" end).command.arguments[1]
+for _, command in ipairs({ { "beamtalk", "test" }, run.command }) do
+  local tests = vim.system(command, { text = true, cwd = run.cwd }):wait()
+  assert(tests.code == 0, tests.stdout .. tests.stderr)
+end
 same(0, vim.system({ "beamtalk", "fmt", "--check", "src/Tour.bt" }):wait().code)
 
 vim.lsp.get_clients()[1]:stop()

@@ -43,14 +43,20 @@ pub fn lex(source: &str) -> Lexed {
 /// it ends with its line: the first that runs over what looks like a method's header, or else the one left open.
 pub fn lex_tolerantly(source: &str) -> Lexed {
     let lexed = lex(source);
-    let Some(unclosed) = lexed.tokens.last().filter(|last| last.kind == Kind::Invalid(Flaw::UnclosedString)) else {
-        return lexed;
-    };
+    let is_open = |token: &&Token| token.kind == Kind::Invalid(Flaw::UnclosedString);
+    // Read as code, an apostrophe hides the quote after it, so that no string is left open.
+    let hides_quote =
+        |token: &&Token| token.kind == Kind::Invalid(Flaw::SingleQuotes) && token.span.text(source).contains('"');
+    let Some(sign) = lexed.tokens.iter().find(|token| is_open(token) || hides_quote(token)) else { return lexed };
     let swallows_header = |token: &&Token| {
         matches!(token.kind, Kind::String | Kind::StringStart | Kind::StringMiddle | Kind::StringEnd)
             && token.span.text(source).lines().skip(1).any(|line| line.contains(" =>"))
     };
-    lex_with(source, Some(lexed.tokens.iter().find(swallows_header).unwrap_or(unclosed).span.start as usize))
+    let earlier = lexed.tokens.iter().take_while(|token| *token != sign).find(swallows_header);
+    match earlier.or(lexed.tokens.last().filter(is_open)) {
+        Some(string) => lex_with(source, Some(string.span.start as usize)),
+        None => lexed,
+    }
 }
 
 fn lex_with(source: &str, unclosed_string: Option<usize>) -> Lexed {

@@ -54,10 +54,10 @@ body(Device, Length) ->
 
 %% An editor's text is UTF-16, and may hold half of a pair. U+FFFD takes its place, and so keeps the columns right.
 without_half_characters(Json) ->
-    Whole = "\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..",
+    Half = "(?:\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..)(*SKIP)(*FAIL)|\\\\ud[89a-f]..",
     case binary:match(Json, [<<"\\ud">>, <<"\\uD">>]) of
         nomatch -> Json;
-        _ -> re:replace(Json, ["(?:", Whole, ")(*SKIP)(*FAIL)|\\\\ud[89a-f].."], "\\\\ufffd", [global, caseless, {return, binary}])
+        _ -> re:replace(Json, Half, "\\\\ufffd", [global, caseless, {return, binary}])
     end.
 
 skip(_Device, 0) ->

@@ -84,7 +84,8 @@ with_modules(Modules, #project{erlang = Before, specs = Known, index = Index} = 
         true ->
             Project;
         false ->
-            ok = beamtalk_editor_index:update(Index, [], [{Function, []} || {Function, _} <- beamtalk_types:specs(Known)]),
+            Lost = [{Function, []} || {Function, _Clauses} <- beamtalk_types:specs(Known)],
+            ok = beamtalk_editor_index:update(Index, [], Lost),
             Project#project{erlang = Modules, exports = #{}, specs = #{}, packages = {}}
     end.
 
@@ -190,17 +191,18 @@ packages(Layers, Files) ->
     list_to_tuple([lists:foldl(Add, #{}, seen(Layer, Layers) ++ [Layer]) || Layer <- All]).
 
 %% Reads what is not known yet of the Erlang modules that the files name. Only a name that some file has becomes an atom.
-with_erlang(#project{erlang = Erlang, exports = Exports, specs = Known} = Project, Files) ->
-    Named = lists:usort([Module || #file{layer = Layer, survey = #{erlang_modules := Own}} <- Files, Layer > 0, Module <- Own]),
-    case [Module || Module <- Named, is_map_key(Module, Erlang), not is_map_key(binary_to_atom(Module), Known)] of
-        [] ->
-            {Project, []};
-        New ->
-            Sources = maps:from_list([{binary_to_atom(Module), Path} || {Module, {source, Path}} <- maps:to_list(Erlang)]),
-            Read = beamtalk_types:read_specs(lists:map(fun binary_to_atom/1, New), Sources),
-            More = maps:from_list([{Module, beamtalk_source_tree:exports(Path)} || Module <- New, #{Module := {source, Path}} <- [Erlang]]),
-            {Project#project{exports = maps:merge(Exports, More), specs = maps:merge(Known, Read)}, beamtalk_types:specs(Read)}
-    end.
+with_erlang(#project{erlang = Erlang, specs = Known} = Project, Files) ->
+    Named = lists:umerge([Modules || #file{layer = Layer, survey = #{erlang_modules := Modules}} <- Files, Layer > 0]),
+    read([Name || Name <- Named, is_map_key(Name, Erlang), not is_map_key(binary_to_atom(Name), Known)], Project).
+
+read([], Project) ->
+    {Project, []};
+read(Names, #project{erlang = Erlang, exports = Exports, specs = Known} = Project) ->
+    Sources = maps:from_list([{binary_to_atom(Name), Path} || {Name, {source, Path}} <- maps:to_list(Erlang)]),
+    Specs = beamtalk_types:read_specs(lists:map(fun binary_to_atom/1, Names), Sources),
+    More = [{Name, beamtalk_source_tree:exports(Path)} || Name <- Names, #{Name := {source, Path}} <- [Erlang]],
+    Informed = Project#project{exports = maps:merge(Exports, maps:from_list(More)), specs = maps:merge(Known, Specs)},
+    {Informed, beamtalk_types:specs(Specs)}.
 
 options(Path, #file{layer = Layer, survey = Survey, is_open = IsOpen}, #project{layers = Layers} = Project) ->
     #{package := #{name := Package}, role := Role} = element(Layer + 1, Layers),

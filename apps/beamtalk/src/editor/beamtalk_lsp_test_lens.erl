@@ -8,7 +8,8 @@
 complete(nil, _Path) ->
     nil;
 complete(Lenses, Path) ->
-    {Tests, Others} = lists:partition(fun(#{<<"command">> := #{<<"command">> := Name}}) -> Name =:= <<"beamtalk.runTest">> end, Lenses),
+    IsTest = fun(#{<<"command">> := #{<<"command">> := Name}}) -> Name =:= <<"beamtalk.runTest">> end,
+    {Tests, Others} = lists:partition(IsTest, Lenses),
     Others ++ [
         Lens#{<<"command">> := Command#{<<"arguments">> := [run(Tree, Path, Test)]}}
      || Tests =/= [], beamtalk_file_uri:is_file(Path),
@@ -16,9 +17,9 @@ complete(Lenses, Path) ->
         #{<<"command">> := #{<<"arguments">> := [Test]} = Command} = Lens <- Tests
     ].
 
-run({rebar3, Root}, _Path, #{<<"package">> := <<Application/binary>>, <<"class">> := Class, <<"selector">> := Selector}) ->
+run({rebar3, Root}, _Path, #{<<"package">> := <<Name/binary>>, <<"class">> := Class, <<"selector">> := Selector}) ->
     #{
-        command => [<<"rebar3">>, <<"eunit">>, <<"--module">>, <<Application/binary, "_bt_tests">>],
+        command => [<<"rebar3">>, <<"eunit">>, <<"--module">>, <<Name/binary, "_bt_tests">>],
         cwd => beamtalk_build_files:text(Root),
         env => #{<<"BEAMTALK_ONLY">> => iolist_to_binary([Class | [[$\s, Selector] || Selector =/= nil]])}
     };

@@ -53,7 +53,9 @@ start() -> {ok, _} = application:ensure_all_started(beamtalk).
 %% The classes run one after another.
 tests(Classes, Only) ->
     beamtalk_exception:keep_deep_stacks(),
-    IsWanted = fun(Class, Selector) -> lists:prefix(Only, [beamtalk_class_name:text(Class), atom_to_binary(Selector)]) end,
+    IsWanted = fun(Class, Selector) ->
+        lists:prefix(Only, [beamtalk_class_name:text(Class), atom_to_binary(Selector)])
+    end,
     [
         {atom_to_list(Class), class_tests(Class, Selectors)}
      || Class <- beamtalk_test_process:classes(Classes),

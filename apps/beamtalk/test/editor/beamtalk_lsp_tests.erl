@@ -48,8 +48,8 @@ files() ->
 package_test_() ->
     Checks = [
         fun diagnostics/1, fun navigation/1, fun hover/1, fun completion/1, fun signatures/1, fun half_typed_code/1,
-        fun refused_renames/1, fun namesakes/1, fun actions/1, fun range_formatting/1, fun hierarchies/1, fun presentation/1,
-        fun erlang_specs/1, fun bad_requests/1, fun renames/1
+        fun refused_renames/1, fun namesakes/1, fun actions/1, fun range_formatting/1, fun hierarchies/1,
+        fun presentation/1, fun erlang_specs/1, fun bad_requests/1, fun renames/1
     ],
     Run = fun(Root) ->
         Editor = beamtalk_lsp_client:start(Root, true, #{capabilities => ?CAPABLE}),
@@ -88,6 +88,7 @@ navigation(Editor) ->
     Definition = fun(Place) -> found(Editor, definition, ?SHELF, Place) end,
     ?assertEqual([{"Shelf.bt", 8, "move:"}], Definition("to: #top")),
     ?assertEqual([{"Shelf.bt", 4, "count"}], Definition("9 - c¦ount")),
+    ?assertEqual([{"Shelf.bt", 4, "count"}], Definition("self.count")),
     ?assertEqual([{"Shelf.bt", 9, "next"}], Definition(":= ¦next")),
     ?assertEqual([{"Item.bt", 1, "Item"}], Definition("Item to:")),
     ?assertEqual([{"Item.bt", 3, "cents"}], Definition("cents: 1")),
@@ -153,7 +154,8 @@ half_typed_code(Editor) ->
     end,
     lists:foreach(Survives, ["thing do: [:x | (x", "\"open", "self move: thing to:", "thing +", "thing abs;"]),
     change(Editor, ?DRAFT, "Shelf subclass: Draft\n  sta\n  last => 1\n"),
-    ?assertMatch({ok, [#{<<"children">> := [#{<<"name">> := <<"last">>}]}]}, ask(Editor, documentSymbol, ?DRAFT, "Draft")),
+    {ok, [#{<<"children">> := Kept}]} = ask(Editor, documentSymbol, ?DRAFT, "Draft"),
+    ?assertEqual([<<"last">>], all(name, Kept)),
     ?assertEqual({ok, []}, ask(Editor, formatting, ?DRAFT, "Draft")),
     draft(Editor, "thing").
 
@@ -176,14 +178,18 @@ refused_renames(Editor) ->
 %% The library has `increment', `size' and `terminate:' too.
 namesakes(Editor) ->
     Source = fun(Name, Last) ->
-        ["Actor subclass: Draft\n  ", Name, " => (AtomicCounter new: #a) increment\n  size => Draft spawn ", Name, "\n  terminate: it => it", Last]
+        ["Actor subclass: Draft\n  ", Name, " => (AtomicCounter new: #a) increment\n",
+            "  size => Draft spawn ", Name, "\n  terminate: it => it", Last]
     end,
     Rename = fun(Place, Name) -> ask(Editor, rename, ?DRAFT, Place, #{newName => Name}) end,
     change(Editor, ?DRAFT, Source("increment", "")),
     {ok, Edit} = Rename("increment", bump),
     ?assertEqual([iolist_to_binary(Source("bump", ""))], [Text || {_Path, Text} <- apply_edit(Editor, Edit)]),
     change(Editor, ?DRAFT, Source("increment", " increment")),
-    Refused = [{") ¦increment", bump, "library"}, {"size", bulk, "library"}, {"terminate:", 'end:', "library"}, {"increment", bump, "annotate"}],
+    Refused = [
+        {") ¦increment", bump, "library"}, {"size", bulk, "library"}, {"terminate:", 'end:', "library"},
+        {"increment", bump, "annotate"}
+    ],
     [?assert(contains(element(3, Rename(Place, Name)), [Reason])) || {Place, Name, Reason} <- Refused].
 
 range_formatting(Editor) ->
@@ -196,7 +202,8 @@ range_formatting(Editor) ->
 
 erlang_specs(#{root := Root} = Editor) ->
     Codes = fun(Spec) ->
-        beamtalk_test_command:write(Root, [{"native/scales.erl", ["-module(scales).\n-export([weigh/1]).\n", Spec, "weigh(X) -> X.\n"]}]),
+        Module = ["-module(scales).\n-export([weigh/1]).\n", Spec, "weigh(X) -> X.\n"],
+        beamtalk_test_command:write(Root, [{"native/scales.erl", Module}]),
         notify(Editor, 'workspace/didChangeWatchedFiles', #{changes => []}),
         all(code, draft(Editor, "thing + (Erlang scales weigh: #heavy)"))
     end,
@@ -306,8 +313,9 @@ other_projects_and_a_plain_editor(Root) ->
     ?assertMatch({ok, [#{<<"insertText">> := <<"quote:">>}]}, ask(Editor, completion, Till, "quot¦e:")),
     ?assertMatch({ok, #{<<"changes">> := _}}, ask(Editor, rename, Till, "quote:", #{newName => 'for:'})),
     ?assertMatch({ok, [#{<<"location">> := _}, _]}, ask(Editor, documentSymbol, Till, "Till")),
-    {ok, [#{<<"command">> := #{<<"arguments">> := [Run]}}]} = ask(Editor, codeLens, "umbrella/apps/till/test/TillTest.bt", "Till"),
-    ?assertMatch(#{<<"command">> := [<<"rebar3">>, _, _, <<"till_bt_tests">>], <<"env">> := #{<<"BEAMTALK_ONLY">> := <<"TillTest">>}}, Run),
+    {ok, [#{<<"command">> := Lens}]} = ask(Editor, codeLens, "umbrella/apps/till/test/TillTest.bt", "Till"),
+    [#{<<"command">> := Words, <<"env">> := Env}] = map_get(<<"arguments">>, Lens),
+    ?assertMatch({[<<"rebar3">>, _, _, <<"till_bt_tests">>], #{<<"BEAMTALK_ONLY">> := <<"TillTest">>}}, {Words, Env}),
     notify(Editor, 'textDocument/didOpen', #{textDocument => (beamtalk_lsp_client:document(Editor, "broken/src/A.bt"))#{text => beamtalk_lsp_client:text(Editor, "broken/src/A.bt")}}),
     ?assertMatch([#{<<"severity">> := 1}], beamtalk_lsp_client:diagnostics(Editor, "broken/beamtalk.toml")),
     ?assertEqual([], beamtalk_lsp_client:diagnostics(Editor, "broken/src/A.bt")),

@@ -57,8 +57,7 @@ impl<'a> View<'a> {
     fn hover_on_self(&self, offset: u32) -> Option<(Span, Hover<'a>)> {
         let text = self.document.text();
         let token = lex(text).tokens.into_iter().find(|token| (token.span.start..token.span.end).contains(&offset))?;
-        let method =
-            self.definition_around(offset).filter(|_| token.span.text(text).split('.').next() == Some("self"))?;
+        let method = self.definition_around(offset).filter(|_| token.span.text(text) == "self")?;
         Some((token.span, Hover::Code(format!("self :: {}", method.definition.owner_text()))))
     }
 

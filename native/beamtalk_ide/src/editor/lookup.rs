@@ -59,10 +59,14 @@ impl Workspace {
 }
 
 impl<'a> View<'a> {
-    /// A cursor just after a name is on it too.
+    /// A cursor just after a name is on it too, and so is one on the `self.` or `#` before it.
     pub fn mention_at(&self, offset: u32) -> Option<(&Mention, Span)> {
         let parts = self.mentions().iter().flat_map(|mention| mention.parts.iter().map(move |part| (mention, *part)));
-        parts.filter(|(_, part)| (part.start..=part.end).contains(&offset)).max_by_key(|(_, part)| part.start)
+        let start = |Span { start, .. }: Span| {
+            let before = &self.document.text()[..start as usize];
+            before.strip_suffix("self.").or(before.strip_suffix('#')).unwrap_or(before).len() as u32
+        };
+        parts.filter(|(_, part)| (start(*part)..=part.end).contains(&offset)).max_by_key(|(_, part)| part.start)
     }
 
     /// The innermost that was written.

@@ -71,7 +71,7 @@ impl<'a> View<'a> {
                 match (own.first(), other.first()) {
                     (Some(_), Some(other)) => {
                         return Err(format!(
-                            "`{selector}` at {} may be this method, or the one in {} that {} defines: annotate its receiver",
+                            "`{selector}` at {} may be this method, or {}'s from {}: annotate its receiver",
                             place(view.document, mention.parts[0]),
                             other.definition.owner_text(),
                             self.maker(other.document),

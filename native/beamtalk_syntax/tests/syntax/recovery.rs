@@ -39,6 +39,8 @@ fn only_the_innermost_bad_statement_is_lost() {
 #[test]
 fn an_open_string_spoils_only_its_own_statement() {
     assert_repaired("y := \"oops\n    y", "LOST. y");
+    let (file, errors) = parse("Object subclass: A\n  a => \"oops\n  b => 1\n  c => \"it's\"\n");
+    assert_eq!((errors.len(), file.classes[0].methods.len()), (1, 3));
 }
 
 #[test]

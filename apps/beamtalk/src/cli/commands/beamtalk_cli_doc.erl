@@ -10,7 +10,7 @@ describe() ->
         usage => "[PATH]",
         operands => {0, 1},
         summary => "Write HTML pages for the classes of a package",
-        details => "PATH is a package or rebar3 project, by default the current one, a folder or a file. Nothing in it is run.",
+        details => "PATH is a package, a rebar3 project, a folder or a file. Nothing in it is run.",
         options => [
             {output, ["-o", "--output"], "DIR", "Where to write, by default the package's _build/doc"},
             {site, ["--site"], flag, "Add the README and the Markdown files in docs/"}
@@ -42,7 +42,7 @@ target(Operands) ->
     end.
 
 subject({rebar3, Root}) ->
-    Folders = [Folder || #{is_own := true, sources := Own} <- beamtalk_rebar3_project:applications(Root), Folder <- Own],
+    Folders = lists:append([Own || #{is_own := true, sources := Own} <- beamtalk_rebar3_project:applications(Root)]),
     {Root, beamtalk_build_files:text(filename:basename(Root)), beamtalk_build_files:sources(Root, Folders)};
 subject({package, Root}) ->
     {Root, map_get(name, beamtalk_package_manifest:read(Root, Root)), beamtalk_build_files:sources(Root, ["src"])};
