@@ -14,7 +14,7 @@
     "Deep subclass: Roomy\n  class heapLimit => #infinity",
     "Deep subclass: Cramped\n  class heapLimit => 16 * 1024 * 1024",
     "Deep subclass: Absurd\n  class heapLimit => 12",
-    "TestCase subclass: DeepTest\n  testForever => Sums fact: 1",
+    "TestCase subclass: DeepTest\n  testForever => Sums fact: 1\n  testLater => self assert: true",
     "Announcement subclass: Alarm",
     "Actor subclass: Relay\n  state: next = nil\n  link: actor => self.next := actor\n  pass => self.next pass\n"
     "  fail: n =>\n    n =:= 0 ifTrue: [self error: \"at the far end\"]\n    (Relay spawn fail: n - 1) + 1"
@@ -80,8 +80,8 @@ helpers_do_not_take_their_owner_along(Peer) ->
     ?assertEqual(1, eval(Peer, Handle)).
 
 a_test_fails_with_the_cause(Peer) ->
-    Run = fun() -> beamtalk_test_process:run(beamtalk_test_process:start('DeepTest', [testForever]), testForever) end,
-    {failed, #{message := Message}} = peer:call(Peer, erlang, apply, [Run, []], infinity),
+    [{_, _, {failed, #{message := Message}}}, {_, testLater, passed}] =
+        peer:call(Peer, beamtalk_test_runner, run_tests, ['DeepTest', [testForever, testLater]], infinity),
     has(Message, "Runaway recursion in Sums class>>fact:").
 
 a_class_sets_its_own_limit(Peer) ->

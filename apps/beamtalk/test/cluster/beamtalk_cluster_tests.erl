@@ -27,6 +27,8 @@
     "  runKept => self.kept value\n"
     "  call: other back: me => other echo: me\n"
     "  echo: me => me kept\n"
+    "  class heapLimit => 16 * 1024 * 1024\n"
+    "  deep => self.kept := #(nil). 1 + self deep\n"
     "  fail => 1 / 0\n"
     "  failAt: other => other fail. nil\n"
     "  where => Cluster here name\n"
@@ -101,7 +103,8 @@ names_belong_to_their_node(#{a := A}) ->
     ]).
 
 errors_have_the_frames_of_both_nodes(#{a := A}) ->
-    mentions(A, "Relay spawn failAt: (Relay spawnOn: b)", ["Relay>>fail (", ") on b@127.0.0.1\n", "Relay>>failAt: ("]).
+    mentions(A, "Relay spawn failAt: (Relay spawnOn: b)", ["Relay>>fail (", ") on b@127.0.0.1\n", "Relay>>failAt: ("]),
+    mentions(A, "((Relay spawnOn: b) withTimeout: 60000) deep", ["Runaway recursion in Relay>>deep"]).
 
 blocks_run_anywhere(#{a := A}) ->
     {ok, _} = eval(A, "Relay >> adder: n => [:x | x + n]"),

@@ -5,7 +5,7 @@
 -module(beamtalk_runaway).
 -behaviour(gen_server).
 
--export([create_table/0, start_link/0, limit_heap/1, is_growing/2, kill/1, explain/1, exit_exception/2]).
+-export([create_table/0, start_link/0, limit_heap/1, is_growing/2, kill/1, explain/1, explain_to/2, exit_exception/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
 -record(suspect, {
@@ -25,6 +25,8 @@
 -define(WATCHED, 32).
 %% A collection needs room for a second heap, so the limit is passed when the first is a good deal smaller.
 -define(FATAL, 8).
+%% In bytes. From here on, a stack that is short of room is worth helping.
+-define(DEEP, (1 bsl 22)).
 %% Heaps grow in steps. These are milliseconds.
 -define(FIRST_STEP, 3000).
 -define(REPORT_DELAY, 300).
@@ -65,6 +67,11 @@ kill(Pid) ->
 
 %% @doc The error of a process that was `killed', if that was for its heap or for that of one which was linked to it.
 -spec explain(pid()) -> {ok, beamtalk_exception:exception()} | none.
+explain(Pid) when node(Pid) =/= node() ->
+    case beamtalk_node:ask(node(Pid), ?MODULE, explain_to, [node(), Pid]) of
+        {ok, Answer} -> beamtalk_wire:unpack(Answer);
+        _NoAnswer -> none
+    end;
 explain(Pid) ->
     case [Suspect || Suspect <- noted(Pid), is_blamed(Pid, Suspect)] of
         [#suspect{pid = Runaway} = Suspect | _] ->
@@ -73,6 +80,10 @@ explain(Pid) ->
         [] ->
             none
     end.
+
+%% @doc The same, on its way to another node.
+-spec explain_to(node(), pid()) -> term().
+explain_to(Node, Pid) -> beamtalk_wire:pack(explain(Pid), Node).
 
 %% The VM's reports come by a thread of their own, so that of a small heap may be behind the news of its end.
 noted(Pid) ->
@@ -132,9 +143,15 @@ watch(Limit) ->
     _ =
         case erlang:system_monitor() of
             {Host, _} when Host =/= self() -> taken;
-            _ -> erlang:system_monitor(self(), [{large_heap, Limit div ?WATCHED div erlang:system_info(wordsize)}])
+            _ -> erlang:system_monitor(self(), [{large_heap, reported_from(Limit) div erlang:system_info(wordsize)}])
         end,
     Limit.
+
+reported_from(Limit) -> lists:min([Limit div ?WATCHED | [?DEEP || cramps_stacks()]]).
+
+%% Such a VM grows a heap only when the stack has all of it. Until then it collects ever more often, reading the whole
+%% stack each time, so a recursion that makes garbage would take many minutes to reach its limit.
+cramps_stacks() -> list_to_integer(erlang:system_info(otp_release)) < 28.
 
 -spec handle_call(all | {limited, pid(), Limit}, gen_server:from(), Limit) -> {reply, term(), Limit}.
 handle_call(all, _From, Lowest) ->
@@ -156,7 +173,9 @@ handle_info(Message, Lowest) ->
 
 handle({monitor, Pid, large_heap, Sizes}) ->
     Bytes = fun(Keys) -> lists:sum([proplists:get_value(Key, Sizes, 0) || Key <- Keys]) * erlang:system_info(wordsize) end,
-    note(suspect(Pid), Bytes([heap_block_size, old_heap_block_size]), Bytes([stack_size]));
+    Suspect = suspect(Pid),
+    _ = cramps_stacks() andalso widen(Suspect, Bytes([heap_block_size]), Bytes([stack_size])),
+    note(Suspect, Bytes([heap_block_size, old_heap_block_size]), Bytes([stack_size]));
 handle({'DOWN', _, process, Pid, killed}) ->
     erlang:send_after(?REPORT_DELAY, self(), {report, Pid});
 handle({'DOWN', _, process, Pid, _Reason}) ->
@@ -171,6 +190,10 @@ handle({forget, Pid}) ->
     ets:delete(?MODULE, Pid);
 handle(_Other) ->
     ok.
+
+%% A full collection is reported in its turn, and the second in a row grows a heap that is nearly full.
+widen(#suspect{pid = Pid, limit = Limit}, Block, Stack) ->
+    is_integer(Limit) andalso 8 * Stack > 7 * Block andalso garbage_collect(Pid, [{async, widen}]).
 
 suspect(Pid) ->
     case find(Pid) of

@@ -10,7 +10,7 @@
 -define(RUNNING, '$beamtalk_test_classes').
 -define(WRAPPER, '$beamtalk_test_wrapper').
 
--opaque suite() :: pid().
+-opaque suite() :: {First :: pid(), Tests :: [atom()], Start :: fun(([atom()]) -> pid())}.
 -type outcome() :: passed | {skipped, Reason :: binary()} | {failed, beamtalk_test_failure:failure()}.
 %% Runs a test or a hook. With its value it answers the failures that were repaired on the way, and so do not count.
 -type wrapper() :: fun((fun(() -> term())) -> {term(), Repaired :: [beamtalk_exception:exception()]}).
@@ -70,29 +70,47 @@ wrap_steps(Wrapper) ->
 %% @doc The last of the tests is followed by `tearDownOnce', and fails if that does.
 -spec start(atom(), Tests :: [atom()]) -> suite().
 start(Class, Tests) ->
-    Owner = self(),
     Running = [Class | running()],
     Wrapper = get(?WRAPPER),
-    spawn(fun() ->
-        beamtalk_capacity:limit_heap(),
-        put(?RUNNING, Running),
-        serve(#run{class = Class, left = Tests, notes = beamtalk_test_notes:new(), wrapper = Wrapper}, Owner)
-    end).
+    Start = fun(Left) ->
+        Owner = self(),
+        spawn(fun() ->
+            beamtalk_capacity:limit_heap(),
+            put(?RUNNING, Running),
+            serve(#run{class = Class, left = Left, notes = beamtalk_test_notes:new(), wrapper = Wrapper}, Owner)
+        end)
+    end,
+    {Start(Tests), Tests, Start}.
 
-%% @doc If a test ends the suite's process, that test and all later ones fail.
+%% @doc If a test ends the suite's process, that test and all later ones fail. But after a runaway the later ones start
+%% afresh, in a process that the caller keeps track of.
 -spec run(suite(), atom()) -> outcome().
-run(Suite, Selector) ->
-    case request(Suite, {run, Selector}) of
-        {ok, Outcome} -> Outcome;
-        {ended, Reason} -> ended(Reason =:= killed andalso beamtalk_runaway:explain(Suite), Reason)
+run({First, Tests, Start}, Selector) ->
+    Process = process(First),
+    case request(Process, {run, Selector}) of
+        {ok, Outcome} ->
+            Outcome;
+        {ended, Reason} ->
+            case Reason =:= killed andalso beamtalk_runaway:explain(Process) of
+                {ok, Runaway} ->
+                    [Selector | Later] = lists:dropwhile(fun(Test) -> Test =/= Selector end, Tests),
+                    put({?MODULE, First}, Start(Later)),
+                    beamtalk_test_failure:outcome("", Runaway);
+                _Unexplained ->
+                    {failed, beamtalk_test_failure:process_ended(Reason)}
+            end
     end.
 
-ended({ok, Runaway}, _Reason) -> beamtalk_test_failure:outcome("", Runaway);
-ended(_Unexplained, Reason) -> {failed, beamtalk_test_failure:process_ended(Reason)}.
+process(First) ->
+    case get({?MODULE, First}) of
+        undefined -> First;
+        Successor -> Successor
+    end.
 
 -spec stop(suite()) -> ok.
-stop(Suite) ->
-    _ = request(Suite, stop),
+stop({First, _Tests, _Start}) ->
+    _ = request(process(First), stop),
+    erase({?MODULE, First}),
     ok.
 
 request(Suite, Request) ->
