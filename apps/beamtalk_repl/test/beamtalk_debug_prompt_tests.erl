@@ -22,6 +22,7 @@ piped(Folder) ->
         {":step", "Paused in Till>>add: (src/Till.bt:5)"},
         {":next", "=>   6    self.total := self.total + doubled"},
         {"doubled := 20", "20"},
+        {":inspect self", "Inspector(Till)\n  total: 0"},
         {":back", "1 step back, in Till>>add: (src/Till.bt:5)"},
         {":where", "=> Till>>add: (src/Till.bt:5)\n   the input (line 1)"},
         {":continue", "20"},

@@ -71,7 +71,7 @@ a_halt_pauses_only_while_the_debugger_is_in_use() ->
 
 the_record_has_ten_thousand_steps() ->
     _ = eval("s := Debugger run: [Till count: 25000]"),
-    ?assertEqual(15001, eval("10000 timesRepeat: [s stepBack]. s frame variables at: #i")),
+    ?assertEqual(15001, eval("10002 timesRepeat: [s stepBack]. s frame variables at: #i")),
     ?assertEqual([halt, 312512500], eval("#(s stepOut reason, s resume result unwrap)")).
 
 a_loop_of_last_sends_stops_growing() ->

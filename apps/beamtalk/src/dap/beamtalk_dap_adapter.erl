@@ -109,9 +109,10 @@ goes_further_back(Session, #adapter{breakpoints = Breakpoints}) ->
     try
         [#{method := Method, line := Line} | _] = beamtalk_debug_session:ask(Session, frames),
         Lines = [beamtalk_breakpoints:line(Each) || #{method := Its} = Each <- lists:append(maps:values(Breakpoints)), Its =:= Method],
-        not lists:member(Line, Lines) andalso beamtalk_debugger:command(Session, back) =:= ok
+        not lists:member(Line, Lines) andalso beamtalk_debug_session:ask(Session, has_earlier_step) andalso
+            beamtalk_debugger:command(Session, back) =:= ok
     catch
-        error:_NoEarlierStep -> false
+        error:_GoneOn -> false
     end.
 
 thread(Session, #adapter{threads = Threads}) -> hd([Thread || {Thread, Same} <- maps:to_list(Threads), Same =:= Session]).

@@ -42,13 +42,6 @@ command(restart, Session, Why, Frames, Undo) when Undo =/= none, not is_map_key(
     none;
 command(restart, _Session, _Why, _Frames, Undo) ->
     Undo;
-command(back, Session, _Why, _Frames, Undo) ->
-    try
-        beamtalk_debugger:command(Session, back)
-    catch
-        error:#{error := Error} -> <<"There is no earlier step in the record">> = beamtalk_error:format(Error)
-    end,
-    Undo;
 command(Command, Session, _Why, _Frames, Undo) ->
     ok = beamtalk_debugger:command(Session, Command),
     Undo.

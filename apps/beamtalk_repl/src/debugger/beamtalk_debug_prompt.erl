@@ -120,6 +120,8 @@ carry_out({true, Name, Argument}, _Input, Prompt) ->
     command(Name, Argument, Prompt);
 carry_out({false, exit, <<>>}, _Input, Prompt) ->
     {reply(exit), Prompt};
+carry_out({false, inspect, <<_, _/binary>> = Source}, _Input, #prompt{session = Shown} = Prompt) when Shown =/= none ->
+    in_frame(Source, fun beamtalk_object_report:tree/1, fun(Tree) -> answer(Tree, Prompt) end, Prompt);
 carry_out(statements, Input, #prompt{session = Session} = Prompt) when Session =/= none ->
     in_frame(Input, fun(Value) -> {reply({ok, shown(Value)}), Prompt} end, Prompt);
 carry_out(_Other, Input, #prompt{job = none, engine = Engine} = Prompt) ->
@@ -143,10 +145,12 @@ await_task(Tag, Interrupt) ->
             await_task(Tag, Interrupt)
     end.
 
+in_frame(Source, Use, Prompt) -> in_frame(Source, fun(Value) -> Value end, Use, Prompt).
+
 %% Ctrl-C cannot end the evaluation without ending the process that is paused, so it ends only the wait.
-in_frame(Source, Use, #prompt{session = Session} = Prompt) ->
+in_frame(Source, There, Use, #prompt{session = Session} = Prompt) ->
     #{key := Key} = selected(Prompt),
-    Ask = fun() -> {ok, beamtalk_debug_session:ask(Session, {evaluate, Key, Source})} end,
+    Ask = fun() -> {ok, beamtalk_debug_session:ask(Session, {evaluate, Key, Source, There})} end,
     {Pid, Tag} = begin_task(fun() -> beamtalk_debug_run:muted(owner(Prompt), Ask) end),
     GiveUp = fun() ->
         unlink(Pid),
@@ -216,10 +220,11 @@ holding(#prompt{job = none}) ->
     [];
 holding(#prompt{job = {adopted, _}, unattended = Unattended}) ->
     [Session || {Session, _} <- beamtalk_debugger:paused(), is_map_key(Session, Unattended)];
+%% Behind somebody else's pause the input just waits.
 holding(Prompt) ->
     [
         Session
-     || {Session, Process} <- beamtalk_debugger:paused(),
+     || {Session, Process} <- beamtalk_debugger:paused(owner(Prompt)),
         lists:member(Process, beamtalk_debug_holds:awaited(evaluator(Prompt)))
     ].
 
@@ -278,6 +283,11 @@ command(up, _, #prompt{frame = Frame} = Prompt) ->
     move(Frame + 1, "outermost", Prompt);
 command(down, _, #prompt{frame = Frame} = Prompt) ->
     move(Frame - 1, "innermost", Prompt);
+command(back, _, #prompt{session = Session} = Prompt) ->
+    case beamtalk_debug_session:ask(Session, has_earlier_step) of
+        true -> go(back, Prompt);
+        false -> answer("There is no earlier step in the record.", Prompt)
+    end;
 command(restart, _, Prompt) ->
     go({restart, map_get(key, selected(Prompt))}, Prompt);
 command(return, <<>>, Prompt) ->

@@ -12,6 +12,8 @@
 -type preparation() :: fun(() -> term()).
 
 -define(SUPERVISOR, '$beamtalk_supervisor').
+%% The context of the call that has asked it to stop, in which `terminate:' runs.
+-define(STOPPER, '$beamtalk_stopper').
 %% How long, in milliseconds, a supervisor waits for a busy actor to learn of it.
 -define(ADOPTION_WAIT, 100).
 
@@ -93,7 +95,7 @@ serve({'$beamtalk_prepare', Preparation, Context}, State) when is_function(Prepa
         {Failure, _} -> {stop, normal, Failure, State}
     end;
 serve({'$beamtalk_stop', Reason, Context}, State) when is_map(Context) ->
-    beamtalk_call:adopt(Context),
+    put(?STOPPER, Context),
     {stop, Reason, State};
 serve({'$beamtalk_shut_down', Context}, State) when is_map(Context) ->
     terminate(shutdown, State),
@@ -136,7 +138,7 @@ handle_info(Message, State) ->
 terminate(Reason, State) ->
     case beamtalk_actors:current() of
         #beamtalk_object{class = Class, address = Pid} = Self ->
-            Request = {terminate, Reason, beamtalk_call:context()},
+            Request = {terminate, Reason, stop_context(erase(?STOPPER))},
             {Reply, _} = beamtalk_message:call(Request, Self, beamtalk_actor_shape:update(Self, State)),
             beamtalk_message:log_failure(Self, 'terminate:', Reply),
             beamtalk_actor_trace:lived({Pid, Class}, stop, outcome(why(Reason))),
@@ -144,6 +146,9 @@ terminate(Reason, State) ->
         none ->
             ok
     end.
+
+stop_context(undefined) -> beamtalk_call:context();
+stop_context(Stoppers) -> Stoppers.
 
 %% @doc Lets a release upgrade go through. The fields follow their class by themselves.
 -spec code_change(term(), state(), term()) -> {ok, state()}.

@@ -39,10 +39,8 @@ run(Blocks, Mode, Timeout) ->
     Tether = beamtalk_tether:new(self()),
     Workers = [spawn_opt(fun() -> work(Alias, Tether, Context, Block) end, [{monitor, [{tag, Alias}]}]) || Block <- Blocks],
     Running = maps:from_list(Workers),
-    Alarm = is_integer(Timeout) andalso beamtalk_alarm:set(Timeout, {Alias, deadline}),
-    Collected = collect(Alias, Mode, Running, #{}),
+    Collected = collect_within(Timeout, Timeout, {Alias, Mode}, Running, #{}),
     unalias(Alias),
-    _ = Alarm =/= false andalso erlang:cancel_timer(Alarm),
     flush(Alias),
     beamtalk_tether:cut(Tether),
     case Collected of
@@ -62,6 +60,24 @@ work(Alias, Tether, Context, Block) ->
         end,
     Alias ! {Alias, self(), Outcome}.
 
+%% Time that a worker has spent in a debugger's pause does not count.
+collect_within(Time, Timeout, {Alias, Mode} = Job, Running, Outcomes) ->
+    Alarm = is_integer(Time) andalso beamtalk_alarm:set(Time, {Alias, deadline}),
+    Collected = collect(Alias, Mode, Running, Outcomes),
+    _ = Alarm =/= false andalso erlang:cancel_timer(Alarm),
+    case Collected of
+        {late, Late, SoFar} ->
+            case lists:max([beamtalk_watch:patience(Pid, Timeout) || Pid <- maps:keys(Late)]) of
+                0 ->
+                    kill(Alias, Late),
+                    SoFar;
+                More ->
+                    collect_within(More, Timeout, Job, Late, SoFar)
+            end;
+        _ ->
+            Collected
+    end.
+
 %% A worker counts as running until it is gone, so that it has let go of its tables and names when the send answers.
 collect(_Alias, _Mode, Running, Outcomes) when map_size(Running) =:= 0 ->
     Outcomes;
@@ -76,8 +92,7 @@ collect(Alias, Mode, Running, Outcomes) ->
         {Alias, _Monitor, process, Pid, Reason} ->
             collect(Alias, Mode, maps:remove(Pid, Running), or_exit(Pid, Reason, Outcomes));
         {Alias, deadline} ->
-            kill(Alias, Running),
-            Outcomes
+            {late, Running, Outcomes}
     end.
 
 %% Only the receive that is written here can skip a long queue of other messages, so it is tried first.

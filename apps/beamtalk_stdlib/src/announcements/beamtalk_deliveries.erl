@@ -22,6 +22,9 @@
 -define(PROCESS, 3).
 -define(WORK, 4).
 
+%% How often, in milliseconds, a sender that waits looks which handlers are running.
+-define(LOOK, 50).
+
 -record(state, {
     %% The lanes that are busy: how many handlers run, and what comes next.
     lanes = #{} :: #{lane() => {non_neg_integer(), queue:queue([#ticket{}])}},
@@ -48,11 +51,35 @@ post(Handlers, Event) ->
 post_and_wait(Handlers, Event, Timeout) ->
     Waiter = alias(),
     Ids = post(Handlers, Event, Waiter, [self() | beamtalk_call:callers()], beamtalk_call:helpers_context()),
-    Late = await(Waiter, maps:from_keys(Ids, true), erlang:monotonic_time(millisecond) + Timeout),
+    Late = await_handlers(Waiter, Ids, {erlang:monotonic_time(millisecond) + Timeout, Timeout}, []),
     unalias(Waiter),
     flush(Waiter),
-    _ = [kill(Pid, Event, Timeout) || Id <- Late, [Pid] <- ets:match(?MODULE, {Id, '_', '$1', '_'}), is_pid(Pid)],
-    ok.
+    lists:foreach(fun(Pid) -> kill(Pid, Event, Timeout) end, running(Late)).
+
+running(Ids) -> [Pid || Id <- Ids, [Pid] <- ets:match(?MODULE, {Id, '_', '$1', '_'}), is_pid(Pid)].
+
+%% Slow handlers are monitored, which is how a debugger knows who waits for a pause. Time in one does not count.
+await_handlers(Waiter, Ids, {Deadline, Timeout} = Limit, Monitors) ->
+    Pending = await(Waiter, maps:from_keys(Ids, true), min(Deadline, erlang:monotonic_time(millisecond) + ?LOOK)),
+    Running = running(Pending),
+    Next = [monitor(process, Pid) || Pid <- Running],
+    demonitor_all(Monitors),
+    case Pending =/= [] andalso beamtalk_call:remaining(Deadline) of
+        false ->
+            [];
+        0 ->
+            case lists:max([0 | [beamtalk_watch:patience(Pid, Timeout) || Pid <- Running]]) of
+                0 ->
+                    demonitor_all(Next),
+                    Pending;
+                More ->
+                    await_handlers(Waiter, Pending, {erlang:monotonic_time(millisecond) + More, Timeout}, Next)
+            end;
+        _Left ->
+            await_handlers(Waiter, Pending, Limit, Next)
+    end.
+
+demonitor_all(Monitors) -> lists:foreach(fun(Monitor) -> demonitor(Monitor, [flush]) end, Monitors).
 
 post([], _Event, _Waiter, _Blocked, _Context) ->
     [];

@@ -362,10 +362,16 @@ judge({Class, Reason, Stack} = Raised, Where) ->
             let_go(Raised);
         #run{assumed = Assumed} ->
             Exception = beamtalk_exception:classify(Class, Reason, Stack),
-            IsHandled = lists:any(fun(Filter) -> beamtalk_exception:match(Raised, Filter) =/= false end, handlers() ++ Assumed),
-            case IsHandled orelse (beamtalk_exception:error_of(Exception))#beamtalk_error.kind =:= bunit_skip of
-                true -> Raised;
-                false -> after_error(beamtalk_debug_pause:pause(#{reason => error, error => Exception, in => Where}), Raised)
+            Fits = fun(Filter) -> beamtalk_exception:match(Raised, Filter) =/= false end,
+            Passes =
+                lists:any(Fits, handlers() ++ Assumed) orelse
+                    (beamtalk_exception:error_of(Exception))#beamtalk_error.kind =:= bunit_skip orelse
+                    lists:any(Fits, beamtalk_debug_natives:filters_of_blocks()),
+            case Passes of
+                true ->
+                    Raised;
+                false ->
+                    after_error(beamtalk_debug_pause:pause(#{reason => error, error => Exception, in => Where}), Raised)
             end;
         _NotFollowed ->
             Raised

@@ -55,15 +55,17 @@ released(Pid) ->
 -spec patience(Callee :: pid(), Timeout :: non_neg_integer()) -> non_neg_integer().
 patience(Callee, Timeout) ->
     Now = milliseconds(),
-    case is_held(Callee) orelse ets:lookup(?MODULE, self()) of
+    case is_held(Callee) orelse lists:reverse(lists:sort(released_at(self()) ++ released_at(Callee))) of
         true ->
             max(Timeout, ?LEAST_WAIT);
-        [{_, ReleasedAt, _}] when ReleasedAt + Timeout > Now ->
+        [ReleasedAt | _] when ReleasedAt + Timeout > Now ->
             true = ets:insert(?MODULE, {self(), ReleasedAt, ReleasedAt + Timeout}),
             ReleasedAt + Timeout - Now;
         _ ->
             0
     end.
+
+released_at(Pid) -> [ReleasedAt || {_, ReleasedAt, _} <- ets:lookup(?MODULE, Pid)].
 
 -spec is_excused(Caller :: pid()) -> boolean().
 is_excused(Caller) ->

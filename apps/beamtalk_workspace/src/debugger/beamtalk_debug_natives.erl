@@ -3,7 +3,7 @@
 
 -include("beamtalk_debug.hrl").
 
--export([around/1, on_top/1, of_callers/0, filters/1, stack_for_other_node/1]).
+-export([around/1, on_top/1, of_callers/0, filters/1, filters_of_blocks/0, stack_for_other_node/1]).
 
 %% @doc This process's frames with the native ones between them, and the native ones below them all.
 -spec around([#frame{}]) -> {[#frame{}], Base :: [#frame{}]}.
@@ -75,3 +75,36 @@ filters(Frames) ->
             [nil || {Sent, _} <- Sends, Sent =:= 'tryDo:' orelse Sent =:= 'should:raise:'] ++
                 [Name || lists:keymember('on:do:', 1, Sends), {Name, _} <- References]
     ].
+
+%% @doc The same for the blocks that were made outside the debugger and are running now, here or in a caller.
+-spec filters_of_blocks() -> [atom()].
+filters_of_blocks() ->
+    Stack = [Entry || Pid <- lists:uniq([self() | beamtalk_call:callers()]), node(Pid) =:= node(), Entry <- stack(Pid)],
+    Running = maps:groups_from_list(fun(Entry) -> element(1, Entry) end, fun(Entry) -> element(2, Entry) end, Stack),
+    [
+        Filter
+     || {Module, Functions} <- maps:to_list(Running),
+        erlang:function_exported(Module, '$blocks', 0),
+        {_Identity, Code} <- [beamtalk_portable_block:code_in(Module)],
+        {Name, Fun} <- element(2, binary_to_term(Code)),
+        lists:any(fun(Function) -> is_part_of(cerl:fname_id(Name), Function) end, Functions),
+        Filter <- handled_by(cerl_trees:fold(fun add_call/2, [], Fun))
+    ].
+
+%% OTP calls a loop `-NAME/ARITY-...'.
+is_part_of(Block, Function) ->
+    Block =:= Function orelse lists:prefix("-" ++ atom_to_list(Block) ++ "/", atom_to_list(Function)).
+
+add_call(Tree, Calls) ->
+    case cerl:is_c_call(Tree) of
+        true ->
+            Parts = [cerl:call_module(Tree), cerl:call_name(Tree) | cerl:call_args(Tree)],
+            [[cerl:concrete(Part) || Part <- Parts, cerl:is_c_atom(Part)] | Calls];
+        false ->
+            Calls
+    end.
+
+%% Debugged code tells of its handlers itself.
+handled_by(Calls) ->
+    Handles = lists:member([beamtalk_exception, match], Calls) andalso not lists:member([beamtalk_debug, step], Calls),
+    [Class || Handles, [_Link, '$class', Class] <- Calls].

@@ -7,8 +7,15 @@
 -export_type([command/0, question/0, why/0]).
 
 -type command() :: resume | into | over | out | back | {restart, beamtalk_debug_view:key() | innermost} | retry | {return, term()} | abort.
+%% An evaluation may bring what to do with its value, which can then look at the actors of the chain.
 -type question() ::
-    frames | {fields, term()} | {details, beamtalk_debug_view:key()} | {evaluate, beamtalk_debug_view:key(), binary()} | {check, command()}.
+    frames
+    | has_earlier_step
+    | {fields, term()}
+    | {details, beamtalk_debug_view:key()}
+    | {evaluate, beamtalk_debug_view:key(), binary()}
+    | {evaluate, beamtalk_debug_view:key(), binary(), Then :: fun((term()) -> term())}
+    | {check, command()}.
 %% An error is noticed `in' the send that raised it, or only where it leaves its frame or a protected block.
 -type why() :: #{reason := breakpoint | halt | step | error, error => term(), in => send | frame, owner => pid()}.
 -type decision() :: go | retry | {value, term()} | {error | throw, term(), []}.
@@ -100,13 +107,17 @@ without_paused_frames(Answer) ->
 
 answer(frames, Pause) ->
     beamtalk_debug_view:frames(view(Pause));
+answer(has_earlier_step, Pause) ->
+    earlier(Pause) =/= error;
 answer({fields, Object}, _Pause) ->
     beamtalk_debug_variables:fields(Object, now);
 answer({details, Key}, Pause) ->
     beamtalk_debug_view:details(view(Pause), Key);
 answer({evaluate, Key, Source}, Pause) ->
     beamtalk_debug_view:evaluate(view(Pause), Key, Source);
-answer({check, Command}, _Pause) when Command =:= resume; Command =:= into; Command =:= over; Command =:= out ->
+answer({evaluate, Key, Source, Then}, Pause) ->
+    Then(answer({evaluate, Key, Source}, Pause));
+answer({check, Command}, _Pause) when is_atom(Command), Command =/= retry ->
     ok;
 answer({check, Command}, Pause) ->
     _ = decide(Command, Pause),
@@ -120,7 +131,7 @@ view(#pause{run = Run, shown = {_, Place, _}}) -> beamtalk_debug_view:new(Run, P
 decide(back, Pause) ->
     case earlier(Pause) of
         {ok, Shown} -> Pause#pause{shown = Shown};
-        error -> refuse("There is no earlier step in the record", undefined)
+        error -> Pause
     end;
 decide({restart, Key}, Pause) ->
     Live = view(Pause#pause{shown = now}),
@@ -153,16 +164,24 @@ decide(_Step, _NoFrame) ->
 
 %% The last step is left out where it is the statement that is shown already.
 earlier(#pause{shown = {Number, _, _}} = Pause) ->
-    step(Number - 1, Pause);
+    at_or_before(Number - 1, Pause);
 earlier(#pause{run = #run{count = Count}} = Pause) ->
-    case step(Count, Pause) of
-        {ok, {_, _, Top}} = Last ->
+    case at_or_before(Count, Pause) of
+        {ok, {Count, _, Top}} = Last ->
             case is_present(Top, Pause) of
-                true -> step(Count - 1, Pause);
+                true -> at_or_before(Count - 1, Pause);
                 false -> Last
             end;
-        error ->
-            error
+        Earlier ->
+            Earlier
+    end.
+
+%% It passes over the steps of an actor that has ended, or is busy.
+at_or_before(Number, #pause{run = #run{count = Count}} = Pause) ->
+    case Number > 0 andalso Number >= Count - beamtalk_debug_record:depth() andalso step(Number, Pause) of
+        {ok, Shown} -> {ok, Shown};
+        {lost, Before, _After} -> at_or_before(Before, Pause);
+        false -> error
     end.
 
 is_present(#frame{site = Site, activation = #activation{id = Id}}, #pause{frames = [#frame{site = Site} = Top | _]}) ->
@@ -170,10 +189,10 @@ is_present(#frame{site = Site, activation = #activation{id = Id}}, #pause{frames
 is_present(_Frame, _Pause) ->
     false.
 
-step(Number, #pause{run = #run{session = Session, count = Count}, place = {Peer, _}}) ->
-    case Number > 0 andalso Number >= Count - beamtalk_debug_record:depth() andalso beamtalk_debug_record:locate(Session, Peer, Number) of
+step(Number, #pause{run = #run{session = Session}, place = {Peer, _}}) ->
+    case beamtalk_debug_record:locate(Session, Peer, Number) of
         {ok, Place, Top} -> {ok, {Number, Place, Top}};
-        _ -> error
+        Lost -> Lost
     end.
 
 %% An error or a halt stops it again, as it did the first time.
@@ -190,8 +209,8 @@ forward(Mode, Number, #pause{run = #run{count = Count}} = Pause) ->
                 {true, false} -> Pause#pause{shown = Shown};
                 {false, _} -> forward(Mode, Number + 1, Pause)
             end;
-        error ->
-            forward(Mode, Number + 1, Pause)
+        {lost, _Before, After} ->
+            forward(Mode, After, Pause)
     end.
 
 -spec refuse(iodata(), beamtalk_error:hint()) -> no_return().

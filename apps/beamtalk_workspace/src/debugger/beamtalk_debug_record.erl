@@ -133,23 +133,28 @@ forget_in(Servers, Session) ->
 
 %%% Reading
 
-%% @doc The place and the innermost frame, without its values, of the step with that number.
--spec locate(beamtalk_debugger:session(), peer(), non_neg_integer()) -> {ok, place(), #frame{}} | error.
-locate(Session, Peer, Number) -> locate(Session, Peer, Number, []).
+%% @doc The place and the innermost frame, without its values, of the step with that number. Where its process cannot
+%% tell, the numbers of the steps before and after the run was there.
+-spec locate(beamtalk_debugger:session(), peer(), pos_integer()) ->
+    {ok, place(), #frame{}} | {lost, Before :: non_neg_integer(), After :: pos_integer()}.
+locate(Session, Peer, Number) -> locate(Session, Peer, Number, {[], {lost, 0, Number + 1}}).
 
-locate(Session, Peer, Number, Asked) ->
-    case lists:member(Peer, Asked) orelse ask(Peer, fun() -> search(element(1, kept(Session)), Number, none) end) of
+locate(Session, Peer, Number, {Asked, Lost}) ->
+    Search = fun() -> search(element(1, kept(Session)), Number, none) end,
+    case lists:member(Peer, Asked) orelse ask(Peer, Search) of
         {ok, #frame{} = Top} -> {ok, {Peer, {step, Number}}, Top};
-        {ok, {_, _, _} = Other} -> locate(Session, Other, Number, [Peer | Asked]);
-        _Lost -> error
+        {ok, {away, Other, Left, Back}} -> locate(Session, Other, Number, {[Peer | Asked], {lost, Left, Back + 1}});
+        _Unknown -> Lost
     end.
 
-search([{Last, steps, #step{taken = Taken} = Step, _} | _], Number, _From) when Last >= Number, Last - Taken < Number ->
+search([{Last, steps, #step{taken = Taken} = Step, _} | _], Number, _) when Last >= Number, Last - Taken < Number ->
     {[#frame{activation = Activation} = Top | _], _Moment} = step(Last - Number, Step),
     Top#frame{values = {}, activation = Activation#activation{receiver = nil}};
-search([{Later, arrived, From, _} | Log], Number, _From) when Later >= Number -> search(Log, Number, From);
-search([{Later, _, _, _} | Log], Number, From) when Later >= Number -> search(Log, Number, From);
-search(_Earlier, _Number, From) -> From.
+search([{Later, arrived, From, _} | Log], Number, _) when Later >= Number -> search(Log, Number, {From, Later});
+search([{Later, _, _, _} | Log], Number, Arrival) when Later >= Number -> search(Log, Number, Arrival);
+search([{Left, _, _, _} | _], _Number, {From, Back}) -> {away, From, Left, Back};
+search([], _Number, {From, Back}) -> {away, From, 0, Back};
+search(_Earlier, _Number, none) -> none.
 
 step(0, #step{frames = [Top | Below], site = Site, values = Values, moment = Moment}) ->
     {[Top#frame{site = Site, values = Values} | Below], Moment};

@@ -10,7 +10,7 @@
 
 -export([create_tables/0, start_link/0, committed/1]).
 -export([listen/2, attend/1, user/0, add/1, remove/1, log/2]).
--export([open/2, rooted/2, status/1, await/1, ask/2, command/2, interrupt/1, paused/0]).
+-export([open/2, rooted/2, status/1, await/1, ask/2, command/2, interrupt/1, paused/0, paused/1]).
 -export([orders/1, joined/1, paused/3, ended/3]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
 -export_type([session/0, status/0, event/0]).
@@ -28,6 +28,8 @@
 
 %% How long, in milliseconds, sends stay ready for another run. Each change unlinks them all.
 -define(LINGER, 1000).
+%% How often, in milliseconds, to look whether a run has come to wait for a pause.
+-define(LOOK, 50).
 %% So many sessions that have ended keep their results.
 -define(ENDED_KEPT, 1000).
 
@@ -35,7 +37,7 @@
     owner :: pid(),
     status = running :: status(),
     %% Those of the process in which it began, and of the one that is paused.
-    root = none :: reference() | none,
+    root = none :: {pid(), Monitor :: reference()} | none,
     pause = none :: {Alias :: reference(), Monitor :: reference()} | none,
     is_interrupted = false :: boolean(),
     waiting = [] :: [{pid(), Tag :: reference()}],
@@ -106,7 +108,7 @@ rooted(Session, Root) -> call({rooted, Session, Root}).
 -spec status(session()) -> status().
 status(Session) -> call({status, Session}).
 
-%% @doc The status, once that is not `running'.
+%% @doc The status, once that is not `running', or once the session is held up by a new pause of the same owner's.
 -spec await(session()) -> status().
 await(Session) ->
     case request(whereis(?MODULE), fun(Tag) -> gen_server:cast(?MODULE, {await, Session, {self(), Tag}}) end) of
@@ -158,7 +160,11 @@ interrupt(Session) -> call({interrupt, Session}).
 
 %% @doc The sessions that are paused, each with the process that is, the oldest first.
 -spec paused() -> [{session(), pid()}].
-paused() -> call(paused).
+paused() -> call({paused, any}).
+
+%% @doc Those of one owner.
+-spec paused(Owner :: pid()) -> [{session(), pid()}].
+paused(Owner) -> call({paused, Owner}).
 
 %%% For debugged processes
 
@@ -237,8 +243,13 @@ handle_call({open, Owner, Root}, _From, State) ->
     Id = erlang:unique_integer([positive, monotonic]),
     tell(Owner, {opened, Id, Root}, State),
     {reply, Id, follow(store(Id, with_root(Id, Root, #session{owner = Owner}), own(Owner, State)))};
-handle_call(paused, _From, #state{sessions = Sessions} = State) ->
-    {reply, lists:sort([{Id, Pid} || {Id, #session{status = {paused, #{process := Pid}}}} <- maps:to_list(Sessions)]), State};
+handle_call({paused, Whose}, _From, #state{sessions = Sessions} = State) ->
+    Paused = [
+        {Id, Pid}
+     || {Id, #session{owner = Owner, status = {paused, #{process := Pid}}}} <- maps:to_list(Sessions),
+        Whose =:= any orelse Whose =:= Owner
+    ],
+    {reply, lists:sort(Paused), State};
 handle_call(Request, _From, #state{sessions = Sessions} = State) ->
     Id = element(2, Request),
     case {Sessions, element(1, Request)} of
@@ -269,7 +280,7 @@ for_session({command, _, _}, Session) ->
     {not_paused, Session}.
 
 with_root(_Id, none, Session) -> Session;
-with_root(Id, Root, Session) -> Session#session{root = monitor(process, Root, [{tag, {root, Id}}])}.
+with_root(Id, Root, Session) -> Session#session{root = {Root, monitor(process, Root, [{tag, {root, Id}}])}}.
 
 release(Message, #session{pause = {Alias, Monitor}} = Session) ->
     demonitor(Monitor),
@@ -300,7 +311,10 @@ cast({joined, Id, Pid}, _Over, State) ->
     State;
 cast({paused, Id, Alias, #{process := Pid} = Why}, #session{status = running} = Session, State) ->
     Pause = {Alias, monitor(process, Pid, [{tag, {paused, Id}}])},
-    settle(Id, paused, Session#session{status = {paused, Why}, pause = Pause, is_interrupted = false}, State);
+    #state{sessions = Sessions} = Paused =
+        settle(Id, paused, Session#session{status = {paused, Why}, pause = Pause, is_interrupted = false}, State),
+    Own = maps:filter(fun(_, Each) -> Each#session.owner =:= Session#session.owner end, Sessions),
+    wake_held({Id, Pause}, Pid, [{Other, Waiting} || {Other, #session{waiting = [_ | _] = Waiting}} <- maps:to_list(Own)], Paused);
 cast({paused, _, Alias, _}, _Over, State) ->
     Alias ! {Alias, detach},
     State;
@@ -325,6 +339,8 @@ handle_info({owner, _, process, Owner, _}, #state{sessions = Sessions, owners = 
     Rest = divert(State#state{sessions = maps:without(maps:keys(Own), Sessions), owners = maps:remove(Owner, Owners), attending = lists:delete(Owner, State#state.attending)}),
     maps:foreach(fun(Id, Session) -> wake(close(Id, gone, Session)) end, Own),
     {noreply, linger(Rest)};
+handle_info({look, Pause, Paused, Awaited}, State) ->
+    {noreply, wake_held(Pause, Paused, Awaited, State)};
 handle_info({timeout, Timer, linger}, #state{timer = Timer, sessions = Sessions} = State) ->
     case lists:all(fun(#session{status = Status}) -> Status =/= running andalso element(1, Status) =:= ended end, maps:values(Sessions)) of
         true -> {noreply, rest(State#state{timer = none})};
@@ -334,13 +350,29 @@ handle_info(_Other, State) ->
     {noreply, State}.
 
 close(Id, Status, #session{root = Root, members = Members} = Session) ->
-    Root =/= none andalso demonitor(Root),
+    _ = [demonitor(Monitor) || {_, Monitor} <- [Root]],
     beamtalk_debug_record:forget_in(Members, Id),
     (release(detach, Session))#session{status = Status, root = none, members = []}.
 
 settle(Id, Event, #session{owner = Owner} = Session, State) ->
     tell(Owner, {Event, Id}, State),
     store(Id, wake(Session), State).
+
+%% A helper of a run pauses in a session of its own, and whoever waits for the run is the one to resume that.
+%% The run may come to wait for the helper only later.
+wake_held({Id, Pause} = Which, Paused, Awaited, #state{sessions = Sessions} = State) ->
+    Roots = [
+        {Each, Root}
+     || #{Id := #session{pause = Lasting}} <- [Sessions],
+        Lasting =:= Pause,
+        {Other, Waiting} = Each <- Awaited,
+        #{Other := #session{root = {Root, _}, waiting = Still}} <- [Sessions],
+        Still =:= Waiting
+    ],
+    Held = [Each || {Each, Root} <- Roots, lists:member(Paused, beamtalk_debug_holds:awaited(Root))],
+    Free = [Each || {Each, _} <- Roots] -- Held,
+    _ = Free =/= [] andalso erlang:send_after(?LOOK, self(), {look, Which, Paused, Free}),
+    lists:foldl(fun({Other, _}, Next) -> store(Other, wake(map_get(Other, Sessions)), Next) end, State, Held).
 
 wake(#session{status = Status, waiting = Waiting} = Session) ->
     lists:foreach(fun({Pid, Tag}) -> Pid ! {Tag, Status} end, Waiting),
