@@ -1,6 +1,7 @@
 //! Warns of habits from other languages that happen to parse here, and mean something else.
 
-use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Message, Span, TextPart};
+use beamtalk_semantics::LIBRARY;
+use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Message, Method, Span, TextPart};
 
 use crate::bodies::Scope;
 use crate::checker::Checker;
@@ -30,6 +31,17 @@ impl Checker<'_> {
         };
         if !self.file_defines(&selector.text) {
             self.report(Warning::ForeignSelector { selector: selector.text.clone(), instead }, selector.span);
+        }
+    }
+
+    /// In Smalltalk `printString` sends it.
+    pub fn print_on(&mut self, class: &str, method: &Method) {
+        let selector = &method.signature.selector;
+        if selector.text == "printOn:"
+            && let Some((owner, _)) = self.hierarchy.lookup(class, method.side, "printString")
+            && owner.package.as_deref() == Some(LIBRARY)
+        {
+            self.report(Warning::PrintOn, selector.span);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Checks a method against the class that it stands in.
 
+use beamtalk_semantics::interface::Type;
 use beamtalk_semantics::selectors::{self, Control, Mark, Row, Treatment};
 use beamtalk_semantics::{DefinedMethod, Input, Kind, LIBRARY, summary};
 use beamtalk_syntax::ast::{Expr, ExprKind, Literal, Method, Side, Span, Statement, TypeKind};
@@ -29,6 +30,7 @@ impl Checker<'_> {
         if !self.in_library() {
             self.overriding(class, method);
             self.nil_answer(class, method);
+            self.print_on(class, method);
         }
     }
 
@@ -91,9 +93,29 @@ impl Checker<'_> {
             && !annotations.any(|annotation| annotation.names().iter().any(|name| name.text == "Block"))
             && !summary::is_self_send(method, "subclassResponsibility")
             && self.is_immutable(class)
+            && !self.holds_a_handle(class)
             && self.class(class).is_some_and(|facts| facts.package.as_deref() != Some(LIBRARY));
         if is_pointless {
             self.report(Error::ValueAnswersNil(method.signature.selector.text.clone()), returns.span);
+        }
+    }
+
+    /// Whether a field is declared as an actor, a socket, a file or the like, through which a method has effects.
+    fn holds_a_handle(&self, class: &str) -> bool {
+        let ancestry = self.hierarchy.ancestry(class);
+        let mut types = ancestry.iter().flat_map(|facts| &facts.fields).filter_map(|field| field.annotation.as_ref());
+        types.any(|annotation| self.is_handle(annotation))
+    }
+
+    fn is_handle(&self, annotation: &Type) -> bool {
+        match annotation {
+            Type::Named(name, _) => self.class(name).is_some_and(|facts| match self.kind(name) {
+                Some(Kind::Actor) => true,
+                Some(Kind::Object) => facts.native.is_some(),
+                Some(Kind::Value) | None => false,
+            }),
+            Type::Union(parts) | Type::Intersection(parts) => parts.iter().any(|part| self.is_handle(part)),
+            Type::ClassOf(_) | Type::Symbol(_) | Type::Difference(_) => false,
         }
     }
 

@@ -260,6 +260,8 @@ pub enum Warning {
     SlashesDivide { divisor: String },
     #[error("There is no '{selector}'")]
     ForeignSelector { selector: String, instead: &'static str },
+    #[error("Printing does not send 'printOn:'")]
+    PrintOn,
     #[error("{0} is not one number: it sends a message to the digits at its start")]
     ForeignNumber(String),
     #[error("{{{0}}} is interpolated, so the string has {0} without the braces")]
@@ -278,7 +280,7 @@ impl Warning {
             ShadowedClass(_) => Category::ShadowedClass,
             UntypedDelegate(_) => Category::TypeAnnotation,
             NeedlessHandleScope(..) => Category::Sendability,
-            ForeignSelector { .. } | ForeignNumber(_) => Category::Dnu,
+            ForeignSelector { .. } | ForeignNumber(_) | PrintOn => Category::Dnu,
             InterpolatedCount(_) => Category::Interpolation,
             SlashesDivide { .. } => Category::Comment,
             StrayDoc | NeverReached(_) | ForeignEquality(_) | DuplicateField(_) | SuperInitialize
@@ -303,6 +305,7 @@ impl Warning {
             SlashesDivide { divisor } => format!("write `div: {divisor}` for an Integer, or `/ {divisor}` for a Float"),
             InterpolatedCount(digits) => format!(r"write \{{{digits}\}} for a count in a pattern"),
             ForeignSelector { instead, .. } => instead.into(),
+            PrintOn => "define `printString`, which answers the text".into(),
             ForeignNumber(_) => "write digits without separators, and other bases as in 16rFF or 2r1010".into(),
             _ => return None,
         })

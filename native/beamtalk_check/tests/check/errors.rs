@@ -68,6 +68,7 @@ fn methods() {
     );
     assert_sound(&[
         "Value subclass: A\n  class new => 1",
+        "Value subclass: A\n  field: to :: Actor | Nil\n  tell -> Nil => self.to stop",
         "Value subclass: A\n  each: b :: Block -> Nil => nil\n  a -> Nil => self subclassResponsibility",
         "TestCase subclass: A\n  field: x\n  setUp -> Nil => self.x := 1",
         "Object subclass: A\n  classState: n\n  class a => self.n := 1",

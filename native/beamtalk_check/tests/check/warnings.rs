@@ -12,6 +12,12 @@ fn code_without_effect() {
 }
 
 #[test]
+fn print_on() {
+    assert_found!("Value subclass: A\n  printOn: out => out");
+    assert_sound(&["Value subclass: A\n  printOn: out => out\n  printString => self printOn: 1"]);
+}
+
+#[test]
 fn unknown_names() {
     assert_found!(
         "Wroker spawn",

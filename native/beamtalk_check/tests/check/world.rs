@@ -7,6 +7,7 @@ const LIBRARY: &str = "
 abstract nil subclass: ProtoObject
 ProtoObject subclass: Object
   sealed yourself => self
+  printString => 1
 Object subclass: Value
   class sealed new => 1
 Object subclass: Actor
