@@ -13,7 +13,10 @@ to_stderr() ->
             ok = logger:remove_handler(default),
             ok = logger:add_handler(default, logger_std_h, #{
                 config => beamtalk_log_settings:lossless(#{type => standard_error}),
-                filters => [{progress, {fun logger_filters:progress/2, stop}}],
+                filters => [
+                    {progress, {fun logger_filters:progress/2, stop}},
+                    {supervisors, {fun beamtalk_cli_supervisor_report:filter/2, none}}
+                ],
                 formatter => {logger_formatter, #{single_line => false, template => [level, ": ", msg, "\n"]}}
             }),
             ok = logger:update_proxy_config(beamtalk_log_settings:lossless(#{}));

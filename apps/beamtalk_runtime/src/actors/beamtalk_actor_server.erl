@@ -72,8 +72,11 @@ prepared(none, State) ->
     State;
 prepared(Preparation, State) ->
     case prepare(Preparation, #{}, State) of
-        {{ok, _}, NewState} -> NewState;
-        {{error, Exception}, _} -> exit({initialize_failed, beamtalk_exception:format(Exception)})
+        {{ok, _}, NewState} ->
+            NewState;
+        {{error, Exception} = Failure, _} ->
+            beamtalk_message:log_crash(?ACTOR(map_get(?TAG, State), self()), initialize, Failure),
+            end_unreported({initialize_failed, beamtalk_exception:format(Exception)})
     end.
 
 -spec handle_call(term(), gen_server:from(), state()) ->
@@ -96,9 +99,9 @@ serve({'$beamtalk_prepare', Preparation, Context}, State) when is_function(Prepa
     end;
 serve({'$beamtalk_stop', Reason, Context}, State) when is_map(Context) ->
     put(?STOPPER, Context),
-    {stop, Reason, State};
+    stop(Reason, State);
 serve({'$beamtalk_shut_down', Context}, State) when is_map(Context) ->
-    terminate(shutdown, State),
+    clean_up(shutdown, State),
     beamtalk_actors:resign(),
     {stop, normal, State};
 serve({?SUPERVISOR, Supervisor, Context}, State) when is_pid(Supervisor), is_map(Context) ->
@@ -110,7 +113,7 @@ serve(Request, State) ->
 
 -spec handle_cast(term(), state()) -> {noreply, state()} | {stop, term(), state()}.
 handle_cast({'$beamtalk_stop', Reason}, State) ->
-    {stop, Reason, State};
+    stop(Reason, State);
 handle_cast('$beamtalk_has_cleanup', State) ->
     case get(?SUPERVISOR) of
         undefined -> ok;
@@ -134,8 +137,34 @@ handle_info({'EXIT', From, Reason} = Message, State) when is_pid(From); is_port(
 handle_info(Message, State) ->
     {noreply, receive_raw(Message, State)}.
 
+%% A supervisor reports the end of its child.
+stop(Reason, State) ->
+    case why(Reason) of
+        crashed ->
+            #beamtalk_object{class = Class} = beamtalk_actors:current(),
+            get(?SUPERVISOR) =:= undefined andalso
+                beamtalk_failure_log:stopped(Class, beamtalk_term_text:abridged(Reason)),
+            clean_up(Reason, State),
+            end_unreported(Reason);
+        _Orderly ->
+            {stop, Reason, State}
+    end.
+
+%% An exit signal ends the process before `gen_server' and `proc_lib' each write a page about it.
+-spec end_unreported(Reason :: term()) -> no_return().
+end_unreported(Reason) ->
+    process_flag(trap_exit, false),
+    exit(self(), Reason),
+    exit(Reason).
+
 -spec terminate(term(), state()) -> ok.
+terminate({crashed, Logged} = Reason, State) when is_binary(Logged) ->
+    clean_up(Reason, State),
+    end_unreported(Reason);
 terminate(Reason, State) ->
+    clean_up(Reason, State).
+
+clean_up(Reason, State) ->
     case beamtalk_actors:current() of
         #beamtalk_object{class = Class, address = Pid} = Self ->
             Request = {terminate, Reason, stop_context(erase(?STOPPER))},

@@ -3,7 +3,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([call/3, cast/3, notify/4, failure/5, log_failure/3, warn/3]).
+-export([call/3, cast/3, notify/4, failure/5, log_failure/3, log_crash/3, warn/3]).
 
 -type state() :: beamtalk_state:state().
 -type receiver() :: #beamtalk_object{}.
@@ -43,11 +43,14 @@ notify(Self, Selector, Args, State) ->
     Began = beamtalk_actor_trace:began(),
     {Reply, NewState} = handle(Self, Selector, Args, default, State),
     beamtalk_actor_trace:handled(Began, Self, Selector, cast, Reply),
-    log_failure(Self, Selector, Reply),
-    beamtalk_trace_context:clear(),
     case element(1, Reply) =/= ok andalso crashes_on_error(Self) of
-        true -> exit({crashed, beamtalk_exception:format(exception(Reply))});
-        false -> NewState
+        true ->
+            log_crash(Self, Selector, Reply),
+            exit({crashed, beamtalk_exception:format(exception(Reply))});
+        false ->
+            log_failure(Self, Selector, Reply),
+            beamtalk_trace_context:clear(),
+            NewState
     end.
 
 crashes_on_error(?CLASS_OBJECT(_)) ->
@@ -58,9 +61,16 @@ crashes_on_error(#beamtalk_object{class = Class}) ->
 -spec log_failure(receiver(), atom(), Reply :: term()) -> ok.
 log_failure(_Self, _Selector, {ok, _}) ->
     ok;
-log_failure(#beamtalk_object{class = Class}, Selector, Failure) ->
+log_failure(Self, Selector, Failure) ->
+    log("", Self, Selector, Failure).
+
+%% @doc The same for a failure that ends the actor.
+-spec log_crash(receiver(), atom(), Reply :: term()) -> ok.
+log_crash(Self, Selector, Failure) -> log("An actor ends, since ", Self, Selector, Failure).
+
+log(Lead, #beamtalk_object{class = Class}, Selector, Failure) ->
     Method = [beamtalk_class_name:text(Class), ">>", atom_to_binary(Selector)],
-    beamtalk_failure_log:report({actor, Class}, Method, exception(Failure)).
+    beamtalk_failure_log:report({actor, Class}, [Lead, Method], exception(Failure)).
 
 exception({'$beamtalk_raise', Class, Reason, Stack}) -> beamtalk_exception:classify(Class, Reason, Stack);
 exception({error, Exception}) -> Exception.

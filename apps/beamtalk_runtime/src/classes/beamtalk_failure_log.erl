@@ -1,7 +1,7 @@
 %% @doc Logs the failures that have no sender to be raised in.
 -module(beamtalk_failure_log).
 
--export([report/3, attempt/3]).
+-export([report/3, stopped/2, attempt/3]).
 
 -type source() :: {Subsystem :: actor | runtime | stdlib, Class :: atom()}.
 
@@ -10,6 +10,12 @@
 report({Subsystem, Class}, What, Exception) ->
     Metadata = #{domain => [beamtalk, Subsystem], beamtalk_class => Class},
     logger:error("~ts failed: ~ts", [What, beamtalk_stack:report(Exception)], Metadata).
+
+%% @doc For an actor that `stop:' ends abnormally.
+-spec stopped(Class :: atom(), Reason :: unicode:chardata()) -> ok.
+stopped(Class, Reason) ->
+    Metadata = #{domain => [beamtalk, actor], beamtalk_class => Class},
+    logger:error("An actor of ~ts stops with the reason ~ts", [beamtalk_class_name:text(Class), Reason], Metadata).
 
 %% @doc Runs `Work', and reports what it raises.
 -spec attempt(source(), What :: unicode:chardata(), fun(() -> term())) -> ok.

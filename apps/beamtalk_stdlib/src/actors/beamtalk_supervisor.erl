@@ -7,7 +7,7 @@
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
 -export([child_spec/1, start_link/1]).
--export([supervise/1, start_nested/1, current/1, stop_if_running/1, handle/2, class_at/1, explain/1]).
+-export([supervise/1, start_nested/1, current/1, stop_if_running/1, handle/2, class_at/1, class_named/1, explain/1]).
 -export([init/1]).
 -export_type([handle/0]).
 
@@ -129,6 +129,16 @@ initialize(#beamtalk_supervisor{class = Class} = Handle) -> beamtalk_dispatch:se
 
 %% Names that start with `beamtalk_' are reserved, so no actor can have it.
 name(Class) -> binary_to_atom(<<"beamtalk_supervisor ", (atom_to_binary(Class))/binary>>).
+
+%% @doc The class of the supervisor that OTP's reports call by this name.
+-spec class_named(term()) -> {ok, Class :: atom()} | none.
+class_named({local, Name}) when is_atom(Name) ->
+    case atom_to_binary(Name) of
+        <<"beamtalk_supervisor ", Class/binary>> -> {ok, binary_to_atom(Class)};
+        _ -> none
+    end;
+class_named(_Other) ->
+    none.
 
 %% @doc Why a start failed, for a hint.
 -spec explain(term()) -> unicode:chardata().
