@@ -13,7 +13,10 @@
 >>).
 
 network_test_() ->
-    Tests = [fun lines/0, fun back_pressure/0, fun http/0, fun tls_is_verified/0, fun configuration/0],
+    Tests = [
+        fun lines/0, fun back_pressure/0, fun http/0, fun http_keeps_its_time_limit/0, fun tls_is_verified/0,
+        fun configuration/0
+    ],
     {setup, fun() -> {ok, _} = application:ensure_all_started(beamtalk), eval(?SERVER, []) end,
         [{timeout, 60, Test} || Test <- Tests]}.
 
@@ -52,6 +55,9 @@ lines() ->
     beamtalk:send(Client, 'writeLine:', [<<"hi">>]),
     ?assertEqual(<<"HI">>, send(send(Client, readLine), unwrap)),
     ?assertEqual(timeout, beamtalk_result:reason(send(beamtalk:send(Client, 'readLineWithin:', [1]), error))),
+    ?assertEqual(<<"127.0.0.1">>, send(send(Client, peerAddress), unwrap)),
+    Closed = "s := (TcpSocket connect: \"127.0.0.1\" port: ~b) unwrap. s close. (s write: \"x\") isError",
+    ?assert(eval(Closed, [Port])),
     send(Server, stop),
     ?assertEqual(closed, beamtalk_result:reason(send(send(Client, readLine), error))).
 
@@ -70,23 +76,28 @@ back_pressure() ->
     send(Server, stop).
 
 %% Answers each request with its own first packet.
-mirror(Transport, Listener) ->
+mirror(Transport, Listener) -> serve(Transport, Listener, "201 Made").
+
+serve(Transport, Listener, Status) ->
     spawn(fun Serve() ->
         Accepted =
             case Transport of
                 gen_tcp -> gen_tcp:accept(Listener);
-                ssl -> ssl:handshake(element(2, ssl:transport_accept(Listener)))
+                ssl -> handshake(ssl:transport_accept(Listener))
             end,
         [
             begin
-                Head = ["HTTP/1.1 201 Made\r\nConnection: close\r\nContent-Length: ", integer_to_list(byte_size(Request))],
-                Transport:send(Socket, [Head, "\r\n\r\n", Request]),
+                Head = ["HTTP/1.1 ", Status, "\r\nConnection: close\r\nContent-Length: "],
+                Transport:send(Socket, [Head, integer_to_list(byte_size(Request)), "\r\n\r\n", Request]),
                 Transport:close(Socket),
                 Serve()
             end
          || {ok, Socket} <- [Accepted], {ok, Request} <- [Transport:recv(Socket, 0)]
         ]
     end).
+
+handshake({ok, Socket}) -> ssl:handshake(Socket);
+handshake(Closed) -> Closed.
 
 http() ->
     {ok, Listener} = gen_tcp:listen(0, [binary, {active, false}, {ip, loopback}]),
@@ -98,18 +109,46 @@ http() ->
     ?assertMatch(#{<<"connection">> := <<"close">>}, Headers),
     ?assertError({badmatch, {error, _}}, eval(Get, [Port, "7\\nOther: 1"])),
     ok = gen_tcp:close(Listener),
-    ?assertEqual(econnrefused, eval("(" ++ Get ++ ") error reason", [Port, "7"])).
+    ?assertEqual(econnrefused, eval("(" ++ Get ++ ") error reason", [Port, "7"])),
+    ?assertMatch(<<"Cannot get an answer from 127.0.0.1:", _/binary>>, eval("(" ++ Get ++ ") error message", [Port, "7"])).
+
+%% Left to itself, `httpc' asks such a server again for ever.
+http_keeps_its_time_limit() ->
+    {ok, Listener} = gen_tcp:listen(0, [binary, {active, false}, {ip, loopback}]),
+    {ok, Port} = inet:port(Listener),
+    serve(gen_tcp, Listener, "503 Busy\r\nRetry-After: 1"),
+    Get = "Http request: #get url: \"http://127.0.0.1:~b/\" headers: #{} body: \"\" timeout: 200",
+    ?assertEqual(timeout, eval("(" ++ Get ++ ") error reason", [Port])),
+    ok = gen_tcp:close(Listener).
 
 tls_is_verified() ->
     {ok, _} = application:ensure_all_started(ssl),
     Key = [{key, {namedCurve, secp256r1}}, {digest, sha256}],
-    Chain = #{root => Key, peer => Key},
-    #{server_config := Own} = public_key:pkix_test_data(#{server_chain => Chain, client_chain => Chain}),
-    {ok, Listener} = ssl:listen(0, [binary, {active, false}, {ip, {127, 0, 0, 1}}, {log_level, none} | Own]),
-    {ok, {_, Port}} = ssl:sockname(Listener),
-    mirror(ssl, Listener),
-    ?assertMatch({tls_alert, {unknown_ca, _}}, eval("(Http get: \"https://127.0.0.1:~b/\") error reason", [Port])),
-    ssl:close(Listener).
+    Name = {'Extension', {2, 5, 29, 17}, false, [{dNSName, "localhost"}]},
+    Chain = #{root => Key, peer => [{extensions, [Name]} | Key]},
+    #{server_config := Own, client_config := Client} =
+        public_key:pkix_test_data(#{server_chain => Chain, client_chain => Chain}),
+    Get = fun(Host) ->
+        {ok, Listener} = ssl:listen(0, [binary, {active, false}, {ip, {127, 0, 0, 1}}, {log_level, none} | Own]),
+        {ok, {_, Port}} = ssl:sockname(Listener),
+        mirror(ssl, Listener),
+        Outcome = eval("(Http get: \"https://~s:~b/\") ifOk: [:r | r status] ifError: [:e | e reason]", [Host, Port]),
+        ssl:close(Listener),
+        Outcome
+    end,
+    ?assertMatch({tls_alert, {unknown_ca, _}}, Get("localhost")),
+    trusting(proplists:get_value(cacerts, Client), fun() ->
+        ?assertEqual(201, Get("localhost")),
+        ?assertMatch({tls_alert, _}, Get("127.0.0.1"))
+    end).
+
+trusting(Authorities, Test) ->
+    beamtalk_build_files:with_temporary(fun(Folder) ->
+        File = filename:join(Folder, "authorities.pem"),
+        ok = file:write_file(File, public_key:pem_encode([{'Certificate', Der, not_encrypted} || Der <- Authorities])),
+        eval("(Erlang public_key cacerts_load: \"~ts\") unwrap", [File]),
+        try Test() after public_key:cacerts_clear() end
+    end).
 
 configuration() ->
     ok = application:set_env([{net_shop, [{port, 80}, {host, "café"}]}]),

@@ -86,6 +86,8 @@ suggestions() ->
         {"Console printLine: #(1) at: 1", "Keywords in a row make one message."},
         {"ReportShare new parts: 1", "Did you mean 'withParts:'?"},
         {"ReportClerk spawn served", "Only the class's own methods see 'served'."},
+        {"#[2, 1] sorted", "A List understands 'sort': send 'asList' first."},
+        {"Integer name ++ \"s\"", "A String understands '++': send 'asString' first."},
         {"3 printNl", "To print a value"}
     ],
     Suggests = fun(Source, Start) -> [Line || Line <- report(Source), lists:prefix(Start, Line)] =/= [] end,

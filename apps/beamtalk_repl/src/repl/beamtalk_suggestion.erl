@@ -39,6 +39,7 @@ for_message(Class, Side, Selector, Sent) ->
         other_side(Class, Side, Selector),
         did_you_mean([Other || Other <- beamtalk_habits:selectors(Sent), lists:member(Other, Understood)]),
         beamtalk_habits:advice(Sent),
+        [Line || Side =:= instance, Line <- by_conversion(Class, Sent)],
         did_you_mean([Longer || Longer <- Understood, is_first_keywords(Sent, Longer)]),
         nearest(Sent, [Alike || Alike <- Understood, keywords(Alike) =:= keywords(Sent)]),
         [
@@ -47,6 +48,15 @@ for_message(Class, Side, Selector, Sent) ->
         ],
         nearest(Sent, Understood)
     ]).
+
+by_conversion(Class, Sent) ->
+    [
+        ["A ", text(Richer), " understands '", Selector, "': send 'as", text(Richer), "' first."]
+     || {Poorer, Richer} <- [{'Collection', 'List'}, {'Symbol', 'String'}],
+        beamtalk_class:is_kind_of(Class, Poorer),
+        Selector <- [Sent | beamtalk_habits:selectors(Sent)],
+        lists:member(Selector, lists:map(fun text/1, beamtalk_vocabulary:selectors(Richer, instance)))
+    ].
 
 keywords(Selector) -> length(binary:matches(Selector, <<":">>)).
 

@@ -28,6 +28,12 @@ describe(error, badarg, [{Module, _, [Handle | _], _} | _], Place) when
     at(Place, #beamtalk_error{kind = wrong_node, message = Message, hint = <<"Binary serialize: makes a copy that can travel.">>});
 describe(error, {badfun, Fun}, _Stack, _Place) when is_function(Fun) ->
     beamtalk_lost_block:error();
+describe(error, #{'__exception__' := true, '__struct__' := Struct} = Reason, _Stack, Place) when is_atom(Struct) ->
+    Error = printed(runtime_error, Reason),
+    at(Place, Error#beamtalk_error{message = elixir_message(Struct, Reason, Error#beamtalk_error.message)});
+describe(error, {badfun, Other} = Reason, _Stack, Place) ->
+    Hint = <<"Expected a Block, got ", (beamtalk_term_text:excerpt(Other))/binary>>,
+    at(Place, (printed(runtime_error, Reason))#beamtalk_error{hint = Hint});
 describe(error, {beamtalk_too_large, _} = Reason, Stack, {'ErlangModule', _}) ->
     describe(error, Reason, Stack, unknown);
 describe(error, badarith, [{_, Operation, [Dividend, Divisor], _} | _], Place) when
@@ -43,6 +49,14 @@ describe(error, Reason, _Stack, Place) ->
             });
         unknown ->
             at(Place, printed(runtime_error, Reason))
+    end.
+
+elixir_message(Struct, Exception, Otherwise) ->
+    try
+        <<"Elixir.", Name/binary>> = atom_to_binary(Struct),
+        <<Name/binary, ": ", (Struct:message(Exception))/binary>>
+    catch
+        error:_NotLoadedOrBroken -> Otherwise
     end.
 
 at(unknown, Error) -> Error;

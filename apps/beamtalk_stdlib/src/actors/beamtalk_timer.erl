@@ -30,6 +30,8 @@ once(Time, Block) -> start(once, Time, 0, Block, 'after:do:').
 every(Time, Block) -> start(every, Time, 1, Block, 'every:do:').
 
 -spec sleep(term()) -> nil.
+sleep(infinity) ->
+    receive after infinity -> nil end;
 sleep(Time) ->
     timer:sleep(beamtalk_argument:milliseconds(Time, 0, {'Timer', 'sleep:'})),
     nil.

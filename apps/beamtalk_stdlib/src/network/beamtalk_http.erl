@@ -14,14 +14,41 @@ request(Method, Url, Headers, Body, Time) ->
     Timeout = beamtalk_argument:milliseconds(Time, 1, ?PLACE),
     lists:foreach(fun start/1, [inets, ssl]),
     Options = [{timeout, Timeout}, {autoredirect, Fields =:= [] andalso not lists:member($@, Address)}, {ssl, tls()}],
-    case httpc:request(Method, Request, Options, [{body_format, binary}], profile()) of
-        {ok, {{_Version, Status, _Phrase}, Answered, Content}} ->
+    case exchange(Method, Request, Options, Timeout) of
+        {{_Version, Status, _Phrase}, Answered, Content} ->
             Response = #{status => Status, headers => headers(Answered), body => Content},
             beamtalk_result:ok(beamtalk_instance:new('stdlib@HttpResponse', new, Response));
-        {error, {failed_connect, Details}} ->
-            beamtalk_result:from_tagged_tuple({error, hd([Why || {_Family, _, Why} <- Details] ++ [Details])});
-        {error, _} = Failure ->
-            beamtalk_result:from_tagged_tuple(Failure)
+        {error, Reason} ->
+            beamtalk_network_result:from({error, cause(Reason)}, ["get an answer from ", server(Address)], ?PLACE)
+    end.
+
+%% The time limit of `httpc' begins anew for connecting, for each redirect and each time that it follows a Retry-After.
+exchange(Method, Request, Options, Timeout) ->
+    Alias = alias([reply]),
+    Receiver = fun({_Id, Answer}) -> Alias ! {Alias, Answer} end,
+    case httpc:request(Method, Request, Options, [{sync, false}, {receiver, Receiver}], profile()) of
+        {ok, Id} ->
+            receive
+                {Alias, Answer} -> Answer
+            after Timeout ->
+                unalias(Alias),
+                ok = httpc:cancel_request(Id, profile()),
+                receive {Alias, JustInTime} -> JustInTime after 0 -> {error, timeout} end
+            end;
+        {error, _} = Refusal ->
+            unalias(Alias),
+            Refusal
+    end.
+
+cause({failed_connect, Details}) -> hd([Why || {_Family, _, Why} <- Details] ++ [Details]);
+cause(Reason) -> Reason.
+
+%% The rest of a URL may be secret, and errors are logged.
+server(Address) ->
+    case lists:all(fun(Byte) -> Byte < 128 end, Address) andalso uri_string:parse(Address) of
+        #{host := Host, port := Port} when is_integer(Port) -> [Host, ":", integer_to_list(Port)];
+        #{host := Host} -> Host;
+        _ -> "the address"
     end.
 
 %% A line break would let a value write headers of its own.

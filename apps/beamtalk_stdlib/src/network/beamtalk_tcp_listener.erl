@@ -19,7 +19,7 @@ listen(Port, Address, Actor) ->
             _ = gen_tcp:controlling_process(Socket, spawn(fun() -> keep(Socket, Actor, Owner) end)),
             beamtalk_result:ok(#{?TAG => 'stdlib@TcpListener', socket => Socket, port => Number});
         Failure ->
-            beamtalk_result:from_tagged_tuple(Failure)
+            beamtalk_network_result:from(Failure, ["listen on ", Address, ":", integer_to_list(Port)], ?PLACE)
     end.
 
 address(Text) ->

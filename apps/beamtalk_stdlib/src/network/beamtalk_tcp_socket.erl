@@ -3,7 +3,8 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
--export([connect/3, deliverLinesTo/3, deliverDataTo/2, readLineWithin/2, write/2, close/1, port_number/2]).
+-export([connect/3, deliverLinesTo/3, deliverDataTo/2, readLineWithin/2, write/2, peerAddress/1, close/1]).
+-export([port_number/2]).
 
 -define(AT(Selector), {'stdlib@TcpSocket', Selector}).
 
@@ -15,7 +16,7 @@ connect(Host, Port, Time) ->
     Timeout = beamtalk_argument:milliseconds(Time, 1, Place),
     try gen_tcp:connect(Address, port_number(Port, Place), beamtalk_tcp_stream:options(), Timeout) of
         {ok, Socket} -> beamtalk_result:ok(beamtalk_tcp_stream:adopt(Socket));
-        Failure -> beamtalk_result:from_tagged_tuple(Failure)
+        Failure -> beamtalk_network_result:from(Failure, ["connect to ", Host, ":", integer_to_list(Port)], Place)
     catch
         exit:badarg -> beamtalk_argument:refuse("a host's name or address", Host, Place)
     end.
@@ -47,18 +48,30 @@ readLineWithin(#{stream := Stream} = Socket, Time) ->
             exit:{timeout, _} -> {error, timeout};
             exit:_Ended -> {error, closed}
         end,
-    keeping(Socket, Outcome).
+    keeping(Socket, Outcome, "read a line", 'readLineWithin:').
 
 -spec write(map(), term()) -> map().
 write(#{port := Port} = Socket, Data) when is_binary(Data) ->
-    keeping(Socket, case gen_tcp:send(Port, Data) of ok -> {ok, nil}; Failure -> Failure end);
+    keeping(Socket, case gen_tcp:send(Port, Data) of ok -> {ok, nil}; Failure -> Failure end, "write", 'write:');
 write(_Socket, Other) ->
     beamtalk_argument:refuse("a Binary", Other, ?AT('write:')).
 
-%% A socket that is dropped closes, so its last use holds on to it until that is over.
-keeping(#{token := Token}, Outcome) when is_reference(Token) -> beamtalk_result:from_tagged_tuple(Outcome).
+-spec peerAddress(map()) -> map().
+peerAddress(#{port := Port} = Socket) ->
+    Outcome =
+        case inet:peername(Port) of
+            {ok, {Address, _Port}} when is_tuple(Address) -> {ok, list_to_binary(inet:ntoa(Address))};
+            _ -> {error, closed}
+        end,
+    keeping(Socket, Outcome, "name the peer", peerAddress).
 
+%% A socket that is dropped closes, so its last use holds on to it until that is over.
+keeping(#{token := Token}, Outcome, Attempt, Selector) when is_reference(Token) ->
+    beamtalk_network_result:from(Outcome, Attempt, ?AT(Selector)).
+
+%% @doc The stream may be waiting for the sender, so it closes later. The shutdown refuses any write meanwhile.
 -spec close(map()) -> nil.
-close(#{stream := Stream}) ->
+close(#{stream := Stream, port := Port}) ->
     gen_server:cast(Stream, close),
+    _ = gen_tcp:shutdown(Port, write),
     nil.

@@ -47,7 +47,7 @@
         false -> beamtalk_number:divide(1, power(Base, -Exponent))
     end;
 '**'(Base, Exponent) when is_integer(Exponent) ->
-    1 / power(Base, -Exponent);
+    beamtalk_number:divide(1, power(Base, -Exponent));
 '**'(Base, Exponent) ->
     {Leading, Shift} = leading(Base),
     beamtalk_float_primitives:'raisedTo:'(Leading, Exponent) * math:pow(2, Shift * Exponent).
