@@ -1,7 +1,7 @@
 %% @doc What a PATH on the command line stands for: a package, or some source files.
 -module(beamtalk_cli_target).
 
--export([of_operands/1, path/1, package/1]).
+-export([of_operands/1, path/1, is_script/1, package/1]).
 -export_type([t/0]).
 
 -type t() :: {package, Root :: string()} | {files, Root :: string() | none, Folder :: string() | none, [string(), ...]}.
@@ -30,6 +30,26 @@ path(Given) ->
         {_, _, _, ".btscript"} -> beamtalk_build_diagnostic:stop([Given, " is a script for 'beamtalk test-script'"]);
         _ -> beamtalk_build_diagnostic:stop([Given, " is not a Beamtalk source: the name of one ends in .bt"])
     end.
+
+%% @doc Whether the file has a `#!' line or statements, and is not one that a project builds.
+-spec is_script(Absolute :: string()) -> boolean().
+is_script(Path) ->
+    filelib:is_regular(Path) andalso not is_built(Path, beamtalk_source_tree:find(Path)) andalso
+        reads_as_script(filename:extension(Path), beamtalk_build_files:read(Path)).
+
+is_built(_Path, none) ->
+    false;
+is_built(Path, {_Sort, Root}) ->
+    Folders = filename:split(beamtalk_build_files:relative(Path, Root)),
+    lists:member("src", Folders) orelse lists:member("test", Folders).
+
+reads_as_script(_Extension, <<"#!", _/binary>>) ->
+    true;
+reads_as_script(".bt", Text) ->
+    AtMargin = [Line || <<First, _/binary>> = Line <- binary:split(Text, <<"\n">>, [global]), First > $\s],
+    lists:any(fun(Line) -> beamtalk_syntax:opening(Line) =:= statement end, AtMargin);
+reads_as_script(_Extension, _Text) ->
+    false.
 
 %% @doc The package around a path, without which the command fails.
 -spec package(string()) -> string().

@@ -5,22 +5,46 @@
 
 -import(beamtalk_test_package, [says/3, manifest/1]).
 
-programs_test_() -> beamtalk_test_package:tests([fun a_script/1, fun an_executable/1]).
+programs_test_() -> beamtalk_test_package:tests([fun a_script/1, fun crashes_are_logged_once/1, fun an_executable/1]).
 
 a_script(Folder) ->
     Script = [
         "#!/usr/bin/env beamtalk\r\n"
         "Value subclass: Guest\r\n  field: name = \"\"\r\n\r\n"
-        "Actor subclass: Door\r\n  greet: guest => Console printLine: \"Hello, {guest name}\"\r\n\r\n"
+        "Actor subclass: Door\r\n  greet: guest => Transcript show: \"Hello, {guest name}\"; cr\r\n\r\n"
         "door := Door spawn\r\n"
         "Program arguments do: [:name | door greet: (Guest name: name)]\r\n"
         "Program exit: Program arguments size"
     ],
     beamtalk_test_command:write(Folder, [{"greet", Script}, {"fails.bt", "1 + 1\n3 fly\n"}, {"broken.bt", "1\n2 + ]\n"}]),
     says(["./greet", "Ada", "--help"], Folder, #{status => 2, out => "Hello, Ada\nHello, --help\n"}),
+    says(["check", "greet"], Folder, #{lacks => ["warning"]}),
     says(["fails.bt"], Folder, #{status => 1, err_has => ["does not understand 'fly'", "fails.bt:2"]}),
     says(["broken.bt"], Folder, #{status => 1, err_has => ["broken.bt:2:5"]}),
     says(["absent.bt"], Folder, #{status => 1, err_has => ["Cannot read absent.bt"]}).
+
+crashes_are_logged_once(Folder) ->
+    Script =
+        "Actor subclass: Vase\n  class crashesOnError => true\n  drop => self error: \"cracked\"\n"
+        "  class supervisionPolicy => #temporary\n"
+        "DynamicSupervisor subclass: Shelf\n  class childClass => Vase\n"
+        "shelf := Shelf supervise unwrap\n"
+        "vase := shelf startChild unwrap. vase drop!\n"
+        "[shelf count > 0] whileTrue: [Timer sleep: 1]\n"
+        "shelf startChild unwrap stop: #sold\n"
+        "[shelf count > 0] whileTrue: [Timer sleep: 1]\n"
+        "vase := Vase spawn. Erlang erlang unlink: vase pid. vase stop: #lost\n",
+    beamtalk_test_command:write(Folder, [{"vase.bt", Script}]),
+    says(["check", "vase.bt"], Folder, #{}),
+    {_, _, Log} = says(["vase.bt"], Folder, #{}),
+    ?assertEqual(
+        <<
+            "error: An actor ends, since Vase>>drop failed: cracked\n  at Vase>>drop (vase.bt:3)\n"
+            "error: Shelf has lost its child 'Vase', which ended with the reason sold\n"
+            "error: An actor of Vase stops with the reason lost\n"
+        >>,
+        Log
+    ).
 
 an_executable(Folder) ->
     Main =

@@ -8,7 +8,8 @@
 %% @doc Each source also has its `file' and the `hash' of its text. One that has not changed is not parsed.
 -spec scan(beamtalk_builder:unit(), beamtalk_build_cache:entries()) -> [beamtalk_driver:source()].
 scan(#{sources := Paths, base := Base, package := #{name := Package}} = Unit, Entries) ->
-    Shared = #{package => Package, primitives => maps:get(primitives, Unit, false), cover => maps:get(cover, Unit, false), lints => maps:get(lints, Unit, false)},
+    Defaults = #{primitives => false, cover => false, lints => false},
+    Shared = maps:merge(Defaults#{package => Package}, maps:with([input | maps:keys(Defaults)], Unit)),
     Read = fun(Path, Module) ->
         File = beamtalk_build_files:text(beamtalk_build_files:relative(Path, Base)),
         Text = beamtalk_build_files:read(Path),

@@ -26,6 +26,7 @@
     partial => boolean(),
     %% Whether a file's module gets a new name each time that its code changes.
     versioned => boolean(),
+    input => file | script,
     primitives => boolean(),
     cover => boolean(),
     lints => boolean(),

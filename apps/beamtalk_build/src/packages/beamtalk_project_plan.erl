@@ -19,6 +19,8 @@
     extra => [string()],
     %% Takes only the extra files, whose beams go straight into this folder.
     only_into => string() | none,
+    %% How the extra files are read.
+    input => file | script,
     native_tests => boolean()
 }.
 -type native() :: {Owner :: binary() | tests, Folder :: string(), beamtalk_native_build:place()}.
@@ -111,6 +113,7 @@ extra_unit(Package, Levels, Root, Out, #{extra := Files} = Options) ->
     Place#{
         package => Package,
         sources => Files,
+        input => maps:get(input, Options, file),
         base => Root,
         cache => filename:join(Out, "test/beamtalk.cache"),
         mode => maps:get(mode, Options, build),

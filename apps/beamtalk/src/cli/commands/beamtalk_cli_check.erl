@@ -10,7 +10,7 @@ describe() ->
         usage => "[PATH]",
         operands => {0, 1},
         summary => "Report what a build would, and write nothing",
-        details => "PATH is a package, a rebar3 project, a folder or a file.",
+        details => "PATH is a package, a rebar3 project, a folder, a file or a script.",
         options => [
             {json, ["--json"], flag, "Print the diagnostics on stdout, as a JSON array"},
             beamtalk_cli_command:option(no_warnings),
@@ -31,7 +31,16 @@ diagnostics(Operands, Options) ->
         Checked -> Checked
     end.
 
-check(Operands, Settings) ->
+check([Given] = Operands, Settings) ->
+    Path = beamtalk_build_files:absolute(Given),
+    case beamtalk_cli_target:is_script(Path) of
+        true -> build(".", none, Settings#{extra => [Path], only_into => none, input => script});
+        false -> check_sources(Operands, Settings)
+    end;
+check([], Settings) ->
+    check_sources([], Settings).
+
+check_sources(Operands, Settings) ->
     Path = beamtalk_cli_target:path(hd(Operands ++ ["."])),
     case {beamtalk_source_tree:find(Path), Operands} of
         {{rebar3, Root}, []} -> {Root, beamtalk_rebar3_check:run(Root, Root, Settings)};

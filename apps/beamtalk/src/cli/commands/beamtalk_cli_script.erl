@@ -18,13 +18,22 @@ describe() ->
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
 run([File | Words], _Options) ->
     Text = beamtalk_build_files:read(File),
+    Name = beamtalk_build_files:text(File),
     beamtalk_cli_system:start(),
-    Options = (beamtalk_typed_input:options(Text))#{input := script, file := beamtalk_build_files:text(File)},
+    Options = with_transcript(beamtalk_typed_input:options(Text), Text),
     beamtalk_cli_program:run(File, Words, fun() ->
-        {Compiled, Warnings} = beamtalk_warnings:collect(fun() -> install(Text, Options) end),
+        Install = fun() -> install(Text, Options#{input := script, file := Name}) end,
+        {Compiled, Warnings} = beamtalk_warnings:collect(Install),
         beamtalk_cli_output:diagnostics(Warnings),
         Compiled()
     end).
+
+%% A script has no workspace to keep a transcript, so that name means the Console.
+with_transcript(#{class_names := Names} = Options, Text) ->
+    case lists:keymember(<<"Transcript">>, 1, map_get(declared, beamtalk_syntax:survey(Text))) of
+        true -> Options;
+        false -> Options#{class_names := Names#{<<"Transcript">> => 'Console'}}
+    end.
 
 %% Answers what is left to do. The hold keeps the statements' code.
 install(Text, Options) ->
