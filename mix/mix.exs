@@ -23,7 +23,10 @@ defmodule Beamtalk.MixProject do
     ]
   end
 
-  def application, do: [applications: [:elixir | Applications.keys(:beamtalk)[:applications]]]
+  # Http needs inets and ssl, and a release has only what is listed.
+  def application do
+    [applications: [:elixir, :inets, :ssl | Applications.keys(:beamtalk)[:applications]]]
+  end
 
   # Mix has to know of them to keep them on the code path. Left to build them, it would fetch rebar3.
   defp deps do

@@ -36,6 +36,16 @@ refute() {
     exit 1
 }
 
+# From here on, these tools fail.
+block() {
+    mkdir "$scratch/blocked"
+    for tool; do
+        printf '#!/bin/sh\necho "%s was called"; exit 1\n' "$tool" >"$scratch/blocked/$tool"
+        chmod +x "$scratch/blocked/$tool"
+    done
+    PATH=$scratch/blocked:$PATH
+}
+
 # Tries a command once a second until it succeeds, for up to a minute.
 eventually() {
     for _ in $(seq 60); do

@@ -12,7 +12,7 @@ init(State) ->
     %% rebar3 starts a plugin once for each place that names it. A second compiler would report everything again.
     case lists:member(?MODULE, rebar_state:compilers(State)) of
         true -> {ok, State};
-        false -> {ok, start_in_shell(rebar_state:append_compilers(State, [?MODULE]))}
+        false -> {ok, rebar3_beamtalk_cover:wrap_eunit(start_in_shell(rebar_state:append_compilers(State, [?MODULE])))}
     end.
 
 %% For `scripts/build-nif', which rebar3 runs as a hook.
