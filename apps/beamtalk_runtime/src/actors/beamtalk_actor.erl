@@ -69,7 +69,10 @@ deliver(?NATIVE_ACTOR(_, _) = Actor, Selector, Args, From, Timeout) ->
 deliver(Receiver, Selector, Args, From, Timeout) ->
     case locate(Receiver) of
         {process, Pid} -> request(Receiver, Pid, Selector, {send, Selector, Args, From}, Timeout);
-        Place -> on_the_spot(Place, Receiver, beamtalk_block:bound(fun beamtalk_state:run/4, [Receiver, Selector, Args, From]))
+        owner -> beamtalk_state:run(Receiver, Selector, Args, From);
+        Place ->
+            Run = beamtalk_block:bound(fun beamtalk_state:run/4, [Receiver, Selector, Args, From]),
+            on_the_spot(Place, Receiver, Run)
     end.
 
 %% @doc Runs a fun where the receiver's state is published. `Selector' is the one that an error names.
@@ -84,24 +87,24 @@ within(Reference, Selector, Fun) ->
     end.
 
 locate(Receiver) ->
-    case beamtalk_state:is_here(Receiver) of
-        true ->
-            here;
-        false ->
+    case beamtalk_state:place(Receiver) of
+        elsewhere ->
             Pid = process(Receiver),
             case beamtalk_call:is_visitor(Pid) of
                 true -> {visitor, Pid};
                 false -> {process, Pid}
-            end
+            end;
+        Here ->
+            Here
     end.
 
 process(?CLASS_OBJECT(Name)) -> beamtalk_class_process:pid(Name);
 process(#beamtalk_object{address = Pid}) -> Pid.
 
-on_the_spot(here, Receiver, Fun) ->
-    beamtalk_state:with_owner(Receiver, Fun);
 on_the_spot({visitor, Pid}, Receiver, Fun) ->
-    beamtalk_home:run(Pid, fun beamtalk_state:with_owner/2, [Receiver, Fun]).
+    beamtalk_home:run(Pid, fun beamtalk_state:with_owner/2, [Receiver, Fun]);
+on_the_spot(_Here, Receiver, Fun) ->
+    beamtalk_state:with_owner(Receiver, Fun).
 
 -spec default_timeout(actor() | class()) -> timeout().
 default_timeout(?CLASS_OBJECT(_)) -> ?CLASS_TIMEOUT;

@@ -14,16 +14,17 @@ new(Class, Selector, Given) ->
     case beamtalk_layout:of_class(Class) of
         #{obstacle := none, blank := Blank, computed := []} when map_size(Given) =:= 0 -> Blank;
         #{obstacle := none, blank := Blank, computed := Computed} = Layout ->
-            case maps:merge(compute(Computed, Given, Blank), Given) of
-                Instance when map_size(Instance) =:= map_size(Blank) ->
-                    Instance;
-                Larger ->
-                    beamtalk_layout:check_keys(Layout, Selector, Given),
-                    Larger
-            end;
+            Instance = fill(maps:to_list(Given), compute(Computed, Given, Blank)),
+            map_size(Instance) =:= map_size(Blank) orelse beamtalk_layout:check_keys(Layout, Selector, Given),
+            Instance;
         #{obstacle := Hint} -> beamtalk_error:raise(instantiation_error, Class, Selector, Hint);
         none -> beamtalk_class:not_found(Class)
     end.
+
+%% Not a merge, which would give each instance a copy of the keys.
+fill([], Instance) -> Instance;
+fill([{Name, Value} | Given], Instance) when is_map_key(Name, Instance) -> fill(Given, Instance#{Name := Value});
+fill([{Name, Value} | Given], Instance) -> fill(Given, Instance#{Name => Value}).
 
 compute([], _Given, Instance) -> Instance;
 compute([#{name := Name} | Fields], Given, Instance) when is_map_key(Name, Given) -> compute(Fields, Given, Instance);

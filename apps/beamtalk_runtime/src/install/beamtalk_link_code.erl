@@ -65,6 +65,7 @@ site({Selector, Passing, From, Shape}) ->
     {Paths, Holds} =
         case body(Send, From, Shape) of
             {any_receiver, Ends, Held} when Start =/= [] -> {[Start ++ End || End <- Ends], Held};
+            {with_tests, Whole, Held} -> {[Start ++ Path || Path <- Whole], Held};
             {_, Ends, Held} -> {[Start ++ Test ++ End || Test <- tests(Shape, spare(1, Send)), End <- Ends], Held}
         end,
     {{beamtalk_link:function(Selector, From), Send#send.arity}, Paths, Holds}.
@@ -145,6 +146,8 @@ resolve(#send{selector = Selector, passing = Passing, args = Args, arity = Arity
             {this_shape, Call(beamtalk_actor, call, Message ++ [{term, From}]), []};
         {plain, none} when Selector =/= ?HOOK, Kind =/= class ->
             {this_shape, Call(beamtalk_link:module(?HOOK), ?HOOK, Message), []};
+        {plain, {getter, Field}} when Kind =:= tagged ->
+            {with_tests, [getter(Send, Key, Field)], []};
         {plain, Impl} ->
             {this_shape, generated(Send, Impl, Kind, Call(beamtalk_lookup, send, Message ++ [{term, From}])), []};
         {passed, {Convention, {Module, Function, Hold}}} when Convention =:= plain; Convention =:= in_sender ->
@@ -172,9 +175,12 @@ unless_diverted(#send{selector = Selector} = Send, Module, Function, Direct, Div
             [IsUnset(true) ++ End || End <- Direct] ++ [IsUnset(false) ++ End || End <- Diverted]
     end.
 
-%% An instance from before a reload may lack the field.
-generated(#send{args = []} = Send, {getter, Field}, tagged, Otherwise) ->
-    [[fetch(Field, spare(2, Send), true), answer(spare(2, Send))] | Otherwise];
+%% One search finds the class and the field. An instance from before a reload may lack the field, and goes the slow way.
+getter(Send, Class, Field) ->
+    [Tag, Value] = [spare(1, Send), spare(2, Send)],
+    Both = test(get_map_elements, [?RECEIVER, {list, [{term, ?TAG}, Tag, {term, Field}, Value]}], true),
+    [is(is_map), Both, select(Tag, Class), answer(Value)].
+
 generated(#send{args = [Value], arity = Arity}, {wither, Field}, tagged, Otherwise) ->
     Replace = test(put_map_exact, [?RECEIVER, {x, Arity}, Arity, {list, [{term, Field}, Value]}], true),
     [[Replace, answer({x, Arity})] | Otherwise];

@@ -60,6 +60,7 @@ read_at_home(?CELL(#cell{home = Home} = Details) = Cell) ->
         away -> away
     end.
 
+-compile({inline, [find/1]}).
 find(#cell{id = Id, home = Home}) when is_integer(Id), node(Home) =:= node() ->
     case get(Id) of
         ?VALUE(_) = Entry -> Entry;

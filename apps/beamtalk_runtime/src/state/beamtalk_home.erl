@@ -59,6 +59,7 @@ is_waiting(Home) -> beamtalk_call:is_waiting(Home) andalso Home =/= beamtalk_rol
 
 %% @doc The same for a home on this node.
 -spec is_waiting_nearby(beamtalk_role:home()) -> boolean().
+is_waiting_nearby(Home) when Home =:= self() -> false;
 is_waiting_nearby(Home) -> node(Home) =:= node() andalso is_waiting(Home).
 
 %% @doc Runs the block in the waiting process, with that one's state lent to it.

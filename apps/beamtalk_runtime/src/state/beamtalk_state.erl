@@ -11,7 +11,7 @@
 -export([read/3, write/3, send/3, send/4, copies/3, copies_within/3, after_raise/3]).
 -export([await_helpers/2]).
 -export([enter/2, leave/1, owner/0, publish/2, published/0, slot/0, restore_slot/1, update/1, run/4]).
--export([is_here/1, with_owner/2, borrow/3, lend/1, lend_to/2]).
+-export([is_here/1, place/1, with_owner/2, borrow/3, lend/1, lend_to/2]).
 -export_type([state/0]).
 
 -type state() :: #{term() => term()}.
@@ -214,7 +214,19 @@ borrow(Self, State, Fun) ->
 
 %% @doc Whether the state of `Self' is in this process, published or parked.
 -spec is_here(term()) -> boolean().
-is_here(Self) -> get(?OWNER) =:= Self orelse lists:keymember(Self, 1, parked()).
+is_here(Self) -> place(Self) =/= elsewhere.
+
+-spec place(term()) -> owner | parked | elsewhere.
+place(Self) ->
+    case {get(?OWNER), get(?PARKED)} of
+        {Self, _} -> owner;
+        {_, undefined} -> elsewhere;
+        {_, Parked} ->
+            case lists:keymember(Self, 1, Parked) of
+                true -> parked;
+                false -> elsewhere
+            end
+    end.
 
 %% @doc Runs `Fun' with `Self', which is here, as the owner.
 -spec with_owner(owner(), fun(() -> Result)) -> Result.

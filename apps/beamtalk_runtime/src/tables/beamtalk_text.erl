@@ -10,6 +10,8 @@
 -export_type([kind/0, graphemes/0]).
 
 -define(MEMO, '$beamtalk_texts').
+%% The part of a plain text that was last asked about: a scan asks about each remainder several times.
+-define(PART, '$beamtalk_text_part').
 -define(SLOTS, 4).
 -define(ACTOR_MEMORY_MS, 1000).
 %% Reading this many bytes again costs no more than remembering them.
@@ -175,11 +177,22 @@ joined_kind(text, Joined, Seam) ->
 -spec forget() -> ok.
 forget() ->
     erase(?MEMO),
+    erase(?PART),
     ok.
 
 %% The entry for these bytes or for a text that holds them, and their offset in it.
 known(Bytes) ->
-    Memo = memo(),
+    case get(?PART) of
+        {Part, Found} ->
+            case erts_debug:same(Part, Bytes) of
+                true -> Found;
+                false -> known(Bytes, memo())
+            end;
+        undefined ->
+            known(Bytes, memo())
+    end.
+
+known(Bytes, Memo) ->
     case same(Bytes, Memo) of
         none -> holder(Bytes, Memo);
         Known -> {Known, 0}
@@ -187,7 +200,7 @@ known(Bytes) ->
 
 %% Comparing the bytes would take a pass over them.
 same(Bytes, [#known{text = Text} = Known | Memo]) ->
-    case byte_size(Text) =:= byte_size(Bytes) andalso erts_debug:same(Text, Bytes) of
+    case erts_debug:same(Text, Bytes) of
         true -> Known;
         false -> same(Bytes, Memo)
     end;
@@ -199,7 +212,9 @@ holder(Bytes, [#known{text = Text, kind = Kind, is_growing = false} = Known | Me
 ->
     case beamtalk_runtime_nif:offset_in_text(Bytes, Text) of
         nil -> holder(Bytes, Memo);
-        Offset -> {Known, Offset}
+        Offset ->
+            Kind =:= plain andalso put(?PART, {Bytes, {Known, Offset}}),
+            {Known, Offset}
     end;
 holder(Bytes, [_ | Memo]) ->
     holder(Bytes, Memo);
@@ -220,6 +235,7 @@ remember(Bytes, Kind) ->
         end,
     Known = #known{text = Bytes, kind = Kind, worth = Floor + byte_size(Bytes)},
     put(?MEMO, [Known | Kept]),
+    erase(?PART),
     Known.
 
 %% An actor may live for ever, and must not keep a text alive for as long.

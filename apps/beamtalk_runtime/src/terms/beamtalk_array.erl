@@ -59,8 +59,8 @@ descend(Leaf, 0, _Offset) -> Leaf;
 descend(Node, Shift, Offset) -> descend(element(?SLOT(Offset, Shift), Node), Shift - ?BITS, Offset).
 
 -spec put(t(), pos_integer(), term()) -> t().
-put(#{data := Data} = Array, Index, Element) ->
-    Array#{data := setelement(Index, Data, Element)};
+put(#{data := Data}, Index, Element) ->
+    #{?TAG => 'Array', data => setelement(Index, Data, Element)};
 put(#{tree := Tree, shift := Shift} = Array, Index, Element) ->
     Array#{tree := replaced(Tree, Shift, Index - 1, Element)}.
 

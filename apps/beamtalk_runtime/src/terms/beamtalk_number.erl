@@ -10,6 +10,8 @@
 
 %% @doc Fails with `badarith' where `/' would, or if the quotient is too large for a Float.
 -spec divide(term(), term()) -> float().
+divide(A, B) when is_float(A), is_float(B), (B > 0.0 orelse B < 0.0) ->
+    A / B;
 divide(A, B) when B == 0 ->
     % The operands in the top frame tell this from other bad arithmetic, as they do for `div' and `rem'.
     error(badarith, [A, B]);

@@ -11,6 +11,9 @@
 -export([keys/1, values/1, 'do:'/2, 'keysAndValuesDo:'/2, 'inject:into:'/3, 'collect:'/2, printString/1]).
 -export(['select:'/2, 'reject:'/2, 'withValues:'/2]).
 
+%% Up to this size a map is a sorted row of keys. Replacing a value there is quicker than adding one, and shares the row.
+-define(FLAT, 32).
+
 -spec 'class new:'(tuple(), term()) -> map().
 'class new:'(_Class, Map) when ?IS_DICTIONARY(Map) -> Map;
 'class new:'(_Class, Other) -> beamtalk_argument:refuse(dictionary, Other, {'Dictionary', 'new:'}).
@@ -37,6 +40,7 @@ value_or({ok, Value}, _Block) -> Value;
 value_or(error, Block) -> Block().
 
 -spec 'at:put:'(map(), term(), term()) -> map().
+'at:put:'(Map, Key, Value) when map_size(Map) =< ?FLAT, is_map_key(Key, Map) -> Map#{Key := Value};
 'at:put:'(Map, Key, Value) -> Map#{own_key(Map, Key) => Value}.
 
 -spec 'removeKey:'(map(), term()) -> map().

@@ -9,6 +9,8 @@
 -export(['class new'/1, 'enqueue:'/2, dequeue/1, peek/1, size/1, isEmpty/1, asList/1, printString/1]).
 -export([from_list/1]).
 
+-define(QUEUE(Tree, Size), #{?TAG => 'Queue', tree => Tree, size => Size}).
+
 -type queue() :: #{?TAG := 'Queue', tree := tree(), size := non_neg_integer()}.
 -type tree() :: [] | {Only :: term()} | {Front :: term(), tree(), tree(), tree(), tree(), tree(), tree(), tree(), tree()}.
 
@@ -17,23 +19,22 @@
 
 -spec from_list(list()) -> queue().
 from_list(Elements) ->
-    Empty = #{?TAG => 'Queue', tree => [], size => 0},
-    lists:foldl(fun(Element, Queue) -> 'enqueue:'(Queue, Element) end, Empty, Elements).
+    lists:foldl(fun(Element, Queue) -> 'enqueue:'(Queue, Element) end, ?QUEUE([], 0), Elements).
 
 -spec 'enqueue:'(queue(), term()) -> queue().
-'enqueue:'(#{tree := Tree, size := Size} = Queue, Element) -> Queue#{tree := added(Tree, Size, Element), size := Size + 1}.
+'enqueue:'(#{tree := Tree, size := Size}, Element) -> ?QUEUE(added(Tree, Size, Element), Size + 1).
 
 added([], 0, Element) ->
     {Element};
 added({Front}, 1, Element) ->
     {Front, {Element}, [], [], [], [], [], [], []};
 added(Tree, Size, Element) ->
-    Slot = 2 + (Size - 1) rem 8,
-    setelement(Slot, Tree, added(element(Slot, Tree), (Size - 1) div 8, Element)).
+    Slot = 2 + ((Size - 1) band 7),
+    setelement(Slot, Tree, added(element(Slot, Tree), (Size - 1) bsr 3, Element)).
 
 -spec dequeue(queue()) -> {term(), queue()}.
 dequeue(#{size := 0}) -> empty(dequeue);
-dequeue(#{tree := Tree, size := Size} = Queue) -> {element(1, Tree), Queue#{tree := rest(Tree), size := Size - 1}}.
+dequeue(#{tree := Tree, size := Size}) -> {element(1, Tree), ?QUEUE(rest(Tree), Size - 1)}.
 
 rest({_}) -> [];
 rest({_, Only, [], _, _, _, _, _, _}) -> Only;
