@@ -193,10 +193,13 @@ sync_loads_what_has_changed() ->
         end)
     end).
 
-folder_may_define_an_alias_only_once_test_() ->
+folder_may_define_a_name_only_once_test_() ->
     in_package([], fun() ->
         write("loose/a.bt", "type Brew = #tea\n"),
         write("loose/b.bt", "type Brew = #coffee\n"),
+        write("loose/c.bt", "Value subclass: Urn\n  size => 1\n"),
+        write("loose/d.bt", "Value subclass: Urn\n  size => 2\n"),
         Report = shown(["Workspace load: \"", path("loose"), "\""]),
-        ?assertMatch({match, _}, re:run(Report, "'Brew' is already defined in .*a.bt"))
+        ?assertMatch({match, _}, re:run(Report, "'Brew' is already defined in .*a.bt")),
+        ?assertMatch({match, _}, re:run(Report, "'Urn' is already defined in .*c.bt"))
     end).

@@ -1,7 +1,7 @@
 %% @doc Numbers as decimals. A Float stands for the shortest decimal that reads back as it.
 -module(beamtalk_decimal).
 
--export([text/1, fixed/2, read_float/1, multiple/3]).
+-export([text/1, fixed/2, read_float/1, multiple/3, on_one_scale/1]).
 
 -spec text(float()) -> binary().
 text(X) ->
@@ -73,15 +73,22 @@ leading_digits(Text, Count) ->
 %% @doc The multiple of `Quantum' that is nearest, or next toward zero. It is a Float if `Quantum' is one.
 -spec multiple(nearest | toward_zero, number(), term()) -> number().
 multiple(Which, X, Quantum) when is_number(Quantum) ->
-    {{Digits, Exponent}, {StepDigits, StepExponent}} = {digits(X), digits(abs(Quantum))},
-    Least = min(Exponent, StepExponent),
-    Count = steps(Which, Digits * power_of_ten(Exponent - Least), StepDigits * power_of_ten(StepExponent - Least)),
+    {[Length, Step], Unscale} = on_one_scale([X, abs(Quantum)]),
+    Count = steps(Which, Length, Step),
     case is_float(Quantum) of
-        true -> as_float(Count * StepDigits, StepExponent);
-        false -> Count * StepDigits
+        true -> Unscale(Count * Step);
+        false -> Count * abs(Quantum)
     end;
 multiple(_Which, _X, _Quantum) ->
     error(badarith).
+
+%% @doc The numbers as whole multiples of one power of ten, and a fun from such a multiple to its nearest Float.
+-spec on_one_scale([number(), ...]) -> {[integer()], fun((integer()) -> float())}.
+on_one_scale(Numbers) ->
+    Decimals = lists:map(fun digits/1, Numbers),
+    Least = lists:min([Exponent || {_, Exponent} <- Decimals]),
+    Multiples = [Digits * power_of_ten(Exponent - Least) || {Digits, Exponent} <- Decimals],
+    {Multiples, fun(Multiple) -> as_float(Multiple, Least) end}.
 
 steps(toward_zero, Length, Step) -> Length div Step;
 steps(nearest, Length, Step) when Length < 0 -> -steps(nearest, -Length, Step);

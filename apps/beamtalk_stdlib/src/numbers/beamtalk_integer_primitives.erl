@@ -168,8 +168,13 @@ leading(N) ->
 'to:do:'(From, To, Block) -> 'to:by:do:'(From, To, 1, Block).
 
 -spec 'to:by:do:'(integer(), number(), number(), fun((number()) -> term())) -> nil.
-'to:by:do:'(From, To, Step, Block) when is_number(To), is_number(Step) -> count(From, To, Step, Block);
-'to:by:do:'(_From, _To, _Step, _Block) -> error(badarith).
+'to:by:do:'(From, To, Step, Block) when is_number(To), is_integer(Step) ->
+    count(From, To, Step, Block);
+'to:by:do:'(From, To, Step, Block) when is_number(To), is_float(Step) ->
+    {[First, Last, Stride], Unscale} = beamtalk_decimal:on_one_scale([From, To, Step]),
+    count(First, Last, Stride, fun(Each) -> Block(if Each =:= First -> From; true -> Unscale(Each) end) end);
+'to:by:do:'(_From, _To, _Step, _Block) ->
+    error(badarith).
 
 count(Next, To, Step, Block) when Step > 0, Next =< To; Step < 0, Next >= To ->
     Block(Next),

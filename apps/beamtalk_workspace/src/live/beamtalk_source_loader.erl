@@ -85,14 +85,14 @@ update_files(Changed, Deleted) ->
 
 load_files(Files) ->
     Read = [attempt(Given, fun() -> source(Given, beamtalk_paths:absolute(Given)) end) || Given <- Files],
-    {Checked, _} = lists:mapfoldl(fun refuse_second_alias/2, #{}, Read),
+    {Checked, _} = lists:mapfoldl(fun refuse_redefinition/2, #{}, Read),
     Results = load_sources([Source || {ok, Source} <- Checked], fun anything/1),
     Failures = lists:keysort(1, [Failure || {failed, Failure} <- Checked ++ Results]),
     {[Class || {ok, Own} <- Results, Class <- Own], Failures}.
 
-refuse_second_alias({ok, #{outline := Outline, scope := Scope, text := Text, options := #{file := Given}}} = Read, Homes) ->
-    #{facts := Facts, lines := Lines} = Outline,
-    Own = [{Scope, Name} || {{alias, Name}, _} <- Facts],
+refuse_redefinition({ok, Source} = Read, Homes) ->
+    #{outline := #{lines := Lines}, scope := Scope, text := Text, options := #{file := Given}} = Source,
+    Own = [{Scope, Name} || Name <- maps:keys(Lines)],
     Errors = [
         beamtalk_build_diagnostic:new(error, {Given, Text, map_get(Name, Lines), 1}, Message)
      || {{_, Name}, Home} <- maps:to_list(maps:with(Own, Homes)),
@@ -102,7 +102,7 @@ refuse_second_alias({ok, #{outline := Outline, scope := Scope, text := Text, opt
         [] -> {Read, maps:merge(Homes, maps:from_keys(Own, Given))};
         _ -> {{failed, {Given, beamtalk_workspace_error:from_diagnostics(compile_error, Errors)}}, Homes}
     end;
-refuse_second_alias(Failed, Homes) ->
+refuse_redefinition(Failed, Homes) ->
     {Failed, Homes}.
 
 source(Given, Path) ->

@@ -89,12 +89,16 @@ impl Lowering<'_> {
         self.join_value(slots, |this, done| {
             let counting = this.branch(done, Pattern::Is(Test::Integer), |this| {
                 let mut out = Prelude::default();
+                // Adding up a Float step would gather rounding errors, so that is left to the method.
+                if *step != one {
+                    let send = this.arm(done, Pattern::Any, |this| this.real_send(site)).body;
+                    this.require(&mut out, step.clone(), Pattern::Is(Test::Integer), send);
+                }
                 // Term order would take any bound, and might never reach it.
-                let [last, step] = [last, step]
-                    .map(|bound| this.run(&mut out, Op::Arithmetic("+"), vec![bound.clone(), Value::integer(0)]));
+                let last = this.run(&mut out, Op::Arithmetic("+"), vec![last.clone(), Value::integer(0)]);
                 out.finish(this.looping(done, [first.clone()], |this, ways, [index]| {
                     let mut out = Prelude::default();
-                    let goes_on = out.splice(this.is_within(&index, &last, &step));
+                    let goes_on = out.splice(this.is_within(&index, &last, step));
                     let stop = this.jump(done, vec![Value::nil()]).into();
                     this.require(&mut out, goes_on, Pattern::atom("true"), stop);
                     out.splice(this.inline_block(site.last_block(), vec![index.clone()]));
