@@ -101,7 +101,7 @@ code_in(Module) ->
         error:undef -> none
     end.
 
-%% @doc Makes a block whose code a draft has only as Core Erlang.
+%% @doc Makes a block whose code its module has only as Core Erlang.
 -spec call_maker({Identity :: integer(), Code :: binary()}, Maker :: atom(), Captured :: [term()]) -> function().
 call_maker({Identity, Code}, Maker, Captured) ->
     {Module, Hold} = loaded(Identity, Code),

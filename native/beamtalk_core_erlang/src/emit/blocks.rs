@@ -33,7 +33,7 @@ impl BlockCode {
 impl<'m> Emitter<'m> {
     /// Whether the module has the maker's code only as data, which is compiled if a block is ever made of it.
     pub fn is_carried(&self, maker: usize) -> bool {
-        self.settings.is_draft && self.method.spare_makers.contains(&maker)
+        self.method.spare_makers.contains(&maker)
     }
 
     pub fn make_block(&mut self, maker: usize, mut args: Vec<Expr>) -> Expr {

@@ -20,7 +20,7 @@ pub struct Settings<'a> {
     pub lines: &'a LineIndex<'a>,
     /// The library's methods keep no frame for a last call, and its sends pass over extensions that hide its methods.
     pub is_library: bool,
-    /// A draft leaves fields to the runtime, only carries its spare blocks, and has no `module_info`.
+    /// A draft leaves fields to the runtime, and has no `module_info`.
     pub is_draft: bool,
 }
 

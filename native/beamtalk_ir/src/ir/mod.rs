@@ -101,7 +101,7 @@ pub struct Method {
     pub entry: Function,
     /// Indexed by `Op::MakeBlock`. Pruning empties the place of one that nothing calls.
     pub makers: Vec<Option<Function>>,
-    /// The makers whose blocks are also inlined, and so are needed only for a receiver of another class.
+    /// The makers of inlined blocks that are so seldom needed that they are compiled only then.
     pub spare_makers: Vec<usize>,
     pub prefixes: Vec<Prefix>,
     pub label_count: u32,

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use beamtalk_semantics::Tier;
 use beamtalk_semantics::analysis::{LocalId, StateEffects};
 use beamtalk_semantics::interface::side_name;
 use beamtalk_semantics::selectors::Role;
@@ -139,7 +140,9 @@ impl Lowering<'_> {
             let exit = this.new_label();
             Function { params, exit, body: out.finish(End::Jump(exit, vec![closure.into()])) }
         });
-        self.spare_makers.extend((role != Role::Closure).then_some(self.makers.len()));
+        // A program's own collections and Streams are common, so optimised code has the closure for an iteration.
+        let is_spare = role == Role::Brief || role == Role::Kept && self.context.unit.tier() == Tier::Draft;
+        self.spare_makers.extend(is_spare.then_some(self.makers.len()));
         self.makers.push(Some(maker));
         self.makers.len() - 1
     }
