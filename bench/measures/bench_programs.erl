@@ -1,4 +1,4 @@
-%% @doc The programs of `bench/programs' and `bench/ordinary', warm, against their twins in hand-written Erlang.
+%% @doc All the programs, warm, against their twins in hand-written Erlang.
 -module(bench_programs).
 
 -export([run/0]).
@@ -9,11 +9,11 @@
 
 -spec run() -> [bench_runner:figure()].
 run() ->
-    [Small, Ordinary] = bench_twins:with_suites(fun(#{programs := Programs}) ->
+    [Small, Ordinary, Varied] = bench_twins:with_suites(fun(#{programs := Programs}) ->
         [{atom_to_list(Class), bench_twins:ratio(Program, ?ROUNDS)} || #{class := Class} = Program <- Programs]
     end),
-    suite("programs", Small, 2.5, 1.5) ++ suite("ordinary", Ordinary, 4, 2) ++
-        [figure("geometric mean of all", geometric_mean(Small ++ Ordinary), none)].
+    suite("programs", Small, 2.5, 1.5) ++ suite("ordinary", Ordinary, 4, 2) ++ suite("varied", Varied, 4, 2) ++
+        [figure("geometric mean of all", geometric_mean(Small ++ Ordinary ++ Varied), none)].
 
 suite(Suite, Ratios, Each, Mean) ->
     [figure(Name, Ratio, Each) || {Name, Ratio} <- Ratios] ++

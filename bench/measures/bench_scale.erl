@@ -13,6 +13,8 @@ figure(#{class := Class, size := Size} = Program) ->
 
 %% The work of these is not in proportion to their n. No number of queens gives nearer than five times as much.
 larger('Fib', Size) -> Size + 5;
-larger('Mandelbrot', Size) -> round(Size * math:sqrt(10));
+larger(Square, Size) when Square =:= 'Mandelbrot'; Square =:= 'EditDistance'; Square =:= 'MazeSearch' ->
+    round(Size * math:sqrt(10));
+larger('Matrices', Size) -> round(Size * math:pow(10, 1 / 3));
 larger('Queens', Size) -> Size + 2;
 larger(_Class, Size) -> 10 * Size.

@@ -8,12 +8,12 @@
 -type job() :: {program, Class :: atom(), Size :: pos_integer()} | {twin, module(), Size :: pos_integer()}.
 -type timed() :: {Microseconds :: non_neg_integer(), Checksum :: term()}.
 
-%% @doc The results of `Measure' for `bench/programs' and for `bench/ordinary'.
+%% @doc The results of `Measure' for `bench/programs', `bench/ordinary' and `bench/varied'.
 -spec with_suites(fun((suite()) -> Result)) -> [Result].
-with_suites(Measure) -> [with_suite(Name, Measure) || Name <- [programs, ordinary]].
+with_suites(Measure) -> [with_suite(Name, Measure) || Name <- [programs, ordinary, varied]].
 
 %% @doc The suite is built and loaded, from a copy so that nothing is left behind.
--spec with_suite(programs | ordinary, fun((suite()) -> Result)) -> Result.
+-spec with_suite(programs | ordinary | varied, fun((suite()) -> Result)) -> Result.
 with_suite(Name, Measure) ->
     beamtalk_build_files:with_temporary(fun(Folder) ->
         copy(filename:join("bench", Name), Folder),
@@ -27,7 +27,8 @@ with_suite(Name, Measure) ->
     end).
 
 driver(programs) -> "Bench";
-driver(ordinary) -> "OpenBench".
+driver(ordinary) -> "OpenBench";
+driver(varied) -> "VariedBench".
 
 copy(Package, Copy) ->
     Write = fun(File) ->
