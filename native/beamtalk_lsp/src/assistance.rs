@@ -91,7 +91,7 @@ fn kind(offer: &OfferKind) -> CompletionItemKind {
 }
 
 fn insertion(client: Client, Offer { label, kind }: &Offer) -> (String, InsertTextFormat) {
-    let keywords = label.split_inclusive(':').enumerate();
+    let keywords = label.split_inclusive(':');
     let name = |place: usize| match kind {
         OfferKind::Defined(found, written) => {
             found.definition.parameters.get(written + place).map(|(name, _)| name.as_str())
@@ -103,10 +103,11 @@ fn insertion(client: Client, Offer { label, kind }: &Offer) -> (String, InsertTe
         (label.clone(), InsertTextFormat::PLAIN_TEXT)
     } else if client.snippets {
         let parts = keywords
+            .enumerate()
             .map(|(place, keyword)| format!("{keyword} ${{{}:{}}}", place + 1, name(place).unwrap_or("argument")));
         (Vec::from_iter(parts).join(" "), InsertTextFormat::SNIPPET)
     } else {
-        (Vec::from_iter(keywords.map(|(_, keyword)| keyword)).join(" "), InsertTextFormat::PLAIN_TEXT)
+        (Vec::from_iter(keywords).join(" "), InsertTextFormat::PLAIN_TEXT)
     }
 }
 

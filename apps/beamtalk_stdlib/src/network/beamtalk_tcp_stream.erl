@@ -19,6 +19,8 @@
     form = {lines, ?LONGEST_LINE} :: {lines, pos_integer()} | data
 }).
 
+-type next() :: {noreply, #stream{}} | {stop, normal, #stream{}}.
+
 %% @doc A peer that has finished sending may still be written to.
 -spec options() -> [gen_tcp:option()].
 options() ->
@@ -46,13 +48,13 @@ hand_over(#beamtalk_object{} = Actor, Selector, Args) ->
 -spec init(gen_tcp:socket()) -> {ok, #stream{}}.
 init(Port) -> {ok, #stream{port = Port}}.
 
--spec handle_call({read_line, timeout()}, gen_server:from(), #stream{}) -> tuple().
+-spec handle_call({read_line, timeout()}, gen_server:from(), #stream{}) -> {reply, term(), #stream{}} | next().
 handle_call({read_line, Time}, From, #stream{taker = none} = Stream) ->
     serve(Stream#stream{taker = {reader, From, erlang:start_timer(Time, self(), read)}});
 handle_call({read_line, _Time}, _From, Stream) ->
     {reply, {error, ealready}, Stream}.
 
--spec handle_cast(term(), #stream{}) -> tuple().
+-spec handle_cast(term(), #stream{}) -> next().
 handle_cast({deliver, Actor, Pid, Socket, Form}, Stream) ->
     [gen_server:reply(From, {error, ealready}) || {reader, From, _} <- [Stream#stream.taker]],
     _ = monitor(process, Pid, [{tag, {ended, Actor}}]),
@@ -60,7 +62,7 @@ handle_cast({deliver, Actor, Pid, Socket, Form}, Stream) ->
 handle_cast(close, Stream) ->
     close(Stream).
 
--spec handle_info(term(), #stream{}) -> tuple().
+-spec handle_info(term(), #stream{}) -> next().
 handle_info({tcp, _, Data}, #stream{unread = Unread} = Stream) ->
     serve(Stream#stream{unread = <<Unread/binary, Data/binary>>});
 handle_info({tcp_closed, _}, Stream) ->
