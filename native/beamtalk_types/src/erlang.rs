@@ -92,7 +92,10 @@ impl<'a> Checker<'a> {
             Term::Text => Type::instance("String"),
             Term::List(element) => Member::holding("List", [self.erlang_value(element)]).into(),
             // Actors and classes are records of this name.
-            Term::Tuple(Some(parts)) if matches!(parts.first(), Some(Term::Atom(Some(tag))) if tag.starts_with("beamtalk_")) => {
+            Term::Tuple(Some(parts))
+                if let Some(Term::Atom(Some(tag))) = parts.first()
+                    && tag.starts_with("beamtalk_") =>
+            {
                 Type::unknown(Cause::Erlang)
             }
             Term::Tuple(parts) => {

@@ -204,7 +204,7 @@ impl<'a> Checker<'a> {
         let is_it = |each: &&Signature| each.side == Side::Instance && each.selector == selector;
         let (protocol, signature) = self.requirements(name).into_iter().find(|(_, each)| is_it(each))?;
         let id = (protocol.name.as_str(), Side::Instance, selector);
-        let scope = Scope { params: &protocol.type_params, ..Scope::default() };
+        let scope = Scope { class: Some(id.0), params: &protocol.type_params, ..Scope::default() };
         let callee = Rc::new(Callee { sort: Sort::Requirement, ..self.callee(id, signature, scope) });
         let arguments = if member.shape == Shape::Protocol(id.0) { &member.arguments[..] } else { &[] };
         Some(Target { callee, route: Route::Found, bindings: Bindings::new(member.clone(), scope.params, arguments) })
@@ -359,11 +359,12 @@ impl<'a> Checker<'a> {
         self.owners().get(selector).into_iter().flatten().any(|(owner, _)| self.class(owner).is_none_or(&test))
     }
 
-    /// Every method with this selector. `None` if a protocol invites others.
+    /// Every method with this selector. `None` if they are many, or a protocol invites others.
     pub(crate) fn implementors(&self, selector: &'a str) -> Option<Vec<Rc<Callee<'a>>>> {
         self.lookups.implementors.get(selector, || {
             let defined = |(owner, side): &(&'a str, Side)| self.defined((owner, *side, selector));
-            let mut all = self.owners().get(selector)?.iter().map(defined).collect::<Option<Vec<_>>>()?;
+            let owners = self.owners().get(selector).filter(|owners| owners.len() <= MAX_TARGETS)?;
+            let mut all = owners.iter().map(defined).collect::<Option<Vec<_>>>()?;
             all.sort_by_key(|callee| (callee.id.1 == Side::Class, callee.is_library, callee.id.0));
             Some(all)
         })

@@ -157,7 +157,10 @@ impl<'a> Reader<'a, '_> {
 
     fn firm(&self, member: Member<'a>) -> Type<'a> {
         let is_wide = self.scope.is_library
-            && matches!(member.shape, Shape::Instance(class) | Shape::Class(class) if !self.checker.subclasses(class).is_empty());
+            && match member.shape {
+                Shape::Instance(class) | Shape::Class(class) => !self.checker.subclasses(class).is_empty(),
+                _ => false,
+            };
         Member { is_firm: !is_wide, note: Note { origin: self.scope.origin, alias: None }, ..member }.into()
     }
 }

@@ -15,7 +15,7 @@ const FILTERS: [&str; 7] =
     ["select:", "reject:", "detect:", "detect:ifNone:", "takeWhile:", "dropWhile:", "partition:"];
 
 /// What a condition was about. Expressions are compared by their text.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Topic<'a> {
     /// The answer of this send.
     Send(&'a str),
@@ -33,13 +33,12 @@ impl<'a> Inference<'a, '_> {
     }
 
     fn raise(&mut self, topic: Topic<'a>, condition: &Expr) {
-        if !self.was_raised(topic, condition.span.end) {
-            self.topics.push((topic, condition.span.end));
-        }
+        let first = self.topics.entry(topic).or_insert(condition.span.end);
+        *first = condition.span.end.min(*first);
     }
 
     fn was_raised(&self, topic: Topic<'a>, before: u32) -> bool {
-        self.topics.iter().any(|(raised, at)| *at <= before && *raised == topic)
+        self.topics.get(&topic).is_some_and(|first| *first <= before)
     }
 
     /// Takes in a condition, or the subject of a match, that has been inferred.
@@ -141,7 +140,10 @@ impl<'a> Inference<'a, '_> {
             },
             _ => return value,
         };
-        let is_written_here = |nil: &Member<'a>| matches!(nil.note.origin, Origin::Expression(source, span) if std::ptr::eq(source, self.source) && expr.span.contains(span));
+        let is_written_here = |nil: &Member<'a>| match nil.note.origin {
+            Origin::Expression(source, span) => std::ptr::eq(source, self.source) && expr.span.contains(span),
+            _ => false,
+        };
         let knows_nil = knows_nil && !value.iter().any(|it| it.is_nil() && is_written_here(it));
         let loose = self.loosened(&value, |it| {
             knows_all || if it.is_nil() { knows_nil } else { knows_class && !it.is_singleton() }

@@ -73,8 +73,8 @@ struct Inference<'a, 'c> {
     assignments: FxHashMap<usize, Vec<Span>>,
     /// The blocks around this place that may run more than once, outermost first.
     repeats: Vec<Span>,
-    /// What conditions were about, and where each ends.
-    topics: Vec<(Topic<'a>, u32)>,
+    /// What conditions were about, and where the first about each ends.
+    topics: FxHashMap<Topic<'a>, u32>,
     /// The types that those may have loosened, as they were.
     before_evidence: FxHashMap<Span, Type<'a>>,
     /// A test asserts here that a comparison does not hold.
@@ -171,7 +171,7 @@ impl<'a, 'c> Inference<'a, 'c> {
             volatile: Vec::new(),
             assignments: FxHashMap::default(),
             repeats: Vec::new(),
-            topics: Vec::new(),
+            topics: FxHashMap::default(),
             before_evidence: FxHashMap::default(),
             is_denied: false,
             is_sure: true,

@@ -160,7 +160,10 @@ impl<'a> Inference<'a, '_> {
             Shape::Class(class) => self.checker.inherited((class, Side::Instance, selector)),
             _ => None,
         };
-        let is_field = |member: &Member<'a>| matches!(member.shape, Shape::Instance(class) if self.checker.field(class, Side::Instance, selector).is_some());
+        let is_field = |member: &Member<'a>| match member.shape {
+            Shape::Instance(class) => self.checker.field(class, Side::Instance, selector).is_some(),
+            _ => false,
+        };
         if let Some(symbol) = performed {
             suggesting_symbol(finding, symbol.span, selector, known())
         } else if let Some(callee) = receiver.iter().find_map(other_side) {

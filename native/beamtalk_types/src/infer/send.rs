@@ -351,7 +351,7 @@ impl<'a> Inference<'a, '_> {
         let may_be_self = sent.receiver.iter().any(|member| member.is_self);
         let written =
             if may_be_self { self.checker.written_by((home.class, home.side, sent.selector)) } else { Some([].into()) };
-        // A block that is kept somewhere may assign any field. Only an annotation makes it worth assuming that none does.
+        // A stored block may assign any field. Only an annotation makes it worth assuming that none does.
         let is_declared =
             |name| self.checker.field(home.class, home.side, name).is_some_and(|(_, field)| field.annotation.is_some());
         self.flow

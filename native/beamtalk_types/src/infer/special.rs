@@ -113,7 +113,10 @@ impl<'a> Inference<'a, '_> {
     pub(super) fn assertion(&mut self, sent: Sent<'a, '_>, argument: &'a Expr) -> Option<Type<'a>> {
         let is_assertion = matches!(sent.selector, "assert:" | "deny:" | "assert:equals:");
         (is_assertion && sent.is_to_self && self.is_test()).then_some(())?;
-        let is_negative = matches!(&argument.unparenthesised().kind, ExprKind::Send(_, test) if matches!(&*test.selector.text, "/=" | "=/=" | "not"));
+        let is_negative = match &argument.unparenthesised().kind {
+            ExprKind::Send(_, test) => matches!(&*test.selector.text, "/=" | "=/=" | "not"),
+            _ => false,
+        };
         let was_denied = std::mem::replace(&mut self.is_denied, is_negative || sent.selector != "assert:");
         let value = if sent.selector == "assert:equals:" {
             self.expr(argument, Use::Used)

@@ -13,9 +13,6 @@ use crate::generics::Bindings;
 use crate::lookup::Callee;
 use crate::ty::{Member, Type};
 
-/// The bodies of so many methods are inferred for one argument.
-const MAX_CANDIDATES: usize = 16;
-
 impl<'a> Inference<'a, '_> {
     /// Empty if the receiver is known, or may well have a method that is not.
     pub(super) fn candidates(&self, sent: Sent<'a, '_>) -> Vec<Rc<Callee<'a>>> {
@@ -44,8 +41,7 @@ impl<'a> Inference<'a, '_> {
         let may_refuse =
             |callee: &Rc<Callee<'a>>| wanted_by(callee).is_none_or(|wanted| checker.fails(&found, &wanted));
         checker.common_methods(sent.selector).all(|callee| may_refuse(&callee)).then_some(())?;
-        let all =
-            Some(self.candidates(sent)).filter(|all| all.len() <= MAX_CANDIDATES && all.iter().all(may_refuse))?;
+        let all = Some(self.candidates(sent)).filter(|all| all.iter().all(may_refuse))?;
         let (first, is_named) = (all.first()?, sent.selector.ends_with(':'));
         let is_lacking = |callee: &Rc<Callee<'a>>| self.unmet(&found, &self.needs_of(callee, place)).is_some();
         // A Symbol may be the selector of a method that is built when the program runs.

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use beamtalk_semantics::analysis::Origin;
 use beamtalk_syntax::Diagnostic;
 use beamtalk_syntax::ast::{ExprKind, Side};
 
@@ -34,8 +33,8 @@ impl<'a> Inference<'a, '_> {
     pub(super) fn check_is_kept(&mut self, sent: Sent<'a, '_>, reached: &Reached<'a>) -> Option<()> {
         let slot =
             self.slot(sent.written).filter(|_| sent.usage == Use::Dropped && !sent.message.arguments.is_empty())?;
-        let is_own = !matches!(slot, Slot::Local(local) if self.analysis.locals[local].origin != Origin::Assignment);
-        let is_sum = is_own && !self.is_trial() && matches!(sent.selector, "+" | "-" | "*" | "++");
+        let is_state = matches!(slot, Slot::Field(_)) && self.home.as_ref().is_some_and(|home| home.has_state);
+        let is_sum = is_state && matches!(sent.selector, "+" | "-" | "*" | "++");
         let is_lost = |callee: &Rc<Callee<'a>>| match callee.is_library {
             true => is_sum,
             false => self.is_update(callee, &Member::instance(callee.id.0)),
@@ -63,12 +62,17 @@ impl<'a> Inference<'a, '_> {
             slot => slot.is_some(),
         } && matches!(sent.written.kind, ExprKind::Variable(_) | ExprKind::Field(_));
         self.report(if matches!(within, Some(ExprKind::Cascade(..))) {
-            finding.with_help("each part of a cascade goes to the same receiver: send the next message to the result, as in `(x add: 1) add: 2`")
+            finding.with_help(
+                "each part of a cascade goes to the same receiver: send the next message to the result, as in \
+                 `(x add: 1) add: 2`",
+            )
         } else if is_assignable {
             let start = beamtalk_syntax::ast::Span { end: sent.written.span.start, ..sent.written.span };
             let rest = sent.message.span().text(&self.source.text);
             let rest = if rest.contains('\n') { sent.selector } else { rest };
-            finding.with_help(format!("keep the new value: `{text} := {text} {rest}`")).with_fix(format!("Assign it to {text}"), [(start, format!("{text} := "))])
+            finding
+                .with_help(format!("keep the new value: `{text} := {text} {rest}`"))
+                .with_fix(format!("Assign it to {text}"), [(start, format!("{text} := "))])
         } else {
             finding.with_help("it answers a changed copy: assign that, or answer it")
         });
