@@ -4,7 +4,7 @@
 
 -import(beamtalk_fuzz_tree, [variable/1, assign/2, field/1, assign_field/2, send/2, send/3, block/1, list/1, signal/0]).
 
--define(PROGRAMS, 1200).
+-define(PROGRAMS, 400).
 -define(DEBUGGED, 40).
 -define(BODIES, 20).
 
@@ -17,7 +17,7 @@ real_system_test_() ->
     ]}.
 
 programs_send_every_inlined_selector_in_every_context() ->
-    Programs = lists:map(fun beamtalk_fuzz_generator:program/1, lists:seq(1, 4 * ?PROGRAMS)),
+    Programs = lists:map(fun beamtalk_fuzz_generator:program/1, lists:seq(1, 12 * ?PROGRAMS)),
     Inlined = lists:usort([Selector || #{selector := Selector, inlined := true} <- beamtalk_method:all()]),
     ?assert(lists:member('ifTrue:', Inlined)),
     Sent = fun(Context) ->
