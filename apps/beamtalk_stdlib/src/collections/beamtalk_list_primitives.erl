@@ -8,7 +8,7 @@
 
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
 
--export([size/1, first/1, last/1, rest/1, 'at:'/2, atRandom/1, 'includes:'/2, 'indexOf:'/2]).
+-export(['class withAll:'/2, size/1, first/1, last/1, rest/1, 'at:'/2, atRandom/1, 'includes:'/2, 'indexOf:'/2]).
 -export(['addFirst:'/2, '++'/2, 'take:'/2, 'drop:'/2, 'from:to:'/3, reversed/1, flatten/1, 'intersperse:'/2, 'zip:'/2]).
 -export([sort/1, 'sort:'/2, unique/1, sum/1, join/1, 'join:'/2, printString/1]).
 -export(['do:'/2, 'collect:'/2, 'select:'/2, 'reject:'/2, 'inject:into:'/3, 'detect:ifNone:'/3]).
@@ -16,6 +16,10 @@
 -export(['takeWhile:'/2, 'dropWhile:'/2, 'flatMap:'/2, 'groupBy:'/2, 'partition:'/2]).
 
 -type predicate() :: fun((term()) -> boolean()).
+
+-spec 'class withAll:'(tuple(), term()) -> list().
+'class withAll:'(_Class, List) when is_list(List) -> List;
+'class withAll:'(_Class, Other) -> beamtalk_argument:refuse(list, Other, {'List', 'withAll:'}).
 
 %%% Elements
 
