@@ -110,7 +110,8 @@ http() ->
     ?assertError({badmatch, {error, _}}, eval(Get, [Port, "7\\nOther: 1"])),
     ok = gen_tcp:close(Listener),
     ?assertEqual(econnrefused, eval("(" ++ Get ++ ") error reason", [Port, "7"])),
-    ?assertMatch(<<"Cannot get an answer from 127.0.0.1:", _/binary>>, eval("(" ++ Get ++ ") error message", [Port, "7"])).
+    Message = eval("(" ++ Get ++ ") error message", [Port, "7"]),
+    ?assertMatch(<<"Cannot get an answer from 127.0.0.1:", _/binary>>, Message).
 
 %% Left to itself, `httpc' asks such a server again for ever.
 http_keeps_its_time_limit() ->

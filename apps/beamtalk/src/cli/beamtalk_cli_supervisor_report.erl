@@ -5,7 +5,8 @@
 
 -spec filter(logger:log_event(), term()) -> logger:filter_return().
 filter(#{msg := {report, #{label := {supervisor, Context}, report := [_ | _] = Report}}} = Event, _Nothing) ->
-    case {beamtalk_supervisor:class_named(proplists:get_value(supervisor, Report)), proplists:get_value(reason, Report)} of
+    Supervisor = beamtalk_supervisor:class_named(proplists:get_value(supervisor, Report)),
+    case {Supervisor, proplists:get_value(reason, Report)} of
         {none, _} ->
             ignore;
         %% The actor has logged that itself, with its frames.
