@@ -17,7 +17,10 @@ commands() ->
     Step = fun(_) -> beamtalk_debug_session_object:stepInto(Session) end,
     [Floor, Setting, Stepping] = bench_live:medians([fun(_) -> bench_live:floor() end, Set, Step], ?ROUNDS),
     _ = beamtalk_debug_session_object:abort(Session),
-    [figure("setting and removing a breakpoint", Setting / Floor, "floors", 5), figure("a step", Stepping / Floor, "floors", 5)].
+    [
+        figure("setting and removing a breakpoint", Setting / Floor, "floors", 5),
+        figure("a step", Stepping / Floor, "floors", 5)
+    ].
 
 %% Debugged runs take long, so each program runs two sizes below its usual one.
 programs(_Suite) ->
@@ -32,7 +35,9 @@ programs(_Suite) ->
     [figure([atom_to_list(Class), ", debugged"], Ratio, "times", 20) || {Class, Ratio} <- Debugged] ++
         [
             figure("debugged runs, geometric mean", bench_twins:geometric_mean(Debugged), "times", 20),
-            figure("the programs beside a breakpoint, geometric mean", bench_twins:geometric_mean(Beside), "times", 1.05)
+            figure(
+                "the programs beside a breakpoint, geometric mean", bench_twins:geometric_mean(Beside), "times", 1.05
+            )
         ].
 
 debugged(#{class := Class, size := Size}) ->

@@ -18,8 +18,12 @@ an_input_is_stepped_and_repaired(Folder) ->
     beamtalk_test_command:write(Folder, [{"beamtalk.toml", beamtalk_test_package:manifest("shop")}, till("2")]),
     Source = #{path => list_to_binary(filename:join(Folder, "src/Till.bt"))},
     beamtalk_test_editor:with([], fun(Editor) ->
-        _ = ask(Editor, launch, #{cwd => list_to_binary(Folder), eval => <<"till := Till spawn. till add: 1. till add: 5">>}),
-        Wanted = [#{line => 6, condition => <<"n > 1">>}, #{line => 8, logMessage => <<"now {self.total}">>}, #{line => 2}],
+        _ = ask(Editor, launch, #{
+            cwd => list_to_binary(Folder), eval => <<"till := Till spawn. till add: 1. till add: 5">>
+        }),
+        Wanted = [
+            #{line => 6, condition => <<"n > 1">>}, #{line => 8, logMessage => <<"now {self.total}">>}, #{line => 2}
+        ],
         ?assertMatch(
             #{<<"breakpoints">> := [#{<<"verified">> := true}, #{<<"line">> := 8}, #{<<"verified">> := false}]},
             ask(Editor, setBreakpoints, #{source => Source, breakpoints => Wanted})
@@ -27,11 +31,16 @@ an_input_is_stepped_and_repaired(Folder) ->
         _ = ask(Editor, configurationDone, #{}),
         {<<"breakpoint">>, #{<<"id">> := Frame, <<"name">> := <<"Till>>add:">>, <<"line">> := 6}} = stop(Editor),
         #{<<"scopes">> := [#{<<"name">> := <<"Locals">>} = Locals, Fields]} = ask(Editor, scopes, #{frameId => Frame}),
-        [#{<<"name">> := <<"many">>, <<"indexedVariables">> := 300} = Many, #{<<"value">> := <<"5">>}] = open(Editor, Locals, #{}),
+        [#{<<"name">> := <<"many">>, <<"indexedVariables">> := 300} = Many, #{<<"value">> := <<"5">>}] =
+            open(Editor, Locals, #{}),
         ?assertMatch([#{<<"value">> := <<"101">>}, _], open(Editor, Many, #{start => 100, count => 2})),
         _ = ask(Editor, setVariable, (reference(Fields))#{name => total, value => <<"100">>}),
-        ?assertMatch(#{<<"result">> := <<"105">>}, ask(Editor, evaluate, #{frameId => Frame, expression => <<"self.total + n">>})),
-        ?assertMatch(#{<<"success">> := false}, request(Editor, evaluate, #{frameId => Frame, expression => <<"1 / 0">>})),
+        ?assertMatch(
+            #{<<"result">> := <<"105">>}, ask(Editor, evaluate, #{frameId => Frame, expression => <<"self.total + n">>})
+        ),
+        ?assertMatch(
+            #{<<"success">> := false}, request(Editor, evaluate, #{frameId => Frame, expression => <<"1 / 0">>})
+        ),
         _ = ask(Editor, next, #{threadId => 1}),
         {<<"step">>, #{<<"line">> := 7}} = stop(Editor),
         _ = ask(Editor, stepBack, #{threadId => 1}),
@@ -42,11 +51,16 @@ an_input_is_stepped_and_repaired(Folder) ->
         _ = ask(Editor, continue, #{threadId => 1}),
         {<<"breakpoint">>, _} = stop(Editor),
         _ = ask(Editor, continue, #{threadId => 1}),
-        ?assertEqual(<<"Compiling 1 file (shop)\nañadido 300\nnow 2\nañadido 300\nnow 5002\n5002\n"/utf8>>, output(Editor))
+        ?assertEqual(
+            <<"Compiling 1 file (shop)\nañadido 300\nnow 2\nañadido 300\nnow 5002\n5002\n"/utf8>>, output(Editor)
+        )
     end).
 
 a_failing_test_stops(Folder) ->
-    Test = {"test/TillTest.bt", "TestCase subclass: TillTest\n  testAdd =>\n    self assert: (Till spawn add: 1) equals: 1\n"},
+    Test = {
+        "test/TillTest.bt",
+        "TestCase subclass: TillTest\n  testAdd =>\n    self assert: (Till spawn add: 1) equals: 1\n"
+    },
     beamtalk_test_command:write(Folder, [{"beamtalk.toml", beamtalk_test_package:manifest("shop")}, till("2"), Test]),
     beamtalk_test_editor:with([], fun(Editor) ->
         _ = ask(Editor, configurationDone, #{}),

@@ -44,7 +44,8 @@ piped(Folder) ->
         {":abort", "Goodbye!"}
     ],
     Input = [[Line, "\n"] || {Line, _} <- Dialogue],
-    {_, Out, _} = beamtalk_test_package:says(["repl"], Folder, #{input => Input}, #{status => 1, err_has => ["aborted"]}),
+    {_, Out, _} =
+        beamtalk_test_package:says(["repl"], Folder, #{input => Input}, #{status => 1, err_has => ["aborted"]}),
     in_order(Out, [Answer || {_, Answer} <- Dialogue]).
 
 in_order(Out, Parts) ->
@@ -57,12 +58,15 @@ in_order(Out, Parts) ->
     lists:foldl(Next, Out, Parts).
 
 a_failing_test_is_repaired(Folder) ->
-    Test = "TestCase subclass: TillTest\n  testAdd =>\n    till := Till spawn\n    self assert: (till add: 1) equals: 1\n",
+    Test =
+        "TestCase subclass: TillTest\n  testAdd =>\n    till := Till spawn\n    self assert: (till add: 1) equals: 1\n",
     Files = [{"beamtalk.toml", beamtalk_test_package:manifest("shop")}, ?TILL, {"test/TillTest.bt", Test}],
     beamtalk_test_command:write(Folder, Files),
     Shown = ["Expected 1, got 2", "TillTest>>testAdd (test/TillTest.bt:4)"],
     Repair = "Till >> add: n => n\n:restart\n:continue\n",
-    beamtalk_test_package:says(["test", "--debug"], Folder, #{input => Repair}, #{out_has => ["1 passed, 0 failed" | Shown]}),
+    beamtalk_test_package:says(["test", "--debug"], Folder, #{input => Repair}, #{
+        out_has => ["1 passed, 0 failed" | Shown]
+    }),
     beamtalk_test_package:says(["test", "--debug"], Folder, #{status => 1, out_has => ["0 passed, 1 failed" | Shown]}).
 
 ctrl_c_pauses_a_debugged_run(_Folder) ->

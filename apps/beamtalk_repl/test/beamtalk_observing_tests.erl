@@ -30,7 +30,9 @@ objects_and_processes_are_shown() ->
         "Supervisor subclass: Shed\n  class children => #(Loom)\n\n",
         "Shed supervise. loom := (Loom spawnAs: #big) unwrap\n:inspect loom\n:actors\n:tree\n:top\n"
     ]),
-    assert_shows("Inspector\\(Loom\\)\n  rows: 0\n  yarn: Inspector\\(Dictionary, 1\\)\n    red →: Inspector\\(List, 2\\)\n", Out),
+    assert_shows(
+        "Inspector\\(Loom\\)\n  rows: 0\n  yarn: Inspector\\(Dictionary, 1\\)\n    red →: Inspector\\(List, 2\\)\n", Out
+    ),
     assert_shows("Loom \\(<[0-9.]+>\\) #big  mailbox 0  [0-9.]+ KiB", Out),
     assert_shows("Shed <[0-9.]+> oneForOne\n└─ Loom <", Out),
     assert_shows("class +actors +reductions/s +mailbox +memory\nLoom +2 ", Out).

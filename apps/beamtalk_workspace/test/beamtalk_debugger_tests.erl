@@ -109,7 +109,8 @@ sample(Script) ->
 lines(Text) -> binary:split(Text, <<"\n">>, [global]).
 
 stepped(Seed, Session, Input) ->
-    Start = fun(Owner) -> beamtalk_session:run(Session, fun() -> beamtalk_debug_session:input(Owner, into, Input) end) end,
+    Start =
+        fun(Owner) -> beamtalk_session:run(Session, fun() -> beamtalk_debug_session:input(Owner, into, Input) end) end,
     beamtalk_test_stepper:run(Seed, Start, none).
 
 answer(#{result := {error, Exception}}) -> beamtalk_exception:format(Exception);

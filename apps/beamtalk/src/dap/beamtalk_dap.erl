@@ -1,5 +1,5 @@
-%% @doc The editor's end of the Debug Adapter Protocol. It has the standard streams, and hands the requests to an adapter,
-%% which it starts on this node for a launch and on the other node for an attach.
+%% @doc The editor's end of the Debug Adapter Protocol. It has the standard streams, and hands the requests to an
+%% adapter, which it starts on this node for a launch and on the other node for an attach.
 -module(beamtalk_dap).
 
 -export([serve/0]).
@@ -119,7 +119,9 @@ early(#{<<"command">> := <<"setBreakpoints">>, <<"arguments">> := Arguments}) ->
     {ok, #{breakpoints => beamtalk_dap_breakpoints:pending(Arguments)}};
 early(#{<<"command">> := <<"threads">>}) ->
     {ok, #{threads => []}};
-early(#{<<"command">> := Command}) when Command =:= <<"configurationDone">>; Command =:= <<"setExceptionBreakpoints">> ->
+early(#{<<"command">> := Command}) when
+    Command =:= <<"configurationDone">>; Command =:= <<"setExceptionBreakpoints">>
+->
     {ok, #{}};
 early(_Request) ->
     {error, "Nothing has been launched or attached to"}.
@@ -133,7 +135,9 @@ respond(#{<<"seq">> := Sequence, <<"command">> := Command}, Outcome, Front) ->
     send(Result#{type => response, request_seq => Sequence, command => Command}, Front);
 %% The editor was told early that these would be set, and now learns where they are.
 respond(#{<<"command">> := <<"setBreakpoints">>}, {ok, #{breakpoints := Breakpoints}}, Front) ->
-    lists:foldl(fun(Each, Next) -> event(breakpoint, #{reason => changed, breakpoint => Each}, Next) end, Front, Breakpoints);
+    lists:foldl(
+        fun(Each, Next) -> event(breakpoint, #{reason => changed, breakpoint => Each}, Next) end, Front, Breakpoints
+    );
 respond(_Answered, _Outcome, Front) ->
     Front.
 

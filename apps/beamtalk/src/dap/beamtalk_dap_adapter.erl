@@ -1,5 +1,5 @@
-%% @doc Carries out an editor's requests, on the node that is debugged. It owns the editor's breakpoints and sessions, and
-%% ends with its connection, so that what it paused goes on. Each session is a thread.
+%% @doc Carries out an editor's requests, on the node that is debugged. It owns the editor's breakpoints and sessions,
+%% and ends with its connection, so that what it paused goes on. Each session is a thread.
 -module(beamtalk_dap_adapter).
 
 -export([serve/2]).
@@ -9,7 +9,10 @@
 
 -type session() :: beamtalk_debugger:session().
 -type handle() ::
-    {frame, beamtalk_debug_view:frame()} | {variables | fields, beamtalk_debug_view:key()} | {value, term()} | {source, binary()}.
+    {frame, beamtalk_debug_view:frame()}
+    | {variables | fields, beamtalk_debug_view:key()}
+    | {value, term()}
+    | {source, binary()}.
 
 -record(adapter, {
     front :: pid(),
@@ -83,14 +86,20 @@ notice({opened, Session, _Root}, #adapter{threads = Threads} = Adapter) ->
 notice({ended, Session}, #adapter{threads = Threads, awaited = Awaited} = Adapter) ->
     Thread = thread(Session, Adapter),
     event(thread, #{reason => exited, threadId => Thread}, Adapter),
-    without_handles(Session, Adapter#adapter{threads = maps:remove(Thread, Threads), awaited = maps:remove(Session, Awaited)});
+    without_handles(Session, Adapter#adapter{
+        threads = maps:remove(Thread, Threads), awaited = maps:remove(Session, Awaited)
+    });
 notice({paused, Session}, #adapter{awaited = Awaited} = Adapter) ->
     Purpose = maps:get(Session, Awaited, if Adapter#adapter.stops_on_entry -> entry; true -> step end),
     case Purpose =:= reverse andalso goes_further_back(Session, Adapter) orelse beamtalk_debugger:status(Session) of
         true ->
             Adapter;
         {paused, Why} ->
-            event(stopped, (stop(Why, Purpose))#{threadId => thread(Session, Adapter), allThreadsStopped => false}, Adapter),
+            event(
+                stopped,
+                (stop(Why, Purpose))#{threadId => thread(Session, Adapter), allThreadsStopped => false},
+                Adapter
+            ),
             Adapter#adapter{awaited = maps:remove(Session, Awaited), stops_on_entry = false};
         _GoneOn ->
             Adapter
@@ -108,16 +117,21 @@ stop(#{}, Purpose) -> #{reason => Purpose}.
 goes_further_back(Session, #adapter{breakpoints = Breakpoints}) ->
     try
         [#{method := Method, line := Line} | _] = beamtalk_debug_session:ask(Session, frames),
-        Lines = [beamtalk_breakpoints:line(Each) || #{method := Its} = Each <- lists:append(maps:values(Breakpoints)), Its =:= Method],
+        Lines = [
+            beamtalk_breakpoints:line(Each)
+         || #{method := Its} = Each <- lists:append(maps:values(Breakpoints)), Its =:= Method
+        ],
         not lists:member(Line, Lines) andalso beamtalk_debug_session:ask(Session, has_earlier_step) andalso
             beamtalk_debugger:command(Session, back) =:= ok
     catch
         error:_GoneOn -> false
     end.
 
-thread(Session, #adapter{threads = Threads}) -> hd([Thread || {Thread, Same} <- maps:to_list(Threads), Same =:= Session]).
+thread(Session, #adapter{threads = Threads}) ->
+    hd([Thread || {Thread, Same} <- maps:to_list(Threads), Same =:= Session]).
 
-session(#{<<"threadId">> := Thread}, #adapter{threads = Threads}) when is_map_key(Thread, Threads) -> map_get(Thread, Threads);
+session(#{<<"threadId">> := Thread}, #adapter{threads = Threads}) when is_map_key(Thread, Threads) ->
+    map_get(Thread, Threads);
 session(_Arguments, _Adapter) -> refuse("There is no such thread").
 
 %%% Requests. Each answers the body of its response.
@@ -125,7 +139,9 @@ session(_Arguments, _Adapter) -> refuse("There is no such thread").
 request(<<"launch">>, Arguments, #adapter{program = none} = Adapter) ->
     Program = beamtalk_dap_launch:start(Arguments),
     receive
-        {launch, loaded} -> {#{}, go(Adapter#adapter{program = Program, stops_on_entry = maps:get(<<"stopOnEntry">>, Arguments, false) =:= true})};
+        {launch, loaded} ->
+            Stops = maps:get(<<"stopOnEntry">>, Arguments, false) =:= true,
+            {#{}, go(Adapter#adapter{program = Program, stops_on_entry = Stops})};
         {launch, {refused, Why}} -> refuse(Why)
     end;
 request(Command, _Arguments, Adapter) when Command =:= <<"attach">>; Command =:= <<"setExceptionBreakpoints">> ->
@@ -138,7 +154,10 @@ request(<<"setBreakpoints">>, Arguments, #adapter{breakpoints = Breakpoints, shi
     ok = beamtalk_debugger:remove(maps:get(Path, Breakpoints, [])),
     {#{breakpoints => Reports}, Adapter#adapter{breakpoints = Breakpoints#{Path => Set}}};
 request(<<"threads">>, _Arguments, #adapter{threads = Threads} = Adapter) ->
-    Described = [#{id => Id, name => <<"Chain ", (integer_to_binary(Id))/binary>>} || Id <- lists:sort(maps:keys(Threads))],
+    Described = [
+        #{id => Id, name => <<"Chain ", (integer_to_binary(Id))/binary>>}
+     || Id <- lists:sort(maps:keys(Threads))
+    ],
     {#{threads => Described}, Adapter};
 request(<<"pause">>, Arguments, #adapter{awaited = Awaited} = Adapter) ->
     Session = session(Arguments, Adapter),
@@ -175,7 +194,8 @@ request(<<"variables">>, Arguments, Adapter) ->
     Parts =
         case Handle of
             {value, Whole} -> beamtalk_dap_values:parts(Whole, Session, Arguments);
-            {Scope, Key} -> beamtalk_dap_values:named(map_get(Scope, beamtalk_debug_session:ask(Session, {details, Key})))
+            {Scope, Key} ->
+                beamtalk_dap_values:named(map_get(Scope, beamtalk_debug_session:ask(Session, {details, Key})))
         end,
     Variable = fun({Name, Value}, Before) ->
         {Described, After} = value(value, Session, Value, Before),
@@ -206,7 +226,10 @@ request(<<"exceptionInfo">>, Arguments, Adapter) ->
     case beamtalk_debugger:status(session(Arguments, Adapter)) of
         {paused, #{error := Exception}} ->
             Class = beamtalk_class_name:text(beamtalk_object:class_name(Exception)),
-            {#{exceptionId => Class, description => beamtalk_exception:format(Exception), breakMode => unhandled}, Adapter};
+            {
+                #{exceptionId => Class, description => beamtalk_exception:format(Exception), breakMode => unhandled},
+                Adapter
+            };
         _ ->
             refuse("The thread is not paused at an error")
     end;
@@ -230,7 +253,8 @@ frame(Session, #{line := Line, kind := Kind} = Frame, #adapter{shift = Shift} = 
             #{file := <<File/binary>>, method := {_, _, _}} ->
                 {#{name => filename:basename(File), path => beamtalk_paths:absolute(File)}, Kept};
             #{source := Text, first_line := First} ->
-                {Reference, With} = keep(Session, {source, <<(binary:copy(<<"\n">>, First - 1))/binary, Text/binary>>}, Kept),
+                {Reference, With} =
+                    keep(Session, {source, <<(binary:copy(<<"\n">>, First - 1))/binary, Text/binary>>}, Kept),
                 {#{name => Name, sourceReference => Reference}, With}
         end,
     Hint = if Kind =:= native -> subtle; true -> normal end,

@@ -7,8 +7,8 @@
 path(#{<<"source">> := #{<<"path">> := <<Path/binary>>}}) -> Path;
 path(#{}) -> <<>>.
 
-%% @doc Answers the debugger's breakpoints, which the caller owns, and what the editor is told of each that it asked for.
-%% `Shift' is what the editor's line numbers lack.
+%% @doc Answers the debugger's breakpoints, which the caller owns, and what the editor is told of each that it asked
+%% for. `Shift' is what the editor's line numbers lack.
 -spec set(Arguments :: map(), Shift :: 0..1) -> {[beamtalk_breakpoints:breakpoint()], [map()]}.
 set(Arguments, Shift) ->
     {Set, Reports} = lists:unzip([set(path(Arguments), Wanted, Shift) || Wanted <- wanted(Arguments)]),
@@ -35,7 +35,8 @@ pending(Arguments) ->
 
 report(Path, Line) -> #{id => erlang:phash2({Path, Line}), verified => true, line => Line, source => #{path => Path}}.
 
-wanted(#{<<"breakpoints">> := [_ | _] = Breakpoints}) -> [Each || #{<<"line">> := Line} = Each <- Breakpoints, is_integer(Line)];
+wanted(#{<<"breakpoints">> := [_ | _] = Breakpoints}) ->
+    [Each || #{<<"line">> := Line} = Each <- Breakpoints, is_integer(Line)];
 wanted(#{<<"lines">> := [_ | _] = Lines}) -> [#{<<"line">> => Line} || Line <- Lines, is_integer(Line)];
 wanted(#{}) -> [].
 

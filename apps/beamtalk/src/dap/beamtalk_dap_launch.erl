@@ -45,7 +45,8 @@ entry_mode(Adapter) ->
     receive {entry_mode, Mode} -> Mode end.
 
 run({<<"eval">>, Source}, Adapter, Mode) ->
-    beamtalk_cli_system:open_workspace(none) =:= failed andalso beamtalk_build_diagnostic:stop("The package does not build"),
+    beamtalk_cli_system:open_workspace(none) =:= failed andalso
+        beamtalk_build_diagnostic:stop("The package does not build"),
     await_go(Adapter),
     Start = Mode(Adapter),
     beamtalk_repl:perform({run, fun() -> beamtalk_debug_session:input(Adapter, Start, Source) end}, #{color => false});
@@ -71,7 +72,12 @@ load_changed() ->
      || Class <- beamtalk_class:all(), #{path := <<Path/binary>>, source_hash := Hash} <- [beamtalk_class:info(Class)]
     ],
     Hashes = maps:merge(maps:from_list(OfClasses), beamtalk_loaded_files:hashes()),
-    Library = [Path || Class <- beamtalk_class:all(), beamtalk_class:is_library(Class), #{path := <<Path/binary>>} <- [beamtalk_class:info(Class)]],
+    Library = [
+        Path
+     || Class <- beamtalk_class:all(),
+        beamtalk_class:is_library(Class),
+        #{path := <<Path/binary>>} <- [beamtalk_class:info(Class)]
+    ],
     Changed = [
         Path
      || {Path, Hash} <- maps:to_list(maps:without(lists:map(fun beamtalk_paths:absolute/1, Library), Hashes)),
@@ -80,5 +86,6 @@ load_changed() ->
     ],
     case beamtalk_source_loader:update_files(Changed, []) of
         #{failures := []} -> ok;
-        #{failures := Failures} -> beamtalk_error:raise(beamtalk_workspace_error:combined([Error || {_File, Error} <- Failures]))
+        #{failures := Failures} ->
+            beamtalk_error:raise(beamtalk_workspace_error:combined([Error || {_File, Error} <- Failures]))
     end.

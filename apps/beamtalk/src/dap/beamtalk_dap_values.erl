@@ -42,4 +42,5 @@ label(Dictionary, {_Index, {Key, Value}}) when ?IS_DICTIONARY(Dictionary) -> {be
 label(_Collection, {Index, Element}) -> {integer_to_binary(Index), Element}.
 
 -spec named(#{atom() => term()}) -> [{binary(), term()}].
-named(Values) -> [{atom_to_binary(Name), Value} || {Name, Value} <- lists:keysort(1, maps:to_list(Values)), is_atom(Name)].
+named(Values) ->
+    [{atom_to_binary(Name), Value} || {Name, Value} <- lists:keysort(1, maps:to_list(Values)), is_atom(Name)].

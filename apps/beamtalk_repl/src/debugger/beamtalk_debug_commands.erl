@@ -27,7 +27,10 @@ all() ->
 
 -spec break(Argument :: binary(), Owner :: pid()) -> unicode:chardata().
 break(<<>>, _Owner) ->
-    Lines = [["  ", integer_to_binary(Number), "  ", beamtalk_breakpoints:describe(Each)] || {Number, Each} <- numbered()],
+    Lines = [
+        ["  ", integer_to_binary(Number), "  ", beamtalk_breakpoints:describe(Each)]
+     || {Number, Each} <- numbered()
+    ],
     beamtalk_repl_reports:listing(Lines, "No breakpoints.");
 break(Argument, Owner) ->
     [Place | Condition] = re:split(Argument, "\\s+when\\s+", [{parts, 2}, unicode]),
@@ -59,10 +62,14 @@ at(Place, Options) ->
     Capture = fun(Pattern) -> re:run(Place, Pattern, [unicode, {capture, [1, 2, 3], binary}]) end,
     case {Capture("^([\\w@]+)(\\s+class)?\\s*>>\\s*#?(\\S+)$"), Capture("^\"?(.+?)\"?:([1-9]\\d*)$")} of
         {{match, [Class, Side, Selector]}, _} ->
-            Key = beamtalk_class:key(beamtalk_vocabulary:fetch_class(Class), if Side =:= <<>> -> instance; true -> class end),
+            Key = beamtalk_class:key(
+                beamtalk_vocabulary:fetch_class(Class), if Side =:= <<>> -> instance; true -> class end
+            ),
             beamtalk_breakpoints:at_entry(Key, binary_to_atom(Selector), Options);
         {_, {match, [File, Line, _]}} ->
             beamtalk_breakpoints:in_file(File, binary_to_integer(Line), Options);
         _ ->
-            beamtalk_workspace_error:raise(argument_error, [Place, " is no place"], "Write Class >> selector, or file:line.")
+            beamtalk_workspace_error:raise(
+                argument_error, [Place, " is no place"], "Write Class >> selector, or file:line."
+            )
     end.

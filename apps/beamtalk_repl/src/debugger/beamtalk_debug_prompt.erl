@@ -77,7 +77,10 @@ note({ended, Session}, #prompt{unattended = Unattended} = Prompt) ->
 note({paused, Session}, #prompt{unattended = Unattended, session = Shown} = Prompt) when
     is_map_key(Session, Unattended), Session =/= Shown
 ->
-    _ = [print(Text, Prompt) || {ok, Text} <- [beamtalk_call:attempt(fun() -> beamtalk_debug_report:announcement(Session) end)]],
+    _ = [
+        print(Text, Prompt)
+     || {ok, Text} <- [beamtalk_call:attempt(fun() -> beamtalk_debug_report:announcement(Session) end)]
+    ],
     Prompt;
 note(_Event, Prompt) ->
     Prompt.
@@ -180,7 +183,8 @@ follow(#prompt{job = Job, session = Session} = Prompt) ->
     receive
         {Tag, Outcome} when is_reference(Tag) ->
             {Reply, Engine} = beamtalk_call:result(Outcome),
-            {Reply, with_failure(Reply, Detail, still_paused(Prompt#prompt{engine = Engine, job = none, is_interrupted = false}))};
+            Idle = still_paused(Prompt#prompt{engine = Engine, job = none, is_interrupted = false}),
+            {Reply, with_failure(Reply, Detail, Idle)};
         {'DOWN', Detail, process, _, _} ->
             {reply(exit), Prompt#prompt{job = none}};
         {beamtalk_debugger, {paused, Paused} = Event} ->
@@ -241,7 +245,8 @@ interrupt(#prompt{session = Session, is_interrupted = WasInterrupted} = Prompt) 
             Prompt#prompt{is_interrupted = false}
     end.
 
-with_failure(#{result := {error, _}, raw := _}, <<First, _/binary>> = Input, Prompt) when First =/= $: -> Prompt#prompt{failed = Input};
+with_failure(#{result := {error, _}, raw := _}, <<First, _/binary>> = Input, Prompt) when First =/= $: ->
+    Prompt#prompt{failed = Input};
 with_failure(_Reply, _Input, Prompt) -> Prompt.
 
 %% The event of this pause may be waiting still, and must not pass for that of the next.
@@ -249,7 +254,10 @@ select(Session, Prompt) ->
     Status = beamtalk_debugger:status(Session),
     forget_pauses(Session),
     case Status of
-        {paused, _} -> answer(beamtalk_debug_report:pause(Session), Prompt#prompt{session = Session, frame = 1, is_interrupted = false});
+        {paused, _} ->
+            answer(beamtalk_debug_report:pause(Session), Prompt#prompt{
+                session = Session, frame = 1, is_interrupted = false
+            });
         _ -> follow(Prompt#prompt{session = Session})
     end.
 

@@ -40,7 +40,8 @@ signature(Selector) ->
         {_, {_, 0}} -> Selector;
         {[Selector], _} -> [Selector, " other"];
         {[_], _} -> [Selector, " arg"];
-        {Keywords, _} -> lists:join(" ", [[Word, ": arg", integer_to_binary(N)] || {N, Word} <- lists:enumerate(Keywords)])
+        {Keywords, _} ->
+            lists:join(" ", [[Word, ": arg", integer_to_binary(N)] || {N, Word} <- lists:enumerate(Keywords)])
     end.
 
 %% @doc Its place, its source with the statement marked, and its variables.
@@ -56,7 +57,9 @@ place(#{method := Method, kind := Kind, file := File, line := Line} = Frame) ->
     Where =
         case File of
             nil -> "line ";
-            _ -> [beamtalk_build_files:relative(beamtalk_build_files:absolute(File), beamtalk_build_files:absolute(".")), ":"]
+            _ ->
+                Here = beamtalk_build_files:absolute("."),
+                [beamtalk_build_files:relative(beamtalk_build_files:absolute(File), Here), ":"]
         end,
     [["a block of " || Kind =:= block, Method =/= none], name(Frame), " (", Where, integer_to_binary(Line), ")"].
 
@@ -64,7 +67,10 @@ source(#{source := <<>>}) ->
     [];
 source(#{source := Source, first_line := First, line := Line, column := Column}) ->
     Lines = [{First + Index - 1, Text} || {Index, Text} <- lists:enumerate(binary:split(Source, <<"\n">>, [global]))],
-    lists:append([source_line(Number, Text, Number =:= Line andalso Column) || {Number, Text} <- Lines, abs(Number - Line) =< ?AROUND]).
+    lists:append([
+        source_line(Number, Text, Number =:= Line andalso Column)
+     || {Number, Text} <- Lines, abs(Number - Line) =< ?AROUND
+    ]).
 
 source_line(Number, Text, false) ->
     [io_lib:format("  ~4b  ~ts", [Number, Text])];
@@ -78,7 +84,8 @@ variables(Session, #{key := Key}) ->
     #{variables := Variables, fields := Fields} = beamtalk_debug_session:ask(Session, {details, Key}),
     [
         ["  ", Prefix, atom_to_binary(Name), " = ", value(Value)]
-     || {Prefix, Values} <- [{"", Variables}, {"self.", Fields}], {Name, Value} <- lists:keysort(1, maps:to_list(Values))
+     || {Prefix, Values} <- [{"", Variables}, {"self.", Fields}],
+        {Name, Value} <- lists:keysort(1, maps:to_list(Values))
     ].
 
 %% @doc In one short line. An actor is sent nothing, since it may be the one that is paused.
@@ -98,7 +105,9 @@ value(Value) ->
 
 -spec stack(session(), Selected :: pos_integer()) -> unicode:chardata().
 stack(Session, Selected) ->
-    Line = fun({Index, #{kind := Kind} = Frame}) -> [mark(Index =:= Selected), place(Frame), [", no variables" || Kind =:= native]] end,
+    Line = fun({Index, #{kind := Kind} = Frame}) ->
+        [mark(Index =:= Selected), place(Frame), [", no variables" || Kind =:= native]]
+    end,
     lists:join("\n", lists:map(Line, lists:enumerate(beamtalk_debug_session:ask(Session, frames)))).
 
 mark(true) -> "=> ";
@@ -106,7 +115,10 @@ mark(false) -> "   ".
 
 -spec sessions([session()], Selected :: session() | none) -> unicode:chardata().
 sessions(Sessions, Selected) ->
-    Lines = [[mark(Each =:= Selected), integer_to_binary(Number), "  ", summary(Each)] || {Number, Each} <- lists:enumerate(Sessions)],
+    Lines = [
+        [mark(Each =:= Selected), integer_to_binary(Number), "  ", summary(Each)]
+     || {Number, Each} <- lists:enumerate(Sessions)
+    ],
     beamtalk_repl_reports:listing(Lines, "No process is paused.").
 
 summary(Session) ->

@@ -27,7 +27,9 @@ stop_all(Session) -> ended([Trace || {_, _, Owner} = Trace <- running(), Owner =
 
 ended(Traces) ->
     lists:foreach(fun({_, Pid, _}) -> end_trace(Pid) end, Traces),
-    beamtalk_repl_reports:listing([["No longer tracing ", name(Method)] || {Method, _, _} <- Traces], "Nothing is traced.").
+    beamtalk_repl_reports:listing(
+        [["No longer tracing ", name(Method)] || {Method, _, _} <- Traces], "Nothing is traced."
+    ).
 
 -spec traced() -> binary().
 traced() -> beamtalk_repl_reports:listing([name(Method) || {Method, _, _} <- running()], "Nothing is traced.").
@@ -63,7 +65,9 @@ init({Class, Side, Selector} = Method, Session) ->
     {Trace, Left} = {self(), atomics:new(1, [])},
     atomics:put(Left, 1, ?MOST_CALLS),
     _ = monitor(process, Session),
-    beamtalk_class_registry:wrap(Place, {{Method, Trace, Session}, fun(Impl) -> wrapper(Impl, Selector, Trace, Left) end}),
+    beamtalk_class_registry:wrap(Place, {
+        {Method, Trace, Session}, fun(Impl) -> wrapper(Impl, Selector, Trace, Left) end
+    }),
     proc_lib:init_ack(ok),
     try
         print(Method, ?MOST_CALLS)
@@ -89,7 +93,9 @@ wrapper(delegate, _Selector, _Trace, _Left) ->
     delegate;
 wrapper(Impl, Selector, Trace, Left) ->
     Convention = convention(element(1, Impl)),
-    Run = fun(All) -> observe(fun() -> beamtalk_lookup:invoke(Impl, Selector, All) end, {Convention, All}, Trace, Left) end,
+    Run = fun(All) ->
+        observe(fun() -> beamtalk_lookup:invoke(Impl, Selector, All) end, {Convention, All}, Trace, Left)
+    end,
     {Convention, Run}.
 
 convention(Own) when Own =:= stateful; Own =:= in_sender -> Own;
@@ -121,7 +127,8 @@ report(Trace, Text) ->
     demonitor(Alias, [flush]),
     receive {Alias, printed} -> ok after 0 -> ok end.
 
-line({stateful, All}, {ok, {Answer, _State}}, Microseconds) -> line({plain, lists:droplast(All)}, {ok, Answer}, Microseconds);
+line({stateful, All}, {ok, {Answer, _State}}, Microseconds) ->
+    line({plain, lists:droplast(All)}, {ok, Answer}, Microseconds);
 line({stateful, All}, Raised, Microseconds) -> line({plain, lists:droplast(All)}, Raised, Microseconds);
 line({_Convention, [Receiver | Args]}, Outcome, Microseconds) ->
     Arguments = [[" with ", lists:join(", ", lists:map(fun shown/1, Args))] || Args =/= []],
@@ -130,7 +137,8 @@ line({_Convention, [Receiver | Args]}, Outcome, Microseconds) ->
 
 ending({ok, Answer}) -> [" => ", shown(Answer)];
 ending({_, throw, {'$beamtalk_return', _, Value}, _}) -> [" was left by ^", shown(Value)];
-ending({_, Class, Reason, Stack}) -> [" raised ", hd(string:split(beamtalk_exception:describe(Class, Reason, Stack), "\n"))].
+ending({_, Class, Reason, Stack}) ->
+    [" raised ", hd(string:split(beamtalk_exception:describe(Class, Reason, Stack), "\n"))].
 
 %% No method of the program runs for this, since that could change what the program does, or be the traced one.
 shown(Value) -> beamtalk_quiet_print:text(Value, ?LONGEST_TEXT).

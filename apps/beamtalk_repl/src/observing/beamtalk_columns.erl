@@ -5,7 +5,10 @@
 
 -spec table([[unicode:chardata(), ...], ...]) -> binary().
 table([Heading | _] = Rows) ->
-    Widths = [lists:max([string:length(lists:nth(Column, Row)) || Row <- Rows]) || Column <- lists:seq(1, length(Heading))],
+    Widths = [
+        lists:max([string:length(lists:nth(Column, Row)) || Row <- Rows])
+     || Column <- lists:seq(1, length(Heading))
+    ],
     unicode:characters_to_binary(lists:join("\n", [line(lists:zip(Row, Widths)) || Row <- Rows])).
 
 line([{Title, Width} | Figures]) ->

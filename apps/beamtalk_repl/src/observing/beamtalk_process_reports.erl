@@ -13,7 +13,17 @@
 -spec actors() -> binary().
 actors() ->
     Lines = [
-        [class(Sample), " (", pid_to_list(Pid), ")", name(Sample), "  mailbox ", integer_to_list(Queue), "  ", size_text(Bytes)]
+        [
+            class(Sample),
+            " (",
+            pid_to_list(Pid),
+            ")",
+            name(Sample),
+            "  mailbox ",
+            integer_to_list(Queue),
+            "  ",
+            size_text(Bytes)
+        ]
      || #{pid := Pid, message_queue_len := Queue, memory := Bytes} = Sample <- samples()
     ],
     beamtalk_repl_reports:listing(Lines, "No actors").
@@ -22,7 +32,10 @@ actors() ->
 top() ->
     Before = maps:from_list([{Pid, Reductions} || #{pid := Pid, reductions := Reductions} <- samples()]),
     timer:sleep(?SAMPLE),
-    Work = [Sample#{reductions := Now - maps:get(Pid, Before, 0)} || #{pid := Pid, reductions := Now} = Sample <- samples()],
+    Work = [
+        Sample#{reductions := Now - maps:get(Pid, Before, 0)}
+     || #{pid := Pid, reductions := Now} = Sample <- samples()
+    ],
     Classes = [sum(Class, Own) || {Class, Own} <- maps:to_list(maps:groups_from_list(fun class/1, Work))],
     case lists:flatmap(fun class_rows/1, busiest(Classes, ?TOP_CLASSES)) of
         [] -> <<"No actors">>;
@@ -34,11 +47,15 @@ sum(Class, Samples) ->
     (maps:from_list(lists:map(Total, [reductions, message_queue_len, memory])))#{title => Class, actors => Samples}.
 
 busiest(Samples, Count) ->
-    Load = fun(#{reductions := Reductions, message_queue_len := Queue, memory := Bytes}) -> {Reductions, Queue, Bytes} end,
+    Load =
+        fun(#{reductions := Reductions, message_queue_len := Queue, memory := Bytes}) -> {Reductions, Queue, Bytes} end,
     lists:sublist(lists:sort(fun(A, B) -> Load(A) >= Load(B) end, Samples), Count).
 
 class_rows(#{title := Class, actors := Actors} = Total) ->
-    Each = [row(["  ", pid_to_list(Pid), name(Actor)], "", Actor) || #{pid := Pid} = Actor <- busiest(Actors, ?TOP_ACTORS)],
+    Each = [
+        row(["  ", pid_to_list(Pid), name(Actor)], "", Actor)
+     || #{pid := Pid} = Actor <- busiest(Actors, ?TOP_ACTORS)
+    ],
     [row(Class, integer_to_list(length(Actors)), Total) | Each].
 
 row(Title, Count, #{reductions := Reductions, message_queue_len := Queue, memory := Bytes}) ->
@@ -62,13 +79,21 @@ size_text(Bytes) -> io_lib:format("~.1f MiB", [Bytes / (1024 * 1024)]).
 
 -spec tree() -> binary().
 tree() ->
-    Below = maps:groups_from_list(fun(#{'$details' := #{parent := Parent}}) -> Parent end, beamtalk_process_navigation:default()),
-    Lines = [Line || Root <- maps:get(nil, Below, []), Line <- [title(Root) | branches(Root, "", maps:remove(nil, Below))]],
+    Below = maps:groups_from_list(
+        fun(#{'$details' := #{parent := Parent}}) -> Parent end, beamtalk_process_navigation:default()
+    ),
+    Lines = [
+        Line
+     || Root <- maps:get(nil, Below, []), Line <- [title(Root) | branches(Root, "", maps:remove(nil, Below))]
+    ],
     beamtalk_repl_reports:listing(Lines, "No supervisors").
 
 branches(#{pid := Pid}, Margin, Below) ->
     Children = maps:get(Pid, Below, []),
-    lists:append([branch(Child, Index =:= length(Children), Margin, Below) || {Index, Child} <- lists:enumerate(Children)]).
+    lists:append([
+        branch(Child, Index =:= length(Children), Margin, Below)
+     || {Index, Child} <- lists:enumerate(Children)
+    ]).
 
 branch(Node, true, Margin, Below) -> [[Margin, <<"└─ "/utf8>>, title(Node)] | branches(Node, [Margin, "   "], Below)];
 branch(Node, false, Margin, Below) ->

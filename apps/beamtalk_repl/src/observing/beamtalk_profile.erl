@@ -5,7 +5,8 @@
 
 -define(ROWS, 25).
 
-%% @doc Answers what `Run' does, and the table. It covers `Process', what that spawns, and the node's actors and classes.
+%% @doc Answers what `Run' does, and the table. It covers `Process', what that spawns, and the node's actors and
+%% classes.
 -spec measure(Process :: pid(), Run :: fun(() -> Result)) -> {Result, binary()}.
 measure(Process, Run) ->
     %% Or a patch would move to a module that is not being counted.
@@ -62,7 +63,10 @@ table([]) ->
     <<"No method ran.">>;
 table(Counted) ->
     Methods = maps:groups_from_list(fun({Method, _}) -> Method end, fun({_, Figures}) -> Figures end, Counted),
-    Sums = [{lists:sum(Times), lists:sum(Calls), Method} || {Method, Own} <- maps:to_list(Methods), {Times, Calls} <- [lists:unzip(Own)]],
+    Sums = [
+        {lists:sum(Times), lists:sum(Calls), Method}
+     || {Method, Own} <- maps:to_list(Methods), {Times, Calls} <- [lists:unzip(Own)]
+    ],
     Total = max(1, lists:sum([Time || {Time, _, _} <- Sums])),
     Rows = [
         [

@@ -21,14 +21,22 @@ print(Object, _Depth) when ?IS_ACTOR(Object) -> beamtalk_actor:print_string(Obje
 print(Class, _Depth) when ?IS_CLASS_OR_METACLASS(Class) -> beamtalk_class_name:text(beamtalk_class:key(Class));
 print(Compound, 0) when ?IS_COMPOUND(Compound) -> "...";
 print(List, Depth) when length(List) >= 0 -> parts("#(", List, ")", fun(Each) -> print(Each, Depth - 1) end);
-print(Tuple, Depth) when is_tuple(Tuple) -> parts("{", tuple_to_list(Tuple), "}", fun(Each) -> print(Each, Depth - 1) end);
-print(#{?TAG := 'Array'} = Array, Depth) -> parts("#[", beamtalk_array:to_list(Array), "]", fun(Each) -> print(Each, Depth - 1) end);
-print(#{?TAG := 'Set'} = Set, Depth) -> parts("Set(", beamtalk_set:to_list(Set), ")", fun(Each) -> print(Each, Depth - 1) end);
+print(Tuple, Depth) when is_tuple(Tuple) ->
+    parts("{", tuple_to_list(Tuple), "}", fun(Each) -> print(Each, Depth - 1) end);
+print(#{?TAG := 'Array'} = Array, Depth) ->
+    parts("#[", beamtalk_array:to_list(Array), "]", fun(Each) -> print(Each, Depth - 1) end);
+print(#{?TAG := 'Set'} = Set, Depth) ->
+    parts("Set(", beamtalk_set:to_list(Set), ")", fun(Each) -> print(Each, Depth - 1) end);
 print(#{?TAG := Class} = Instance, Depth) when is_atom(Class) ->
     Field = fun({Name, Value}) -> [string:trim(print(Name, 1), leading, "#"), ": ", print(Value, Depth - 1)] end,
     parts([beamtalk_class_name:text(Class), "("], lists:sort(maps:to_list(maps:remove(?TAG, Instance))), ")", Field);
 print(#{} = Dictionary, Depth) ->
-    parts("#{", maps:to_list(Dictionary), "}", fun({Key, Value}) -> [print(Key, Depth - 1), " => ", print(Value, Depth - 1)] end);
+    parts(
+        "#{",
+        maps:to_list(Dictionary),
+        "}",
+        fun({Key, Value}) -> [print(Key, Depth - 1), " => ", print(Value, Depth - 1)] end
+    );
 print(Text, _Depth) when is_binary(Text) ->
     case unicode:characters_to_binary(binary:part(Text, 0, min(byte_size(Text), ?LONGEST_TEXT))) of
         {error, _, _} -> beamtalk_term_text:excerpt(Text);

@@ -37,7 +37,8 @@ called(_Began, _Receiver, _Selector, _Answer) ->
 -spec timed_out(Receiver :: #beamtalk_object{}, Selector :: atom(), Milliseconds :: non_neg_integer()) -> ok.
 timed_out(Receiver, Selector, Milliseconds) ->
     case {began(), Receiver} of
-        {Now, ?ACTOR(Class, Pid)} when is_integer(Now) -> record(Now - Milliseconds * 1000000, {Pid, Class, Selector}, sync, timeout);
+        {Now, ?ACTOR(Class, Pid)} when is_integer(Now) ->
+            record(Now - Milliseconds * 1000000, {Pid, Class, Selector}, sync, timeout);
         _ -> ok
     end.
 

@@ -125,7 +125,10 @@ drop_dead_if_due() ->
 
 drop_dead() ->
     Rows = ets:select(?COUNTS, [{{{'$1', '_'}, '_', '_', '$2'}, [], [{{'$2', '$1'}}]}]),
-    Newest = maps:from_list([{Pid, Age} || {Age, Pid} <- lists:sort(Rows), node(Pid) =/= node() orelse not is_process_alive(Pid)]),
+    Newest = maps:from_list([
+        {Pid, Age}
+     || {Age, Pid} <- lists:sort(Rows), node(Pid) =/= node() orelse not is_process_alive(Pid)
+    ]),
     Dead = lists:keysort(2, maps:to_list(Newest)),
     Dropped = lists:sublist(Dead, max(0, length(Dead) - ?DEAD_KEPT)),
     lists:foreach(fun({Pid, _}) -> ets:match_delete(?COUNTS, {{Pid, '_'}, '_', '_', '_'}) end, Dropped).

@@ -18,7 +18,9 @@
 
 -define(PATIENCE, 2000).
 -define(UNAVAILABLE, [{slot, status, unavailable}]).
--define(PROCESS_ITEMS, [registered_name, current_function, initial_call, message_queue_len, status, memory, reductions]).
+-define(PROCESS_ITEMS, [
+    registered_name, current_function, initial_call, message_queue_len, status, memory, reductions
+]).
 
 -spec of_object(term(), reading()) -> view().
 of_object(Object, Reading) ->
@@ -67,7 +69,8 @@ slots(Fields) -> [{slot, Name, Value} || {Name, Value} <- lists:sort(maps:to_lis
 
 process_slots(Pid) ->
     case node(Pid) =:= node() andalso process_info(Pid, ?PROCESS_ITEMS) of
-        [_ | _] = Items -> [{processInfo, Item, Value} || {Item, Value} <- (Items -- [{registered_name, []}]) ++ state(Pid)];
+        [_ | _] = Items ->
+            [{processInfo, Item, Value} || {Item, Value} <- (Items -- [{registered_name, []}]) ++ state(Pid)];
         _DeadOrRemote -> ?UNAVAILABLE
     end.
 
@@ -131,7 +134,8 @@ shown(_View, Value) ->
 find(#{kind := collection, object := Collection} = View, Name) ->
     case contents(Collection) of
         {entries, #{Name := Value}} -> {ok, shown(View, Value)};
-        {elements, List} when is_integer(Name), Name >= 1, Name =< length(List) -> {ok, shown(View, lists:nth(Name, List))};
+        {elements, List} when is_integer(Name), Name >= 1, Name =< length(List) ->
+            {ok, shown(View, lists:nth(Name, List))};
         _ -> error
     end;
 find(#{slots := Slots} = View, Name) ->

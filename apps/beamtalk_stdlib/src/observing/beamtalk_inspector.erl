@@ -11,11 +11,13 @@
 -define(PAGE, 50).
 
 -type cursor() :: #{
-    ?TAG := ?CLASS, view := beamtalk_inspection:view(), parent := cursor() | nil, path := [term()], page := pos_integer()
+    ?TAG := ?CLASS, view := beamtalk_inspection:view(), parent := cursor() | nil,
+    path := [term()], page := pos_integer()
 }.
 
 -spec on(term()) -> cursor().
-on(Object) -> #{?TAG => ?CLASS, view => beamtalk_inspection:of_object(Object, plain), parent => nil, path => [], page => 1}.
+on(Object) ->
+    #{?TAG => ?CLASS, view => beamtalk_inspection:of_object(Object, plain), parent => nil, path => [], page => 1}.
 
 -spec kind(cursor()) -> beamtalk_inspection:kind().
 kind(#{view := #{kind := Kind}}) -> Kind.
@@ -78,7 +80,9 @@ refresh(#{view := View} = Cursor) -> Cursor#{view := beamtalk_inspection:again(V
 
 -spec evaluate(cursor(), term()) -> beamtalk_result:result().
 evaluate(#{view := #{kind := Kind}}, _Source) when Kind =:= actor; Kind =:= foreign ->
-    failure(actor_eval_unsupported, 'evaluate:', "An expression cannot be evaluated in a process. Inspect one of its fields");
+    failure(
+        actor_eval_unsupported, 'evaluate:', "An expression cannot be evaluated in a process. Inspect one of its fields"
+    );
 evaluate(#{view := #{subject := Subject}}, Source) ->
     try
         beamtalk_argument:check(string, Source, {?CLASS, 'evaluate:'}),

@@ -24,7 +24,8 @@ from(#beamtalk_supervisor{pid = Pid}) ->
 from(Pid) when is_pid(Pid) ->
     case beamtalk_actor_lifecycle:is_alive(Pid) of
         true -> {ok, forest([Pid])};
-        false -> {error, beamtalk_error:new(stale_handle, 'stdlib@ProcessNavigation', 'from:', <<"The process has ended.">>)}
+        false ->
+            {error, beamtalk_error:new(stale_handle, 'stdlib@ProcessNavigation', 'from:', <<"The process has ended.">>)}
     end;
 from(Other) ->
     {error, beamtalk_argument:mismatch("a supervisor or a Pid", Other, {'stdlib@ProcessNavigation', 'from:'})}.

@@ -4,7 +4,8 @@
 -export([nodes/1]).
 -compile({no_auto_import, [nodes/1]}).
 
--spec nodes(#{flatNodes := [beamtalk_process_navigation:tree_node()], _ => _}) -> [beamtalk_process_navigation:tree_node()].
+-spec nodes(#{flatNodes := [beamtalk_process_navigation:tree_node()], _ => _}) ->
+    [beamtalk_process_navigation:tree_node()].
 nodes(#{flatNodes := Given}) ->
     Flat = [maps:remove('$nodes', Node) || Node <- Given],
     [Node#{'$nodes' => Flat} || Node <- Flat].

@@ -123,12 +123,17 @@ hotMethods(Count) -> highest(<<"calls">>, count(Count, 'hotMethods:'), methods()
 
 -spec errorMethods(term()) -> [map()].
 errorMethods(Count) ->
-    Rated = [Each#{<<"error_rate">> => (Calls - Ok) / Calls} || #{<<"calls">> := Calls, <<"ok">> := Ok} = Each <- methods()],
+    Rated = [
+        Each#{<<"error_rate">> => (Calls - Ok) / Calls}
+     || #{<<"calls">> := Calls, <<"ok">> := Ok} = Each <- methods()
+    ],
     highest(<<"error_rate">>, count(Count, 'errorMethods:'), Rated).
 
 methods() ->
     [
-        (counts(Counts))#{<<"pid">> => pid_text(Pid), <<"class">> => beamtalk_class_name:text(Class), <<"selector">> => Selector}
+        (counts(Counts))#{
+            <<"pid">> => pid_text(Pid), <<"class">> => beamtalk_class_name:text(Class), <<"selector">> => Selector
+        }
      || {{Pid, Class, Selector}, Counts} <- beamtalk_trace_store:counts()
     ].
 
@@ -151,14 +156,16 @@ healthFor(#beamtalk_object{class = Class} = Actor) when ?IS_ACTOR(Actor) ->
 healthFor(Process) ->
     Pid = process(Process, 'healthFor:'),
     Counted = [Class || {{_, Class, _}, _} <- beamtalk_trace_store:counts(Pid)],
-    used(health(Pid, hd([Class || {ok, #beamtalk_object{class = Class}} <- [beamtalk_actors:at(Pid)]] ++ Counted ++ [unknown]))).
+    Live = [Class || {ok, #beamtalk_object{class = Class}} <- [beamtalk_actors:at(Pid)]],
+    used(health(Pid, hd(Live ++ Counted ++ [unknown]))).
 
 health(Pid, Class) ->
     Known = #{<<"pid">> => pid_text(Pid), <<"class">> => beamtalk_class_name:text(Class)},
     case rpc:pinfo(Pid, [status, message_queue_len, memory, reductions]) of
         [{_, Status}, {_, Queue}, {_, Bytes}, {_, Reductions}] ->
             Known#{
-                <<"status">> => Status, <<"queue_depth">> => Queue, <<"memory_kb">> => Bytes div 1024, <<"reductions">> => Reductions
+                <<"status">> => Status, <<"queue_depth">> => Queue,
+                <<"memory_kb">> => Bytes div 1024, <<"reductions">> => Reductions
             };
         _ ->
             Known#{<<"status">> => dead, <<"error">> => <<"process not alive">>}

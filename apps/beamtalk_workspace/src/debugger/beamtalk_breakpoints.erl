@@ -55,10 +55,14 @@ at_line(Class, Line, Options) ->
 %% @doc `Path' is a file's, or the end of one. A line with no statement stands for the next in its method that has one.
 -spec in_file(Path :: binary(), pos_integer(), options()) -> breakpoint().
 in_file(Path, Line, Options) ->
-    Classes = [Info || Class <- beamtalk_class:all(), #{path := Own} = Info <- [beamtalk_class:info(Class)], is_file(Own, Path)],
+    Classes = [
+        Info
+     || Class <- beamtalk_class:all(), #{path := Own} = Info <- [beamtalk_class:info(Class)], is_file(Own, Path)
+    ],
     Defined = [Method || #{name := Class} <- Classes, #{origin := defined} = Method <- methods_of(Class)],
     Extensions = [Method || {_, _, #{owner := Own} = Method} <- beamtalk_method_table:extensions(), is_file(Own, Path)],
-    Defined ++ Extensions =:= [] andalso beamtalk_workspace_error:raise(not_found, ["No method was loaded from ", Path]),
+    Defined ++ Extensions =:= [] andalso
+        beamtalk_workspace_error:raise(not_found, ["No method was loaded from ", Path]),
     on_line(Defined ++ Extensions, Line, or_next, Path, Options).
 
 is_file(Own, Path) when is_binary(Own) ->
@@ -68,7 +72,8 @@ is_file(Own, Path) when is_binary(Own) ->
 is_file(_NoPath, _Path) ->
     false.
 
-methods_of(Class) -> beamtalk_method_table:infos(Class) ++ beamtalk_method_table:infos(beamtalk_class:key(Class, class)).
+methods_of(Class) ->
+    beamtalk_method_table:infos(Class) ++ beamtalk_method_table:infos(beamtalk_class:key(Class, class)).
 
 on_line(Methods, Line, How, Where, Options) ->
     Found = [
@@ -84,14 +89,22 @@ on_line(Methods, Line, How, Where, Options) ->
             new(Nearest, First - Its, any, Options);
         [] ->
             Message = io_lib:format("No statement begins on line ~b of ~ts", [Line, Where]),
-            beamtalk_workspace_error:raise(argument_error, Message, "A method that was patched takes a breakpoint by its selector.")
+            beamtalk_workspace_error:raise(
+                argument_error, Message, "A method that was patched takes a breakpoint by its selector."
+            )
     end.
 
 new(Method, Offset, Variables, Options) ->
     Id = beamtalk_method_id:from(Method),
-    Sources = [Source || #{condition := Source} <- [Options]] ++ [Source || {code, Source} <- maps:get(log, Options, [])],
+    Sources = [Source || #{condition := Source} <- [Options]] ++
+        [Source || {code, Source} <- maps:get(log, Options, [])],
     lists:foreach(fun(Source) -> beamtalk_debug_eval:check(Source, Id, Variables) end, Sources),
-    Own = #{id => erlang:unique_integer([positive, monotonic]), method => Id, offset => Offset, owner => beamtalk_debug_run:owner()},
+    Own = #{
+        id => erlang:unique_integer([positive, monotonic]),
+        method => Id,
+        offset => Offset,
+        owner => beamtalk_debug_run:owner()
+    },
     maps:merge(Own, Options).
 
 -spec describe(breakpoint()) -> binary().
@@ -110,7 +123,8 @@ line(#{method := Method, offset := Offset}) -> (beamtalk_debug_code:origin(Metho
 
 %% @doc The oldest first.
 -spec all() -> [breakpoint()].
-all() -> [Breakpoint || {_, Breakpoint} <- lists:sort([{Id, Each} || {_, #{id := Id} = Each} <- ets:tab2list(?MODULE)])].
+all() ->
+    [Breakpoint || {_, Breakpoint} <- lists:sort([{Id, Each} || {_, #{id := Id} = Each} <- ets:tab2list(?MODULE)])].
 
 -spec insert(breakpoint()) -> true.
 insert(#{method := Method} = Breakpoint) -> ets:insert(?MODULE, {Method, Breakpoint}).
@@ -154,7 +168,11 @@ pauses(#{owner := Owner} = Breakpoint, Frames) ->
     catch
         Class:Reason:Stack ->
             Why = beamtalk_exception:describe(Class, Reason, Stack),
-            logger:warning("The breakpoint at ~ts failed, and was passed: ~ts", [describe(Breakpoint), Why], #{domain => [beamtalk]}),
+            logger:warning(
+                "The breakpoint at ~ts failed, and was passed: ~ts",
+                [describe(Breakpoint), Why],
+                #{domain => [beamtalk]}
+            ),
             false
     end.
 

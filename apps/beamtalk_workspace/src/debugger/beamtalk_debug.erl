@@ -26,7 +26,8 @@ frames() -> frames(get(?FRAMES)).
 frames(#step{frames = [#frame{} = Top | Below], site = Site, values = Values}) ->
     #frame{kind = Kind, activation = Activation, level = Level, depth = Depth, to_cells = ToCells} = Top,
     Now = #frame{
-        kind = Kind, activation = Activation, level = Level, depth = Depth, to_cells = ToCells, site = Site, values = Values
+        kind = Kind, activation = Activation, level = Level, depth = Depth, to_cells = ToCells,
+        site = Site, values = Values
     },
     [Now | Below];
 frames(#between{frames = Frames}) ->
@@ -147,7 +148,8 @@ is_deep() -> (top())#frame.depth >= ?DEEP.
 
 finish({'$beamtalk_tail', value, block, [Block | Args]}) -> apply(Block, Args);
 finish({'$beamtalk_tail', Selector, From, [Self | Args]}) -> beamtalk_lookup:send(Self, Selector, Args, From);
-finish({{'$beamtalk_tail', Selector, From, [Self | Args]}, State}) -> beamtalk_lookup:self_send(Self, Selector, Args, State, From);
+finish({{'$beamtalk_tail', Selector, From, [Self | Args]}, State}) ->
+    beamtalk_lookup:self_send(Self, Selector, Args, State, From);
 finish(Answer) -> Answer.
 
 value_of({Value, _State}, {_, _, _, true, _}) -> Value;
@@ -202,7 +204,9 @@ top() ->
 %% @doc For the literal block of a `Debugger run:'.
 -spec block_activation(binary(), pos_integer(), binary()) -> #activation{}.
 block_activation(File, Line, Source) ->
-    #activation{id = erlang:unique_integer(), origin = #origin{file = File, line = Line, source = Source}, receiver = nil}.
+    #activation{
+        id = erlang:unique_integer(), origin = #origin{file = File, line = Line, source = Source}, receiver = nil
+    }.
 
 -spec enter_block(#activation{}) -> Below :: [#frame{}].
 enter_block(Activation) -> push(block, Activation, ?LOWEST_LEVEL).
@@ -241,7 +245,9 @@ step(Site, Values, [Top | Below] = Frames, Taken, Last) ->
                     true -> plain_moment(beamtalk_state:owner());
                     false -> beamtalk_debug_record:moment([Top#frame{site = Site, values = Values} | Below])
                 end,
-            put(?FRAMES, #step{frames = Frames, site = Site, values = Values, moment = Moment, taken = Taken + 1, earlier = Last}),
+            put(?FRAMES, #step{
+                frames = Frames, site = Site, values = Values, moment = Moment, taken = Taken + 1, earlier = Last
+            }),
             case persistent_term:get(?SIGNAL) of
                 Signalled when Taken < ?BATCH, Mode =:= run, map_size(Armed) =:= 0 -> ok;
                 Signalled when Taken < ?BATCH -> stepped(Mode, Armed, Top);

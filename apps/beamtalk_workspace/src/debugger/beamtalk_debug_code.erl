@@ -60,7 +60,8 @@ forget(IsStale) ->
 is_debuggable(#{code := _}) ->
     false;
 is_debuggable(#{origin := Origin, class := Class, impl := {Convention, _}, source := <<_, _/binary>>}) ->
-    lists:member(Convention, [plain, stateful]) andalso not (Origin =:= defined andalso beamtalk_class:is_library(Class));
+    lists:member(Convention, [plain, stateful]) andalso
+        not (Origin =:= defined andalso beamtalk_class:is_library(Class));
 is_debuggable(#{}) ->
     false.
 

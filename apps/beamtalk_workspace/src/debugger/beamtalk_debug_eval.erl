@@ -36,7 +36,8 @@ evaluate([Frame | _] = Frames, Moment, Source, Obtain) ->
 method(#frame{kind = native}, _Receiver) -> none;
 method(#frame{activation = #activation{origin = #origin{method = none}}}, nil) -> none;
 method(#frame{activation = #activation{origin = #origin{method = none}}}, ?CLASS_OBJECT(Name)) -> {Name, class, nil};
-method(#frame{activation = #activation{origin = #origin{method = none}}}, Self) -> {beamtalk_object:class_name(Self), instance, nil};
+method(#frame{activation = #activation{origin = #origin{method = none}}}, Self) ->
+    {beamtalk_object:class_name(Self), instance, nil};
 method(#frame{activation = #activation{origin = #origin{method = Method}}}, _Receiver) -> Method.
 
 of_session(none) -> beamtalk_variables:values(beamtalk_variables:snapshot());
@@ -60,7 +61,9 @@ code(#{statements := {value, Value}}) -> {value, Value};
 code(#{}) -> {value, nil}.
 
 options(Source, Method, Names) ->
-    (scope(Source, Method))#{module => bt@live, file => <<"repl">>, world => beamtalk_live_world:current(), variables => Names}.
+    (scope(Source, Method))#{
+        module => bt@live, file => <<"repl">>, world => beamtalk_live_world:current(), variables => Names
+    }.
 
 scope(Source, none) ->
     beamtalk_typed_input:options(Source);
@@ -76,7 +79,10 @@ scope(Source, {Class, Side, Selector}) ->
 -spec check(Source :: binary(), beamtalk_method_id:id(), [atom()] | any) -> ok.
 check(Source, Method, Names) ->
     Found = beamtalk_compiler:check(Source, options(Source, Method, [Name || Names =/= any, Name <- Names])),
-    case [Each || #{severity := error, category := Kind} = Each <- Found, Names =/= any orelse Kind =/= undefined_variable] of
+    case [
+        Each
+     || #{severity := error, category := Kind} = Each <- Found, Names =/= any orelse Kind =/= undefined_variable
+    ] of
         [] -> ok;
         Errors -> refuse(Errors)
     end.
@@ -130,4 +136,6 @@ on_state(Receiver, Moment, Fun) ->
 
 -spec refuse_past() -> no_return().
 refuse_past() ->
-    beamtalk_workspace_error:raise(runtime_error, "A step that is past cannot be changed", "Step forward, or restart the frame.").
+    beamtalk_workspace_error:raise(
+        runtime_error, "A step that is past cannot be changed", "Step forward, or restart the frame."
+    ).

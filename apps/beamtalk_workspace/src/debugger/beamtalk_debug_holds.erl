@@ -84,7 +84,8 @@ is_held(Pid, Hops) ->
     lists:any(fun(Each) -> ets:member(?MODULE, {paused, Each}) end, Here) orelse
         Hops > 0 andalso has_pause_elsewhere() andalso lists:any(IsHeldAfar, Afar).
 
-has_pause_elsewhere() -> lists:any(fun([Pid]) -> lists:member(node(Pid), nodes()) end, ets:match(?MODULE, {{elsewhere, '$1'}})).
+has_pause_elsewhere() ->
+    lists:any(fun([Pid]) -> lists:member(node(Pid), nodes()) end, ets:match(?MODULE, {{elsewhere, '$1'}})).
 
 %% @doc The process itself, and all on this node that it waits for.
 -spec awaited(pid()) -> [pid()].
@@ -94,7 +95,8 @@ awaited(Pid) -> element(1, reach(Pid, fun awaited_by/1)).
 reach(Pid, Next) -> lists:partition(fun(Each) -> node(Each) =:= node() end, maps:keys(reach([Pid], Next, #{}))).
 
 reach([], _Next, Seen) -> Seen;
-reach([Pid | Rest], Next, Seen) when is_map_key(Pid, Seen); node(Pid) =/= node() -> reach(Rest, Next, Seen#{Pid => true});
+reach([Pid | Rest], Next, Seen) when is_map_key(Pid, Seen); node(Pid) =/= node() ->
+    reach(Rest, Next, Seen#{Pid => true});
 reach([Pid | Rest], Next, Seen) -> reach(Next(Pid) ++ Rest, Next, Seen#{Pid => true}).
 
 %% One look gives both, or a process that has only now begun to ask a pause something would seem to be held by it.

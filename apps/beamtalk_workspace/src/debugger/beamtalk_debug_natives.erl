@@ -28,13 +28,17 @@ on_top(Frames) ->
     Above = lists:takewhile(fun(Entry) -> not is_boundary(Entry) end, stack(self())),
     {Blocks, Below} = lists:splitwith(fun(#frame{kind = Kind}) -> Kind =:= block end, Frames),
     case Below of
-        [#frame{kind = method, level = Level} = Method | _] when Blocks =:= [] -> natives(Above, [Method], Level) ++ Frames;
+        [#frame{kind = method, level = Level} = Method | _] when Blocks =:= [] ->
+            natives(Above, [Method], Level) ++ Frames;
         _ -> Frames
     end.
 
 -spec of_callers() -> [#frame{}].
 of_callers() ->
-    [Frame || Pid <- lists:uniq(beamtalk_call:callers()), Pid =/= self(), Frame <- natives(stack(Pid), [], ?LOWEST_LEVEL)].
+    [
+        Frame
+     || Pid <- lists:uniq(beamtalk_call:callers()), Pid =/= self(), Frame <- natives(stack(Pid), [], ?LOWEST_LEVEL)
+    ].
 
 -spec stack_for_other_node(pid()) -> beamtalk_exception:stack().
 stack_for_other_node(Pid) -> lists:map(fun beamtalk_stack:for_other_node/1, stack(Pid)).
@@ -52,7 +56,10 @@ stack(Pid) ->
 
 natives(Stack, Known, Level) ->
     Debugged = [Method || #frame{activation = #activation{origin = #origin{method = Method}}} <- Known],
-    [native(Frame, Level) || Frame <- beamtalk_stack:methods(Stack), not lists:member(beamtalk_method_id:from(Frame), Debugged)].
+    [
+        native(Frame, Level)
+     || Frame <- beamtalk_stack:methods(Stack), not lists:member(beamtalk_method_id:from(Frame), Debugged)
+    ].
 
 native(#{line := Line} = Frame, Level) ->
     #origin{header = Header} = Origin = beamtalk_debug_code:origin(beamtalk_method_id:from(Frame)),

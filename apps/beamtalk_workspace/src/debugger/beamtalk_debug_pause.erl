@@ -6,7 +6,10 @@
 -export([pause/1]).
 -export_type([command/0, question/0, why/0]).
 
--type command() :: resume | into | over | out | back | {restart, beamtalk_debug_view:key() | innermost} | retry | {return, term()} | abort.
+-type command() ::
+    resume | into | over | out | back | retry | abort
+    | {restart, beamtalk_debug_view:key() | innermost}
+    | {return, term()}.
 %% An evaluation may bring what to do with its value, which can then look at the actors of the chain.
 -type question() ::
     frames
@@ -51,7 +54,8 @@ pause(Why) ->
     beamtalk_debug_holds:going_on(),
     unalias(Pause#pause.alias),
     demonitor(Debugger, [flush]),
-    put(?RUN, beamtalk_debug_record:resume(Place, Run#run{mode = Mode, errors = [Error || #{error := Error} <- [Why]] ++ Run#run.errors})),
+    Errors = [Error || #{error := Error} <- [Why]] ++ Run#run.errors,
+    put(?RUN, beamtalk_debug_record:resume(Place, Run#run{mode = Mode, errors = Errors})),
     carry_out(Decision, Frames).
 
 %% An input that was not compiled for the debugger may send `halt'.
@@ -85,7 +89,9 @@ announce(#pause{run = #run{session = Session}, alias = Alias} = Pause) ->
 serve(#pause{alias = Alias, debugger = Debugger} = Pause) ->
     receive
         {Alias, {ask, Owner, Question, Asker, Tag}} ->
-            Outcome = beamtalk_call:attempt(fun() -> beamtalk_debug_run:muted(Owner, fun() -> answer(Question, Pause) end) end),
+            Outcome = beamtalk_call:attempt(
+                fun() -> beamtalk_debug_run:muted(Owner, fun() -> answer(Question, Pause) end) end
+            ),
             Asker ! {Tag, without_paused_frames(Outcome)},
             serve(Pause);
         {Alias, {command, Command}} ->

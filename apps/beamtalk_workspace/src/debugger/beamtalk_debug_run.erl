@@ -4,7 +4,8 @@
 
 -include("beamtalk_debug.hrl").
 
--export([root/4, open/1, refresh/2, set_mode/1, mode_for/2, stops/2, let_go/1, errors/0, aborted/0, left_frames/1, owner/0, muted/2]).
+-export([root/4, open/1, refresh/2, set_mode/1, mode_for/2, stops/2, let_go/1, errors/0, aborted/0]).
+-export([left_frames/1, owner/0, muted/2]).
 -export([entry/0, calling/1, called/2, handled/1, handling/2, halt/0, patience/2, is_excused/1, unwatched/1]).
 -export_type([mode/0]).
 
@@ -19,7 +20,8 @@
 
 %% @doc Runs `Fun' here as the whole of a session, and answers or raises what it does. `Report' is told before the
 %% session ends, and gives what goes with its result.
--spec root(beamtalk_debugger:session(), {run | into, #origin{}}, fun(() -> Result), Report :: fun(() -> map())) -> Result.
+-spec root(beamtalk_debugger:session(), {run | into, #origin{}}, fun(() -> Result), Report :: fun(() -> map())) ->
+    Result.
 root(Session, {Mode, Origin}, Fun, Report) ->
     Outer = swap({new(Session, Mode, root), undefined, undefined}),
     Outcome = beamtalk_call:attempt(fun() -> beamtalk_debug:in_frame(Origin, Fun) end),
@@ -43,7 +45,9 @@ open(Owner) ->
     case Frames of
         [#frame{kind = Kind, site = #site{} = Site, values = Values} | _] when Kind =/= native ->
             Moment = beamtalk_debug_record:moment(Frames),
-            put(?FRAMES, #step{frames = Frames, site = Site, values = Values, moment = Moment, taken = 1, earlier = none}),
+            put(?FRAMES, #step{
+                frames = Frames, site = Site, values = Values, moment = Moment, taken = 1, earlier = none
+            }),
             put(?RUN, Begun);
         _ ->
             put(?RUN, Begun)
@@ -119,7 +123,8 @@ mode_for(out, #frame{level = Level}) -> {out, Level}.
 -spec stops(mode(), #frame{}) -> boolean() | never.
 stops(run, _Frame) -> false;
 stops(into, _Frame) -> true;
-stops({over, From, Id}, #frame{level = Level, activation = Activation}) -> Level =< From orelse Activation#activation.id =:= Id;
+stops({over, From, Id}, #frame{level = Level, activation = Activation}) ->
+    Level =< From orelse Activation#activation.id =:= Id;
 stops({out, From}, #frame{level = Level}) -> Level < From;
 stops({out_of_block, _, Id}, #frame{kind = block, activation = #activation{id = Id}}) -> false;
 stops({out_of_block, From, _}, #frame{level = Level}) -> Level =< From;
@@ -140,7 +145,9 @@ errors() -> (get(?RUN))#run.errors.
 %% @doc The error of an abort, to be raised now.
 -spec aborted() -> {error, beamtalk_exception:exception(), []}.
 aborted() ->
-    Error = beamtalk_error:with_message(beamtalk_error:new(aborted, 'stdlib@DebugSession'), <<"It was aborted in the debugger">>),
+    Error = beamtalk_error:with_message(
+        beamtalk_error:new(aborted, 'stdlib@DebugSession'), <<"It was aborted in the debugger">>
+    ),
     Exception = beamtalk_exception:wrap(Error),
     set_mode(run),
     let_go(Exception),
@@ -187,7 +194,8 @@ take_back(Alias, Place, #run{ends_with = EndsWith, code = Code, signalled = Sign
 called({muted, Owner}, Handle) ->
     muted(Owner, Handle);
 called({Run, #frame{values = {Peer, _}} = Caller, Handlers, Alias}, Handle) when node(Alias) =:= node() ->
-    Outer = swap({beamtalk_debug_record:join(Peer, Run#run{ends_with = answer}), #between{frames = [Caller]}, Handlers}),
+    Outer =
+        swap({beamtalk_debug_record:join(Peer, Run#run{ends_with = answer}), #between{frames = [Caller]}, Handlers}),
     try
         Handle()
     after

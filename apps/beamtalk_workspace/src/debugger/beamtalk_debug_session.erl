@@ -22,7 +22,9 @@ spawn(Block) ->
 copying_cells(Cells, Run) ->
     fun() ->
         lists:foreach(fun({Cell, Value}) -> beamtalk_cell:adopt(Cell, Value) end, Cells),
-        Run(fun() -> [{Cell, Now} || {Cell, Before} <- Cells, {ok, Now} <- [beamtalk_cell:peek(Cell)], Now =/= Before] end)
+        Run(fun() ->
+            [{Cell, Now} || {Cell, Before} <- Cells, {ok, Now} <- [beamtalk_cell:peek(Cell)], Now =/= Before]
+        end)
     end.
 
 %% @doc Runs `Fun' in this process as a session of `Owner', and answers or raises what it does.
@@ -35,7 +37,9 @@ root(Owner, Start, Fun) -> beamtalk_debug_run:root(beamtalk_debugger:open(Owner,
 -spec input(Owner :: pid(), run | into, Source :: binary()) -> term().
 input(Owner, Mode, Source) ->
     Run = fun(_Kind, Statements) -> root(Owner, {Mode, #origin{source = Source}}, Statements) end,
-    beamtalk_input:evaluate(Source, #{debug => not lists:member(beamtalk_syntax:opening(Source), [class, protocol, patch])}, Run).
+    beamtalk_input:evaluate(
+        Source, #{debug => not lists:member(beamtalk_syntax:opening(Source), [class, protocol, patch])}, Run
+    ).
 
 -spec await(beamtalk_debugger:session()) -> beamtalk_debugger:status().
 await(Session) ->

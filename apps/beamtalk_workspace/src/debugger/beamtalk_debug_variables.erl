@@ -23,7 +23,8 @@ past(Frames) ->
     end.
 
 cells([#frame{site = #site{has_cells = true}, values = Values} | Below], Count) when Count > 0 ->
-    [{Cell, Value} || Cell <- tuple_to_list(Values), {ok, Value} <- [beamtalk_cell:peek(Cell)]] ++ cells(Below, Count - 1);
+    [{Cell, Value} || Cell <- tuple_to_list(Values), {ok, Value} <- [beamtalk_cell:peek(Cell)]] ++
+        cells(Below, Count - 1);
 cells([_ | Below], Count) when Count > 0 ->
     cells(Below, Count - 1);
 cells(_Frames, _Count) ->
@@ -74,8 +75,13 @@ value(Version, Cells) ->
 %% By name, the local and its versions in the frames of this activation. A closure has only those that it uses.
 versions([#frame{site = none} | _]) ->
     #{};
-versions([#frame{site = #site{variables = Variables}, activation = #activation{id = Id}, kind = Kind} = Frame | Below]) ->
-    Outer = [Other || Kind =:= block, #frame{activation = #activation{id = Same}, site = #site{}} = Other <- Below, Same =:= Id],
+versions([
+    #frame{site = #site{variables = Variables}, activation = #activation{id = Id}, kind = Kind} = Frame | Below
+]) ->
+    Outer = [
+        Other
+     || Kind =:= block, #frame{activation = #activation{id = Same}, site = #site{}} = Other <- Below, Same =:= Id
+    ],
     maps:from_list([
         {Name, {Local, Versions}}
      || {Name, Local, _} <- Variables,
@@ -134,4 +140,5 @@ process(?CLASS_OBJECT(Name)) ->
     end;
 process(_Other) -> none.
 
-named(Fields) -> maps:filter(fun(Name, _) -> not is_atom(Name) orelse binary:first(atom_to_binary(Name)) =/= $$ end, Fields).
+named(Fields) ->
+    maps:filter(fun(Name, _) -> not is_atom(Name) orelse binary:first(atom_to_binary(Name)) =/= $$ end, Fields).

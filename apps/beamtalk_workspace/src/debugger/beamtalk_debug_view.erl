@@ -42,7 +42,10 @@ of_methods([]) -> [].
 located({#run{session = Session, base = Base}, Place, _When}) ->
     All = outline(Session, Place) ++ [{describe(Frame), base, Index} || {Index, Frame} <- lists:enumerate(Base)],
     Depths = lists:seq(length(All), 1, -1),
-    [{Frame#{key := {Id, Depth}}, At, Index} || {{#{key := {Id, _}} = Frame, At, Index}, Depth} <- lists:zip(All, Depths)].
+    [
+        {Frame#{key := {Id, Depth}}, At, Index}
+     || {{#{key := {Id, _}} = Frame, At, Index}, Depth} <- lists:zip(All, Depths)
+    ].
 
 outline(Session, {Peer, _} = Place) ->
     Describe = fun() -> lists:map(fun describe/1, element(1, beamtalk_debug_record:read(Session, Place))) end,
@@ -63,7 +66,16 @@ describe(#frame{kind = Kind, activation = #activation{id = Id, origin = Origin},
             #site{position = Position} -> Position;
             none -> {Header, 1}
         end,
-    #{key => {Id, 0}, kind => Kind, method => Method, line => Line, column => Column, file => File, source => Source, first_line => First}.
+    #{
+        key => {Id, 0},
+        kind => Kind,
+        method => Method,
+        line => Line,
+        column => Column,
+        file => File,
+        source => Source,
+        first_line => First
+    }.
 
 -spec details(view(), key()) -> details().
 details(View, Key) ->
@@ -97,7 +109,8 @@ in_frame({#run{session = Session, base = Base}, _, When} = View, Key, Use) ->
     end.
 
 -spec gone() -> no_return().
-gone() -> beamtalk_workspace_error:raise(runtime_error, "That frame has ended", "Ask the session for its frames again.").
+gone() ->
+    beamtalk_workspace_error:raise(runtime_error, "That frame has ended", "Ask the session for its frames again.").
 
 %% @doc The activation to run again for a frame that is `Shown'. That of a block is its method's, or the whole run's.
 -spec to_restart(Shown :: view(), Live :: view(), key() | innermost) -> {ok, integer()} | {error, Why :: string()}.
@@ -107,7 +120,10 @@ to_restart(Shown, Live, Key) ->
         [#{kind := native} | _] ->
             {error, "its frame was entered before debugging began"};
         [#{key := {Id, _}, method := Method} | _] ->
-            case [Each || #{key := {Each, _}, method := Its} <- Running, Each =:= Id orelse {Its, Method} =:= {none, none}] of
+            case [
+                Each
+             || #{key := {Each, _}, method := Its} <- Running, Each =:= Id orelse {Its, Method} =:= {none, none}
+            ] of
                 [Found | _] -> {ok, Found};
                 [] -> {error, "its method has returned, or is running without the debugger"}
             end;

@@ -124,7 +124,8 @@ ask(Session, Question) ->
             beamtalk_workspace_error:raise(deadlock_detected, "A paused process cannot ask its own session");
         {paused, #{process := Pid}} ->
             Owner = beamtalk_debug_run:owner(),
-            case request(Pid, fun(Tag) -> gen_server:cast(?MODULE, {ask, Session, {ask, Owner, Question, self(), Tag}}) end) of
+            Send = fun(Tag) -> gen_server:cast(?MODULE, {ask, Session, {ask, Owner, Question, self(), Tag}}) end,
+            case request(Pid, Send) of
                 {ok, Outcome} when Outcome =/= not_paused -> {ok, beamtalk_call:result(Outcome)};
                 _ -> not_paused
             end;
@@ -236,7 +237,8 @@ handle_call({committed, #{methods := Methods, defined := Defined, removed := Rem
     Halting =
         case State#state.halting of
             unknown -> unknown;
-            Known -> lists:usort(Known ++ halting([beamtalk_method:info(C, Side, S) || {C, Side, S} <- Methods], Defined))
+            Known ->
+                lists:usort(Known ++ halting([beamtalk_method:info(C, Side, S) || {C, Side, S} <- Methods], Defined))
         end,
     {reply, ok, divert(State#state{halting = Halting})};
 handle_call({open, Owner, Root}, _From, State) ->
@@ -314,11 +316,14 @@ cast({paused, Id, Alias, #{process := Pid} = Why}, #session{status = running} = 
     #state{sessions = Sessions} = Paused =
         settle(Id, paused, Session#session{status = {paused, Why}, pause = Pause, is_interrupted = false}, State),
     Own = maps:filter(fun(_, Each) -> Each#session.owner =:= Session#session.owner end, Sessions),
-    wake_held({Id, Pause}, Pid, [{Other, Waiting} || {Other, #session{waiting = [_ | _] = Waiting}} <- maps:to_list(Own)], Paused);
+    Awaited = [{Other, Waiting} || {Other, #session{waiting = [_ | _] = Waiting}} <- maps:to_list(Own)],
+    wake_held({Id, Pause}, Pid, Awaited, Paused);
 cast({paused, _, Alias, _}, _Over, State) ->
     Alias ! {Alias, detach},
     State;
-cast({ended, Id, Result, Report}, #session{status = Status} = Session, State) when Status =:= running; element(1, Status) =:= paused ->
+cast({ended, Id, Result, Report}, #session{status = Status} = Session, State) when
+    Status =:= running; element(1, Status) =:= paused
+->
     keep_ended(Id, linger(settle(Id, ended, close(Id, {ended, Result, Report}, Session), State)));
 cast({ended, _, _, _}, _Over, State) ->
     State.
@@ -334,15 +339,23 @@ handle_info({{paused, Id}, Monitor, process, Pid, _}, #state{sessions = Sessions
         #{} -> {noreply, State}
     end;
 handle_info({owner, _, process, Owner, _}, #state{sessions = Sessions, owners = Owners} = State) ->
-    lists:foreach(fun beamtalk_breakpoints:delete/1, [Each || #{owner := Its} = Each <- beamtalk_breakpoints:all(), Its =:= Owner]),
+    lists:foreach(fun beamtalk_breakpoints:delete/1, [
+        Each
+     || #{owner := Its} = Each <- beamtalk_breakpoints:all(), Its =:= Owner
+    ]),
     Own = maps:filter(fun(_, Session) -> Session#session.owner =:= Owner end, Sessions),
-    Rest = divert(State#state{sessions = maps:without(maps:keys(Own), Sessions), owners = maps:remove(Owner, Owners), attending = lists:delete(Owner, State#state.attending)}),
+    Rest = divert(State#state{
+        sessions = maps:without(maps:keys(Own), Sessions),
+        owners = maps:remove(Owner, Owners),
+        attending = lists:delete(Owner, State#state.attending)
+    }),
     maps:foreach(fun(Id, Session) -> wake(close(Id, gone, Session)) end, Own),
     {noreply, linger(Rest)};
 handle_info({look, Pause, Paused, Awaited}, State) ->
     {noreply, wake_held(Pause, Paused, Awaited, State)};
 handle_info({timeout, Timer, linger}, #state{timer = Timer, sessions = Sessions} = State) ->
-    case lists:all(fun(#session{status = Status}) -> Status =/= running andalso element(1, Status) =:= ended end, maps:values(Sessions)) of
+    HasEnded = fun(#session{status = Status}) -> Status =/= running andalso element(1, Status) =:= ended end,
+    case lists:all(HasEnded, maps:values(Sessions)) of
         true -> {noreply, rest(State#state{timer = none})};
         false -> {noreply, State#state{timer = none}}
     end;
@@ -408,7 +421,8 @@ divert(#state{attending = Attending, traps = Before} = State) ->
             unknown -> halting([], [Class || Class <- beamtalk_class:all(), not beamtalk_class:is_library(Class)]);
             Known -> Known
         end,
-    Traps = lists:usort([Method || #{method := Method} <- Breakpoints] ++ [Method || Halting =/= unknown, Method <- Halting]),
+    Halts = [Method || Halting =/= unknown, Method <- Halting],
+    Traps = lists:usort([Method || #{method := Method} <- Breakpoints] ++ Halts),
     case (Traps -- Before) ++ (Before -- Traps) of
         [] ->
             ok;
@@ -420,8 +434,17 @@ divert(#state{attending = Attending, traps = Before} = State) ->
     linger(State#state{traps = Traps, halting = Halting}).
 
 halting(Methods, Classes) ->
-    Members = [Each || Class <- Classes, beamtalk_class:exists(Class), Side <- [instance, class], Each <- beamtalk_method_table:infos(beamtalk_class:key(Class, Side))],
-    [beamtalk_method_id:from(Method) || #{sends := Sends} = Method <- Methods ++ Members, lists:keymember(halt, 1, Sends)].
+    Members = [
+        Each
+     || Class <- Classes,
+        beamtalk_class:exists(Class),
+        Side <- [instance, class],
+        Each <- beamtalk_method_table:infos(beamtalk_class:key(Class, Side))
+    ],
+    [
+        beamtalk_method_id:from(Method)
+     || #{sends := Sends} = Method <- Methods ++ Members, lists:keymember(halt, 1, Sends)
+    ].
 
 follow(#state{is_following = true} = State) ->
     State;

@@ -86,7 +86,8 @@ restart(Session) -> command(Session, {restart, innermost}).
 
 -spec restart(object(), term()) -> object().
 restart(Session, Frame) ->
-    #{key := Key} = beamtalk_argument:check({instance, 'stdlib@DebugFrame'}, Frame, {'stdlib@DebugSession', 'restart:'}),
+    #{key := Key} =
+        beamtalk_argument:check({instance, 'stdlib@DebugFrame'}, Frame, {'stdlib@DebugSession', 'restart:'}),
     command(Session, {restart, Key}).
 
 -spec retry(object()) -> object().

@@ -21,7 +21,9 @@ break(Class, Where) -> set(Class, Where, #{}).
 
 -spec break(term(), term(), term()) -> breakpoint().
 break(Class, Where, Condition) ->
-    set(Class, Where, #{condition => beamtalk_argument:check(string, Condition, {'stdlib@Debugger', 'break:selector:when:'})}).
+    set(Class, Where, #{
+        condition => beamtalk_argument:check(string, Condition, {'stdlib@Debugger', 'break:selector:when:'})
+    }).
 
 set(Class, Where, Options) ->
     _ = beamtalk_workspace_api:require(),
@@ -29,8 +31,14 @@ set(Class, Where, Options) ->
     beamtalk_class:is_class(Class) orelse beamtalk_argument:refuse(class, Class, Place),
     Breakpoint =
         case is_integer(Where) of
-            true -> beamtalk_breakpoints:at_line(beamtalk_class:name(Class), beamtalk_argument:check(positive, Where, Place), Options);
-            false -> beamtalk_breakpoints:at_entry(beamtalk_class:key(Class), beamtalk_argument:check(symbol, Where, Place), Options)
+            true ->
+                beamtalk_breakpoints:at_line(
+                    beamtalk_class:name(Class), beamtalk_argument:check(positive, Where, Place), Options
+                );
+            false ->
+                beamtalk_breakpoints:at_entry(
+                    beamtalk_class:key(Class), beamtalk_argument:check(symbol, Where, Place), Options
+                )
         end,
     ok = beamtalk_debugger:add(Breakpoint),
     object(Breakpoint).
@@ -65,6 +73,7 @@ line(Object) -> hd(lists:map(fun beamtalk_breakpoints:line/1, find(Object)) ++ [
 
 -spec printString(breakpoint()) -> binary().
 printString(Object) ->
-    <<"Breakpoint(", (hd(lists:map(fun beamtalk_breakpoints:describe/1, find(Object)) ++ [<<"removed">>]))/binary, ")">>.
+    Place = hd(lists:map(fun beamtalk_breakpoints:describe/1, find(Object)) ++ [<<"removed">>]),
+    <<"Breakpoint(", Place/binary, ")">>.
 
 find(#{id := Id}) -> [Breakpoint || #{id := Same} = Breakpoint <- beamtalk_breakpoints:all(), Same =:= Id].
