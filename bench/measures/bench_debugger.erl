@@ -45,7 +45,7 @@ debugged(#{class := Class, size := Size}) ->
         Session = beamtalk_debugger_object:run(fun() -> beamtalk:send(beamtalk:class(Class), 'run:', [Size]) end),
         beamtalk:send(beamtalk_debug_session_object:result(Session), unwrap, [])
     end,
-    [Plain, Slow] = bench_twins:best_times(fun() -> [bench_twins:time({program, Class, Size}), timer:tc(Run)] end, 3),
+    [Plain, Slow] = bench_twins:best_times(fun() -> [bench_twins:time({program, Class, Size}), timer:tc(Run)] end, 7),
     Slow / Plain.
 
 beside_breakpoint(#{class := Class, size := Size}) ->

@@ -367,20 +367,22 @@ judge({Class, Reason, Stack} = Raised, Where) ->
         #run{count = Count, passed = {When, What}} when When =:= Count; What =:= Reason ->
             let_go(Raised);
         #run{assumed = Assumed} ->
-            Exception = beamtalk_exception:classify(Class, Reason, Stack),
-            Fits = fun(Filter) -> beamtalk_exception:match(Raised, Filter) =/= false end,
-            Passes =
-                lists:any(Fits, handlers() ++ Assumed) orelse
-                    (beamtalk_exception:error_of(Exception))#beamtalk_error.kind =:= bunit_skip orelse
-                    lists:any(Fits, beamtalk_debug_natives:filters_of_blocks()),
-            case Passes of
-                true ->
-                    Raised;
-                false ->
-                    after_error(beamtalk_debug_pause:pause(#{reason => error, error => Exception, in => Where}), Raised)
+            case is_handled(Raised, handlers() ++ Assumed) of
+                true -> Raised;
+                false -> unhandled(beamtalk_exception:classify(Class, Reason, Stack), Raised, Where)
             end;
         _NotFollowed ->
             Raised
+    end.
+
+is_handled(Raised, Filters) ->
+    lists:any(fun(Filter) -> beamtalk_exception:match(Raised, Filter) =/= false end, Filters).
+
+unhandled(Exception, Raised, Where) ->
+    IsSkip = (beamtalk_exception:error_of(Exception))#beamtalk_error.kind =:= bunit_skip,
+    case IsSkip orelse is_handled(Raised, beamtalk_debug_natives:filters_of_blocks()) of
+        true -> Raised;
+        false -> after_error(beamtalk_debug_pause:pause(#{reason => error, error => Exception, in => Where}), Raised)
     end.
 
 after_error(go, Raised) -> let_go(Raised);
