@@ -18,6 +18,8 @@
 %% About as many slow sends as loading a module costs, alone and along with another.
 -define(HOT, 200).
 -define(WORTH_LINKING, 10).
+%% Purges take turns, so those that nothing waits for are put off until a program's first links have been made.
+-define(PURGE_DELAY, 50).
 -define(FACTS, beamtalk_fact_cache).
 
 -record(link, {
@@ -128,15 +130,19 @@ begin_job(Hot, State) ->
     {Pid, _} = spawn_opt(fun() -> job(Hot, State) end, [monitor, {priority, high}, {min_heap_size, 30000}]),
     State#state{job = {Pid, []}}.
 
-%% Loading many modules at once costs little more than loading one, unless they have to be purged first.
+%% Loading many modules at once costs little more than loading one. Counting goes on while they are purged.
 -spec job(module(), #state{}) -> no_return().
 job(Hot, #state{unlinked = Model} = State) ->
-    purge(Hot),
+    Misses = fun() ->
+        [
+            {Module, Counts, unlinked_count(Module, Counts, State)}
+         || {Module, Counts} <- maps:to_list(beamtalk_link_counts:warm())
+        ]
+    end,
+    _ = [purge(Module) || {Module, _, Missed} <- Misses(), Module =:= Hot orelse Missed >= ?HOT],
     Made = [
         prepare(Module, Counts, Model)
-     || {Module, Counts} <- maps:to_list(beamtalk_link_counts:warm()),
-        not erlang:check_old_code(Module),
-        is_worth_linking(Module, unlinked_count(Module, Counts, State), State)
+     || {Module, Counts, Missed} <- Misses(), not erlang:check_old_code(Module), is_worth_linking(Module, Missed, State)
     ],
     exit({linked, Made}).
 
@@ -212,7 +218,7 @@ replace(Replacements, #state{links = Links, missed = Missed} = State) ->
     ok = erlang:finish_loading(Prepared),
     %% A process in the code just replaced has yet to jump, so what that code jumps to is held until it is purged.
     Held = [Holds || #link{holds = Holds} <- maps:values(maps:with(Modules, Links))],
-    _ = spawn(fun() -> {lists:foreach(fun purge/1, Modules), Held} end),
+    _ = spawn(fun() -> {timer:sleep(?PURGE_DELAY), lists:foreach(fun purge/1, Modules), Held} end),
     Linked = maps:from_list([{Module, Link} || {Module, _, #link{} = Link} <- Replacements]),
     State#state{links = maps:merge(maps:without(Modules, Links), Linked), missed = maps:without(Modules, Missed)}.
 
