@@ -152,27 +152,30 @@ resolve(#send{selector = Selector, passing = Passing, args = Args, arity = Arity
             {this_shape, generated(Send, Impl, Kind, Call(beamtalk_lookup, send, Message ++ [{term, From}])), []};
         {passed, {Convention, {Module, Function, Hold}}} when Convention =:= plain; Convention =:= in_sender ->
             Method = [{term, Module}, {term, Function}, {elements, [?RECEIVER | Args]}],
-            Slowly = Call(beamtalk_lookup, self_send, Message ++ [State, {term, From}]),
-            {any_receiver, unless_diverted(Send, Module, Function, Call(beamtalk_lookup, lending, [State | Method]), Slowly), [Hold]};
+            Slowly = fun() -> Call(beamtalk_lookup, self_send, Message ++ [State, {term, From}]) end,
+            Lending = Call(beamtalk_lookup, lending, [State | Method]),
+            {any_receiver, unless_diverted(Send, Module, Function, Lending, Slowly), [Hold]};
         {passed, _} ->
             {this_shape, Call(beamtalk_lookup, self_send, Message ++ [State, {term, From}]), []}
     end.
 
 unless_diverted(#send{args = Args, passing = Passing, arity = Arity} = Send, Module, Function, Direct) ->
     Arguments = [?RECEIVER | Args] ++ [{x, length(Args) + 1} || Passing =:= passed],
-    Enter = tail_call(Arity, beamtalk_watch:entry(), enter, [{term, Module}, {term, Function}, {elements, Arguments}]),
-    unless_diverted(Send, Module, Function, Direct, [[Enter]]).
+    Method = [{term, Module}, {term, Function}, {elements, Arguments}],
+    Enter = fun() -> [[tail_call(Arity, beamtalk_watch:entry(), enter, Method)]] end,
+    unless_diverted(Send, Module, Function, Direct, Enter).
 
+%% The diverted way is made only if it is used, since asking for it loads the debugger.
 unless_diverted(#send{selector = Selector} = Send, Module, Function, Direct, Diverted) ->
     case beamtalk_watch:diverts(Selector, Module, Function) of
         never ->
             Direct;
         always ->
-            Diverted;
+            Diverted();
         if_followed ->
             Get = do([{bif1, [{label, 0}, {import, {erlang, get, 1}}, {term, beamtalk_watch:key()}, spare(2, Send)]}]),
             IsUnset = fun(Answer) -> [Get, test(is_eq_exact, [spare(2, Send), {term, undefined}], Answer)] end,
-            [IsUnset(true) ++ End || End <- Direct] ++ [IsUnset(false) ++ End || End <- Diverted]
+            [IsUnset(true) ++ End || End <- Direct] ++ [IsUnset(false) ++ End || End <- Diverted()]
     end.
 
 %% One search finds the class and the field. An instance from before a reload may lack the field, and goes the slow way.

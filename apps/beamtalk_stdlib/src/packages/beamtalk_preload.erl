@@ -6,7 +6,8 @@
 
 %% A program has instances of these without naming them.
 -define(LITERALS, [
-    'Integer', 'Float', 'String', 'Symbol', 'List', 'Array', 'Dictionary', 'Interval', 'True', 'False', 'UndefinedObject'
+    'Integer', 'Float', 'Character', 'String', 'Symbol', 'List', 'Array', 'Dictionary', 'Interval', 'True', 'False',
+    'UndefinedObject'
 ]).
 
 -spec library_modules([beamtalk_manifest:t()]) -> [module()].
