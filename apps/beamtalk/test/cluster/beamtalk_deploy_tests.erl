@@ -18,6 +18,8 @@ deploy_test_() ->
         fun an_old_version_is_no_conflict/1,
         fun a_node_lost_before_the_decision_changes_none/1,
         fun a_node_lost_halfway_is_named_and_catches_up/1,
+        fun a_node_lost_after_it_agreed_is_named/1,
+        fun a_lost_deployer_leaves_the_others_free/1,
         fun a_prompt_tells_of_a_node_that_differs/1
     ],
     Instantiate = fun(Nodes) -> [{name(Test), {timeout, ?TIME_LIMIT_S, ?_test(Test(Nodes))}} || Test <- Tests] end,
@@ -127,7 +129,7 @@ a_node_lost_before_the_decision_changes_none(#{a := A, epmd := Epmd} = Nodes) ->
     do(A, ["Till class >> price => 3"]),
     ok = peer:call(Peer, sys, suspend, [beamtalk_change_queue]),
     Deploy = begin_deploy(A),
-    await(fun() -> peer:call(Peer, erlang, process_info, [peer:call(Peer, erlang, whereis, [beamtalk_change_queue]), message_queue_len]) =/= {message_queue_len, 0} end),
+    await(fun() -> of_queue(D, message_queue_len) > 0 end),
     beamtalk_test_nodes:signal(D, "KILL"),
     ?assertEqual("The deploy changed no node.\n  d@127.0.0.1: the connection to it was lost", outcome(Deploy)),
     ?assertEqual(["3", "1", "1"], everywhere(Nodes, "Till price")),
@@ -143,6 +145,40 @@ a_node_lost_halfway_is_named_and_catches_up(#{a := A, b := B, epmd := Epmd}) ->
     await(fun() -> show(B, "Till price") =:= "4" end),
     beamtalk_test_nodes:signal(D, "KILL"),
     ?assertEqual("The deploy is in effect, but these nodes may lack it.\n  d@127.0.0.1: the connection to it was lost", outcome(Deploy)).
+
+%% While `b' is held back, the others have agreed and wait for the decision.
+a_node_lost_after_it_agreed_is_named(#{a := A, b := #{peer := Peer}, epmd := Epmd} = Nodes) ->
+    D = joined(A, Epmd),
+    do(A, ["Till class >> price => 5"]),
+    ok = peer:call(Peer, sys, suspend, [beamtalk_change_queue]),
+    Deploy = begin_deploy(A),
+    await(fun() -> has_agreed(D) end),
+    %% Its vote has arrived once a later message has.
+    do(D, ["(Cluster connect: #'a@127.0.0.1') unwrap run: [nil]"]),
+    beamtalk_test_nodes:signal(D, "KILL"),
+    ok = peer:call(Peer, sys, resume, [beamtalk_change_queue]),
+    ?assertMatch("The deploy is in effect, but these nodes may lack it.\n  d@127.0.0.1: " ++ _, outcome(Deploy)),
+    ?assertEqual(["5", "5", "5"], everywhere(Nodes, "Till price")).
+
+a_lost_deployer_leaves_the_others_free(#{a := A, b := #{peer := Peer}, c := C, epmd := Epmd} = Nodes) ->
+    D = joined(A, Epmd),
+    do(A, ["Cluster deploy unwrap"]),
+    do(D, ["Till class >> price => 6"]),
+    ok = peer:call(Peer, sys, suspend, [beamtalk_change_queue]),
+    Deploy = begin_deploy(D),
+    await(fun() -> has_agreed(A) andalso has_agreed(C) end),
+    beamtalk_test_nodes:signal(D, "KILL"),
+    _ = outcome(Deploy),
+    ok = peer:call(Peer, sys, resume, [beamtalk_change_queue]),
+    ?assertEqual(["5", "5", "5"], everywhere(Nodes, "Till price")),
+    do(A, ["Till class >> price => 7", "(Cluster deployTo: #(b, c)) unwrap"]),
+    ?assertEqual(["7", "7", "7"], everywhere(Nodes, "Till price")).
+
+has_agreed(Node) -> of_queue(Node, current_function) =:= {beamtalk_deploy_party, consult, 2} andalso of_queue(Node, status) =:= waiting.
+
+of_queue(#{peer := Peer}, Item) ->
+    {Item, Value} = peer:call(Peer, erlang, process_info, [peer:call(Peer, erlang, whereis, [beamtalk_change_queue]), Item]),
+    Value.
 
 joined(A, Epmd) ->
     D = beamtalk_test_nodes:start(d, Epmd),
