@@ -11,6 +11,7 @@ pool_test_() ->
     Tests = [
         fun unused_module_is_purged_and_its_name_lent_again/0,
         fun hold_keeps_a_module/0,
+        fun lease_on_a_reloaded_class_ends_that_on_the_old_one/0,
         fun lease_keeps_a_fun_working/0,
         fun running_code_is_left_alone_and_can_still_make_funs/0,
         fun killed_borrower_gives_the_name_back/0,
@@ -55,6 +56,13 @@ unused_module_is_purged_and_its_name_lent_again() ->
 is_lent_among(_Module, 0) -> false;
 is_lent_among(Module, Count) ->
     with_module(fun(Lent) -> Lent =:= Module orelse is_lent_among(Module, Count - 1) end).
+
+lease_on_a_reloaded_class_ends_that_on_the_old_one() ->
+    Large = cerl:c_module(cerl:c_atom(any), [cerl:c_fname(method, Arity) || Arity <- lists:seq(1, 200)], []),
+    Lease = fun(Module) -> beamtalk_code:let_go(beamtalk_code:lease(Module)), Module end,
+    [{ok, Old}, {ok, New}] = [beamtalk_code:with_loaded(Large, fun assemble/1, Lease) || _ <- [old, new]],
+    await_gone(Old),
+    ?assert(erlang:module_loaded(New)).
 
 hold_keeps_a_module() ->
     Module = with_module(fun(Name) ->

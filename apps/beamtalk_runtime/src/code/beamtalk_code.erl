@@ -5,7 +5,8 @@
 %% back to the pool. The books are in a table that outlives this process.
 %%
 %% The VM never frees an export, and makes one for each function that a name has ever had. So names are kept on shelves
-%% by the size of their modules, and a shelf for large modules has few to spare.
+%% by the size of their modules, and a shelf for large modules has few to spare. A name goes by preference to a module
+%% with the functions that it has had.
 -module(beamtalk_code).
 -behaviour(gen_server).
 
@@ -15,6 +16,8 @@
 
 -type hold() :: reference() | none.
 -type size() :: small | medium | large.
+%% A set of exports, roughly: a bit for each.
+-type shape() :: non_neg_integer().
 
 %% A purge costs more than a patch and visits every process, so it waits until nobody has borrowed for this many
 %% milliseconds, unless a shelf has more unused modules than `spare/1'.
@@ -25,17 +28,22 @@
 -define(LONGEST_RETRY, 60000).
 -define(LEASES, '$beamtalk_leases').
 -define(LEASES_KEPT, 16).
+-define(SHAPE_BITS, 59).
+%% With so many names free, a small module takes one that does not fit it rather than a new one.
+-define(CHOICE, 32).
 
 -record(name, {
     module :: module(),
     size :: size(),
+    shape :: shape(),
     status :: free | {lent, pid()} | held | {unused, Since :: integer()},
+    lent_at = 0 :: integer(),
     token = none :: beamtalk_token:weak() | none,
     beam = none :: binary() | none,
     retry = ?FIRST_RETRY :: pos_integer()
 }).
 -record(shelf, {
-    free = [] :: [module()],
+    free = [] :: [{module(), shape()}],
     %% The longest unused first, since it is the least likely to be running still.
     unused = gb_sets:new() :: gb_sets:set({Since :: integer(), module()}),
     made = 0 :: non_neg_integer(),
@@ -65,7 +73,8 @@ start_link() -> gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
 -spec with_loaded(cerl:c_module(), Assemble, Use :: fun((module()) -> Result)) -> {ok, Result} | {error, Error} when
     Assemble :: fun((cerl:c_module()) -> {ok, binary()} | {error, Error}).
 with_loaded(Forms, Assemble, Use) ->
-    Module = beamtalk_service:call(?MODULE, {borrow, size_of(length(cerl:module_exports(Forms)))}),
+    Exports = cerl:module_exports(Forms),
+    Module = beamtalk_service:call(?MODULE, {borrow, size_of(length(Exports)), shape_of(Exports)}),
     try Assemble(beamtalk_pooled_forms:named(Module, Forms)) of
         {ok, Beam} ->
             set(Module, {#name.beam, Beam}),
@@ -80,6 +89,9 @@ with_loaded(Forms, Assemble, Use) ->
 size_of(Exports) when Exports =< 16 -> small;
 size_of(Exports) when Exports =< 128 -> medium;
 size_of(_Exports) -> large.
+
+shape_of(Exports) ->
+    lists:foldl(fun(Export, Shape) -> Shape bor (1 bsl erlang:phash2(cerl:var_name(Export), ?SHAPE_BITS)) end, 0, Exports).
 
 %% @doc A term that keeps the module's functions callable. Only pooled modules need one.
 -spec hold(module()) -> hold().
@@ -103,9 +115,19 @@ let_go(_Hold) -> ok.
 lease(Module) ->
     case get(?LEASES) of
         #{Module := Lease} -> Lease;
-        #{} = Leases when map_size(Leases) < ?LEASES_KEPT -> keep(Module, Leases);
-        _ -> keep(Module, #{})
+        #{} = Leases when map_size(Leases) =< ?LEASES_KEPT -> keep(Module, unless_outdated(Leases, Module));
+        _ -> keep(Module, no_leases())
     end.
+
+%% A newer module of some size is a reload, and the one that it replaced is too large to keep.
+unless_outdated(#{since := Since} = Leases, Module) ->
+    Field = fun(Position) -> ets:lookup_element(?MODULE, Module, Position) end,
+    case ets:member(?MODULE, Module) andalso Field(#name.size) =/= small andalso Field(#name.lent_at) > Since of
+        true -> no_leases();
+        false -> Leases
+    end.
+
+no_leases() -> #{since => erlang:unique_integer([monotonic])}.
 
 keep(Module, Leases) ->
     Lease = hold(Module),
@@ -188,19 +210,23 @@ set(Module, Changes) -> true = ets:update_element(?MODULE, Module, Changes).
 
 %% A borrower waits when purging has fallen far behind, or when the holds of dead code may be lying about as garbage.
 %% That bounds the shelf.
-request({{borrow, Size}, {Borrower, _} = From} = Request, #state{shelves = Shelves} = State) ->
+request({{borrow, Size, Shape}, {Borrower, _} = From} = Request, #state{shelves = Shelves} = State) ->
     Spare = spare(Size),
     Unused = unused(Size, State),
-    case map_get(Size, Shelves) of
-        #shelf{free = [Module | Free]} ->
-            Lent = lend(Module, Borrower, on_shelf(Size, fun(Shelf) -> Shelf#shelf{free = Free} end, State)),
+    #shelf{free = Free, made = Made, needed = Needed} = map_get(Size, Shelves),
+    HasRoom = Made < 2 * (Needed + Spare),
+    case choose(Shape, Free, HasRoom andalso Size =:= small) of
+        {Module, Had} = Chosen ->
+            set(Module, [{#name.shape, Had bor Shape}, {#name.lent_at, erlang:unique_integer([monotonic])}]),
+            Taken = on_shelf(Size, fun(Shelf) -> Shelf#shelf{free = lists:delete(Chosen, Free)} end, State),
+            Lent = lend(Module, Borrower, Taken),
             gen_server:reply(From, Module),
             Lent;
-        #shelf{made = Made, needed = Needed} when Made < 2 * (Needed + Spare), 4 * Unused =< 5 * Spare ->
-            request(Request, with_new_name(Size, ets:info(?MODULE, size), State));
-        #shelf{} when Unused >= Spare ->
+        none when HasRoom, 4 * Unused =< 5 * Spare ->
+            request(Request, with_new_name(Size, Shape, ets:info(?MODULE, size), State));
+        none when Unused >= Spare ->
             postpone(Request, State);
-        #shelf{} ->
+        none ->
             postpone(Request, begin_chore({sweep, Size}, fun collect_garbage/0, State))
     end;
 request({{hold, Module}, _} = Request, #state{chore = {_, {purge, Module}}} = State) ->
@@ -210,6 +236,16 @@ request({{hold, Module}, From}, State) ->
     gen_server:reply(From, token_for(Name)),
     forget_tokens(),
     unretire(Name, State).
+
+choose(Shape, Free, CanMakeOne) ->
+    case lists:keyfind(Shape, 2, Free) of
+        false -> first([Name || {_, Had} = Name <- Free, Had band Shape =:= Shape], Free, CanMakeOne);
+        Exact -> Exact
+    end.
+
+first([Ample | _], _Free, _CanMakeOne) -> Ample;
+first([], [Any | _] = Free, CanMakeOne) when not CanMakeOne; length(Free) >= ?CHOICE -> Any;
+first([], _Free, _CanMakeOne) -> none.
 
 token_for(#name{status = free}) ->
     none;
@@ -232,13 +268,13 @@ reload_if_deleted(Module, Beam) ->
         false -> {module, Module} = erlang:load_module(Module, Beam)
     end.
 
-with_new_name(Size, Number, State) ->
+with_new_name(Size, Shape, Number, State) ->
     Module = list_to_atom("bt@live@" ++ integer_to_list(Number)),
     %% The application may have run before, and its blocks may live on.
     IsTaken = erlang:module_loaded(Module) orelse erlang:check_old_code(Module),
-    case not IsTaken andalso ets:insert_new(?MODULE, #name{module = Module, size = Size, status = free}) of
+    case not IsTaken andalso ets:insert_new(?MODULE, #name{module = Module, size = Size, shape = Shape, status = free}) of
         true -> recycle(Module, on_shelf(Size, fun(Shelf) -> Shelf#shelf{made = Shelf#shelf.made + 1} end, State));
-        false -> with_new_name(Size, Number + 1, State)
+        false -> with_new_name(Size, Shape, Number + 1, State)
     end.
 
 postpone(Request, #state{postponed = Postponed} = State) -> State#state{postponed = [Request | Postponed]}.
@@ -333,7 +369,7 @@ done({sweep, Size}, State) ->
     on_shelf(Size, Count, Reviewed).
 
 recycle(Module, State) ->
-    #name{size = Size} = name(Module),
+    #name{size = Size, shape = Shape} = name(Module),
     beamtalk_method_table:forget_functions(Module),
-    true = ets:insert(?MODULE, #name{module = Module, size = Size, status = free}),
-    on_shelf(Size, fun(Shelf) -> Shelf#shelf{free = [Module | Shelf#shelf.free]} end, State).
+    true = ets:insert(?MODULE, #name{module = Module, size = Size, shape = Shape, status = free}),
+    on_shelf(Size, fun(Shelf) -> Shelf#shelf{free = [{Module, Shape} | Shelf#shelf.free]} end, State).
