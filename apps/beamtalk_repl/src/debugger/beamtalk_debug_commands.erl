@@ -43,12 +43,12 @@ unbreak(Argument) ->
     Chosen =
         case {Argument, string:to_integer(Argument)} of
             {<<>>, _} ->
-                beamtalk_breakpoints:all();
+                beamtalk_breakpoint_table:all();
             {_, {Number, <<>>}} ->
                 [Each || {Same, Each} <- numbered(), Same =:= Number];
             _ ->
                 Place = maps:with([method, offset], at(Argument, #{})),
-                [Each || Each <- beamtalk_breakpoints:all(), maps:with([method, offset], Each) =:= Place]
+                [Each || Each <- beamtalk_breakpoint_table:all(), maps:with([method, offset], Each) =:= Place]
         end,
     Chosen =:= [] andalso Argument =/= <<>> andalso
         beamtalk_workspace_error:raise(not_found, ["There is no breakpoint ", Argument], "Type :break for the list."),
@@ -56,7 +56,7 @@ unbreak(Argument) ->
     ok = beamtalk_debugger:remove(Chosen),
     beamtalk_repl_reports:listing(Lines, "No breakpoints.").
 
-numbered() -> lists:enumerate(beamtalk_breakpoints:all()).
+numbered() -> lists:enumerate(beamtalk_breakpoint_table:all()).
 
 at(Place, Options) ->
     Capture = fun(Pattern) -> re:run(Place, Pattern, [unicode, {capture, [1, 2, 3], binary}]) end,

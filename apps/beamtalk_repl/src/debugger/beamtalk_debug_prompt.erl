@@ -154,7 +154,7 @@ in_frame(Source, Use, Prompt) -> in_frame(Source, fun(Value) -> Value end, Use, 
 in_frame(Source, There, Use, #prompt{session = Session} = Prompt) ->
     #{key := Key} = selected(Prompt),
     Ask = fun() -> {ok, beamtalk_debug_session:ask(Session, {evaluate, Key, Source, There})} end,
-    {Pid, Tag} = begin_task(fun() -> beamtalk_debug_run:muted(owner(Prompt), Ask) end),
+    {Pid, Tag} = begin_task(fun() -> beamtalk_debug_process:muted(owner(Prompt), Ask) end),
     GiveUp = fun() ->
         unlink(Pid),
         exit(Pid, kill),
@@ -313,7 +313,7 @@ debug(Mode, Source, #prompt{engine = Engine} = Prompt) ->
 paused(Looks) ->
     case beamtalk_debugger:paused() of
         [] when Looks > 0 ->
-            case beamtalk_breakpoints:all() of
+            case beamtalk_breakpoint_table:all() of
                 [] -> [];
                 _ -> timer:sleep(?LOOK), paused(Looks - 1)
             end;

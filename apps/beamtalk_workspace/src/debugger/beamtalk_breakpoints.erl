@@ -1,12 +1,11 @@
-%% @doc Breakpoints: where one may be, and whether a step meets one. `beamtalk_debugger' alone writes the table.
+%% @doc Breakpoints: where one may be, and what one does when a step is at it.
 %%
 %% A breakpoint names its method, and a line by its distance from the header, so it follows patches and reloads.
 -module(beamtalk_breakpoints).
 
 -include("beamtalk_debug.hrl").
 
--export([create_table/0, at_entry/3, at_line/3, in_file/3, describe/1, line/1]).
--export([all/0, insert/1, delete/1, methods/0, met/1]).
+-export([at_entry/3, at_line/3, in_file/3, describe/1, line/1, met/2]).
 -export_type([breakpoint/0, options/0]).
 
 %% One that is set for a subclass, on a method that it inherits, is `for' its instances. One with a `log' never pauses:
@@ -21,11 +20,6 @@
     log => [{text | code, binary()}]
 }.
 -type options() :: #{condition => binary(), log => [{text | code, binary()}], owner => pid()}.
-
--spec create_table() -> ok.
-create_table() ->
-    ?MODULE = ets:new(?MODULE, [named_table, public, duplicate_bag, {read_concurrency, true}]),
-    ok.
 
 %%% Making them. These raise where there can be none.
 
@@ -103,7 +97,7 @@ new(Method, Offset, Variables, Options) ->
         id => erlang:unique_integer([positive, monotonic]),
         method => Id,
         offset => Offset,
-        owner => beamtalk_debug_run:owner()
+        owner => beamtalk_debug_process:owner()
     },
     maps:merge(Own, Options).
 
@@ -119,52 +113,19 @@ describe(#{method := Method, offset := Offset} = Breakpoint) ->
 line(#{method := Method, offset := entry}) -> (beamtalk_debug_code:origin(Method))#origin.header;
 line(#{method := Method, offset := Offset}) -> (beamtalk_debug_code:origin(Method))#origin.header + Offset.
 
-%%% The table
-
-%% @doc The oldest first.
--spec all() -> [breakpoint()].
-all() ->
-    [Breakpoint || {_, Breakpoint} <- lists:sort([{Id, Each} || {_, #{id := Id} = Each} <- ets:tab2list(?MODULE)])].
-
--spec insert(breakpoint()) -> true.
-insert(#{method := Method} = Breakpoint) -> ets:insert(?MODULE, {Method, Breakpoint}).
-
--spec delete(breakpoint()) -> true.
-delete(#{method := Method} = Breakpoint) -> ets:delete_object(?MODULE, {Method, Breakpoint}).
-
--spec methods() -> #{beamtalk_method_id:id() => true}.
-methods() -> maps:from_keys(ets:select(?MODULE, [{{'$1', '_'}, [], ['$1']}]), true).
-
 %%% Meeting them
 
--spec met([#frame{}, ...]) -> {pause, Owner :: pid()} | none.
-met([#frame{activation = #activation{origin = Origin, receiver = Receiver}, site = Site} | _] = Frames) ->
-    Here = [
-        Breakpoint
-     || {_, Breakpoint} <- ets:lookup(?MODULE, Origin#origin.method),
-        is_at(Breakpoint, Origin, Site),
-        is_for(Breakpoint, Receiver)
-    ],
+%% @doc Whether any of the breakpoints that the innermost frame is at pauses it.
+-spec met([breakpoint()], [#frame{}, ...]) -> {pause, Owner :: pid()} | none.
+met(Here, Frames) ->
     case [Owner || #{owner := Owner} = Breakpoint <- Here, pauses(Breakpoint, Frames)] of
         [Owner | _] -> {pause, Owner};
         [] -> none
     end.
 
-%% If a patch has left no statement on its line, it is at the next one or, failing that, the last.
-is_at(#{offset := entry}, _Origin, #site{is_first = IsFirst}) ->
-    IsFirst;
-is_at(#{offset := Offset}, #origin{header = Header, steps = Steps}, #site{position = Position}) ->
-    case lists:dropwhile(fun({Line, _}) -> Line < Header + Offset end, Steps) of
-        [Next | _] -> Position =:= Next;
-        [] -> Position =:= lists:keyfind(element(1, lists:last(Steps)), 1, Steps)
-    end.
-
-is_for(#{for := Key}, Receiver) -> beamtalk_object:is_instance(Receiver, Key);
-is_for(#{}, _Receiver) -> true.
-
 pauses(#{owner := Owner} = Breakpoint, Frames) ->
     try
-        beamtalk_debug_run:muted(Owner, fun() -> holds(Breakpoint, Frames) andalso not logs(Breakpoint, Frames) end)
+        beamtalk_debug_process:muted(Owner, fun() -> holds(Breakpoint, Frames) andalso not logs(Breakpoint, Frames) end)
     catch
         Class:Reason:Stack ->
             Why = beamtalk_exception:describe(Class, Reason, Stack),

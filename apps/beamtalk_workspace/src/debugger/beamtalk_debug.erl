@@ -6,10 +6,10 @@
 
 -export([activation/0, block_activation/3, step/2, amended/3, assigned/2, failed/1]).
 -export([enter_block/1, leave_block/2, block_failed/2, is_deep/0, protect/1, unprotect/3]).
--export([enter/3, in_frame/2, frames/0, run/0, handlers/0, halt/0]).
+-export([enter/3, in_frame/2, handlers/0, halt/0]).
 
 -compile({no_auto_import, [halt/0]}).
--compile({inline, [frames/1, push/3, move/2, call/2, top/0, plain_moment/1, is_plain/2]}).
+-compile({inline, [push/3, move/2, call/2, top/0, plain_moment/1, is_plain/2]}).
 
 %% Above so many frames, a last send takes the place of the frame that makes it, as it always does in other code.
 -define(DEEP, 10000).
@@ -18,22 +18,9 @@
 
 -type raised() :: {error | exit | throw, term(), beamtalk_exception:stack()}.
 
+-include("beamtalk_debug_frames.hrl").
+
 %%% Frames
-
--spec frames() -> [#frame{}].
-frames() -> frames(get(?FRAMES)).
-
-frames(#step{frames = [#frame{} = Top | Below], site = Site, values = Values}) ->
-    #frame{kind = Kind, activation = Activation, level = Level, depth = Depth, to_cells = ToCells} = Top,
-    Now = #frame{
-        kind = Kind, activation = Activation, level = Level, depth = Depth, to_cells = ToCells,
-        site = Site, values = Values
-    },
-    [Now | Below];
-frames(#between{frames = Frames}) ->
-    Frames;
-frames(undefined) ->
-    [].
 
 %% Gives the process other frames, with no step.
 move(#step{} = Step, Frames) -> put(?FRAMES, #between{frames = Frames, steps = Step});
@@ -60,21 +47,6 @@ push(Kind, Activation, Own) ->
         end,
     move(Here, [Frame | Below]),
     Below.
-
-%% @doc What the process has under the key of its run, once that has been given all the steps so far.
--spec run() -> #run{} | {muted, pid()} | undefined.
-run() ->
-    case {get(?FRAMES), get(?RUN)} of
-        {#step{} = Step, #run{} = Run} -> hand_over(frames(Step), Step, Run);
-        {#between{frames = Frames, steps = #step{} = Step}, #run{} = Run} -> hand_over(Frames, Step, Run);
-        {_, Run} -> Run
-    end.
-
-hand_over(Frames, Step, Before) ->
-    Run = beamtalk_debug_record:add(Step, Before),
-    put(?FRAMES, #between{frames = Frames}),
-    put(?RUN, Run),
-    Run.
 
 %% @doc Runs the debug tier of the method that was compiled to this function.
 -spec enter(module(), atom(), [term()]) -> term().
@@ -185,7 +157,7 @@ pass(Below, {Class, Reason, Stack} = Raised) ->
 is_foreign(#frame{kind = Kind}) -> Kind =:= caller orelse Kind =:= native.
 
 leave([], Outcome) ->
-    _ = run(),
+    _ = beamtalk_debug_process:run(),
     erase(?FRAMES),
     beamtalk_debug_run:left_frames(Outcome);
 leave(Below, _Outcome) ->
@@ -253,7 +225,7 @@ step(Site, Values, [Top | Below] = Frames, Taken, Last) ->
                 Signalled when Taken < ?BATCH -> stepped(Mode, Armed, Top);
                 Now ->
                     Taken < ?BATCH orelse beamtalk_debug_record:make_room(),
-                    catch_up(run(), Now, Top)
+                    catch_up(beamtalk_debug_process:run(), Now, Top)
             end;
         Unfollowed ->
             Stepped = [Top#frame{site = Site, values = Values} | Below],
@@ -278,14 +250,15 @@ catch_up(Before, Signalled, Top) ->
 stepped(Mode, Armed, #frame{activation = #activation{origin = #origin{method = Method}}} = Frame) ->
     case Mode =/= run andalso beamtalk_debug_run:stops(Mode, Frame) of
         true -> go_on(beamtalk_debug_pause:pause(#{reason => step}));
-        false when is_map_key(Method, Armed) -> meet_breakpoints(frames());
+        false when is_map_key(Method, Armed) -> meet_breakpoints(frames(get(?FRAMES)));
         _NotHereOrNever -> ok
     end.
 
-meet_breakpoints(Frames) ->
-    case beamtalk_breakpoints:met(Frames) of
+meet_breakpoints([Top | _] = Frames) ->
+    Here = beamtalk_breakpoint_table:at(Top),
+    case Here =/= [] andalso beamtalk_breakpoints:met(Here, Frames) of
         {pause, Owner} -> go_on(beamtalk_debug_pause:pause(#{reason => breakpoint, owner => Owner}));
-        none -> ok
+        _NoneOrPassed -> ok
     end.
 
 go_on(go) -> ok;
@@ -361,7 +334,7 @@ judge({throw, {'$beamtalk_return', _, _}, _} = Return, _Where) ->
 judge({throw, {beamtalk_program_exit, _}, _} = Exit, _Where) ->
     Exit;
 judge({Class, Reason, Stack} = Raised, Where) ->
-    case run() of
+    case beamtalk_debug_process:run() of
         #run{mode = Mode} when Mode =:= detached; Mode =:= unwinding ->
             Raised;
         #run{count = Count, passed = {When, What}} when When =:= Count; What =:= Reason ->

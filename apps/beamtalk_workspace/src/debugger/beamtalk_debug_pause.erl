@@ -40,17 +40,17 @@ pause(Why) ->
         {undefined, #{owner := Owner}} -> beamtalk_debug_run:open(Owner);
         _ -> ok
     end,
-    Run = beamtalk_debug:run(),
+    Run = beamtalk_debug_process:run(),
     Frames =
         case Why of
-            #{reason := halt} -> beamtalk_debug_natives:on_top(beamtalk_debug:frames());
-            #{} -> beamtalk_debug:frames()
+            #{reason := halt} -> beamtalk_debug_natives:on_top(beamtalk_debug_process:frames());
+            #{} -> beamtalk_debug_process:frames()
         end,
     Place = beamtalk_debug_record:suspend(at_least_one(Frames, Run), Run),
     Debugger = monitor(process, beamtalk_debugger),
     Pause = #pause{why = Why, run = Run, frames = Frames, place = Place, alias = alias(), debugger = Debugger},
     beamtalk_debug_holds:pausing(),
-    {Mode, Decision} = beamtalk_debug_run:muted(self(), fun() -> announce(Pause) end),
+    {Mode, Decision} = beamtalk_debug_process:muted(self(), fun() -> announce(Pause) end),
     beamtalk_debug_holds:going_on(),
     unalias(Pause#pause.alias),
     demonitor(Debugger, [flush]),
@@ -90,7 +90,7 @@ serve(#pause{alias = Alias, debugger = Debugger} = Pause) ->
     receive
         {Alias, {ask, Owner, Question, Asker, Tag}} ->
             Outcome = beamtalk_call:attempt(
-                fun() -> beamtalk_debug_run:muted(Owner, fun() -> answer(Question, Pause) end) end
+                fun() -> beamtalk_debug_process:muted(Owner, fun() -> answer(Question, Pause) end) end
             ),
             Asker ! {Tag, without_paused_frames(Outcome)},
             serve(Pause);

@@ -7,8 +7,8 @@
 -include("beamtalk_debug.hrl").
 
 -export([add/2, make_room/0, moment/1, suspend/2, resume/2, join/2, arrived/2, part/1, forget/1, forget_in/2]).
--export([locate/3, read/2, suspended/1, depth/0, peer/0, is_server/0, ask/2]).
--export_type([entry/0, place/0, peer/0, moment/0]).
+-export([is_kept/1, locate/3, read/2, suspended/1, depth/0]).
+-export_type([entry/0, place/0, moment/0]).
 
 %% Steps come in batches, each under the number of its last.
 -type entry() ::
@@ -17,12 +17,10 @@
     | {Number :: non_neg_integer(), arrived, peer(), none}.
 %% What the frames alone do not tell of the past.
 -type moment() :: {Owner :: term(), Slot :: term(), beamtalk_debug_variables:past()}.
--type peer() :: {pid(), beamtalk_role:home(), IsServer :: boolean()}.
+-type peer() :: beamtalk_debug_peer:peer().
 -type place() :: {peer(), {step, non_neg_integer()} | {suspension, integer()}}.
 
 -define(DEPTH, 10000).
-%% How long, in milliseconds, an actor that has gone on to other work may take to show its part.
--define(PATIENCE, 1000).
 %% Has the log while the run is elsewhere, and the suspensions that last.
 -define(KEPT(Session), {'$beamtalk_debug_record', Session}).
 %% Has the process's own `min_heap_size', while that is so many words.
@@ -76,7 +74,7 @@ suspend(Frames, #run{session = Session, count = Count, log = Log, cut_at = CutAt
     Entry = {Count, Tag, Frames, moment(Frames)},
     {_, _, Open} = kept(Session),
     put(?KEPT(Session), {[Entry | Log], CutAt, [Entry | Open]}),
-    {peer(), Tag}.
+    {beamtalk_debug_peer:this(), Tag}.
 
 %% @doc A suspension that no step has come after is of no use to the record.
 -spec resume(place(), #run{}) -> #run{}.
@@ -88,13 +86,13 @@ resume({_Peer, Tag}, #run{session = Session, count = Count} = Run) ->
         _ -> Run#run{log = Log, cut_at = CutAt}
     end.
 
+%% @doc Whether this process has a part of the session's record.
+-spec is_kept(beamtalk_debugger:session()) -> boolean().
+is_kept(Session) -> get(?KEPT(Session)) =/= undefined.
+
 %% @doc Takes up a run that `Caller' hands over.
 -spec join(Caller :: peer(), #run{}) -> #run{}.
 join(Caller, #run{session = Session} = Run) ->
-    case get(?KEPT(Session)) =:= undefined andalso is_server() of
-        true -> beamtalk_debugger:joined(Session);
-        false -> ok
-    end,
     {Log, CutAt, _Open} = kept(Session),
     arrived(Caller, Run#run{log = Log, cut_at = CutAt}).
 
@@ -107,7 +105,7 @@ arrived(From, #run{count = Count, log = Log} = Run) -> Run#run{log = [{Count, ar
 -spec part(#run{}) -> ok.
 part(#run{session = Session, mode = Mode} = Run) ->
     #run{log = Log, cut_at = CutAt} = trim(Run),
-    case {kept(Session), is_server() andalso Mode =/= detached} of
+    case {kept(Session), beamtalk_debug_peer:is_server() andalso Mode =/= detached} of
         {{_, _, []}, false} -> erase(?KEPT(Session));
         {{_, _, Open}, _} -> put(?KEPT(Session), {Log, CutAt, Open})
     end,
@@ -126,10 +124,7 @@ forget(Session) ->
 
 %% @doc Has these servers forget, each when it has time.
 -spec forget_in([pid()], beamtalk_debugger:session()) -> ok.
-forget_in(Servers, Session) ->
-    Request = request(fun() -> forget(Session) end),
-    _ = spawn(fun() -> [gen_server:send_request(Server, Request) || Server <- Servers] end),
-    ok.
+forget_in(Servers, Session) -> beamtalk_debug_peer:tell(Servers, fun() -> forget(Session) end).
 
 %%% Reading
 
@@ -141,7 +136,7 @@ locate(Session, Peer, Number) -> locate(Session, Peer, Number, {[], {lost, 0, Nu
 
 locate(Session, Peer, Number, {Asked, Lost}) ->
     Search = fun() -> search(element(1, kept(Session)), Number, none) end,
-    case lists:member(Peer, Asked) orelse ask(Peer, Search) of
+    case lists:member(Peer, Asked) orelse beamtalk_debug_peer:ask(Peer, Search) of
         {ok, #frame{} = Top} -> {ok, {Peer, {step, Number}}, Top};
         {ok, {away, Other, Left, Back}} -> locate(Session, Other, Number, {[Peer | Asked], {lost, Left, Back + 1}});
         _Unknown -> Lost
@@ -182,31 +177,3 @@ read(Session, {_Peer, Tag}) ->
 %% @doc The frames of this process that wait, innermost first.
 -spec suspended(beamtalk_debugger:session()) -> [#frame{}].
 suspended(Session) -> lists:append([Frames || {_, _, Frames, _} <- element(3, kept(Session))]).
-
-%%% Other processes
-
--spec peer() -> peer().
-peer() -> {self(), beamtalk_role:home(), is_server()}.
-
--spec is_server() -> boolean().
-is_server() -> beamtalk_actors:current() =/= none orelse beamtalk_role:current() =:= class.
-
-%% @doc Runs `Fun' in a process that waits for this one, or that is free to take a message.
--spec ask(peer(), fun(() -> Result)) -> {ok, Result} | error.
-ask({Pid, _, _}, Fun) when Pid =:= self() ->
-    {ok, Fun()};
-ask({Pid, Home, IsServer}, Fun) ->
-    case beamtalk_call:can_visit(Home) of
-        true ->
-            {ok, beamtalk_call:visit(Home, Fun)};
-        false when IsServer ->
-            try gen_server:call(Pid, request(fun() -> beamtalk_call:attempt(Fun) end), ?PATIENCE) of
-                {ok, Outcome} -> {ok, beamtalk_call:result(Outcome)}
-            catch
-                exit:_BusyOrEnded -> error
-            end;
-        false ->
-            error
-    end.
-
-request(Fun) -> {apply, debugger, Fun, #{}}.

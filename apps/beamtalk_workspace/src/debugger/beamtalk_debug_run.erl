@@ -1,15 +1,11 @@
-%% @doc A debugged run, as the process that has it sees it: its beginning, its way through calls, and its end.
+%% @doc A debugged run, as the process that has it sees it: its beginning, its modes, and its end.
 -module(beamtalk_debug_run).
--behaviour(beamtalk_watch).
 
 -include("beamtalk_debug.hrl").
 
 -export([root/4, open/1, refresh/2, set_mode/1, mode_for/2, stops/2, let_go/1, errors/0, aborted/0]).
--export([left_frames/1, owner/0, muted/2]).
--export([entry/0, calling/1, called/2, handled/1, handling/2, halt/0, patience/2, is_excused/1, unwatched/1]).
+-export([left_frames/1, handled/1, swap/1]).
 -export_type([mode/0]).
-
--compile({no_auto_import, [halt/0]}).
 
 %% Nothing pauses a run that is `unwinding', or one that is `detached' since its owner has ended.
 -type mode() ::
@@ -20,11 +16,10 @@
 
 %% @doc Runs `Fun' here as the whole of a session, and answers or raises what it does. `Report' is told before the
 %% session ends, and gives what goes with its result.
--spec root(beamtalk_debugger:session(), {run | into, #origin{}}, fun(() -> Result), Report :: fun(() -> map())) ->
-    Result.
-root(Session, {Mode, Origin}, Fun, Report) ->
+-spec root(beamtalk_debugger:session(), run | into, fun(() -> Result), Report :: fun(() -> map())) -> Result.
+root(Session, Mode, Fun, Report) ->
     Outer = swap({new(Session, Mode, root), undefined, undefined}),
-    Outcome = beamtalk_call:attempt(fun() -> beamtalk_debug:in_frame(Origin, Fun) end),
+    Outcome = beamtalk_call:attempt(Fun),
     _ = swap(Outer),
     forget(Session),
     beamtalk_debugger:ended(Session, result(Outcome), Report()),
@@ -34,12 +29,12 @@ root(Session, {Mode, Origin}, Fun, Report) ->
 -spec open(Owner :: pid()) -> ok.
 open(Owner) ->
     EndsWith =
-        case beamtalk_debug_record:is_server() andalso beamtalk_state:owner() =/= undefined of
+        case beamtalk_debug_peer:is_server() andalso beamtalk_state:owner() =/= undefined of
             true -> message;
             false -> frame
         end,
     Run = new(beamtalk_debugger:open(Owner, self()), run, EndsWith),
-    {Frames, Base} = beamtalk_debug_natives:around(beamtalk_debug:frames()),
+    {Frames, Base} = beamtalk_debug_natives:around(beamtalk_debug_process:frames()),
     Natives = Base ++ beamtalk_debug_natives:of_callers(),
     Begun = Run#run{base = Natives, assumed = beamtalk_debug_natives:filters(Frames ++ Natives)},
     case Frames of
@@ -85,6 +80,9 @@ result({raised, {Class, Reason, Stack}}) -> result({'$beamtalk_raise', Class, Re
 result({'$beamtalk_raise', throw, {'$beamtalk_return', _, Value}, _}) -> {ok, Value};
 result({'$beamtalk_raise', Class, Reason, Stack}) -> {error, beamtalk_exception:classify(Class, Reason, Stack)}.
 
+%% @doc Gives the process another run, with its frames and handlers, and answers what it had.
+-spec swap(Context) -> Context when
+    Context :: {#run{} | {muted, pid()} | undefined, #step{} | #between{} | undefined, [term()] | undefined}.
 swap({Run, Frames, Handlers}) -> {set(?RUN, Run), set(?FRAMES, Frames), set(?HANDLERS, Handlers)}.
 
 set(Key, undefined) -> erase(Key);
@@ -101,7 +99,7 @@ refresh(#run{session = Session, mode = Mode} = Run, Signalled) ->
             pause when Mode =/= unwinding -> into;
             _ -> Mode
         end,
-    Run#run{mode = Next, signalled = Signalled, armed = beamtalk_breakpoints:methods(), code = #{}}.
+    Run#run{mode = Next, signalled = Signalled, armed = beamtalk_breakpoint_table:methods(), code = #{}}.
 
 -spec set_mode(mode()) -> ok.
 set_mode(Mode) ->
@@ -133,7 +131,7 @@ stops(_UnwindingOrDetached, _Frame) -> never.
 %% @doc Notes that this error is on its way out, and has had its pause.
 -spec let_go(Reason :: term()) -> ok.
 let_go(Reason) ->
-    case beamtalk_debug:run() of
+    case beamtalk_debug_process:run() of
         #run{count = Count} = Run -> put(?RUN, Run#run{passed = {Count, Reason}});
         _ -> ok
     end,
@@ -152,103 +150,3 @@ aborted() ->
     set_mode(run),
     let_go(Exception),
     {error, Exception, []}.
-
-%%% Calls
-
--spec entry() -> module().
-entry() -> beamtalk_debug.
-
-%% @doc The receiver hands the run back just before it answers.
--spec calling(fun((beamtalk_watch:trail()) -> Answer)) -> Answer.
-calling(Call) ->
-    case beamtalk_debug:run() of
-        #run{} = Run ->
-            Frames = beamtalk_debug:frames(),
-            Place = beamtalk_debug_record:suspend(Frames, Run),
-            Level = hd([Level || #frame{level = Level} <- lists:sublist(Frames, 1)] ++ [?LOWEST_LEVEL]),
-            Caller = #frame{kind = caller, activation = none, level = Level, values = Place},
-            Alias = alias(),
-            try
-                Call({travelling(Run), Caller, beamtalk_debug:handlers(), Alias})
-            after
-                unalias(Alias),
-                put(?RUN, take_back(Alias, Place, Run))
-            end;
-        Muted ->
-            Call(Muted)
-    end.
-
-travelling(Run) -> Run#run{log = [], code = #{}}.
-
-take_back(Alias, Place, #run{ends_with = EndsWith, code = Code, signalled = Signalled, cut_at = CutAt} = Own) ->
-    receive
-        {Alias, Peer, #run{signalled = Now} = Run} ->
-            Kept = Run#run{ends_with = EndsWith, cut_at = CutAt, code = if Now =:= Signalled -> Code; true -> #{} end},
-            beamtalk_debug_record:arrived(Peer, beamtalk_debug_record:resume(Place, Kept))
-    after 0 ->
-        beamtalk_debug_record:resume(Place, Own)
-    end.
-
-%% A run stays on its node, whose debugger has its session.
--spec called(beamtalk_watch:trail(), fun(() -> Answer)) -> Answer.
-called({muted, Owner}, Handle) ->
-    muted(Owner, Handle);
-called({Run, #frame{values = {Peer, _}} = Caller, Handlers, Alias}, Handle) when node(Alias) =:= node() ->
-    Outer =
-        swap({beamtalk_debug_record:join(Peer, Run#run{ends_with = answer}), #between{frames = [Caller]}, Handlers}),
-    try
-        Handle()
-    after
-        Last = beamtalk_debug:run(),
-        _ = swap(Outer),
-        element(1, Outer) =:= undefined andalso erase(?AMENDMENTS),
-        beamtalk_debug_record:part(Last),
-        Alias ! {Alias, beamtalk_debug_record:peer(), travelling(Last)}
-    end;
-called(_FromAfar, Handle) ->
-    Handle().
-
--spec handling(term(), fun(() -> Answer)) -> Answer.
-handling(Filter, Block) ->
-    Outer = beamtalk_debug:protect([Filter]),
-    try
-        Block()
-    after
-        put(?HANDLERS, Outer)
-    end.
-
--spec halt() -> boolean().
-halt() -> beamtalk_debug:halt().
-
--spec patience(pid(), non_neg_integer()) -> non_neg_integer().
-patience(Callee, Timeout) ->
-    case get(?RUN) of
-        {muted, _} -> 0;
-        _ -> beamtalk_debug_holds:patience(Callee, Timeout)
-    end.
-
--spec is_excused(pid()) -> boolean().
-is_excused(Caller) -> beamtalk_debug_holds:is_excused(Caller).
-
-%%% The debugger's own code
-
--spec unwatched(fun(() -> Answer)) -> Answer.
-unwatched(Fun) -> muted(owner(), Fun).
-
-%% @doc Runs code for `Owner' that is no part of any run.
--spec muted(Owner :: pid(), fun(() -> Answer)) -> Answer.
-muted(Owner, Fun) ->
-    Outer = put(?RUN, {muted, Owner}),
-    try
-        Fun()
-    after
-        set(?RUN, Outer)
-    end.
-
-%% @doc Who owns the breakpoints and sessions that this process makes.
--spec owner() -> pid().
-owner() ->
-    case get(?RUN) of
-        {muted, Owner} -> Owner;
-        _ -> beamtalk_role:home()
-    end.

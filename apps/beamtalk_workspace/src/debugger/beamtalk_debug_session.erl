@@ -10,11 +10,11 @@
 %% @doc Runs the block in a new process. That has copies of the caller's shared locals, which `await/1' takes back.
 -spec spawn(fun(() -> term())) -> beamtalk_debugger:session().
 spawn(Block) ->
-    Session = beamtalk_debugger:open(beamtalk_debug_run:owner(), none),
+    Session = beamtalk_debugger:open(beamtalk_debug_process:owner(), none),
     Home = beamtalk_role:home(),
     Root = erlang:spawn(copying_cells(beamtalk_cell:held_by(Block), fun(Assigned) ->
         Report = fun() -> #{home => Home, cells => Assigned()} end,
-        beamtalk_call:attempt(fun() -> beamtalk_debug_run:root(Session, {run, #origin{}}, Block, Report) end)
+        beamtalk_call:attempt(fun() -> root(Session, {run, #origin{}}, Block, Report) end)
     end)),
     ok = beamtalk_debugger:rooted(Session, Root),
     Session.
@@ -31,7 +31,10 @@ copying_cells(Cells, Run) ->
 -spec run_here(Owner :: pid(), run | into, fun(() -> Result)) -> Result.
 run_here(Owner, Mode, Fun) -> root(Owner, {Mode, #origin{}}, Fun).
 
-root(Owner, Start, Fun) -> beamtalk_debug_run:root(beamtalk_debugger:open(Owner, self()), Start, Fun, fun maps:new/0).
+root(Owner, Start, Fun) -> root(beamtalk_debugger:open(Owner, self()), Start, Fun, fun maps:new/0).
+
+root(Session, {Mode, Origin}, Fun, Report) ->
+    beamtalk_debug_run:root(Session, Mode, fun() -> beamtalk_debug:in_frame(Origin, Fun) end, Report).
 
 %% @doc The same for the statements of an input, in an evaluator.
 -spec input(Owner :: pid(), run | into, Source :: binary()) -> term().

@@ -124,7 +124,7 @@ fields(#beamtalk_object{} = Receiver, now) ->
         none ->
             #{};
         Pid ->
-            case beamtalk_debug_record:ask({Pid, Pid, true}, Read) of
+            case beamtalk_debug_peer:ask({Pid, Pid, true}, Read) of
                 {ok, State} -> named(State);
                 error -> #{}
             end

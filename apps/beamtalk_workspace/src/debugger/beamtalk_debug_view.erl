@@ -49,7 +49,7 @@ located({#run{session = Session, base = Base}, Place, _When}) ->
 
 outline(Session, {Peer, _} = Place) ->
     Describe = fun() -> lists:map(fun describe/1, element(1, beamtalk_debug_record:read(Session, Place))) end,
-    case beamtalk_debug_record:ask(Peer, Describe) of
+    case beamtalk_debug_peer:ask(Peer, Describe) of
         {ok, Frames} ->
             [{Frame, Place, Index} || {Index, #{} = Frame} <- lists:enumerate(Frames)] ++
                 [Outer || {caller, Caller} <- Frames, Outer <- outline(Session, Caller)];
@@ -100,7 +100,7 @@ in_frame({#run{session = Session, base = Base}, _, When} = View, Key, Use) ->
                 Own = lists:nthtail(Index - 1, Frames) ++ beamtalk_debug_record:suspended(Session),
                 Use(Own, if When =:= now -> now; true -> Moment end)
             end,
-            case beamtalk_debug_record:ask(Peer, Run) of
+            case beamtalk_debug_peer:ask(Peer, Run) of
                 {ok, Answer} -> Answer;
                 error -> gone()
             end;

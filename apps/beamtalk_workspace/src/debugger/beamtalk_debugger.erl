@@ -62,7 +62,7 @@ create_tables() ->
     ?MODULE = ets:new(?MODULE, [named_table, public, {read_concurrency, true}]),
     true = ets:insert(?MODULE, {user, none}),
     persistent_term:put(?SIGNAL, 0),
-    beamtalk_breakpoints:create_table(),
+    beamtalk_breakpoint_table:create_table(),
     beamtalk_debug_code:create_table(),
     beamtalk_debug_holds:create_table().
 
@@ -123,7 +123,7 @@ ask(Session, Question) ->
         {paused, #{process := Pid}} when Pid =:= self() ->
             beamtalk_workspace_error:raise(deadlock_detected, "A paused process cannot ask its own session");
         {paused, #{process := Pid}} ->
-            Owner = beamtalk_debug_run:owner(),
+            Owner = beamtalk_debug_process:owner(),
             Send = fun(Tag) -> gen_server:cast(?MODULE, {ask, Session, {ask, Owner, Question, self(), Tag}}) end,
             case request(Pid, Send) of
                 {ok, Outcome} when Outcome =/= not_paused -> {ok, beamtalk_call:result(Outcome)};
@@ -194,7 +194,7 @@ call(Request) -> gen_server:call(?MODULE, Request, infinity).
 -spec init([]) -> {ok, #state{}}.
 init([]) ->
     process_flag(trap_exit, true),
-    beamtalk_watch:register(beamtalk_debug_run),
+    beamtalk_watch:register(beamtalk_debug_watch),
     case persistent_term:get(?SIGNAL) of
         0 -> ok;
         _ -> withdraw()
@@ -207,7 +207,7 @@ terminate(_Reason, _State) ->
     withdraw().
 
 withdraw() ->
-    lists:foreach(fun beamtalk_breakpoints:delete/1, beamtalk_breakpoints:all()),
+    lists:foreach(fun beamtalk_breakpoint_table:delete/1, beamtalk_breakpoint_table:all()),
     true = ets:insert(?MODULE, {user, none}),
     beamtalk_watch:set_traps([]),
     beamtalk_watch:set_following(false),
@@ -224,10 +224,10 @@ handle_call({listen, Owner, Listener}, _From, State) ->
     #state{owners = Owners} = Known = own(Owner, State),
     {reply, ok, Known#state{owners = Owners#{Owner := Listener}}};
 handle_call({add, #{owner := Owner} = Breakpoint}, _From, State) ->
-    beamtalk_breakpoints:insert(Breakpoint),
+    beamtalk_breakpoint_table:insert(Breakpoint),
     {reply, ok, divert(own(Owner, State))};
 handle_call({remove, Breakpoints}, _From, State) ->
-    lists:foreach(fun beamtalk_breakpoints:delete/1, Breakpoints),
+    lists:foreach(fun beamtalk_breakpoint_table:delete/1, Breakpoints),
     {reply, ok, divert(State)};
 handle_call({log, Owner, Text}, _From, State) ->
     {reply, tell(Owner, {log, Text}, State), State};
@@ -339,9 +339,9 @@ handle_info({{paused, Id}, Monitor, process, Pid, _}, #state{sessions = Sessions
         #{} -> {noreply, State}
     end;
 handle_info({owner, _, process, Owner, _}, #state{sessions = Sessions, owners = Owners} = State) ->
-    lists:foreach(fun beamtalk_breakpoints:delete/1, [
+    lists:foreach(fun beamtalk_breakpoint_table:delete/1, [
         Each
-     || #{owner := Its} = Each <- beamtalk_breakpoints:all(), Its =:= Owner
+     || #{owner := Its} = Each <- beamtalk_breakpoint_table:all(), Its =:= Owner
     ]),
     Own = maps:filter(fun(_, Session) -> Session#session.owner =:= Owner end, Sessions),
     Rest = divert(State#state{
@@ -412,7 +412,7 @@ tell(Owner, Event, #state{owners = Owners}) ->
 
 %% A method with a `halt' is trapped too, so that its frame has variables.
 divert(#state{attending = Attending, traps = Before} = State) ->
-    Breakpoints = beamtalk_breakpoints:all(),
+    Breakpoints = beamtalk_breakpoint_table:all(),
     Users = Attending ++ [Owner || #{owner := Owner} <- Breakpoints],
     true = ets:insert(?MODULE, {user, hd(Users ++ [none])}),
     Halting =

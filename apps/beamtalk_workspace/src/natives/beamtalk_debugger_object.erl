@@ -53,11 +53,11 @@ object(#{id := Id, method := {Class, Side, Selector}} = Breakpoint) ->
     }.
 
 -spec breakpoints() -> [breakpoint()].
-breakpoints() -> lists:map(fun object/1, beamtalk_breakpoints:all()).
+breakpoints() -> lists:map(fun object/1, beamtalk_breakpoint_table:all()).
 
 -spec clear() -> nil.
 clear() ->
-    ok = beamtalk_debugger:remove(beamtalk_breakpoints:all()),
+    ok = beamtalk_debugger:remove(beamtalk_breakpoint_table:all()),
     nil.
 
 -spec paused() -> [beamtalk_debug_session_object:object()].
@@ -76,4 +76,4 @@ printString(Object) ->
     Place = hd(lists:map(fun beamtalk_breakpoints:describe/1, find(Object)) ++ [<<"removed">>]),
     <<"Breakpoint(", Place/binary, ")">>.
 
-find(#{id := Id}) -> [Breakpoint || #{id := Same} = Breakpoint <- beamtalk_breakpoints:all(), Same =:= Id].
+find(#{id := Id}) -> [Breakpoint || #{id := Same} = Breakpoint <- beamtalk_breakpoint_table:all(), Same =:= Id].
