@@ -86,7 +86,7 @@ name_methods({Module, Function, Arity}) ->
 name_methods(Frame) ->
     case beamtalk_method:frame(Frame) of
         {ok, Class, Side, Selector} ->
-            Title = [beamtalk_class_name:text(beamtalk_class:key(Class, Side)), ">>", atom_to_binary(Selector)],
+            Title = beamtalk_class_name:method_title(beamtalk_class:key(Class, Side), Selector),
             setelement(2, Frame, binary_to_atom(iolist_to_binary(string:slice(Title, 0, 255))));
         error ->
             Frame

@@ -33,7 +33,7 @@ steps([Same | Path], [Same | Base]) -> steps(Path, Base);
 steps([], []) -> ".";
 steps(Path, Base) -> filename:join([".." || _ <- Base] ++ Path).
 
--spec is_under(string(), string()) -> boolean().
+-spec is_under(string(), string()) -> boolean(); (binary(), binary()) -> boolean().
 is_under(Path, Folder) -> lists:prefix(filename:split(Folder), filename:split(Path)).
 
 %% @doc The files that match, sorted, without hidden ones such as editors leave. The pattern is a name with at most one

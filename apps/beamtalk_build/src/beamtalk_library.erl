@@ -3,6 +3,8 @@
 %% The workspace's classes are a part of the library that goes into its application, and so is left out with it.
 -module(beamtalk_library).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([main/0, build/0, sources/1]).
 
 -define(CLASSES, "stdlib").
@@ -38,7 +40,7 @@ build(Root) ->
     {ok, [{application, _, Keys}]} = file:consult(Source),
     Unit = #{
         package => #{
-            name => <<"stdlib">>,
+            name => ?LIBRARY,
             version => list_to_binary(proplists:get_value(vsn, Keys)),
             description => list_to_binary(proplists:get_value(description, Keys)),
             dependencies => [],

@@ -4,6 +4,8 @@
 %% dependency to `_build/deps/NAME/ebin'. `_build/lib' has each as an OTP application, by links.
 -module(beamtalk_project).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([find/1, build/2, load/1, load/2, load_native/1, with_options/3, with_checker/3]).
 -export([scope/1, compile_options/2, scope_options/3]).
 -export_type([options/0, build/0]).
@@ -58,7 +60,7 @@ build(Root, Options) ->
     end).
 
 builder_options(Options, Exports) ->
-    (maps:with([force, report, types], Options))#{built => [beamtalk_packages:read_index(<<"stdlib">>)], native => Exports}.
+    (maps:with([force, report, types], Options))#{built => [beamtalk_packages:read_index(?LIBRARY)], native => Exports}.
 
 finish(#{ebin := Ebin} = Unit, #{package := #{name := Name} = Package, modules := Modules}, Native) ->
     case Unit of

@@ -2,6 +2,8 @@
 %% with no manifest: it sees the classes of the applications that it depends on.
 -module(beamtalk_rebar3).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([build/1]).
 
 -type application() :: #{
@@ -31,12 +33,12 @@ build(#{name := Name, ebin := Ebin, warn := Warn} = Application) ->
 
 diagnostics(#{name := Name, uses := Uses, sources := Sources, tests := Tests} = Application) ->
     %% A dependency's files are compiled before the hook that builds the library.
-    _ = beamtalk_packages:is_built(<<"stdlib">>) orelse beamtalk_library:build(),
+    _ = beamtalk_packages:is_built(?LIBRARY) orelse beamtalk_library:build(),
     Dependencies = lists:usort(lists:filter(fun beamtalk_packages:is_built/1, Uses)),
     Package = (package(Application, Dependencies))#{erlang_specs => erlang_specs(Application)},
     Units = [unit(<<"bt@", Name/binary>>, Sources, Package, Application)] ++
         [unit(<<"bt_test@", Name/binary>>, Tests, Package, Application) || Tests =/= []],
-    Options = #{built => indexes([<<"stdlib">> | Dependencies], #{}), types => not is_fetched(Application)},
+    Options = #{built => indexes([?LIBRARY | Dependencies], #{}), types => not is_fetched(Application)},
     [Own | _] = Results = beamtalk_builder:build(Units, Options),
     Tests =/= [] andalso write_test_module(Application),
     News = lists:flatmap(fun beamtalk_builder:news/1, Results),

@@ -1,6 +1,8 @@
 %% @doc Reports what `rebar3 compile' would of a project's Beamtalk files, and writes nothing in it.
 -module(beamtalk_rebar3_check).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([run/3]).
 
 -type options() :: #{out := string(), lints => boolean(), primitives => boolean(), atom() => term()}.
@@ -30,7 +32,7 @@ application(Name, #{parts := Parts, erlang := Erlang}, {Root, Path}, Options) ->
     Units = [unit(Part, outline, Root, Options) || Part <- Lent] ++ [unit(Part, check, Root, Options) || Part <- Own],
     Named = [Module || #{files := Files} <- Own, File <- Files, Module <- erlang_modules(File)],
     Native = maps:from_list([{binary_to_atom(Module), unbuilt} || Module <- Named, is_map_key(Module, Erlang)]),
-    Results = beamtalk_builder:build(Units, #{built => [beamtalk_packages:read_index(<<"stdlib">>)], native => Native}),
+    Results = beamtalk_builder:build(Units, #{built => [beamtalk_packages:read_index(?LIBRARY)], native => Native}),
     lists:append([Diagnostics || #{diagnostics := Diagnostics} <- Results]).
 
 erlang_modules(File) -> map_get(erlang_modules, beamtalk_syntax:survey(beamtalk_build_files:read(File))).

@@ -44,10 +44,10 @@ is_same(A, B) -> A =/= nil andalso B =/= nil andalso real(A) =:= real(B).
 
 %% @doc Whether `Path' lies under `Folder', as written or by way of a link.
 -spec is_inside(binary(), binary() | none) -> boolean().
-is_inside(_Path, none) -> false;
-is_inside(Path, Folder) -> is_under(Path, Folder) orelse is_under(real(Path), real(Folder)).
-
-is_under(Path, Folder) -> lists:prefix(filename:split(Folder), filename:split(Path)).
+is_inside(_Path, none) ->
+    false;
+is_inside(Path, Folder) ->
+    beamtalk_build_files:is_under(Path, Folder) orelse beamtalk_build_files:is_under(real(Path), real(Folder)).
 
 %% @doc `Path' from `Folder' on, or all of it if it does not start there.
 -spec relative(binary(), binary()) -> binary().

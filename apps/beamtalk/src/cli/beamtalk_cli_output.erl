@@ -1,7 +1,7 @@
 %% @doc What the command line says on stderr: messages, diagnostics and the progress of a build.
 -module(beamtalk_cli_output).
 
--export([line/1, error/1, diagnostics/1, count/2, progress/1, has_color/0]).
+-export([line/1, error/1, diagnostics/1, progress/1, has_color/0]).
 
 -compile({no_auto_import, [error/1]}).
 
@@ -21,10 +21,6 @@ diagnostic(Diagnostic) ->
     Style = case has_color() of true -> colored; false -> full end,
     line([beamtalk_diagnostic:render(Diagnostic, Style), $\n]).
 
--spec count(non_neg_integer(), string()) -> unicode:chardata().
-count(1, Noun) -> ["1 ", Noun];
-count(Count, Noun) -> [integer_to_list(Count), " ", Noun, "s"].
-
 %% @doc Shows an event of a build. The running count is for terminals only.
 -spec progress(beamtalk_builder:event() | {fetching, binary()}) -> ok.
 progress({fetching, Name}) ->
@@ -32,7 +28,7 @@ progress({fetching, Name}) ->
 progress({compiling, _Package, 0, _All}) ->
     ok;
 progress({compiling, #{name := Name}, Stale, _All}) ->
-    line(["Compiling ", count(Stale, "file"), [[" (", Name, ")"] || Name =/= nil]]);
+    line(["Compiling ", beamtalk_repl_reports:count(Stale, "file"), [[" (", Name, ")"] || Name =/= nil]]);
 progress({compiled, Done, Stale}) ->
     case is_terminal() of
         true when Done < Stale -> io:format(standard_error, "\r  ~b of ~b", [Done, Stale]);

@@ -14,7 +14,7 @@ print(Diagnostics, Options) ->
     {Findings, Warnings} = lists:partition(fun(#{severity := Severity}) -> Severity =:= lint end, Others),
     Status = status(Diagnostics, Options),
     Kinds = [{Errors, "error"}, {Warnings, "warning"}, {Findings, "finding"}],
-    Counts = [beamtalk_cli_output:count(length(Found), Noun) || {[_ | _] = Found, Noun} <- Kinds],
+    Counts = [beamtalk_repl_reports:count(length(Found), Noun) || {[_ | _] = Found, Noun} <- Kinds],
     Status =:= 1 andalso beamtalk_cli_output:line(["Failed with ", lists:join(" and ", Counts)]),
     Status.
 

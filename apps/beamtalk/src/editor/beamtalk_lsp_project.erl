@@ -3,10 +3,10 @@
 %% Names stay binaries, since most of those that it sees are half typed.
 -module(beamtalk_lsp_project).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([library/1, new/2, refresh/3, change/3, index/1, role/2, problems/1]).
 -export_type([t/0, home/0, buffers/0]).
-
--define(LIBRARY, <<"stdlib">>).
 
 -type path() :: binary().
 %% A file outside any project is one by itself.

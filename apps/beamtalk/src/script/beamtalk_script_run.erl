@@ -1,7 +1,7 @@
 %% @doc Runs one script in a session of its own, and answers what passed and what failed.
 -module(beamtalk_script_run).
 
--export([file/2, text/3, parsed/3, open_scratch_workspace/0, close_scratch_workspace/1]).
+-export([file/2, parsed/3, open_scratch_workspace/0, close_scratch_workspace/1]).
 -export_type([options/0, result/0, failure/0, scratch/0]).
 
 %% `warnings' is what to do with those of the files that `@load' names.
@@ -39,15 +39,12 @@ close_scratch_workspace({Folder, OldRoot, OldTmpdir}) ->
 file(File, Options) ->
     case file:read_file(File) of
         {ok, Text} ->
-            text(Text, File, Options);
+            parsed(beamtalk_script:parse(Text), File, Options);
         {error, Reason} ->
             result(File, [failure(1, <<>>, <<"a file that can be read">>, list_to_binary(file:format_error(Reason)))])
     end.
 
-%% @doc `File' is where the text comes from, and where its relative paths start.
--spec text(binary(), file:filename_all(), options()) -> result().
-text(Text, File, Options) -> parsed(beamtalk_script:parse(Text), File, Options).
-
+%% @doc `File' is where the steps come from, and where their relative paths start.
 -spec parsed([beamtalk_script:step()], file:filename_all(), options()) -> result().
 parsed(Steps, File, Options) ->
     Locate = fun(Path) -> locate(Path, filename:dirname(File)) end,

@@ -2,6 +2,8 @@
 %% can see has changed. That keeps the findings of an incremental build those of a clean one.
 -module(beamtalk_build_findings).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([start/2, await/1, checker/2]).
 -export_type([pending/0]).
 
@@ -62,7 +64,7 @@ checker(#{scanned := Sources}, #{world := World, seen := Seen, packages := Packa
 texts({sources, Sources}, _Packages) ->
     lists:keysort(1, [{File, {Text, Options}} || #{file := File, text := Text, options := Options} <- Sources]);
 %% The library annotates everything, so its bodies would add nothing.
-texts({built, <<"stdlib">>, _Manifests}, _Packages) ->
+texts({built, ?LIBRARY, _Manifests}, _Packages) ->
     [];
 texts({built, Package, Manifests}, Packages) ->
     lists:append([manifest_texts(binary_to_term(Manifest), Package, Packages) || Manifest <- Manifests]).

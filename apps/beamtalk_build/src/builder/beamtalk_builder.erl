@@ -4,6 +4,8 @@
 %% order and compile in parallel. Two units may be of one package, as its sources and its tests are.
 -module(beamtalk_builder).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([build/2, with_options/3, with_checker/3, news/1]).
 -export_type([unit/0, package/0, options/0, event/0, result/0]).
 
@@ -93,7 +95,7 @@ each_unit(Units, #{built := Built} = Options, Visit) ->
     #{package := #{name := Root}} = lists:last(Units),
     Step = fun(#{package := #{name := Name}, mode := Mode, scanned := Sources} = Unit, {Before, Known, Texts}) ->
         Packages = beamtalk_namespace:with_part(map_get(package, Unit), declared(Unit), Names, Before),
-        Visible = [Name, <<"stdlib">> | beamtalk_namespace:dependencies(Name, Packages)],
+        Visible = [Name, ?LIBRARY | beamtalk_namespace:dependencies(Name, Packages)],
         Outside = lists:append([Facts || {Package, Facts} <- Known, lists:member(Package, Visible)]),
         Naming = fun(Source) -> compiler_options(Source, Name, Packages, maps:get(native, Options, #{})) end,
         {Named, World} = beamtalk_driver:join(Sources, Naming, beamtalk_world:new(Outside)),

@@ -155,5 +155,5 @@ load(Verb, Given, #{options := Options} = Engine) ->
 loaded(Verb, _Path, false, #{classes := [_ | _] = Classes}) ->
     [Verb, ": ", lists:join(", ", [beamtalk_class_name:text(beamtalk_class:name(Class)) || Class <- Classes])];
 loaded(Verb, Path, _IsFolder, #{files := Count}) ->
-    Files = [integer_to_binary(Count), " file", ["s" || Count =/= 1]],
+    Files = beamtalk_repl_reports:count(Count, "file"),
     [Verb, " ", Files, " from ", string:trim(Path, trailing, "/")].

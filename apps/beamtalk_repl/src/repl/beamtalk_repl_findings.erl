@@ -3,6 +3,8 @@
 
 -export([of_input/2, of_changes/2, image/0, line/1]).
 
+-import(beamtalk_repl_reports, [count/2]).
+
 %% @doc A definition is checked only after it is installed, so that no patch waits.
 -spec of_input(binary(), Session :: pid()) -> [unicode:chardata()].
 of_input(<<":", _/binary>>, _Session) ->
@@ -45,9 +47,6 @@ line(#{severity := Severity, code := Code, message := Message, help := Help, fil
 owner(#{class := Class, selector := nil}) ->
     [beamtalk_class_name:text(Class)];
 owner(#{class := Class, side := Side, selector := Selector}) ->
-    [[beamtalk_class_name:text(beamtalk_class:key(Class, Side)), ">>", atom_to_binary(Selector)]];
+    [beamtalk_method_id:describe({Class, Side, Selector})];
 owner(#{}) ->
     [].
-
-count(1, Noun) -> ["1 ", Noun];
-count(Count, Noun) -> [integer_to_binary(Count), " ", Noun, "s"].

@@ -2,6 +2,7 @@
 -module(beamtalk_repl_reports).
 
 -export([commands/1, patch/1, listing/2, sync/1, history/3, undo/1, unflushed/1, recovery/1, discarded/1]).
+-export([count/2]).
 
 -define(SYNOPSIS_WIDTH, 36).
 
@@ -71,7 +72,7 @@ undo(nothing) -> <<"Nothing to undo.">>.
 -spec unflushed([binary(), ...]) -> binary().
 unflushed(Changes) ->
     lines(
-        [["An earlier run made ", count(Changes), " and did not flush:"]] ++
+        [["An earlier run made ", count(length(Changes), "change"), " and did not flush:"]] ++
             [["  ", Change] || Change <- Changes] ++
             ["Type :recover to apply again, or :recover discard to forget."]
     ).
@@ -85,9 +86,10 @@ recovery(#{applied := Applied, failed := Failed}) ->
     listing([["Applied ", Change] || Change <- Applied] ++ Failures, "Nothing to recover.").
 
 -spec discarded([binary()]) -> binary().
-discarded(Changes) -> iolist_to_binary(["Discarded ", count(Changes), "."]).
+discarded(Changes) -> iolist_to_binary(["Discarded ", count(length(Changes), "change"), "."]).
 
-count([_]) -> "1 change";
-count(Changes) -> [integer_to_binary(length(Changes)), " changes"].
+-spec count(non_neg_integer(), Noun :: string()) -> unicode:chardata().
+count(1, Noun) -> ["1 ", Noun];
+count(Count, Noun) -> [integer_to_binary(Count), " ", Noun, "s"].
 
 lines(Lines) -> iolist_to_binary(lists:join("\n", Lines)).

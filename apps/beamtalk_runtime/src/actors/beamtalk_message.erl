@@ -69,7 +69,7 @@ log_failure(Self, Selector, Failure) ->
 log_crash(Self, Selector, Failure) -> log("An actor ends, since ", Self, Selector, Failure).
 
 log(Lead, #beamtalk_object{class = Class}, Selector, Failure) ->
-    Method = [beamtalk_class_name:text(Class), ">>", atom_to_binary(Selector)],
+    Method = beamtalk_class_name:method_title(Class, Selector),
     beamtalk_failure_log:report({actor, Class}, [Lead, Method], exception(Failure)).
 
 exception({'$beamtalk_raise', Class, Reason, Stack}) -> beamtalk_exception:classify(Class, Reason, Stack);

@@ -5,7 +5,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([object/1, object/2, find/1, fetch/1, not_found/1, is_class/1, name/1, side/1, key/1, key/2, from_key/1]).
+-export([object/1, object/2, fetch/1, not_found/1, is_class/1, name/1, side/1, key/1, key/2, from_key/1]).
 -export([exists/1, all/0, info/1, is_library/1, superclass/1, ancestry/1, is_kind_of/2]).
 -export([subclasses/1, all_subclasses/1, with_descendants/1, subclasses_first/1, fields/1, class_vars/1, variables/2]).
 -export([protocol/1, protocols/0, alias/1, aliases/0]).

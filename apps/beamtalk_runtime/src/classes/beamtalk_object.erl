@@ -3,7 +3,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([shape/1, class_name/1, class_of/1, name_in_errors/1, is_instance/2, is_text/1]).
+-export([shape/1, class_name/1, class_of/1, name_in_errors/1, is_instance/2]).
 -export([field/2, field/3, missing_field/2, defaults/1, default/1, work_out_default/1]).
 -export_type([shape/0]).
 
@@ -31,14 +31,10 @@ builtin(Term) when is_pid(Term) -> 'Pid';
 builtin(Term) when is_port(Term) -> 'Port';
 builtin(Term) when is_reference(Term) -> 'Reference';
 builtin(Bits) ->
-    case is_binary(Bits) andalso is_text(Bits) of
+    case is_binary(Bits) andalso beamtalk_text:is_text(Bits) of
         true -> 'String';
         false -> 'Binary'
     end.
-
-%% @doc Whether the bytes are valid UTF-8.
--spec is_text(binary()) -> boolean().
-is_text(Bytes) -> beamtalk_text:is_text(Bytes).
 
 %% @doc For a class this is `Till class', and for a metaclass `Metaclass'.
 -spec class_name(term()) -> atom().

@@ -37,8 +37,8 @@ frames(Stack) ->
 format(#{class := nil} = Frame) ->
     iolist_to_binary(["a block or an input", place(Frame), on(Frame)]);
 format(#{class := Class, side := Side, selector := Selector} = Frame) ->
-    Name = beamtalk_class_name:text(beamtalk_class:key(Class, Side)),
-    iolist_to_binary([Name, ">>", atom_to_binary(Selector), place(Frame), on(Frame)]).
+    Title = beamtalk_class_name:method_title(beamtalk_class:key(Class, Side), Selector),
+    iolist_to_binary([Title, place(Frame), on(Frame)]).
 
 %% @doc An exception's message and hint, and then its frames, one to a line.
 -spec report(beamtalk_exception:exception()) -> binary().

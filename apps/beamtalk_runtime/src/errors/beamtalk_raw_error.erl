@@ -65,7 +65,7 @@ at({Class, Selector}, Error) -> Error#beamtalk_error{class = Class, selector = S
 prefixed(unknown, Message) ->
     Message;
 prefixed({Class, Selector}, Message) ->
-    <<(beamtalk_class_name:text(Class))/binary, ">>", (atom_to_binary(Selector))/binary, ": ", Message/binary>>.
+    <<(beamtalk_class_name:method_title(Class, Selector))/binary, ": ", Message/binary>>.
 
 printed(Kind, Reason) ->
     #beamtalk_error{kind = Kind, message = beamtalk_term_text:abridged(Reason), details = #{reason => Reason}}.

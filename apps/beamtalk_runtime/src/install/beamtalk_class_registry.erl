@@ -14,6 +14,8 @@
 -export([recompiled_method/2, recompiled_declaration/1, set_assumptions/2, wrap/2]).
 -export([init/1, handle_call/3, handle_cast/2, handle_continue/2]).
 
+-import(beamtalk_definition, [place/1]).
+
 -type result(Value) :: {ok, Value} | {error, #beamtalk_error{}}.
 
 -spec start_link() -> gen_server:start_ret().
@@ -358,5 +360,3 @@ methods_of(Name) ->
     beamtalk_method_table:infos(Name) ++ beamtalk_method_table:infos(beamtalk_class:key(Name, class)).
 
 method_at({Key, Selector}) -> beamtalk_method_table:info(Key, Selector).
-
-place(#{class := Class, side := Side, selector := Selector}) -> {beamtalk_class:key(Class, Side), Selector}.

@@ -1,7 +1,7 @@
 %% @doc Turns what the compiler reports of a module into what the class and method tables store.
 -module(beamtalk_definition).
 
--export([from_manifest/1, entry/3, blank_class/2, blank_method/3]).
+-export([from_manifest/1, entry/3, place/1, blank_class/2, blank_method/3]).
 -export_type([definition/0, class/0]).
 
 %% `owner' stays the same when a file is loaded again, so that the extensions which it has lost can be found.
@@ -113,6 +113,8 @@ variable(#{default := {function, Function}} = Variable, Class, {Module, Hold}) -
 variable(Variable, Class, _Home) ->
     Variable#{class => Class}.
 
+%% @doc Where a method's row is.
+-spec place(#{class := atom(), side := atom(), selector := atom(), _ => _}) -> beamtalk_method_table:place().
 place(#{class := Class, side := Side, selector := Selector}) -> {beamtalk_class:key(Class, Side), Selector}.
 
 %% What compiled code would do in place runs in the sender also when it is looked up.

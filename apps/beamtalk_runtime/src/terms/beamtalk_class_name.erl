@@ -6,7 +6,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([given/2, qualified/2, qualifier/1, is_the_librarys/1, shown/1, text/1, snake_case/1]).
+-export([given/2, qualified/2, qualifier/1, is_the_librarys/1, shown/1, text/1, method_title/2, snake_case/1]).
 
 %% Never add to these: some program may have the name already.
 -define(THE_LIBRARYS, [
@@ -68,9 +68,13 @@ after_package(<<$@, Rest/binary>>) -> Rest;
 after_package(<<Byte, Rest/binary>>) when Byte < $A; Byte > $Z -> after_package(Rest);
 after_package(_Plain) -> none.
 
-%% @doc The same as a Symbol.
+%% @doc That text as a Symbol.
 -spec shown(atom()) -> atom().
 shown(Key) -> binary_to_atom(text(Key)).
+
+%% @doc How a method is named to a user: `Till>>sell:' or `Till class>>open'.
+-spec method_title(Key :: atom(), Selector :: atom()) -> binary().
+method_title(Key, Selector) -> <<(text(Key))/binary, ">>", (atom_to_binary(Selector))/binary>>.
 
 %% @doc How a name such as `PriceList' is written in that of a file or a module: `price_list'.
 -spec snake_case(binary()) -> binary().

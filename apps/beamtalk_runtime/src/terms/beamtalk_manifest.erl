@@ -13,7 +13,7 @@
     file => binary(),
     package => binary() | nil,
     statements => none | {function, atom()} | {value, term()},
-    draft => boolean(),
+    tier => draft | full | debug,
     depends_on => [term()],
     source_file => binary() | nil,
     path => binary() | nil,

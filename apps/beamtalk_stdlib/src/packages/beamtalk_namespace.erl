@@ -5,6 +5,8 @@
 %% the one being built keeps the plain name at run time, and each dependency's class is called `package@Name'.
 -module(beamtalk_namespace).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([assign/2, with_part/4, options/3, dependencies/2]).
 -export([running_options/3, find/1, find/2, find_text/2, find_class/1, spelling/1]).
 -export([scope/2, package/1, hides/1, hiding/0]).
@@ -20,8 +22,6 @@
 %% No package, or a package: all of it, its sources without its tests, or its prompt.
 -type scope() :: nil | binary() | {sources | prompt, binary()}.
 -type options() :: #{class_names := #{binary() => name()}, name_notes := map()}.
-
--define(LIBRARY, <<"stdlib">>).
 
 %% @doc Gives run-time names to what each package defines.
 -spec assign(#{Package => [{name(), public | internal}]}, Package) -> #{Package => names()} when

@@ -53,7 +53,7 @@ summary(#{tests := Tests, duration := Seconds}) ->
 -spec printString(result()) -> binary().
 printString(#{tests := Tests} = Result) ->
     Failures = [
-        [<<"  ✗ "/utf8>>, beamtalk_class_name:text(Class), ">>", atom_to_binary(Selector), indented(Failure)]
+        [<<"  ✗ "/utf8>>, beamtalk_class_name:method_title(Class, Selector), indented(Failure)]
      || {Class, Selector, {failed, Failure}} <- Tests
     ],
     iolist_to_binary([Failures, "TestResult(", summary(Result), ")"]).

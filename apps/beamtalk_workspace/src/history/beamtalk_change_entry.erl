@@ -1,6 +1,8 @@
 %% @doc Log entries as a program sees them: ChangeEntry values that say how memory and disk compare right now.
 -module(beamtalk_change_entry).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([snapshot/0, compare/1]).
 
 %% @doc A ChangeLog.
@@ -10,7 +12,7 @@ snapshot() ->
         All = beamtalk_change_log:entries(),
         Entries = [Entry || #{kind := Kind} = Entry <- All, not beamtalk_change_log:is_definition(Kind)],
         {Values, _} = lists:mapfoldr(fun value/2, {#{}, #{}}, Entries),
-        #{'$beamtalk_class' => 'ChangeLog', entries => Values}
+        #{?TAG => 'ChangeLog', entries => Values}
     end).
 
 %% Entries are visited newest first, with the keys of the active ones seen and the comparisons already made.
@@ -23,7 +25,7 @@ value(#{status := Status, earlier_run := IsEarlier, file := File, kind := Kind} 
             #{} -> compare(Entry)
         end,
     Value = (maps:with([seq, selector, kind, side, intent, flushable], Entry))#{
-        '$beamtalk_class' => 'ChangeEntry',
+        ?TAG => 'ChangeEntry',
         className => beamtalk_namespace:spelling(map_get(class, Entry)),
         authorKind => map_get(author, Entry),
         sourceFile => File,

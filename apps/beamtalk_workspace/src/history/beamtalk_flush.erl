@@ -2,6 +2,8 @@
 -module(beamtalk_flush).
 -behaviour(beamtalk_commit).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([flush/2, diff/0, committed/1, autoflush/0, set_autoflush/1]).
 -export_type([filter/0]).
 
@@ -146,7 +148,7 @@ warn_of_unflushable(Entries) ->
 
 result(Written, Files, Skipped, Conflicts) ->
     #{
-        '$beamtalk_class' => 'FlushResult',
+        ?TAG => 'FlushResult',
         flushed => length(Written),
         newClasses => length([Entry || #{kind := 'new-class'} = Entry <- Written]),
         removedClasses => length([Entry || #{kind := 'remove-class'} = Entry <- Written]),

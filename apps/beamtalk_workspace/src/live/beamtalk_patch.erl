@@ -1,7 +1,7 @@
 %% @doc Changes one method of a running class, and logs the change. Nothing here depends on the size of the class.
 -module(beamtalk_patch).
 
--export([install/3, compile/3, with_source/4, with_method/3, with_method/4, remove/2, restore/3, emit/4]).
+-export([install/3, compile/3, with_source/4, with_method/4, remove/2, restore/3, emit/4]).
 
 -type id() :: beamtalk_method_id:id().
 -type details() :: beamtalk_commit:details().
@@ -23,20 +23,17 @@ install(Module, #{class := Name, side := Side, selector := Selector, source := S
 compile(Id, Source, Details) ->
     with_source(Id, Source, 'compile:source:', fun(Module, Method) -> install(Module, Method, Details) end).
 
-%% @doc As `with_method/3', for the arguments that a program gave with the selector `Sent'.
+%% @doc As `with_method/4', for the arguments that a program gave with the selector `Sent'.
 -spec with_source({atom(), beamtalk_class:side(), term()}, term(), atom(), fun((module(), map()) -> Result)) -> Result.
 with_source({Class, Side, Selector} = Id, Source, Sent, Use) ->
     beamtalk_argument:check(symbol, Selector, {beamtalk_class:key(Class, Side), Sent}),
     is_binary(Source) orelse beamtalk_workspace_error:raise(type_error, [atom_to_list(Sent), " expects a String body"]),
     beamtalk_workspace_error:rename([compile_error], compile_failed, fun() ->
-        with_method(Id, whole_method(Id, Source), Use)
+        with_method(Id, whole_method(Id, Source), #{}, Use)
     end).
 
 %% @doc Compiles a method for its class, and installs nothing. The module is on loan to `Use'.
--spec with_method(id(), Text :: binary(), fun((module(), Method :: map()) -> Result)) -> Result.
-with_method(Id, Text, Use) -> with_method(Id, Text, #{}, Use).
-
-%% @doc With a `world' among the options, the class need only be in that.
+%% With a `world' among the options, the class need only be in that.
 -spec with_method(id(), Text :: binary(), CompilerOptions :: map(), fun((module(), Method :: map()) -> Result)) -> Result.
 with_method({Class, Side, _} = Id, Text, Options, Use) ->
     _ = is_map_key(world, Options) orelse beamtalk_class:exists(Class) orelse beamtalk_class:not_found(Class),

@@ -11,5 +11,4 @@
 from(#{class := Class, side := Side, selector := Selector}) -> {Class, Side, Selector}.
 
 -spec describe(id()) -> binary().
-describe({Class, Side, Selector}) ->
-    <<(beamtalk_class_name:text(beamtalk_class:key(Class, Side)))/binary, ">>", (atom_to_binary(Selector))/binary>>.
+describe({Class, Side, Selector}) -> beamtalk_class_name:method_title(beamtalk_class:key(Class, Side), Selector).

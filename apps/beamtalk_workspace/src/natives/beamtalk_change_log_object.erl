@@ -1,9 +1,11 @@
 %% @doc The native methods of ChangeLog. They act on the workspace's log, whatever snapshot they are sent to.
 -module(beamtalk_change_log_object).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([revert/2, clear/1, flushKinds/2, flushKinds/3]).
 
--type log() :: #{'$beamtalk_class' := 'ChangeLog', _ => _}.
+-type log() :: #{?TAG := 'ChangeLog', _ => _}.
 
 -define(KINDS, [instance, class, 'remove-method', 'new-class', 'remove-class']).
 -define(AUTHORS, [human, agent]).

@@ -1,11 +1,13 @@
 %% @doc The native methods of WorkspaceInterface.
 -module(beamtalk_workspace_interface).
 
+-include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").
+
 -export([load/2, sync/1, actors/1, actorsOf/2, actorAt/2, bind/3, unbind/2, globals/1, sessions/1, dependencies/1]).
 -export([recheckImage/1, supervisor/1, supervisors/1, startSupervisor/2, stopSupervisor/2]).
 -export([changes/1, newClass/3, flush/1, flush/2, flush/3, flushIncludingDestructive/1, autoflush/1, autoflush/2]).
 
--type workspace() :: #{'$beamtalk_class' := 'WorkspaceInterface'}.
+-type workspace() :: #{?TAG := 'WorkspaceInterface'}.
 -type class() :: beamtalk_class:object().
 
 -define(SUPERVISORS, beamtalk_started_supervisors).

@@ -1,4 +1,4 @@
-//! The one traversal. Only this file lists where bodies nest and where values are used.
+//! Where bodies nest and where values are used, for walks that need not follow the order of execution.
 
 use super::{Body, End, Label, Part, Pattern, Stmt, Value, Var};
 

@@ -80,7 +80,7 @@ build({files, Root, Folder, [First | _] = Files}, Settings) ->
 
 say_if_unchanged(Status, Results) ->
     #{manifests := Own} = lists:last(Results),
-    Files = beamtalk_cli_output:count(length(Own), "file"),
+    Files = beamtalk_repl_reports:count(length(Own), "file"),
     case [File || #{compiled := Compiled} <- Results, File <- Compiled] of
         [] when Status =:= 0 -> beamtalk_cli_output:line(["All ", Files, " unchanged — nothing to compile"]);
         _ -> ok
