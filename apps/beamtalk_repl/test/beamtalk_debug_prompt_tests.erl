@@ -12,7 +12,9 @@
 ]}).
 
 prompt_test_() ->
-    beamtalk_test_package:tests([fun piped/1, fun a_failing_test_is_repaired/1, fun ctrl_c_pauses_a_debugged_run/1]).
+    beamtalk_test_package:tests([
+        fun piped/1, fun a_failing_test_is_repaired/1, fun ctrl_c_pauses_a_run_and_stops_an_evaluation/1
+    ]).
 
 piped(Folder) ->
     beamtalk_test_command:write(Folder, [{"beamtalk.toml", beamtalk_test_package:manifest("shop")}, ?TILL]),
@@ -69,7 +71,7 @@ a_failing_test_is_repaired(Folder) ->
     }),
     beamtalk_test_package:says(["test", "--debug"], Folder, #{status => 1, out_has => ["0 passed, 1 failed" | Shown]}).
 
-ctrl_c_pauses_a_debugged_run(_Folder) ->
+ctrl_c_pauses_a_run_and_stops_an_evaluation(_Folder) ->
     beamtalk_test_terminal:with("exec \"$BEAMTALK\" repl", #{}, fun(Terminal) ->
         await(Terminal, "> "),
         type(Terminal, ":debug on := true. Console printLine: \"spin\" uppercase. [on] whileTrue: [nil]. 6 * 7\r"),
@@ -85,6 +87,37 @@ ctrl_c_pauses_a_debugged_run(_Folder) ->
         type(Terminal, ":continue\r"),
         await(Terminal, "\n42\n"),
         await(Terminal, "> "),
+        endless_evaluations(Terminal),
         type(Terminal, ":exit\r"),
         0 = await_exit(Terminal)
     end).
+
+%% In a paused input, in the caller of a paused actor, and in that actor.
+endless_evaluations(Terminal) ->
+    Enter = fun(Line, Answer) ->
+        type(Terminal, [Line, "\r"]),
+        await(Terminal, Answer),
+        await(Terminal, "> ")
+    end,
+    Stop = fun(Loss, Ending) ->
+        type(Terminal, "Console printLine: \"spin\" uppercase. [true] whileTrue: [nil]\r"),
+        await(Terminal, "SPIN\n"),
+        type(Terminal, "\x03"),
+        await(Terminal, Loss),
+        type(Terminal, "\x03"),
+        await(Terminal, Ending),
+        await(Terminal, "> ")
+    end,
+    Enter("Actor subclass: Till\r  state: total = 0\r  add: n => self.total := self.total + n\r", "\nTill\n"),
+    Enter("till := Till spawn", "Actor(Till"),
+    Enter(":debug till add: 1", "Paused in the input"),
+    Stop("the paused input", "Interrupted"),
+    Enter(":debug till add: 100", "Paused in the input"),
+    Enter(":step", "Paused in Till>>add:"),
+    Enter(":up", "the input"),
+    Stop("the paused input", "Interrupted"),
+    Enter("till add: 1", "\n101\n"),
+    Enter(":break Till >> add:", "Breakpoint 1"),
+    Enter("till add: 1", "Paused at a breakpoint"),
+    Stop("an actor's state", "actor process has terminated"),
+    Enter("till isAlive", "\nfalse\n").

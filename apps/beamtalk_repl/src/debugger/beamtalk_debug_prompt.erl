@@ -150,19 +150,45 @@ await_task(Tag, Interrupt) ->
 
 in_frame(Source, Use, Prompt) -> in_frame(Source, fun(Value) -> Value end, Use, Prompt).
 
-%% Ctrl-C cannot end the evaluation without ending the process that is paused, so it ends only the wait.
 in_frame(Source, There, Use, #prompt{session = Session} = Prompt) ->
-    #{key := Key} = selected(Prompt),
-    Ask = fun() -> {ok, beamtalk_debug_session:ask(Session, {evaluate, Key, Source, There})} end,
-    {Pid, Tag} = begin_task(fun() -> beamtalk_debug_process:muted(owner(Prompt), Ask) end),
-    GiveUp = fun() ->
-        unlink(Pid),
-        exit(Pid, kill),
-        self() ! {Tag, {ok, interrupted}}
-    end,
-    case await_task(Tag, GiveUp) of
+    #{key := Key, process := Process} = selected(Prompt),
+    Ask = fun() -> beamtalk_debug_session:ask(Session, {evaluate, Key, Source, There}) end,
+    {_, Tag} = begin_task(fun() -> beamtalk_debug_process:muted(owner(Prompt), Ask) end),
+    case await_evaluation(Tag, Process, Prompt) of
         {ok, Value} -> Use(Value);
-        interrupted -> {reply(interrupted), Prompt}
+        stopped -> follow(Prompt)
+    end.
+
+%% The VM stops code only with its process, which may be an actor. So the first Ctrl-C just says that.
+await_evaluation(Tag, Process, Prompt) ->
+    receive
+        {Tag, Outcome} ->
+            {ok, beamtalk_call:result(Outcome)};
+        interrupt ->
+            print(["It can be stopped only with ", loss(Process, Prompt), ". Press Ctrl-C again to do that."], Prompt),
+            receive
+                {Tag, Outcome} -> {ok, beamtalk_call:result(Outcome)};
+                interrupt -> stop_evaluation(Tag, Process, Prompt)
+            end
+    end.
+
+loss(Process, Prompt) ->
+    case evaluator(Prompt) of
+        Process -> "the paused input";
+        _ -> "the frame's process, and an actor's state ends with that"
+    end.
+
+%% If the frame is a caller's, the paused process may be at work on the value still.
+stop_evaluation(Tag, Process, #prompt{session = Session} = Prompt) ->
+    case evaluator(Prompt) of
+        Process -> beamtalk_session:interrupt(owner(Prompt));
+        _ -> beamtalk_runaway:kill(Process)
+    end,
+    receive
+        {Tag, _Outcome} ->
+            stopped;
+        interrupt ->
+            stop_evaluation(Tag, proplists:get_value(Session, beamtalk_debugger:paused(), Process), Prompt)
     end.
 
 shown(Value) -> beamtalk_watch:unwatched(fun() -> beamtalk_display:brief(Value) end).

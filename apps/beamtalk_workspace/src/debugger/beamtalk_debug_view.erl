@@ -9,9 +9,10 @@
 -opaque view() :: {#run{}, beamtalk_debug_record:place(), now | past}.
 %% It names a frame for as long as that lasts.
 -type key() :: {Activation :: integer(), Depth :: non_neg_integer()}.
-%% `source' begins at `first_line'. `file' is nil for a patch.
+%% `source' begins at `first_line'. `file' is nil for a patch. `process' is the one that evaluates in it.
 -type frame() :: #{
     key := key(),
+    process := pid(),
     kind := method | block | native,
     method := beamtalk_method_id:id() | none,
     line := pos_integer(),
@@ -68,6 +69,7 @@ describe(#frame{kind = Kind, activation = #activation{id = Id, origin = Origin},
         end,
     #{
         key => {Id, 0},
+        process => self(),
         kind => Kind,
         method => Method,
         line => Line,
