@@ -17,7 +17,7 @@
     {read, non_neg_integer() | all}
     | read_line
     | {write, iodata()}
-    | {position, file:location()}
+    | {position, integer() | eof | {bof | cur | eof, integer()}}
     | sync
     | close
     | {check, read | open}.
