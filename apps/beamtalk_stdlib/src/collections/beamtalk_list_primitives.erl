@@ -31,8 +31,9 @@ first([First | _]) -> First;
 first([]) -> beamtalk_refusal:empty('List', first).
 
 -spec last([T]) -> T.
-last([]) -> beamtalk_refusal:empty('List', last);
-last(List) -> lists:last(List).
+last([Last]) -> Last;
+last([_ | Rest]) -> last(Rest);
+last([]) -> beamtalk_refusal:empty('List', last).
 
 -spec rest([T]) -> [T].
 rest([_ | Rest]) -> Rest;

@@ -61,7 +61,8 @@ power(Base, Exponent) ->
     Root * Root.
 
 -spec abs(integer()) -> non_neg_integer().
-abs(N) -> erlang:abs(N).
+abs(N) when N < 0 -> -N;
+abs(N) -> N.
 
 -spec isEven(integer()) -> boolean().
 isEven(N) -> N band 1 =:= 0.
