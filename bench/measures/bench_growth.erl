@@ -25,6 +25,11 @@ texts() ->
             {"String ++", "n timesRepeat: [text := text ++ unit]"},
             {"String ++ and size", "[text size < (n * 5)] whileTrue: [text := text ++ unit]"},
             {"String ++ and endsWith:", "n timesRepeat: [(text endsWith: \",\") ifTrue: [text := text ++ unit]]"},
+            {"String ++, first, last and isBlank",
+                "n timesRepeat: [(text isBlank or: [text first =:= text last]) ifFalse: [text := text ++ unit]]"},
+            {"Regex at the start of what is left",
+                "[text isEmpty] whileFalse: [text := text drop: (text firstMatch: \"^(\\w+|.)\") size]"},
+            {"List add: in String do:", "all := #(). text do: [:each | all := all add: each]. all"},
             {"String interpolation", "1 to: n do: [:i | text := \"{text}{unit}{i}\"]"},
             {"ReadStream", "input := text readStream. [input atEnd] whileFalse: [input peek; next; upTo: $,]"},
             {"WriteStream", "out := WriteStream new. n timesRepeat: [out nextPutAll: unit; size]. out contents"}
@@ -34,9 +39,6 @@ texts() ->
 
 collections() ->
     [
-        {"Regex at the start of what is left",
-            "text := \"ab ,\" repeat: (n div: 4). [text isEmpty] whileFalse: "
-            "[text := text drop: (text firstMatch: \"^(\\w+|.)\") size]"},
         {"Set add: and includes:", "set := Set new. 1 to: n do: [:i | set := set add: i * 7919. set includes: i]"},
         {"Set anyOne and remove:", "set := (1 to: n) asSet. [set isEmpty] whileFalse: [set := set remove: set anyOne]"},
         {"Set with a small one",
@@ -47,6 +49,9 @@ collections() ->
         {"Dictionary at:put:", "all := #{}. 1 to: n do: [:i | all := all at: i put: all size]"},
         {"List add: to a local", "all := #(). 1 to: n do: [:i | i isOdd ifTrue: [all := all add: i]]. all"},
         {"List ++ in inject:into:", "(1 to: n) inject: #() into: [:all :i | all ++ #(i, i)]"},
+        {"List at:ifAbsent:, near the start", "all := (1 to: n) asList. n timesRepeat: [all at: 2 ifAbsent: [0]]"},
+        {"List includesAll:", "all := (1 to: n) asList. all includesAll: all"},
+        {"Stream drop: and take:", "all := Stream from: 1. n timesRepeat: [all take: 1. all := all drop: 1]"},
         {"Bag add:", "bag := Bag new. 1 to: n do: [:i | bag := bag add: i]"},
         {"Queue enqueue:, size, peek and dequeue",
             "queue := Queue new. [queue size < n] whileTrue: [queue := queue enqueue: 1]. "

@@ -5,10 +5,11 @@
 
 -export([attempt/4, raise_again/1, value/1, elements/1, not_boolean/2]).
 
--dialyzer({no_improper_lists, [counted/5]}).
+-dialyzer({no_improper_lists, [counted/5, graphemes/2, values/2]}).
 
 %% A loop may stop early, and an Interval may be far too long to hold.
 -define(BATCH, 1024).
+-define(SMALL_BATCH, 16).
 
 %% @doc Makes the real send, and answers how it ended so that the caller can first take back what its blocks wrote.
 -spec attempt(term(), atom(), [term()], term()) ->
@@ -34,7 +35,7 @@ value(Local) ->
         false -> Local
     end.
 
-%% @doc The elements of an Array, Set or Interval. A long list ends in a term for which this function gives more.
+%% @doc The elements of a built-in collection. A long list ends in a term for which this function gives more.
 -spec elements(term()) -> maybe_improper_list(term(), [] | map() | tuple()) | false.
 elements(#{?TAG := 'Array'} = Array) ->
     beamtalk_array:batch(Array, 0);
@@ -46,8 +47,38 @@ elements(#{?TAG := 'Interval', from := From, to := To, step := Step} = Interval)
     is_number(From), is_number(To), is_number(Step)
 ->
     counted(From, To, Step, ?BATCH, Interval);
+elements(Text) when is_binary(Text) ->
+    beamtalk_text:is_text(Text) andalso has_own_loops('String') andalso graphemes(Text, ?SMALL_BATCH);
+elements({'$beamtalk_graphemes_of', Text}) ->
+    graphemes(Text, ?SMALL_BATCH);
+elements(Dictionary) when ?IS_DICTIONARY(Dictionary) ->
+    has_own_loops('Dictionary') andalso values(maps:iterator(Dictionary), ?SMALL_BATCH);
+elements({'$beamtalk_values_of', Iterator}) ->
+    values(Iterator, ?SMALL_BATCH);
 elements(_Other) ->
     false.
+
+%% The other loops of these classes are Collection's, which cannot be patched.
+has_own_loops('String') -> is_unchanged('String', 'do:');
+has_own_loops('Dictionary') -> is_unchanged('Dictionary', 'do:') andalso is_unchanged('Dictionary', 'inject:into:').
+
+is_unchanged(Class, Selector) -> beamtalk_unchanged:is_unchanged({Class, Selector}).
+
+graphemes(Text, 0) ->
+    {'$beamtalk_graphemes_of', Text};
+graphemes(Text, Count) ->
+    case beamtalk_graphemes:next(Text) of
+        {Grapheme, Rest} -> [Grapheme | graphemes(Rest, Count - 1)];
+        done -> []
+    end.
+
+values(Iterator, 0) ->
+    {'$beamtalk_values_of', Iterator};
+values(Iterator, Count) ->
+    case maps:next(Iterator) of
+        {_Key, Value, Rest} -> [Value | values(Rest, Count - 1)];
+        none -> []
+    end.
 
 counted(Next, _To, _Step, 0, Interval) ->
     Interval#{from := Next};

@@ -6,7 +6,7 @@
 
 -include("beamtalk_terms.hrl").
 
--export([is_text/1, kind/1, graphemes/1, count/1, append/2, extended/2, forget/0]).
+-export([is_text/1, kind/1, graphemes/1, count/1, last/1, append/2, extended/2, forget/0]).
 -export_type([kind/0, graphemes/0]).
 
 -define(MEMO, '$beamtalk_texts').
@@ -103,6 +103,17 @@ count(Text) ->
         _Part ->
             {Starts, Before, Offset} = graphemes(Text),
             beamtalk_runtime_nif:starts_before(Starts, Offset + byte_size(Text)) - Before
+    end.
+
+%% @doc The last grapheme of a text that is not empty.
+-spec last(binary()) -> binary().
+last(Text) ->
+    case graphemes(Text) of
+        plain ->
+            tail(Text, byte_size(Text) - 1);
+        {Starts, Before, Offset} ->
+            <<Start:32>> = binary:copy(binary_part(Starts, (Before + count(Text) - 1) * 4, 4)),
+            tail(Text, Start - Offset)
     end.
 
 whole_count(#known{text = Text, starts = none} = Known) ->

@@ -102,12 +102,18 @@ with_stage(#{stages := Stages} = Stream, Stage, Selector) ->
     check_block(element(2, Stage), 1, Selector),
     Stream#{stages := Stages ++ [Stage]}.
 
-%% A stage has no memory, so the Stream so far becomes the source of another.
+%% Elements that no block would see are dropped at once. Otherwise, since a stage has no memory, the Stream so far
+%% becomes the source of another.
 -spec drop(stream(), term()) -> stream().
 drop(#{source := Source, stages := Stages} = Stream, Count) ->
     check_count(Count, 'drop:'),
-    Later = fun() -> skip(pull(Source, Stages), Stages, Count) end,
+    Later = after_first(Count, Source, Stages),
     described(Stream#{source := Later, stages := []}, ["drop: ", integer_to_binary(Count)]).
+
+after_first(Count, Start, []) when is_integer(Start) -> Start + Count;
+after_first(Count, List, []) when is_list(List) -> beamtalk_list_primitives:'drop:'(List, Count);
+after_first(Count, Text, []) when is_binary(Text) -> element(2, beamtalk_graphemes:split(Text, Count));
+after_first(Count, Source, Stages) -> fun() -> skip(pull(Source, Stages), Stages, Count) end.
 
 skip(done, _Stages, _Count) -> done;
 skip({_, Rest}, Stages, Count) when Count > 0 -> skip(pull(Rest, Stages), Stages, Count - 1);
@@ -115,7 +121,7 @@ skip(Step, [], 0) -> Step;
 skip({Element, Rest}, Stages, 0) -> {Element, fun() -> skip(pull(Rest, Stages), Stages, 0) end}.
 
 described(#{description := Description} = Stream, Stage) ->
-    Stream#{description := iolist_to_binary([Description, " | ", Stage])}.
+    Stream#{description := beamtalk_text:append(Description, iolist_to_binary([" | ", Stage]))}.
 
 %%% Terminal operations
 

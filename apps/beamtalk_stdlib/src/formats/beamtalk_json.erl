@@ -12,8 +12,9 @@
     selector :: atom(),
     %% What starts a line at this depth, or `none' to write no white space.
     newline :: iodata() | none,
-    %% The objects whose `asJson' is being written, and their number.
-    converting = [] :: [term()],
+    %% How many objects' `asJson' is being written, and the last of them whose depth was a power of two. A cycle
+    %% comes back to that one, so the others need not be compared.
+    landmark = none :: none | {term()},
     depth = 0 :: non_neg_integer()
 }).
 
@@ -42,12 +43,11 @@ value(Other, Writer) -> instance(Other, beamtalk_dispatch:responds_to(Other, asJ
 
 instance(_Object, true, #writer{depth = ?MAX_CONVERSIONS} = Writer) ->
     reject(["asJson answers are nested more than ", integer_to_list(?MAX_CONVERSIONS), " deep"], Writer);
-instance(Object, true, #writer{converting = Converting, depth = Depth} = Writer) ->
-    Inner = Writer#writer{converting = [Object | Converting], depth = Depth + 1},
-    case lists:member(Object, Converting) of
-        true -> reject([describe(Object), " appears inside its own asJson, which makes a cycle"], Writer);
-        false -> value(beamtalk_dispatch:send(Object, asJson, []), Inner)
-    end;
+instance(Object, true, #writer{landmark = {Object}} = Writer) ->
+    reject([describe(Object), " appears inside its own asJson, which makes a cycle"], Writer);
+instance(Object, true, #writer{landmark = Outer, depth = Depth} = Writer) ->
+    Landmark = if Depth band (Depth - 1) =:= 0 -> {Object}; true -> Outer end,
+    value(beamtalk_dispatch:send(Object, asJson, []), Writer#writer{landmark = Landmark, depth = Depth + 1});
 instance(Object, false, Writer) ->
     case is_map(Object) andalso form(Object) of
         elements -> array(beamtalk_dispatch:send(Object, asList, []), Writer);

@@ -83,12 +83,19 @@ run(Text, Pattern, Options, Selector) -> search(Text, compiled(Text, Pattern, Se
 
 %% Without `report_errors', a search that gives up would pass for one that found nothing.
 search(Text, Compiled, Options, Selector) ->
-    case re:run(Text, Compiled, [report_errors | Options]) of
+    case without_validating(Text, Compiled, [report_errors | Options]) of
         {error, _Limit} -> beamtalk_error:raise(regex_error, 'String', Selector, "The pattern backtracks too much");
         Outcome -> Outcome
     end.
 
-%% In Unicode mode every search first validates the whole text. For ASCII the modes agree, so that is spared.
+%% `re:run/3' first checks that all of the text is UTF-8, however soon it matches, and a String is known to be.
+without_validating(Text, Compiled, Options) ->
+    case lists:member(global, Options) of
+        true -> re:run(Text, Compiled, Options);
+        false -> re:internal_run(Text, Compiled, Options, false)
+    end.
+
+%% For ASCII the modes agree, and that for bytes is the quicker.
 compiled(Text, #{?TAG := 'Regex', source := Source, options := Options}, _Selector) ->
     IsAscii = beamtalk_text:kind(Text) =:= plain andalso beamtalk_text:kind(Source) =:= plain,
     case IsAscii andalso code(Source, Options) of

@@ -87,12 +87,12 @@ size(Text) -> beamtalk_text:count(Text).
     beamtalk_refusal:element('String', Index, size(Text)).
 
 -spec first(binary()) -> binary().
-first(<<>>) -> beamtalk_refusal:empty('String', first);
-first(Text) -> element(1, beamtalk_graphemes:next(Text)).
+first(Text) when byte_size(Text) =:= 0 -> beamtalk_refusal:empty('String', first);
+first(Text) -> beamtalk_graphemes:first(Text).
 
 -spec last(binary()) -> binary().
 last(Text) when byte_size(Text) =:= 0 -> beamtalk_refusal:empty('String', last);
-last(Text) -> binary:copy('at:'(Text, size(Text))).
+last(Text) -> beamtalk_text:last(Text).
 
 -spec 'take:'(binary(), term()) -> binary().
 'take:'(Text, Count) when is_integer(Count) -> element(1, beamtalk_graphemes:split(Text, Count));

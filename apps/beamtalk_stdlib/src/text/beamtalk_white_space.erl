@@ -12,12 +12,19 @@
 
 %% @doc A space that carries a combining mark is no longer white.
 -spec trim_left(binary()) -> binary().
-trim_left(<<C/utf8, Rest/binary>> = Text) when ?IS_BLANK(C) ->
+trim_left(Text) ->
+    %% Matching the text would end appending in place, and a loop may ask whether what it builds is blank.
+    case byte_size(Text) > 0 andalso binary:first(Text) of
+        Byte when is_integer(Byte), Byte > $\s, Byte < 128 -> Text;
+        _ -> from_ink(Text)
+    end.
+
+from_ink(<<C/utf8, Rest/binary>> = Text) when ?IS_BLANK(C) ->
     case Rest < <<128>> orelse element(1, beamtalk_graphemes:next(Text)) =:= <<C/utf8>> of
-        true -> trim_left(Rest);
+        true -> from_ink(Rest);
         false -> Text
     end;
-trim_left(Text) ->
+from_ink(Text) ->
     Text.
 
 -spec trim_right(binary()) -> binary().

@@ -1,7 +1,7 @@
 %% @doc Walks and indexes valid UTF-8 by extended grapheme clusters.
 -module(beamtalk_graphemes).
 
--export([next/1, to_list/1, split/2, part/4, is_scalar/1, scalar/3]).
+-export([first/1, next/1, to_list/1, split/2, part/4, is_scalar/1, scalar/3]).
 
 %% No rule joins two ASCII characters, except CR LF.
 -define(ARE_APART(A, B), A < 128, B < 128, A =/= $\r).
@@ -11,6 +11,14 @@
 -spec next(binary()) -> {Grapheme :: binary(), Rest :: binary()} | done.
 next(<<>>) -> done;
 next(Text) -> split_binary(Text, first_size(Text)).
+
+%% @doc Of a text that is not empty. Matching it would end appending in place, so that is put off.
+-spec first(binary()) -> binary().
+first(Text) ->
+    case byte_size(Text) > 1 andalso {binary:at(Text, 0), binary:at(Text, 1)} of
+        {A, B} when ?ARE_APART(A, B) -> <<A>>;
+        _ -> binary_part(Text, 0, first_size(Text))
+    end.
 
 first_size(<<A, B, _/binary>>) when ?ARE_APART(A, B) -> 1;
 first_size(<<_>>) -> 1;
