@@ -62,8 +62,23 @@ owner_of_part(Module, Name) ->
     case lists:dropwhile(fun(C) -> C >= $0 andalso C =< $9 end, lists:reverse(Name)) of
         "b_" ++ Method -> owner_named(Module, lists:reverse(Method));
         "ekam_" ++ Method -> owner_named(Module, lists:reverse(Method));
-        _ -> error
+        _ -> spelled_out(string:split(Name, ">>"))
     end.
+
+%% The code that a block carries is loaded without a manifest, so there is only the name: `Class class>>selector'.
+spelled_out([Key, Selector]) ->
+    try {list_to_existing_atom(hd(string:split(Key, " "))), list_to_existing_atom(Selector)} of
+        {Class, Name} ->
+            Side = case lists:suffix(" class", Key) of true -> class; false -> instance end,
+            case info(Class, Side, Name) of
+                none -> error;
+                _ -> {ok, {Class, Side, Name}}
+            end
+    catch
+        error:badarg -> error
+    end;
+spelled_out(_NoMethod) ->
+    error.
 
 before_arity([$/, Digit | _]) when Digit >= $0, Digit =< $9 -> [];
 before_arity([Character | Rest]) -> [Character | before_arity(Rest)];

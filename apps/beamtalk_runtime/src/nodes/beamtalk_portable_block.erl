@@ -24,7 +24,7 @@
     environment :: beamtalk_block:environment()
 }).
 
-%% Code that has been loaded stays until another identity takes its place among so many.
+%% The code of so many identities stays loaded.
 -define(PLACES, 256).
 
 -spec create_table() -> ok.
@@ -138,20 +138,30 @@ enter(#portable{function = Function, environment = Environment} = Block, Args) -
     apply(Module, binary_to_existing_atom(Function), Args ++ [setelement(2, Environment, Hold)]).
 
 loaded(Identity, Code) ->
-    Place = Identity rem ?PLACES,
-    case ets:lookup(?MODULE, Place) of
-        [{Place, Identity, Module, Hold}] ->
+    case ets:lookup(?MODULE, Identity) of
+        [{Identity, Module, Hold}] ->
             {Module, Hold};
-        _ ->
+        [] ->
             Keep = fun(Module) ->
                 Hold = beamtalk_code:hold(Module),
-                true = ets:insert(?MODULE, {Place, Identity, Module, Hold}),
+                make_room(),
+                true = ets:insert(?MODULE, {Identity, Module, Hold}),
                 {Module, Hold}
             end,
             case beamtalk_code:with_loaded(forms(Identity, Code), fun assemble/1, Keep) of
                 {ok, Loaded} -> Loaded;
                 {error, Why} -> beamtalk_lost_block:raise(Why)
             end
+    end.
+
+%% At random, so that no two identities keep displacing each other.
+make_room() ->
+    case ets:select(?MODULE, [{{'$1', '_', '_'}, [], ['$1']}]) of
+        Identities when length(Identities) >= ?PLACES ->
+            true = ets:delete(?MODULE, lists:nth(1 + erlang:phash2(make_ref(), ?PLACES), Identities)),
+            make_room();
+        _Fewer ->
+            ok
     end.
 
 %% The module can hand its code on in turn, for the blocks that these blocks make.
