@@ -7,17 +7,29 @@
 -define(ARE_APART(A, B), A < 128, B < 128, A =/= $\r).
 %% Walking this far is quicker than finding the index.
 -define(NEAR, 8).
+%% So many bytes nearly always hold a grapheme and the start of the next.
+-define(PEEK, 16).
 
 -spec next(binary()) -> {Grapheme :: binary(), Rest :: binary()} | done.
 next(<<>>) -> done;
 next(Text) -> split_binary(Text, first_size(Text)).
 
-%% @doc Of a text that is not empty. Matching it would end appending in place, so that is put off.
+%% @doc Of a text that is not empty. Matching it would end appending in place, so a copy of its start is read.
 -spec first(binary()) -> binary().
 first(Text) ->
     case byte_size(Text) > 1 andalso {binary:at(Text, 0), binary:at(Text, 1)} of
         {A, B} when ?ARE_APART(A, B) -> <<A>>;
-        _ -> binary_part(Text, 0, first_size(Text))
+        _ -> first(Text, ?PEEK)
+    end.
+
+first(Text, Size) when Size >= byte_size(Text) ->
+    binary_part(Text, 0, first_size(Text));
+first(Text, Size) ->
+    IsInsideACharacter = binary:at(Text, Size) bsr 6 =:= 2#10,
+    case IsInsideACharacter orelse first_size(binary:copy(binary_part(Text, 0, Size))) of
+        true -> first(Text, Size + 1);
+        Size -> first(Text, Size * 2);
+        Less -> binary:copy(binary_part(Text, 0, Less))
     end.
 
 first_size(<<A, B, _/binary>>) when ?ARE_APART(A, B) -> 1;
