@@ -35,7 +35,8 @@ update({#{name := Name}, _} = Index, Installed, Which) ->
     #{Name := #{files := Before}} = Installed,
     Wanted = maps:from_list([
         {Path, Manifest}
-     || #{path := Path} = Manifest <- beamtalk_packages:manifests(Index), Which =:= all orelse is_changed(Manifest, Before)
+     || #{path := Path} = Manifest <- beamtalk_packages:manifests(Index),
+        Which =:= all orelse is_changed(Manifest, Before)
     ]),
     Deleted = [Path || #{path := Path} <- maps:values(Before), not filelib:is_file(Path)],
     beamtalk_packages:register([Index]),
@@ -44,7 +45,8 @@ update({#{name := Name}, _} = Index, Installed, Which) ->
         [beamtalk_build_diagnostic:new(warning, nowhere, beamtalk_error:format(Error)) || Error <- Kept].
 
 is_changed(#{file := File, path := Path, module := Module, source_hash := Hash}, Before) ->
-    maps:get(module, maps:get(File, Before, #{}), none) =/= Module andalso not beamtalk_workspace_api:has_text(Path, Hash).
+    maps:get(module, maps:get(File, Before, #{}), none) =/= Module andalso
+        not beamtalk_workspace_api:has_text(Path, Hash).
 
 %% A package's sources and its tests are built apart, and installed as one.
 joined([{#{name := Name}, Own}, {#{name := Name} = Package, More} | Rest]) -> joined([{Package, Own ++ More} | Rest]);

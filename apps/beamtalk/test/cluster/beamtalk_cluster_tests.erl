@@ -118,7 +118,8 @@ blocks_run_anywhere(#{a := A}) ->
         {"(b run: [add]) == add", "true"},
         {"b run: [Relay spawn where]", "#b@127.0.0.1"},
         {"wide := [:p :q :s :t :u :v :w | p + w]. b run: [wide valueWithArguments: #(1, 2, 3, 4, 5, 6, 7)]", "8"},
-        {"bytes := Binary serialize: wide. c run: [(Binary deserialize: bytes) valueWithArguments: (1 to: 7) asList]", "8"},
+        {"bytes := Binary serialize: wide. nil", "nil"},
+        {"c run: [(Binary deserialize: bytes) valueWithArguments: (1 to: 7) asList]", "8"},
         {"fact := [:n | n < 2 ifTrue: [1] ifFalse: [n * (fact value: n - 1)]]. (Cluster runOnAll: [fact value: 5]) values collect: [:x | x unwrap]", "#(120, 120, 120)"},
         {"odd := (Stream from: 1) select: [:n | n isOdd]. c run: [odd take: 2]", "#(1, 3)"},
         {"Relay colour: #red. reader := Relay reader. #(b run: reader, Relay readOn: b)", "#(#red, #red)"}

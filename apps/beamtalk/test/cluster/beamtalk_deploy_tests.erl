@@ -174,10 +174,12 @@ a_lost_deployer_leaves_the_others_free(#{a := A, b := #{peer := Peer}, c := C, e
     do(A, ["Till class >> price => 7", "(Cluster deployTo: #(b, c)) unwrap"]),
     ?assertEqual(["7", "7", "7"], everywhere(Nodes, "Till price")).
 
-has_agreed(Node) -> of_queue(Node, current_function) =:= {beamtalk_deploy_party, consult, 2} andalso of_queue(Node, status) =:= waiting.
+has_agreed(Node) ->
+    of_queue(Node, current_function) =:= {beamtalk_deploy_party, consult, 2} andalso of_queue(Node, status) =:= waiting.
 
 of_queue(#{peer := Peer}, Item) ->
-    {Item, Value} = peer:call(Peer, erlang, process_info, [peer:call(Peer, erlang, whereis, [beamtalk_change_queue]), Item]),
+    Queue = peer:call(Peer, erlang, whereis, [beamtalk_change_queue]),
+    {Item, Value} = peer:call(Peer, erlang, process_info, [Queue, Item]),
     Value.
 
 joined(A, Epmd) ->

@@ -48,7 +48,9 @@ from_a_release(Folder) ->
         beamtalk_test_command:write(Folder, [{"src/Till.bt", string:replace(?TILL, "2", "3")}]),
         Remsh(":flush\n:flush #price\n", #{out_has => ["Till class>>tax has been edited on disk"]}),
         ?assertEqual(<<"Object subclass: Till\n  class price => 5\n\n  class tax => 3\n">>, till(Folder)),
-        Remsh("Workspace newClass: \"Object subclass: Made\" at: \"src/Made.bt\"\n:flush Made\n", #{out_has => ["newClasses: 1"]}),
+        Remsh("Workspace newClass: \"Object subclass: Made\" at: \"src/Made.bt\"\n:flush Made\n", #{
+            out_has => ["newClasses: 1"]
+        }),
         ?assert(filelib:is_regular(filename:join(Folder, "src/Made.bt"))),
         beamtalk_test_nodes:stop(First),
 

@@ -91,7 +91,8 @@ size_of(Exports) when Exports =< 128 -> medium;
 size_of(_Exports) -> large.
 
 shape_of(Exports) ->
-    lists:foldl(fun(Export, Shape) -> Shape bor (1 bsl erlang:phash2(cerl:var_name(Export), ?SHAPE_BITS)) end, 0, Exports).
+    Add = fun(Export, Shape) -> Shape bor (1 bsl erlang:phash2(cerl:var_name(Export), ?SHAPE_BITS)) end,
+    lists:foldl(Add, 0, Exports).
 
 %% @doc A term that keeps the module's functions callable. Only pooled modules need one.
 -spec hold(module()) -> hold().
@@ -272,7 +273,8 @@ with_new_name(Size, Shape, Number, State) ->
     Module = list_to_atom("bt@live@" ++ integer_to_list(Number)),
     %% The application may have run before, and its blocks may live on.
     IsTaken = erlang:module_loaded(Module) orelse erlang:check_old_code(Module),
-    case not IsTaken andalso ets:insert_new(?MODULE, #name{module = Module, size = Size, shape = Shape, status = free}) of
+    Name = #name{module = Module, size = Size, shape = Shape, status = free},
+    case not IsTaken andalso ets:insert_new(?MODULE, Name) of
         true -> recycle(Module, on_shelf(Size, fun(Shelf) -> Shelf#shelf{made = Shelf#shelf.made + 1} end, State));
         false -> with_new_name(Size, Shape, Number + 1, State)
     end.

@@ -20,7 +20,7 @@ within(Value, Cells) ->
     end,
     element(1, beamtalk_parts:mapfold(Replace, none, Value)).
 
-%% @doc What `Decode' answers, with each block in a fun of this VM. The one that wrote the bytes may be of another build.
+%% @doc What `Decode' answers, with each block in a fun of this VM. Another build may have written the bytes.
 -spec reading(binary(), Decode :: fun(() -> Value)) -> Value.
 reading(Bytes, Decode) ->
     case binary:match(Bytes, atom_to_binary(beamtalk_block)) of

@@ -41,7 +41,8 @@ define(Declared, _Methods) when map_size(Declared) =:= 0 ->
     {[], [], beamtalk_live_world:current()};
 define(Declared, Methods) ->
     Built = [Description || #{built := Description} <- maps:values(Declared)],
-    Before = beamtalk_world:update(beamtalk_live_world:current(), lists:flatmap(fun beamtalk_built_class:facts/1, Built)),
+    Facts = lists:flatmap(fun beamtalk_built_class:facts/1, Built),
+    Before = beamtalk_world:update(beamtalk_live_world:current(), Facts),
     Sources = [source(Name, Declaration, Methods) || {Name, #{text := _} = Declaration} <- maps:to_list(Declared)],
     Naming = fun(#{outline := #{words := Words}, scope := Scope}) ->
         Beside = [Source || #{scope := Own} = Source <- Sources, Own =:= Scope],

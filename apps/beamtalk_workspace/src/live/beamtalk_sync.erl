@@ -46,7 +46,7 @@ roots() ->
             Roots;
         [] ->
             beamtalk_workspace:is_release() andalso
-                beamtalk_workspace_error:raise(file_not_found, "A release has no sources to sync", "Patch it, or upgrade it."),
+                beamtalk_workspace_error:raise(file_not_found, "A release has no sources to sync"),
             Hint = "Sync loads the package around the current folder. Make one with: beamtalk new NAME",
             beamtalk_workspace_error:raise(file_not_found, "No beamtalk.toml found", Hint)
     end.

@@ -1,4 +1,4 @@
-%% @doc A class that a ClassBuilder made, as the log and a deploy take it: its header, its defaults and the source of its methods.
+%% @doc A class that a ClassBuilder made, for the log or a deploy: its header, its defaults and its methods' source.
 -module(beamtalk_built_description).
 
 -export([describe/1, of_class/1, read/1]).
