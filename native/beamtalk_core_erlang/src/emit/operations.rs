@@ -47,6 +47,8 @@ impl<'m> Emitter<'m> {
     fn operation(&mut self, op: &Op, mut args: Vec<Expr>) -> Expr {
         match op {
             Op::Copy => Expr::values(args),
+            // Newer VMs have one empty tuple, and in a draft OTP's compiler would build another that is unequal to it.
+            Op::Tuple if args.is_empty() => Expr::Literal(Constant::Tuple(Default::default())),
             Op::Tuple => Expr::Tuple(args),
             Op::List => Expr::List(args),
             Op::Map => {
