@@ -126,8 +126,8 @@ undo(#{class := Class, file := File, displaced := Displaced, on_disk := Saved}, 
 
 recover(#{kind := removed, on_disk := none}, Model) ->
     Model;
-recover(#{kind := removed, class := Class, edits := Edits}, Model) ->
-    remove(Class, #{edits => Edits}, Model);
+recover(#{kind := removed, class := Class, edits := Edits, displaced := Displaced}, Model) ->
+    remove(Class, #{edits => Edits, displaced => Displaced}, Model);
 recover(#{kind := new, class := Class, file := File, methods := Methods}, Model) ->
     add(Class, File, Methods, #{}, Model);
 recover(#{class := Class, selector := Selector, value := Value, base := Base} = Entry, Model) ->

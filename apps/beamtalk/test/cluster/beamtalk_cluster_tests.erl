@@ -237,7 +237,8 @@ the_threading_matrix_holds_with_the_callee_on_another_node(#{a := #{peer := Peer
     passes(A, filename:join(?MATRIX, "sample.btscript"), iolist_to_binary(lists:join("\n\n", Lent ++ Sample))).
 
 passes(#{peer := Peer}, File, Text) ->
-    Result = peer:call(Peer, beamtalk_script_run, text, [Text, filename:absname(File), #{warnings => hide}], infinity),
+    Script = [beamtalk_script:parse(Text), filename:absname(File), #{warnings => hide}],
+    Result = peer:call(Peer, beamtalk_script_run, parsed, Script, infinity),
     ?assertMatch(#{failures := [], passed := Count} when Count > 20, Result).
 
 a_pause_on_another_node_has_its_callers_and_their_time(#{a := A, b := B}) ->

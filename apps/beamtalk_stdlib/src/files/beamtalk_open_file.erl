@@ -17,7 +17,7 @@
     {read, non_neg_integer() | all}
     | read_line
     | {write, iodata()}
-    | {position, integer() | eof | {bof | cur | eof, integer()}}
+    | {position, integer() | cur | eof | {bof | cur | eof, integer()}}
     | sync
     | close
     | {check, read | open}.
