@@ -27,7 +27,12 @@ run() -> bench_live:with_package([{"Desk", ?SOURCE}], fun(_Folder) -> measure() 
 measure() ->
     Requests = bench_runner:setting("CALLBACK_REQUESTS", 1000000),
     [
-        #{name => ["growth after the first tenth, ", Name], value => growth(Selector, Requests), unit => "MB", target => ?MOST_MEGABYTES}
+        #{
+            name => ["growth after the first tenth, ", Name],
+            value => growth(Selector, Requests),
+            unit => "MB",
+            target => ?MOST_MEGABYTES
+        }
      || {Name, Selector} <- [{"with a table of callbacks", 'request:'}, {"with blocks that call each other", 'parity:'}]
     ].
 

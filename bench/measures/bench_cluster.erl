@@ -98,7 +98,8 @@ storm(First, Others, Epmd, Rounds) ->
     {ok, _} = eval(First, patch(0)),
     {ok, _} = eval(First, "Cluster deploy unwrap"),
     ok = on(First, load, []),
-    {Left, Kills, Unnamed} = lists:foldl(fun(Round, Acc) -> round(Round, First, Epmd, Acc) end, {Others, 0, 0}, lists:seq(1, Rounds)),
+    {Left, Kills, Unnamed} =
+        lists:foldl(fun(Round, Acc) -> round(Round, First, Epmd, Acc) end, {Others, 0, 0}, lists:seq(1, Rounds)),
     Wrong = on(First, wrong_answers, []),
     lists:foreach(fun beamtalk_test_nodes:stop/1, [First | Left]),
     {Kills, Unnamed, Wrong}.
@@ -108,7 +109,10 @@ round(Round, First, Epmd, {Others, Kills, Unnamed}) ->
     Delay = rand:uniform(8) - 1,
     Before = prices(Others -- Victims),
     {ok, _} = eval(First, patch(Round)),
-    Killers = [spawn_monitor(fun() -> timer:sleep(Delay), peer:cast(Peer, erlang, halt, []) end) || #{peer := Peer} <- Victims],
+    Killers = [
+        spawn_monitor(fun() -> timer:sleep(Delay), peer:cast(Peer, erlang, halt, []) end)
+     || #{peer := Peer} <- Victims
+    ],
     {ok, Result} = eval(First, "Cluster deploy ifOk: [:taken | #ok] ifError: [:e | e kind]"),
     [receive {'DOWN', Monitor, process, _, _} -> ok end || {_, Monitor} <- Killers],
     Expected = case Result of deploy_failed -> Before; _ -> [Round || _ <- Before] end,
@@ -132,7 +136,11 @@ ask(Block, Seen, Wrong) ->
     Newest = Block(),
     Faults =
         [Node || {Node, Price} <- maps:to_list(Prices), Price < maps:get(Node, Seen, 0) orelse Price > Newest] ++
-            [Node || {Node, #{isOk := false, errReason := Error}} <- Results, not lists:member(beamtalk:send(Error, kind, []), [node_down, class_not_found])],
+            [
+                Node
+             || {Node, #{isOk := false, errReason := Error}} <- Results,
+                not lists:member(beamtalk:send(Error, kind, []), [node_down, class_not_found])
+            ],
     receive
         {report, Asker} -> Asker ! {wrong, Wrong + length(Faults)}
     after 1 ->

@@ -32,7 +32,8 @@ programs(Folder) ->
         5
     ),
     beamtalk(["fmt"], Folder),
-    [Check, Format] = bench_live:medians([fun(_) -> beamtalk(Words, Folder) end || Words <- [["check"], ["fmt-check"]]], 5),
+    [Check, Format] =
+        bench_live:medians([fun(_) -> beamtalk(Words, Folder) end || Words <- [["check"], ["fmt-check"]]], 5),
     [
         figure("eval '1 + 2', against erl", Eval / Erl, "times", 2.5),
         figure("a build with nothing to do, against erl", Idle / Erl, "times", 2.5),

@@ -20,7 +20,10 @@ run() ->
     [
         figure(["a change to its diagnostics", In], Change, "ms", 50),
         figure("the same against 10 files", Change / Small, "times", 1.5)
-        | [figure([atom_to_list(Query), In], map_get(Query, Large), "ms", 20) || Query <- [completion, hover, definition]]
+        | [
+            figure([atom_to_list(Query), In], map_get(Query, Large), "ms", 20)
+         || Query <- [completion, hover, definition]
+        ]
     ] ++
         [
             figure("start to the first diagnostics, against check", Start / Check, "times", 1),
@@ -38,7 +41,9 @@ load_support(Module) ->
 with_package(Count, Use) ->
     beamtalk_build_files:with_temporary(fun(Root) ->
         Parts = [{lists:concat(["src/Part", N, ".bt"]), part(N, "total")} || N <- lists:seq(1, Count)],
-        beamtalk_test_command:write(Root, [{"beamtalk.toml", "[package]\nname = \"parts\"\nversion = \"1.0.0\"\n"} | Parts]),
+        beamtalk_test_command:write(
+            Root, [{"beamtalk.toml", "[package]\nname = \"parts\"\nversion = \"1.0.0\"\n"} | Parts]
+        ),
         Use(Root)
     end).
 
@@ -46,7 +51,10 @@ part(N, Last) ->
     Method = "  step~b: items =>\n    total := items inject: self.weight into: [:sum :each | sum + each]\n"
         "    other := Part~b new\n    other label size + total\n",
     [
-        io_lib:format("/// A part.\nValue subclass: Part~b\n  field: weight :: Integer = 1\n  label => \"part {self.weight}\"\n", [N]),
+        io_lib:format(
+            "/// A part.\nValue subclass: Part~b\n  field: weight :: Integer = 1\n  label => \"part {self.weight}\"\n",
+            [N]
+        ),
         [io_lib:format(Method, [Step, (N + Step) rem 10 + 1]) || Step <- lists:seq(1, 10)],
         ["  last: total => ", Last, "\n"]
     ].
@@ -56,10 +64,15 @@ times(Root) ->
     Editor = beamtalk_lsp_client:start(Root, true, #{}),
     _ = beamtalk_lsp_client:open(Editor, ?EDITED, part(5, "total")),
     Start = (erlang:monotonic_time(microsecond) - Began) / 1000,
-    Ask = fun(Method, Place) -> median(fun(_) -> {ok, _} = beamtalk_lsp_client:ask(Editor, Method, ?EDITED, Place) end) end,
+    Ask =
+        fun(Method, Place) ->
+            median(fun(_) -> {ok, _} = beamtalk_lsp_client:ask(Editor, Method, ?EDITED, Place) end)
+        end,
     Times = #{
         start => Start,
-        change => median(fun(N) -> beamtalk_lsp_client:change(Editor, ?EDITED, part(5, ["total + ", integer_to_list(N)])) end),
+        change => median(
+            fun(N) -> beamtalk_lsp_client:change(Editor, ?EDITED, part(5, ["total + ", integer_to_list(N)])) end
+        ),
         completion => Ask(completion, "other ¦label"),
         hover => Ask(hover, "other ¦label"),
         definition => Ask(definition, "other ¦label")
@@ -75,7 +88,9 @@ growth(Root, Edits) ->
         Name = integer_to_list(N),
         Text = iolist_to_binary(part(5, ["New", Name, " new", Name, ": (Erlang new", Name, " f)"])),
         After = beamtalk_lsp_documents:change(Path, Text, N, Before),
-        {ok, _} = beamtalk_editor_index:ask(beamtalk_lsp_documents:index(Path, After), Client, <<"beamtalk/diagnostics">>, Path, <<"{}">>),
+        {ok, _} = beamtalk_editor_index:ask(
+            beamtalk_lsp_documents:index(Path, After), Client, <<"beamtalk/diagnostics">>, Path, <<"{}">>
+        ),
         After
     end,
     Opened = beamtalk_lsp_documents:open(beamtalk_file_uri:of_path(Path), <<>>, 0, beamtalk_lsp_documents:new(".")),
@@ -95,6 +110,7 @@ formatter() ->
     Time = fun(Arguments) -> milliseconds(fun() -> beamtalk_test_command:run(Arguments ++ ["stdlib"], ".") end) end,
     Time(["fmt", "--check"]) / Time(["check", "--allow-primitives"]).
 
-median(Work) -> lists:nth(?ROUNDS div 2 + 1, lists:sort([milliseconds(fun() -> Work(N) end) || N <- lists:seq(1, ?ROUNDS)])).
+median(Work) ->
+    lists:nth(?ROUNDS div 2 + 1, lists:sort([milliseconds(fun() -> Work(N) end) || N <- lists:seq(1, ?ROUNDS)])).
 
 milliseconds(Work) -> element(1, timer:tc(Work)) / 1000.

@@ -18,7 +18,8 @@ run() ->
 ratio(Folder, #{class := Class, size := Size}) ->
     Round = fun() ->
         Peer = bench_twins:start_peer(Folder),
-        Times = [peer:call(Peer, bench_twins, time, [{program, Class, Size}], infinity) || _ <- lists:seq(0, ?WARM_RUNS)],
+        Times =
+            [peer:call(Peer, bench_twins, time, [{program, Class, Size}], infinity) || _ <- lists:seq(0, ?WARM_RUNS)],
         peer:stop(Peer),
         Times
     end,

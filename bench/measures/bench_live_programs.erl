@@ -52,5 +52,6 @@ change(patched, File) ->
 
 measure(#{class := Class, size := Size}, Peers) ->
     Job = {program, Class, Size},
-    Round = fun() -> [bench_twins:time(Job) | [peer:call(Peer, bench_twins, time, [Job], infinity) || Peer <- Peers]] end,
+    Round =
+        fun() -> [bench_twins:time(Job) | [peer:call(Peer, bench_twins, time, [Job], infinity) || Peer <- Peers]] end,
     {atom_to_list(Class), bench_twins:best_times(Round, ?ROUNDS)}.

@@ -1,5 +1,5 @@
-%% @doc Whether distinct evaluations and patches that make blocks, and reloads of a large class, leave a VM that is never
-%% idle as they found it after their first tenth.
+%% @doc Whether distinct evaluations and patches that make blocks, and reloads of a large class, leave a VM that is
+%% never idle as they found it after their first tenth.
 %%
 %% `SOAK_INPUTS', `SOAK_RELOADS' and `SOAK_METHODS' set the sizes.
 -module(bench_soak).
@@ -32,7 +32,8 @@ measure(Folder) ->
      || {{Name, Then}, {_, Now}} <- lists:zip(Before, After)
     ],
     Slowing = LastPatches / FirstPatches,
-    Growth ++ [#{name => "the last tenth's patches, against the first's", value => Slowing, unit => "times", target => 1.2}].
+    Growth ++
+        [#{name => "the last tenth's patches, against the first's", value => Slowing, unit => "times", target => 1.2}].
 
 bustle() ->
     3 = bench_live:eval("1 + 2"),
@@ -66,9 +67,15 @@ patch_and_use(Round) ->
 inputs(0, N) ->
     {["Soaked >> bump => [:x | x + ", N, "]"], ["held := actor bump. [held value: ", N, "] value"]};
 inputs(1, N) ->
-    {["Soaked class >> adder: n => [:x | x + n + ", N, "]"], ["kept := [(Soaked adder: 0) value: ", N, "]. kept value"]};
+    {
+        ["Soaked class >> adder: n => [:x | x + n + ", N, "]"],
+        ["kept := [(Soaked adder: 0) value: ", N, "]. kept value"]
+    };
 inputs(2, N) ->
-    {["Soaked compile: #mint source: \"[", N, "]\""], ["n := ", N, ". add := [n := n + actor mint value]. add value. n"]}.
+    {
+        ["Soaked compile: #mint source: \"[", N, "]\""],
+        ["n := ", N, ". add := [n := n + actor mint value]. add value. n"]
+    }.
 
 reload(Version, Folder) ->
     {_, Source} = bench_live:class_source("Large", ?METHODS),

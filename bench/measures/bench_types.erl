@@ -12,13 +12,21 @@
 run() ->
     [
         figure("a build with the checker, against one without", build(), "times", 1.25),
-        figure("checking 100,000 lines, against 10,000", check(10 * ?CHECKED_CLASSES) / check(?CHECKED_CLASSES), "times", 11),
+        figure(
+            "checking 100,000 lines, against 10,000",
+            check(10 * ?CHECKED_CLASSES) / check(?CHECKED_CLASSES),
+            "times",
+            11
+        ),
         figure("the re-check after a patch, among 500 classes", recheck(), "floors", 20)
     ].
 
 build() ->
     with_files(?BUILT_CLASSES, fun(Root) ->
-        Build = fun(Types) -> fun() -> {ok, #{diagnostics := []}} = beamtalk_project:build(Root, #{force => true, types => Types}) end end,
+        Build =
+            fun(Types) ->
+                fun() -> {ok, #{diagnostics := []}} = beamtalk_project:build(Root, #{force => true, types => Types}) end
+            end,
         {With, Without} = lists:unzip([{time(Build(true)), time(Build(false))} || _ <- [1, 2]]),
         lists:min(With) / lists:min(Without)
     end).

@@ -5,7 +5,9 @@
 
 %% The folders of the runtime, lowest first. A module calls only those of its own layer and of the ones before.
 -define(RUNTIME_LAYERS, [
-    ["terms"], ["tables", "code"], ["errors"], ["classes", "nodes"], ["sends", "state", "actors"], ["support", "erlang"],
+    ["terms"], ["tables", "code"], ["errors"], ["classes", "nodes"], [
+        "sends", "state", "actors"
+    ], ["support", "erlang"],
     ["install"], ["src"]
 ]).
 -define(APPLICATIONS, [
@@ -72,7 +74,10 @@ cycles(Edges) ->
 survey() ->
     Modules = maps:from_list(lists:flatmap(fun modules/1, ?APPLICATIONS)),
     {ok, Xref} = xref:start([{xref_mode, functions}]),
-    [{ok, _} = xref:add_module(Xref, Beam, [{warnings, false}]) || #{beam := Beam, folder := _} <- maps:values(Modules)],
+    [
+        {ok, _} = xref:add_module(Xref, Beam, [{warnings, false}])
+     || #{beam := Beam, folder := _} <- maps:values(Modules)
+    ],
     {ok, Calls} = xref:q(Xref, "ME ||| AM"),
     xref:stop(Xref),
     #{modules => Modules, calls => Calls}.
@@ -90,7 +95,8 @@ inspect("bt@" ++ _, Beam) ->
     {ok, {_, [{atoms, Atoms}]}} = beam_lib:chunks(Beam, [atoms]),
     #{atoms => [Atom || {_, Atom} <- Atoms]};
 inspect(_Name, Beam) ->
-    {ok, {_, [{abstract_code, {_, [{attribute, _, file, {Path, _}} | Forms]}}]}} = beam_lib:chunks(Beam, [abstract_code]),
+    {ok, {_, [{abstract_code, {_, [{attribute, _, file, {Path, _}} | Forms]}}]}} =
+        beam_lib:chunks(Beam, [abstract_code]),
     Folders = lists:reverse(filename:split(filename:dirname(Path))),
     lists:member("src", lists:sublist(Folders, 3)) andalso
         #{folder => hd(Folders), atoms => lists:usort(atoms_in([Form || {function, _, _, _, _} = Form <- Forms]))}.

@@ -153,5 +153,6 @@ trusting(Authorities, Test) ->
 
 configuration() ->
     ok = application:set_env([{net_shop, [{port, 80}, {host, "café"}]}]),
-    Read = "c := Configuration of: #net_shop. #(c at: #port, c stringAt: #host ifAbsent: [\"\"], c at: #x ifAbsent: [1])",
+    Read =
+        "c := Configuration of: #net_shop. #(c at: #port, c stringAt: #host ifAbsent: [\"\"], c at: #x ifAbsent: [1])",
     ?assertEqual([80, <<"café"/utf8>>, 1], eval(Read, [])).

@@ -1,4 +1,5 @@
-%% @doc Whatever asks for too much costs one process, or one error. Each VM here has a low limit, which is reached quickly.
+%% @doc Whatever asks for too much costs one process, or one error. Each VM here has a low limit, which is reached
+%% quickly.
 -module(beamtalk_runaway_tests).
 
 -include_lib("eunit/include/eunit.hrl").
@@ -35,7 +36,10 @@ limits_test_() ->
         fun symbols_are_refused_near_the_end/1
     ],
     Instantiate = fun(Peer) ->
-        [{atom_to_list(element(2, erlang:fun_info(Test, name))), {timeout, 120, fun() -> Test(Peer) end}} || Test <- Tests]
+        [
+            {atom_to_list(element(2, erlang:fun_info(Test, name))), {timeout, 120, fun() -> Test(Peer) end}}
+         || Test <- Tests
+        ]
     end,
     {timeout, 600, {setup, fun start/0, fun peer:stop/1, Instantiate}}.
 
@@ -85,7 +89,9 @@ a_test_fails_with_the_cause(Peer) ->
     has(Message, "Runaway recursion in Sums class>>fact:").
 
 a_class_sets_its_own_limit(Peer) ->
-    ?assertEqual(4500000, eval(Peer, "roomy := Roomy spawn. n := (roomy withTimeout: 60000) count: 4500000. roomy stop. n")),
+    ?assertEqual(
+        4500000, eval(Peer, "roomy := Roomy spawn. n := (roomy withTimeout: 60000) count: 4500000. roomy stop. n")
+    ),
     fails(Peer, "Deep spawn count: 4500000", "heap limit of 64 MiB"),
     fails(Peer, "Cramped spawn size", "heap limit of 16 MiB"),
     fails(Peer, "Absurd spawn", "8388608 bytes or more").
@@ -108,7 +114,9 @@ huge_requests_are_refused(Peer) ->
         "text := \"x\". [true] whileTrue: [text := \"{text}{text}\"]"
     ],
     lists:foreach(fun(Request) -> fails(Peer, Request, "larger than the heap limit") end, Requests),
-    lists:foreach(fun(Request) -> fails(Peer, Request, "system limit") end, ["10 ** 100000000000", "1 bitShift: 100000000000"]).
+    lists:foreach(
+        fun(Request) -> fails(Peer, Request, "system limit") end, ["10 ** 100000000000", "1 bitShift: 100000000000"]
+    ).
 
 huge_values_are_cut_short(Peer) ->
     Show = fun(Source) ->
@@ -141,7 +149,8 @@ long_chains_of_actors_report_their_errors(Peer) ->
     {error, Error} = peer:call(Peer, beamtalk, eval, ["Relay spawn fail: 500"], infinity),
     has(beamtalk_exception:format(Error), "at the far end"),
     ?assert(length(beamtalk_exception:stack(Error)) =< 128),
-    Ring = "first := Relay spawn. last := first. 4999 timesRepeat: [next := Relay spawn. last link: next. last := next]. ",
+    Ring =
+        "first := Relay spawn. last := first. 4999 timesRepeat: [next := Relay spawn. last link: next. last := next]. ",
     ?assertEqual(deadlock_detected, eval(Peer, Ring ++ "last link: first. [first pass] on: Error do: [:e | e kind]")).
 
 symbols_are_refused_near_the_end(Peer) ->

@@ -90,7 +90,11 @@ compile(#{text := Text, options := Options} = Source, World, none) ->
     judge(Source, beamtalk_compiler:check(Text, Options#{world => World}), fun(Warnings) -> {ok, none, Warnings} end);
 compile(#{text := Text, options := Options} = Source, World, Output) ->
     IsBuilt = element(1, Output) =:= beams,
-    case beamtalk_compiler:to_core(Text, maps:merge(#{module => bt@live}, Options#{world => World, names_functions => IsBuilt})) of
+    case
+        beamtalk_compiler:to_core(
+            Text, maps:merge(#{module => bt@live}, Options#{world => World, names_functions => IsBuilt})
+        )
+    of
         {ok, {Forms, Manifest}, Found} ->
             judge(Source, Found, fun(Warnings) ->
                 case put_out(Output, Forms, Manifest, {Source, Warnings}) of

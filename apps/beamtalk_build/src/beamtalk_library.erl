@@ -59,7 +59,8 @@ build(Root) ->
         primitives => true
     },
     Parts = workspace_part(Unit, Root),
-    [_ | Built] = Results = beamtalk_builder:build([Unit | Parts], #{built => [], types => false, report => fun report/1}),
+    [_ | Built] =
+        Results = beamtalk_builder:build([Unit | Parts], #{built => [], types => false, report => fun report/1}),
     lists:foreach(fun write_index/1, lists:zip(Parts, Built)),
     lists:flatmap(fun beamtalk_builder:news/1, Results).
 

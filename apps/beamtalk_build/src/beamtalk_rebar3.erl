@@ -49,7 +49,9 @@ diagnostics(#{name := Name, uses := Uses, sources := Sources, tests := Tests} = 
 
 %% A dependency is built where it was fetched to, while a project's own sources lie outside the folder of its beams.
 is_fetched(#{folder := Folder, ebin := Ebin}) ->
-    beamtalk_build_files:is_under(beamtalk_build_files:absolute(Folder), filename:dirname(beamtalk_build_files:absolute(Ebin))).
+    beamtalk_build_files:is_under(
+        beamtalk_build_files:absolute(Folder), filename:dirname(beamtalk_build_files:absolute(Ebin))
+    ).
 
 package(#{name := Name, keys := Keys, folder := Folder}, Dependencies) ->
     #{
@@ -68,7 +70,9 @@ erlang_specs(#{ebin := Ebin}) ->
     %% A dependency that is a part of a repository has its beams deeper down.
     Deeper = [Folder || Folder <- code:get_path(), lists:prefix(Profile, Folder)],
     Beams = beamtalk_build_specs:beams_in(lists:uniq(Folders ++ Deeper)),
-    term_to_binary(beamtalk_build_specs:collect(Beams, filename:join(Profile, "beamtalk_specs.cache")), [deterministic]).
+    term_to_binary(
+        beamtalk_build_specs:collect(Beams, filename:join(Profile, "beamtalk_specs.cache")), [deterministic]
+    ).
 
 %% A version may be an instruction to rebar3, such as `git'.
 text(Value) when is_list(Value) -> unicode:characters_to_binary(Value);

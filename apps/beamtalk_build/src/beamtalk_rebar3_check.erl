@@ -22,13 +22,21 @@ run(Root, Path, Options) ->
 is_under(File, Path) -> beamtalk_build_files:is_under(beamtalk_build_files:absolute(File), Path).
 
 is_wanted(#{role := Role, files := Files, folders := Folders}, Path, Options) ->
-    IsAsked = Role =:= sources orelse maps:get(lints, Options, false) orelse lists:any(fun(Each) -> is_under(Path, Each) end, Folders),
+    IsAsked = Role =:= sources orelse maps:get(lints, Options, false) orelse
+        lists:any(fun(Each) -> is_under(Path, Each) end, Folders),
     Role =/= dependency andalso IsAsked andalso lists:any(fun(File) -> is_under(File, Path) end, Files).
 
 application(Name, #{parts := Parts, erlang := Erlang}, {Root, Path}, Options) ->
-    Used = beamtalk_namespace:dependencies(Name, maps:from_list([{N, Package} || #{package := #{name := N} = Package} <- Parts])),
+    Used = beamtalk_namespace:dependencies(
+        Name, maps:from_list([{N, Package} || #{package := #{name := N} = Package} <- Parts])
+    ),
     Lent = [Part || #{package := #{name := N}, role := Role} = Part <- Parts, Role =/= tests, lists:member(N, Used)],
-    Own = [Part || #{package := #{name := N}, role := Role} = Part <- Parts, N =:= Name, Role =:= sources orelse is_wanted(Part, Path, Options)],
+    Own = [
+        Part
+     || #{package := #{name := N}, role := Role} = Part <- Parts,
+        N =:= Name,
+        Role =:= sources orelse is_wanted(Part, Path, Options)
+    ],
     Units = [unit(Part, outline, Root, Options) || Part <- Lent] ++ [unit(Part, check, Root, Options) || Part <- Own],
     Named = [Module || #{files := Files} <- Own, File <- Files, Module <- erlang_modules(File)],
     Native = maps:from_list([{binary_to_atom(Module), unbuilt} || Module <- Named, is_map_key(Module, Erlang)]),

@@ -53,7 +53,8 @@ read_specs(Modules, Sources) ->
     maps:from_list(Read).
 
 with_specs(Modules, Known) ->
-    Unknown = [Module || Module <- Modules, not (is_map_key(Module, Known) andalso still_hold(maps:with([Module], Known)))],
+    Unknown =
+        [Module || Module <- Modules, not (is_map_key(Module, Known) andalso still_hold(maps:with([Module], Known)))],
     maps:merge(Known, read_specs(Unknown, #{})).
 
 read_module(Module, Reader) ->

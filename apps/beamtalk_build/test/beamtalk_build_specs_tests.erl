@@ -22,7 +22,8 @@ reloaded_module_is_followed_test() ->
 
 change_to_a_remote_type_is_followed_test() ->
     in_folder(fun(Folder) ->
-        Define = fun(Type) -> compile(Folder, specs_types, ["-export_type([t/0]). -type t() :: ", Type, ". f() -> 1."]) end,
+        Define =
+            fun(Type) -> compile(Folder, specs_types, ["-export_type([t/0]). -type t() :: ", Type, ". f() -> 1."]) end,
         Define("string()"),
         compile(Folder, specs_user, "-spec f() -> specs_types:t(). f() -> \"hi\"."),
         store(Folder),

@@ -28,8 +28,8 @@
 
 %% The large modules of OTP's compiler that Core Erlang never comes to.
 -define(UNUSED, [
-    beam_digraph, beam_disasm, beam_doc, beam_listing, beam_ssa_check, beam_ssa_lint, beam_ssa_pp, cerl_inline, core_parse,
-    core_pp, core_scan, rec_env, sys_core_fold_lists, sys_core_inline, sys_coverage, v3_core, v3_kernel_pp
+    beam_digraph, beam_disasm, beam_doc, beam_listing, beam_ssa_check, beam_ssa_lint, beam_ssa_pp, cerl_inline,
+    core_parse, core_pp, core_scan, rec_env, sys_core_fold_lists, sys_core_inline, sys_coverage, v3_core, v3_kernel_pp
 ]).
 
 %% @doc Loads OTP's compiler on all cores, which the first compile would do module by module.
@@ -71,7 +71,9 @@ with_code_of_blocks(Forms) ->
             Carried = cerl:c_fun([], cerl:abstract({Identity, term_to_binary(Code, [{compressed, 1}])})),
             Exports = [Each || Each <- cerl:module_exports(Forms), not IsSpare(Each)],
             Compiled = [Definition || {Each, _} = Definition <- Others, not IsSpare(Each)],
-            cerl:update_c_module(Forms, cerl:module_name(Forms), Exports, cerl:module_attrs(Forms), [{Name, Carried} | Compiled]);
+            cerl:update_c_module(
+                Forms, cerl:module_name(Forms), Exports, cerl:module_attrs(Forms), [{Name, Carried} | Compiled]
+            );
         {[], _} ->
             Forms
     end.

@@ -1,7 +1,8 @@
 %% @doc What tools ask about Beamtalk text, which may be half typed. No name in it becomes an atom.
 -module(beamtalk_syntax).
 
--export([opening/1, class_names/1, line_roles/1, member_end/2, complete/2, format/2, site/3, unified_diff/3, nearest/2]).
+-export([opening/1, class_names/1, line_roles/1, member_end/2, complete/2]).
+-export([format/2, site/3, unified_diff/3, nearest/2]).
 -export([survey/1, edited/2]).
 -export_type([opening/0, line_role/0, expected/0, origin/0, survey/0]).
 
@@ -21,7 +22,8 @@
 -type origin() :: {instance, Class :: binary()} | {name, binary()}.
 
 %% Its declarations are classes, protocols and aliases. All names are as they are written.
--type survey() :: #{declared := [{binary(), public | internal}], class_names := [binary()], erlang_modules := [binary()]}.
+-type survey() ::
+    #{declared := [{binary(), public | internal}], class_names := [binary()], erlang_modules := [binary()]}.
 
 %% A source of this size is lexed in well under a millisecond.
 -define(SMALL_SOURCE_BYTES, 4096).
@@ -43,7 +45,10 @@ survey(Source) ->
 %% @doc The text with the edits of diagnostics' fixes made. Of two that overlap, the first holds.
 -spec edited(binary(), [#{text := binary(), atom() => term()}]) -> binary().
 edited(Source, Edits) ->
-    Ranges = [{{L, C}, {EndL, EndC}, Text} || #{line := L, column := C, end_line := EndL, end_column := EndC, text := Text} <- Edits],
+    Ranges = [
+        {{L, C}, {EndL, EndC}, Text}
+     || #{line := L, column := C, end_line := EndL, end_column := EndC, text := Text} <- Edits
+    ],
     beamtalk_nif:edited(Source, Ranges).
 
 %% @doc One for each line of a method or of a body, the one after a last line break included.
@@ -63,7 +68,8 @@ complete(Source, Offset) -> beamtalk_nif:complete(Source, Offset).
 format(Source, File) -> beamtalk_nif:format(Source, File).
 
 %% @doc The files of an HTML site for these sources and Markdown pages.
--spec site(Title :: binary(), Sources :: [binary()], [{Name :: binary(), Markdown :: binary()}]) -> [{binary(), binary()}].
+-spec site(Title :: binary(), Sources :: [binary()], [{Name :: binary(), Markdown :: binary()}]) ->
+    [{binary(), binary()}].
 site(Title, Sources, Prose) -> beamtalk_nif:site(Title, Sources, Prose).
 
 -spec unified_diff(Old :: binary(), New :: binary(), File :: binary()) -> binary().

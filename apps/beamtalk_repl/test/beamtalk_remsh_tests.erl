@@ -65,7 +65,9 @@ pauses_end_with_their_tool(#{peer := Peer, env := Env} = Shop) ->
         ?assertEqual({ok, 12}, Eval("tally bump")),
         beamtalk_test_editor:with(Env, fun(Editor) ->
             _ = beamtalk_test_editor:ask(Editor, attach, #{node => 'shop@127.0.0.1', cookie => secret}),
-            _ = beamtalk_test_editor:ask(Editor, setBreakpoints, #{source => #{path => list_to_binary(Path)}, lines => [4]}),
+            _ = beamtalk_test_editor:ask(
+                Editor, setBreakpoints, #{source => #{path => list_to_binary(Path)}, lines => [4]}
+            ),
             {ok, _} = Eval("tally bump!"),
             #{<<"reason">> := <<"breakpoint">>} = beamtalk_test_editor:event(Editor, stopped),
             beamtalk_test_editor:kill(Editor)
@@ -78,12 +80,16 @@ editor_evaluates_and_patches(#{peer := Peer, env := Env}) ->
     {ok, _} = Eval("Actor subclass: Scale\n  state: grams = 5\n  say => Console printLine: \"still here\""),
     Editor = beamtalk_lsp_client:start("/no/such", true, #{env => Env}),
     Begin = fun(Name, Arguments) ->
-        beamtalk_lsp_client:begin_request(Editor, 'workspace/executeCommand', #{command => Name, arguments => Arguments})
+        beamtalk_lsp_client:begin_request(
+            Editor, 'workspace/executeCommand', #{command => Name, arguments => Arguments}
+        )
     end,
     Command = fun(Name, Arguments) -> beamtalk_lsp_client:response(Editor, Begin(Name, Arguments)) end,
     ?assertMatch({error, _, <<"Cannot connect", _/binary>>}, Command('beamtalk.attach', ['shop@127.0.0.1', stale])),
     ?assertEqual({ok, <<"Attached to shop@127.0.0.1">>}, Command('beamtalk.attach', ['shop@127.0.0.1', secret])),
-    [] = beamtalk_lsp_client:open(Editor, "Scale.bt", "Actor subclass: Scale\r\n  /// Doc.\r\n  read =>\r\n    6 * 7\r\n"),
+    [] = beamtalk_lsp_client:open(
+        Editor, "Scale.bt", "Actor subclass: Scale\r\n  /// Doc.\r\n  read =>\r\n    6 * 7\r\n"
+    ),
     {ok, Actions} = beamtalk_lsp_client:ask(Editor, codeAction, "Scale.bt", "* 7"),
     [Place] = [Arguments || #{<<"command">> := <<"beamtalk.patchMethod">>, <<"arguments">> := Arguments} <- Actions],
     ?assertEqual({ok, <<"42">>}, Command('beamtalk.evaluate', Place)),
@@ -94,7 +100,9 @@ editor_evaluates_and_patches(#{peer := Peer, env := Env}) ->
     {ok, Tree} = Command('beamtalk.inspect', [scale]),
     ?assert(beamtalk_test_package:contains(Tree, ["grams"])),
     Spin = Begin('beamtalk.evaluate', [<<"Console printLine: \"spin\". [true] whileTrue: [nil]">>]),
-    beamtalk_lsp_client:await(Editor, fun(Message) -> maps:get(<<"method">>, Message, none) =:= <<"window/logMessage">> end),
+    beamtalk_lsp_client:await(
+        Editor, fun(Message) -> maps:get(<<"method">>, Message, none) =:= <<"window/logMessage">> end
+    ),
     beamtalk_lsp_client:notify(Editor, '$/cancelRequest', #{id => Spin}),
     ?assertMatch({error, -32800, _}, beamtalk_lsp_client:response(Editor, Spin)),
     beamtalk_lsp_client:stop(Editor).

@@ -18,7 +18,9 @@
 
 %% These three are both patterns and expressions.
 -define(ACTOR(Class, Address), #beamtalk_object{class = Class, detail = beamtalk_actor, address = Address}).
--define(NATIVE_ACTOR(Class, Address), #beamtalk_object{class = Class, detail = beamtalk_native_actor, address = Address}).
+-define(
+    NATIVE_ACTOR(Class, Address), #beamtalk_object{class = Class, detail = beamtalk_native_actor, address = Address}
+).
 -define(METACLASS(Name), #beamtalk_object{class = 'Metaclass', detail = Name, address = metaclass}).
 %% A pattern only: `beamtalk_class:object/1' makes a class.
 -define(CLASS_OBJECT(Name), #beamtalk_object{detail = Name, address = class}).

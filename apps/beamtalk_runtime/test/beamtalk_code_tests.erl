@@ -29,7 +29,9 @@ assemble(Forms) ->
     Source = [
         io_lib:format("-module('~s').", [Module]),
         "-export([block/0, wait/1, body/1]).",
-        io_lib:format("block() -> beamtalk_block:new(0, fun '~s':body/1, {0, beamtalk_code:lease('~s')}).", [Module, Module]),
+        io_lib:format(
+            "block() -> beamtalk_block:new(0, fun '~s':body/1, {0, beamtalk_code:lease('~s')}).", [Module, Module]
+        ),
         "body({0, Lease}) -> is_reference(Lease).",
         "wait(Test) -> Test ! waiting, receive go -> Test ! {made, block()} end."
     ],

@@ -183,7 +183,8 @@ index_of({Start, Size}, [Grapheme | Rest], Index) -> index_of({Start - byte_size
 
 %% What a process remembers of long texts must hold for each that is cut from one or grown from one, in any order.
 long_strings_agree() ->
-    Long = fun() -> iolist_to_binary([binary:copy(<<"plain">>, 60), pick([<<>>, <<"\r">>, binary:copy(text(), 9)])]) end,
+    Long =
+        fun() -> iolist_to_binary([binary:copy(<<"plain">>, 60), pick([<<>>, <<"\r">>, binary:copy(text(), 9)])]) end,
     Step = fun(_, Pool) ->
         [asked(pick(Pool)) || _ <- [1, 2]],
         [asked(derived(pick(Pool))) | lists:sublist(Pool, 5)]

@@ -11,5 +11,6 @@ a_pattern_prints_as_it_is_typed_test() ->
     ?assertEqual(<<"\"\\d+\\.\"">>, beamtalk_string_primitives:printString(<<"\\d+\\.">>)).
 
 read(Literal) ->
-    {ok, {none, #{statements := {value, Text}}}, []} = beamtalk_compiler:to_core(Literal, #{input => repl, module => m}),
+    {ok, {none, #{statements := {value, Text}}}, []} =
+        beamtalk_compiler:to_core(Literal, #{input => repl, module => m}),
     Text.

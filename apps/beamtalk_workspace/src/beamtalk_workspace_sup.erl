@@ -19,8 +19,15 @@ init(top) ->
     beamtalk_lineage:create_tables(),
     beamtalk_loaded_files:create_table(),
     beamtalk_debugger:create_tables(),
-    beamtalk_commit:listen([beamtalk_rebinding, beamtalk_assumptions, beamtalk_debugger, beamtalk_flush, beamtalk_recheck]),
-    Workers = [worker(beamtalk_change_queue), worker(beamtalk_optimiser), worker(beamtalk_debugger), worker(beamtalk_transcript_keeper)],
+    beamtalk_commit:listen(
+        [beamtalk_rebinding, beamtalk_assumptions, beamtalk_debugger, beamtalk_flush, beamtalk_recheck]
+    ),
+    Workers = [
+        worker(beamtalk_change_queue),
+        worker(beamtalk_optimiser),
+        worker(beamtalk_debugger),
+        worker(beamtalk_transcript_keeper)
+    ],
     {ok, {beamtalk_service:restarts(), Workers ++ [group(beamtalk_sessions), group(beamtalk_started_supervisors)]}};
 init(group) ->
     {ok, {#{}, []}}.

@@ -89,7 +89,9 @@ method_whose_module_is_deleted_still_makes_blocks() ->
     ?assertEqual(2, receive {block, Block} -> Block(1) end).
 
 serialized_block_runs_after_its_module_has_gone() ->
-    eval("Mill class >> stored: n => step := 1. b := [:x | [:y | x + y + n + step]]. step := 2. Binary serialize: #(b)"),
+    eval(
+        "Mill class >> stored: n => step := 1. b := [:x | [:y | x + y + n + step]]. step := 2. Binary serialize: #(b)"
+    ),
     Module = module_of(class, 'stored:'),
     Bytes = erpc:call(node(), fun() -> beamtalk:send(beamtalk:class('Mill'), 'stored:', [100]) end, 5000),
     eval("Mill class >> stored: n => n"),
@@ -121,7 +123,8 @@ attempt(Block) ->
 
 reloads_of_a_large_class_share_a_few_names() ->
     Source = ["Object subclass: Wide\n" | [io_lib:format("  m~b => ~b\n", [N, N]) || N <- lists:seq(1, 130)]],
-    Names = [begin eval(Source), map_get(module, beamtalk_method:info('Wide', instance, m1)) end || _ <- lists:seq(1, 20)],
+    Names =
+        [begin eval(Source), map_get(module, beamtalk_method:info('Wide', instance, m1)) end || _ <- lists:seq(1, 20)],
     ?assert(length(lists:usort(Names)) =< 10).
 
 collect_garbage() -> [garbage_collect(Pid) || Pid <- processes()].

@@ -23,6 +23,7 @@ handle_call(summary, _From, #{stock := Stock, history := History, refused := Ref
 
 fill(#{item := Item, count := Count}, #{stock := Stock, history := History, refused := Refused} = State) ->
     case is_integer(Item) andalso maps:get(Item, Stock, 0) + Count of
-        Left when is_integer(Left), Left >= 0 -> State#{stock := Stock#{Item => Left rem 9}, history := [Item | History]};
+        Left when is_integer(Left), Left >= 0 ->
+            State#{stock := Stock#{Item => Left rem 9}, history := [Item | History]};
         _ -> State#{refused := Refused + 1}
     end.

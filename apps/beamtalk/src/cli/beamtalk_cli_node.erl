@@ -59,7 +59,11 @@ connect(Name, Options) ->
 full_name(Name) ->
     {ok, Own} = inet:gethostname(),
     [Short, Host | _] = string:split(Name, "@") ++ [Own],
-    {list_to_atom(Short ++ "@" ++ Host), Host, case lists:member($., Host) of true -> longnames; false -> shortnames end}.
+    {
+        list_to_atom(Short ++ "@" ++ Host),
+        Host,
+        case lists:member($., Host) of true -> longnames; false -> shortnames end
+    }.
 
 %% `erl' starts epmd only when it is given a name itself.
 registered_nodes(IsLoopback) ->
@@ -78,6 +82,7 @@ registered_nodes(IsLoopback) ->
 await_epmd(Rounds) ->
     case erl_epmd:names(?LOOPBACK) of
         {ok, Names} -> Names;
-        {error, _} when Rounds =:= 0 -> beamtalk_build_diagnostic:stop("Cannot start epmd, through which nodes find each other");
+        {error, _} when Rounds =:= 0 ->
+            beamtalk_build_diagnostic:stop("Cannot start epmd, through which nodes find each other");
         {error, _} -> receive after 10 -> await_epmd(Rounds - 1) end
     end.

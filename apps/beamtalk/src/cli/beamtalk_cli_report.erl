@@ -6,7 +6,9 @@
 %% @doc Follows the options `json', `no_warnings' and `warnings_as_errors'. With `lints', only a hint is no failure.
 -spec print([beamtalk_build_diagnostic:t()], beamtalk_cli_command:options()) -> 0 | 1.
 print(Diagnostics, #{json := true} = Options) ->
-    io:put_chars([beamtalk_json:generate(lists:map(fun beamtalk_diagnostic:to_json/1, shown(Diagnostics, Options))), $\n]),
+    io:put_chars(
+        [beamtalk_json:generate(lists:map(fun beamtalk_diagnostic:to_json/1, shown(Diagnostics, Options))), $\n]
+    ),
     status(Diagnostics, Options);
 print(Diagnostics, Options) ->
     beamtalk_cli_output:diagnostics(shown(Diagnostics, Options)),

@@ -21,7 +21,10 @@ request(Id, Method, Params) -> write([{id, Id}, {method, Method}, {params, Param
 -spec show(error | warning | info | log, unicode:chardata()) -> ok.
 show(log, Text) -> notify(<<"window/logMessage">>, [{type, 4}, {message, text(Text)}]);
 show(Level, Text) ->
-    notify(<<"window/showMessage">>, [{type, map_get(Level, #{error => 1, warning => 2, info => 3})}, {message, text(Text)}]).
+    notify(
+        <<"window/showMessage">>,
+        [{type, map_get(Level, #{error => 1, warning => 2, info => 3})}, {message, text(Text)}]
+    ).
 
 write(Members) -> beamtalk_framing:write(user, object([{jsonrpc, <<"2.0">>} | Members])).
 

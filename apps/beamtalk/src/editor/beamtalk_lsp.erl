@@ -82,7 +82,8 @@ surviving(Work, To, Server) ->
         Next -> Next
     catch
         throw:{refused, Kind, Message} -> fail(To, Kind, Message, Server);
-        Class:Reason:Stack -> fail(To, internal_error, string:slice(erl_error:format_exception(Class, Reason, Stack), 0, 2000), Server)
+        Class:Reason:Stack ->
+            fail(To, internal_error, string:slice(erl_error:format_exception(Class, Reason, Stack), 0, 2000), Server)
     end.
 
 fail({request, Id}, Kind, Message, Server) ->
@@ -112,7 +113,10 @@ request(<<"workspace/executeCommand">>, Params, Id, Server) ->
 request(<<"textDocument/codeAction">> = Method, Params, _Id, #server{node = Node} = Server) when Node =/= none ->
     Json = ask_about(Method, Params, Server),
     Place = #{uri => uri(Params), range => at([<<"range">>], Params)},
-    Live = [Command#{arguments => [Place]} || at([<<"context">>, <<"only">>], Params) =:= nil, Command <- beamtalk_lsp_node:offers(Node)],
+    Live = [
+        Command#{arguments => [Place]}
+     || at([<<"context">>, <<"only">>], Params) =:= nil, Command <- beamtalk_lsp_node:offers(Node)
+    ],
     {{ok, [Action || Actions <- [decode(Json)], Actions =/= nil, Action <- Actions] ++ Live}, Server};
 request(<<"textDocument/codeLens">> = Method, Params, _Id, Server) ->
     Lenses = decode(ask_about(Method, Params, Server)),
@@ -130,18 +134,23 @@ initialize(Params, #server{node = Node} = Server) ->
         nested_symbols => Has(<<"textDocument.documentSymbol.hierarchicalDocumentSymbolSupport">>),
         markdown => is_list(Formats) andalso lists:member(<<"markdown">>, Formats)
     },
-    Folders = lists:usort(folders([#{<<"uri">> => at([<<"rootUri">>], Params)}]) ++ folders(at([<<"workspaceFolders">>], Params))),
+    Folders = lists:usort(
+        folders([#{<<"uri">> => at([<<"rootUri">>], Params)}]) ++ folders(at([<<"workspaceFolders">>], Params))
+    ),
     Live = configured(at([<<"initializationOptions">>], Params), Node),
     Server#server{phase = running, capabilities = Capabilities, client = Client, folders = Folders, node = Live}.
 
-folders(Folders) when is_list(Folders) -> [beamtalk_file_uri:to_path(Uri) || #{<<"uri">> := <<"file:", _/binary>> = Uri} <- Folders];
+folders(Folders) when is_list(Folders) ->
+    [beamtalk_file_uri:to_path(Uri) || #{<<"uri">> := <<"file:", _/binary>> = Uri} <- Folders];
 folders(_None) -> [].
 
 description() ->
     _ = application:load(beamtalk),
     {ok, Version} = application:get_key(beamtalk, vsn),
     Capabilities = (decode(beamtalk_editor_index:capabilities()))#{
-        executeCommandProvider => #{commands => [<<"beamtalk.attach">>, <<"beamtalk.detach">> | beamtalk_lsp_node:commands()]},
+        executeCommandProvider => #{
+            commands => [<<"beamtalk.attach">>, <<"beamtalk.detach">> | beamtalk_lsp_node:commands()]
+        },
         workspace => #{workspaceFolders => #{supported => true, changeNotifications => true}}
     },
     #{capabilities => Capabilities, serverInfo => #{name => beamtalk, version => list_to_binary(Version)}}.
@@ -204,7 +213,11 @@ ask(Index, Method, Path, Params, #server{client = Client}) ->
 %%% Notifications
 
 notification(<<"initialized">>, _Params, #server{capabilities = Capabilities} = Server) ->
-    Watch = #{id => files, method => <<"workspace/didChangeWatchedFiles">>, registerOptions => #{watchers => [#{globPattern => ?WATCHED}]}},
+    Watch = #{
+        id => files,
+        method => <<"workspace/didChangeWatchedFiles">>,
+        registerOptions => #{watchers => [#{globPattern => ?WATCHED}]}
+    },
     case at([<<"workspace">>, <<"didChangeWatchedFiles">>, <<"dynamicRegistration">>], Capabilities) of
         true -> beamtalk_json_rpc:request(<<"watch">>, <<"client/registerCapability">>, #{registrations => [Watch]});
         _ -> ok
@@ -214,15 +227,25 @@ notification(<<"textDocument/didOpen">>, #{<<"textDocument">> := Document}, #ser
     Uri = text([<<"uri">>], Document),
     Opened = beamtalk_lsp_documents:open(Uri, text([<<"text">>], Document), at([<<"version">>], Document), Documents),
     changed([beamtalk_file_uri:to_path(Uri)], Opened, Server);
-notification(<<"textDocument/didChange">>, #{<<"textDocument">> := Document} = Params, #server{documents = Documents} = Server) ->
+notification(
+    <<"textDocument/didChange">>, #{<<"textDocument">> := Document} = Params, #server{documents = Documents} = Server
+) ->
     {Path, #{text := Old}} = buffer(Document, Server),
-    Text = unless_refused(beamtalk_editor_index:changed_text(Old, beamtalk_json:generate(at([<<"contentChanges">>], Params)))),
+    Text = unless_refused(
+        beamtalk_editor_index:changed_text(Old, beamtalk_json:generate(at([<<"contentChanges">>], Params)))
+    ),
     changed([Path], beamtalk_lsp_documents:change(Path, Text, at([<<"version">>], Document), Documents), Server);
 notification(<<"textDocument/didClose">>, #{<<"textDocument">> := Document}, #server{published = Published} = Server) ->
     {Path, #{given_uri := Uri}} = buffer(Document, Server),
     notify(<<"textDocument/publishDiagnostics">>, [{uri, Uri}, {diagnostics, []}]),
-    changed([], beamtalk_lsp_documents:close(Path, Server#server.documents), Server#server{published = maps:remove(Path, Published)});
-notification(Method, _Params, Server) when Method =:= <<"textDocument/didSave">>; Method =:= <<"workspace/didChangeWatchedFiles">> ->
+    changed(
+        [],
+        beamtalk_lsp_documents:close(Path, Server#server.documents),
+        Server#server{published = maps:remove(Path, Published)}
+    );
+notification(Method, _Params, Server) when
+    Method =:= <<"textDocument/didSave">>; Method =:= <<"workspace/didChangeWatchedFiles">>
+->
     changed([], beamtalk_lsp_documents:refresh(Server#server.documents), Server);
 notification(<<"workspace/didChangeWorkspaceFolders">>, #{<<"event">> := Event}, #server{folders = Folders} = Server) ->
     Server#server{folders = (Folders -- folders(at([<<"removed">>], Event))) ++ folders(at([<<"added">>], Event))};
@@ -259,7 +282,11 @@ publish(Path, #server{documents = Documents, published = Published} = Server) ->
         end,
     case Published of
         #{Path := Json} -> ok;
-        #{} -> notify(<<"textDocument/publishDiagnostics">>, [{uri, Uri}, {diagnostics, {json, Json}} | [{version, Version} || is_integer(Version)]])
+        #{} ->
+            notify(
+                <<"textDocument/publishDiagnostics">>,
+                [{uri, Uri}, {diagnostics, {json, Json}} | [{version, Version} || is_integer(Version)]]
+            )
     end,
     Server#server{published = Published#{Path => Json}}.
 
@@ -268,10 +295,13 @@ report_problems(#server{documents = Documents, problems = Before} = Server) ->
     Report = fun(Path) ->
         Problems = maps:get(Path, Now, []),
         [show(error, beamtalk_diagnostic:render(Each, brief)) || #{severity := error} = Each <- Problems],
-        Params = [{uri, beamtalk_file_uri:of_path(Path)}, {diagnostics, lists:map(fun manifest_diagnostic/1, Problems)}],
+        Params =
+            [{uri, beamtalk_file_uri:of_path(Path)}, {diagnostics, lists:map(fun manifest_diagnostic/1, Problems)}],
         notify(<<"textDocument/publishDiagnostics">>, Params)
     end,
-    lists:foreach(Report, [Path || Path <- maps:keys(maps:merge(Before, Now)), maps:find(Path, Before) =/= maps:find(Path, Now)]),
+    lists:foreach(
+        Report, [Path || Path <- maps:keys(maps:merge(Before, Now)), maps:find(Path, Before) =/= maps:find(Path, Now)]
+    ),
     Server#server{problems = Now}.
 
 manifest_diagnostic(#{severity := Severity, message := Message, line := Line}) ->

@@ -67,7 +67,11 @@ with_folders(Folders, #documents{projects = Projects} = Documents) ->
         Inner <- ["." | filelib:wildcard("*/beamtalk.toml", Folder) ++ filelib:wildcard("*/*/beamtalk.toml", Folder)],
         not lists:prefix("_build", Inner)
     ],
-    load([Tree || Tree <- lists:map(fun beamtalk_source_tree:find/1, Places), Tree =/= none] -- maps:keys(Projects), [], Documents).
+    load(
+        [Tree || Tree <- lists:map(fun beamtalk_source_tree:find/1, Places), Tree =/= none] -- maps:keys(Projects),
+        [],
+        Documents
+    ).
 
 %% @doc Has a file, which need not be open.
 -spec include(path(), t()) -> t().
@@ -92,7 +96,10 @@ current_home(Path, #documents{homes = Homes} = Documents) ->
 %% A file of the library, or of a fetched dependency, is seen from a project that uses it.
 home(Path, #documents{library = Library, projects = Projects} = Documents) ->
     IsFetched = lists:member(<<"_build">>, filename:split(Path)),
-    Users = [Home || Home <- having(Path, Documents), beamtalk_lsp_project:role(map_get(Home, Projects), Path) =:= dependency],
+    Users = [
+        Home
+     || Home <- having(Path, Documents), beamtalk_lsp_project:role(map_get(Home, Projects), Path) =:= dependency
+    ],
     case {beamtalk_lsp_project:role(Library, Path), Users} of
         {library, _} -> hd([Home || {Sort, _} = Home <- maps:keys(Projects), Sort =/= alone] ++ [library]);
         {none, [User | _]} when IsFetched -> User;
@@ -111,7 +118,12 @@ having(Path, #documents{projects = Projects}) ->
 load(Wanted, Asked, #documents{library = Library, projects = Projects, buffers = Buffers, homes = Homes} = Documents) ->
     Load = fun(Home) ->
         Members = lists:usort(Asked ++ [Path || {Path, Own} <- maps:to_list(Homes), Own =:= Home]),
-        {Home, beamtalk_lsp_project:refresh(maps:get(Home, Projects, beamtalk_lsp_project:new(Home, Library)), Members, Buffers)}
+        {
+            Home,
+            beamtalk_lsp_project:refresh(
+                maps:get(Home, Projects, beamtalk_lsp_project:new(Home, Library)), Members, Buffers
+            )
+        }
     end,
     Documents#documents{projects = maps:merge(Projects, maps:from_list(lists:map(Load, lists:usort(Wanted))))}.
 

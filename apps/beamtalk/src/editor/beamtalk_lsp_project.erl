@@ -1,4 +1,5 @@
-%% @doc One project in the language server: its files, from the disk or an editor, with the names that a build would give.
+%% @doc One project in the language server: its files, from the disk or an editor, with the names that a build would
+%% give.
 %%
 %% Names stay binaries, since most of those that it sees are half typed.
 -module(beamtalk_lsp_project).
@@ -50,7 +51,10 @@ library(Root) ->
         home = library,
         index = beamtalk_editor_index:new(nil, [{library, []}]),
         layers = {Part},
-        erlang = maps:from_keys(lists:map(fun beamtalk_build_files:text/1, Built ++ lists:map(fun atom_to_list/1, erlang:pre_loaded())), built)
+        erlang = maps:from_keys(
+            lists:map(fun beamtalk_build_files:text/1, Built ++ lists:map(fun atom_to_list/1, erlang:pre_loaded())),
+            built
+        )
     },
     Paths = lists:map(fun beamtalk_build_files:text/1, beamtalk_library:sources(Root)),
     update(Empty, [{Path, File} || Path <- Paths, File <- on_disk(Path, 0)]).
@@ -63,7 +67,9 @@ new(Home, Library) -> Library#project{home = Home, library = Library, layers = {
 -spec refresh(t(), Members :: [path()], buffers()) -> t().
 refresh(#project{home = Home, library = Library} = Project, Members, Buffers) ->
     #{parts := Described, erlang := Erlang, problems := Problems} = contents(Home),
-    Parts = lists:foldl(fun with_member/2, Described, [Path || Path <- Members, not is_map_key(Path, Library#project.files)]),
+    Parts = lists:foldl(
+        fun with_member/2, Described, [Path || Path <- Members, not is_map_key(Path, Library#project.files)]
+    ),
     #project{files = Before} = Layered = with_layers(Project, [maps:without([files, folders], Part) || Part <- Parts]),
     Own = [
         {Path, File}
@@ -96,7 +102,8 @@ contents(_Alone) -> #{parts => [], erlang => #{}, problems => []}.
 with_member(Text, Parts) ->
     Path = beamtalk_build_files:path(Text),
     Takes = fun(#{folders := Folders}) ->
-        filename:extension(Path) =:= ".bt" andalso lists:any(fun(Folder) -> beamtalk_build_files:is_under(Path, Folder) end, Folders)
+        filename:extension(Path) =:= ".bt" andalso
+            lists:any(fun(Folder) -> beamtalk_build_files:is_under(Path, Folder) end, Folders)
     end,
     case lists:splitwith(fun(Part) -> not Takes(Part) end, Parts) of
         {Before, [#{files := Files} = Part | After]} ->
@@ -114,7 +121,9 @@ with_layers(#project{library = #project{layers = {Base}} = Library} = Project, P
         Layers ->
             Described = [{standing(Part), seen(Layer, Layers)} || {Layer, Part} <- lists:enumerate(Parts)],
             Index = beamtalk_editor_index:new(Library#project.index, Described),
-            Library#project{home = Project#project.home, library = Library, index = Index, layers = Layers, packages = {}}
+            Library#project{
+                home = Project#project.home, library = Library, index = Index, layers = Layers, packages = {}
+            }
     end.
 
 standing(#{role := dependency}) -> dependency;
@@ -135,11 +144,17 @@ open(#{uri := Uri, text := Text}, Layer) -> #file{layer = Layer, uri = Uri, text
 %% An editor does not count a byte order mark.
 on_disk(Path, Layer) ->
     [
-        #file{layer = Layer, uri = beamtalk_file_uri:of_path(Path), text = beamtalk_text_input:without_mark(Text), is_open = false}
+        #file{
+            layer = Layer,
+            uri = beamtalk_file_uri:of_path(Path),
+            text = beamtalk_text_input:without_mark(Text),
+            is_open = false
+        }
      || beamtalk_file_uri:is_file(Path), {ok, Text} <- [file:read_file(Path)]
     ].
 
-is_different(#file{layer = L, uri = U, text = T, is_open = O}, #file{layer = L, uri = U, text = T, is_open = O}) -> false;
+is_different(#file{layer = L, uri = U, text = T, is_open = O}, #file{layer = L, uri = U, text = T, is_open = O}) ->
+    false;
 is_different(_File, _Known) -> true.
 
 %% @doc The new text of a file, if it has that one.
@@ -152,7 +167,9 @@ change(#project{files = Files} = Project, Path, Buffer) ->
 
 %% Other files are looked at only if what is declared has changed.
 update(#project{files = Before, packages = Packages} = Project, Changes) ->
-    Fresh = maps:from_list([{Path, File#file{survey = beamtalk_syntax:survey(Text)}} || {Path, #file{text = Text} = File} <- Changes]),
+    Fresh = maps:from_list(
+        [{Path, File#file{survey = beamtalk_syntax:survey(Text)}} || {Path, #file{text = Text} = File} <- Changes]
+    ),
     Gone = [Path || {Path, none} <- Changes],
     Files = maps:merge(maps:without(Gone, Before), Fresh),
     IsRenamed = fun({Path, _}) -> declared(maps:get(Path, Before, none)) =/= declared(maps:get(Path, Files, none)) end,
@@ -164,7 +181,9 @@ update(#project{files = Before, packages = Packages} = Project, Changes) ->
     {Informed, Specs} = with_erlang(Named, maps:values(Candidates)),
     Updated = [
         {Path, File#file{options = Options}}
-     || {Path, #file{options = Old} = File} <- maps:to_list(Candidates), Options <- [options(Path, File, Informed)], Options =/= Old
+     || {Path, #file{options = Old} = File} <- maps:to_list(Candidates),
+        Options <- [options(Path, File, Informed)],
+        Options =/= Old
     ],
     Described = [{Path, described(File, Informed)} || {Path, File} <- Updated] ++ [{Path, nil} || Path <- Gone],
     ok = beamtalk_editor_index:update(Project#project.index, Described, Specs),
@@ -174,7 +193,13 @@ declared(#file{survey = #{declared := Declared}}) -> Declared;
 declared(none) -> [].
 
 described(#file{layer = Layer, uri = Uri, text = Text, options = Options}, #project{layers = Layers}) ->
-    #{layer => Layer, uri => Uri, text => Text, options => Options, levels => map_get(levels, element(Layer + 1, Layers))}.
+    #{
+        layer => Layer,
+        uri => Uri,
+        text => Text,
+        options => Options,
+        levels => map_get(levels, element(Layer + 1, Layers))
+    }.
 
 packages(Layers, Files) ->
     ByLayer = maps:groups_from_list(fun(#file{layer = Layer}) -> Layer end, fun declared/1, maps:values(Files)),
@@ -190,7 +215,8 @@ packages(Layers, Files) ->
     Add = fun(Layer, Packages) -> beamtalk_namespace:with_part(Package(Layer), Declared(Layer), Names, Packages) end,
     list_to_tuple([lists:foldl(Add, #{}, seen(Layer, Layers) ++ [Layer]) || Layer <- All]).
 
-%% Reads what is not known yet of the Erlang modules that the files name. Only a name that some file has becomes an atom.
+%% Reads what is not known yet of the Erlang modules that the files name. Only a name that some file has becomes an
+%% atom.
 with_erlang(#project{erlang = Erlang, specs = Known} = Project, Files) ->
     Named = lists:umerge([Modules || #file{layer = Layer, survey = #{erlang_modules := Modules}} <- Files, Layer > 0]),
     read([Name || Name <- Named, is_map_key(Name, Erlang), not is_map_key(binary_to_atom(Name), Known)], Project).

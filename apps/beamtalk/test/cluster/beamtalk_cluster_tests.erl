@@ -60,7 +60,11 @@ name(Test) -> atom_to_list(element(2, erlang:fun_info(Test, name))).
 
 start() ->
     Epmd = beamtalk_test_nodes:start_epmd(),
-    Other = [{Key, Value} || {Key, Name} <- [{erl, "ERL"}, {libraries, "LIBRARIES"}], [_ | _] = Value <- [os:getenv("BEAMTALK_OTHER_" ++ Name)]],
+    Other = [
+        {Key, Value}
+     || {Key, Name} <- [{erl, "ERL"}, {libraries, "LIBRARIES"}],
+        [_ | _] = Value <- [os:getenv("BEAMTALK_OTHER_" ++ Name)]
+    ],
     [A, B, C] = Nodes = beamtalk_test_nodes:start_all([a, {b, maps:from_list(Other)}, c], Epmd),
     [{ok, _} = eval(Node, ?RELAY) || Node <- Nodes],
     {ok, _} = eval(A, "b := (Cluster connect: #'b@127.0.0.1') unwrap. c := (Cluster connect: #'c@127.0.0.1') unwrap"),
@@ -79,9 +83,15 @@ mentions(Node, Source, Parts) ->
 references_work_from_any_node(#{a := A}) ->
     shows(A, [
         {"Cluster nodes", "#(ClusterNode(b@127.0.0.1), ClusterNode(c@127.0.0.1))"},
-        {"r := Relay spawnWith: #{#kept => 7} on: b. #(r kept, r isAlive, (Cluster nodeOf: r) == b)", "#(7, true, true)"},
+        {
+            "r := Relay spawnWith: #{#kept => 7} on: b. #(r kept, r isAlive, (Cluster nodeOf: r) == b)",
+            "#(7, true, true)"
+        },
         {"r keep: 8! r kept", "8"},
-        {"r fieldAt: #kept put: [9]. #(r fieldNames sort, (r fieldAt: #kept) value, r registeredName)", "#(#(#kept, #label), 9, nil)"},
+        {
+            "r fieldAt: #kept put: [9]. #(r fieldNames sort, (r fieldAt: #kept) value, r registeredName)",
+            "#(#(#kept, #label), 9, nil)"
+        },
         {"(Actor fromPid: r pid) == r", "true"},
         {?ERROR_KIND("Server fromPid: r pid"), "#wrong_class"},
         {?ERROR_KIND("here := Relay spawn. here call: r back: here"), "#deadlock_detected"},
@@ -150,7 +160,10 @@ a_variable_lives_while_another_node_has_its_block(#{a := #{peer := Peer} = A} = 
     {ok, _} = eval(A, "Relay >> tick: other => other runKept"),
     {ok, _} = eval(A, "owner := Relay spawn. holder := Relay spawnOn: b. owner lendTo: holder"),
     Collect = fun() ->
-        [{ok, _} = eval(map_get(Name, Nodes), "Erlang erlang processes do: [:p | Erlang erlang garbage_collect: p]") || Name <- [a, b]]
+        [
+            {ok, _} = eval(map_get(Name, Nodes), "Erlang erlang processes do: [:p | Erlang erlang garbage_collect: p]")
+         || Name <- [a, b]
+        ]
     end,
     [begin Collect(), shows(A, [{"owner tick: holder", Count}]) end || Count <- ["1", "2", "3"]],
     Loans = fun() -> length(peer:call(Peer, ets, match, [beamtalk_remote_hold, {{loan, '_'}, '_', '_'}])) end,
@@ -178,8 +191,14 @@ handles_reach_their_owner_or_raise(#{a := A, b := B}) ->
     shows(A, [
         {"b run: [Ets new: #stock type: #set. AtomicCounter new: #hits]. t := Ets new: #stock type: #set. b run: [t at: 1 put: [2]]. (t at: 1) value", "2"},
         {"hits := AtomicCounter new: #hits. b run: [hits increment]. #(hits value, b run: [(AtomicCounter named: #hits) value])", "#(1, 0)"},
-        {"timer := Timer after: 60000 do: [nil]. #(b run: [timer isActive], b run: [timer cancel], timer isActive)", "#(true, true, false)"},
-        {"over := b run: [Timer after: 0 do: [nil]]. b run: [Timer sleep: 20]. #(over cancel, over isActive)", "#(false, false)"},
+        {
+            "timer := Timer after: 60000 do: [nil]. #(b run: [timer isActive], b run: [timer cancel], timer isActive)",
+            "#(true, true, false)"
+        },
+        {
+            "over := b run: [Timer after: 0 do: [nil]]. b run: [Timer sleep: 20]. #(over cancel, over isActive)",
+            "#(false, false)"
+        },
         {["news := Announcer new. ", ?ERROR_KIND("b run: [news announce: ClassLoaded new]")], "#wrong_node"},
         {["dice := Random new. ", ?ERROR_KIND("b run: [dice next]")], "#wrong_node"},
         {"pool := (b run: [Pool supervise]) unwrap. (pool startChild: #{#kept => [5]}) unwrap runKept", "5"},
@@ -192,7 +211,10 @@ names_and_groups_span_the_cluster(#{a := A}) ->
         {"(Cluster register: Relay spawn as: #boss) error kind", "#name_registered"},
         {"boss := (c run: [Cluster named: #boss]) unwrap. boss where", "#b@127.0.0.1"},
         {"first stop. Cluster register: (Relay spawnOn: c) as: #boss. boss where", "#c@127.0.0.1"},
-        {"Cluster unregister: #boss. #(boss isAlive, (Cluster named: #boss) error kind)", "#(false, #name_not_registered)"},
+        {
+            "Cluster unregister: #boss. #(boss isAlive, (Cluster named: #boss) error kind)",
+            "#(false, #name_not_registered)"
+        },
         {"g := Cluster group: #cooks. one := Relay spawnOn: b. g join: one; join: one; join: (Relay spawnOn: c). c run: [g members collect: [:m | m where]]", "#(#b@127.0.0.1, #c@127.0.0.1)"},
         {"g leave: one. g members size", "1"}
     ]).
@@ -208,14 +230,23 @@ work_is_spread(#{a := A}) ->
 the_state_rules_hold_with_the_callee_on_another_node(#{a := A, b := #{peer := B}}) ->
     {ok, _} = peer:call(B, beamtalk, load, [filename:absname(?STATE "/fixtures/depot.bt")], infinity),
     [
-        passes(A, filename:join(?STATE, Name), binary:replace(Text, <<"Depot spawn">>, <<"(Depot spawnOn: #'b@127.0.0.1')">>, [global]))
+        passes(
+            A,
+            filename:join(?STATE, Name),
+            binary:replace(Text, <<"Depot spawn">>, <<"(Depot spawnOn: #'b@127.0.0.1')">>, [global])
+        )
      || Name <- ["rules.btscript", "blocks.btscript"], {ok, Text} <- [file:read_file(filename:join(?STATE, Name))]
     ].
 
 %% Every case whose block goes to the helper, which hands it on to `b', and a seeded sample of the others, whose
 %% subject is there.
 the_threading_matrix_holds_with_the_callee_on_another_node(#{a := #{peer := Peer} = A, b := #{peer := B}}) ->
-    Load = fun(On, Name) -> {ok, _} = peer:call(On, beamtalk, load, [filename:absname([?MATRIX "/fixtures/threading_", Name, ".bt"])], infinity) end,
+    Load =
+        fun(On, Name) ->
+            {ok, _} = peer:call(
+                On, beamtalk, load, [filename:absname([?MATRIX "/fixtures/threading_", Name, ".bt"])], infinity
+            )
+        end,
     [Load(On, Name) || On <- [Peer, B], Name <- ["helper", "actor_field"]],
     [Load(Peer, Name) || Name <- ["class_field"]],
     {ok, _} = eval(A, "ThreadingHelper >> twice: block => (Cluster nodes first) run: [block value. block value]"),
@@ -224,9 +255,14 @@ the_threading_matrix_holds_with_the_callee_on_another_node(#{a := #{peer := Peer
         {ok, Text} = file:read_file(filename:join(?MATRIX, Name)),
         binary:split(Text, <<"\n\n">>, [global])
     end,
-    Having = fun(Pattern, All) -> [Case || Case <- All, re:run(Case, Pattern) =/= nomatch, binary:match(Case, <<"@load">>) =:= nomatch] end,
+    Having =
+        fun(Pattern, All) ->
+            [Case || Case <- All, re:run(Case, Pattern) =/= nomatch, binary:match(Case, <<"@load">>) =:= nomatch]
+        end,
     Actors = Cases("actor.btscript"),
-    Lent = Having("ThreadingActorField|ThreadingClassField", Having("ToValue|Helper", Actors ++ Cases("class.btscript"))) ++
+    Lent = Having(
+        "ThreadingActorField|ThreadingClassField", Having("ToValue|Helper", Actors ++ Cases("class.btscript"))
+    ) ++
         Having("twice:|each: .* run:", Cases("top.btscript")),
     _ = rand:seed(exsss, 18),
     Sample = [
@@ -259,7 +295,11 @@ a_frozen_node_is_no_wait(#{a := A, c := C}) ->
         Asks = "#([cold isAlive], [cold stop], [cold kill], [(cold withTimeout: 50) kept], [Cluster nodes size], "
             "[(Cluster register: Relay spawn as: #late) error kind])",
         shows(A, [{
-            ["(Parallel all: ", Asks, ") collect: [:each | each isOk ifTrue: [each unwrap] ifFalse: [each error kind]]"],
+            [
+                "(Parallel all: ",
+                Asks,
+                ") collect: [:each | each isOk ifTrue: [each unwrap] ifFalse: [each error kind]]"
+            ],
             "#(false, #actor_dead, #timeout, #timeout, 2, #timeout)"
         }])
     after
@@ -267,8 +307,10 @@ a_frozen_node_is_no_wait(#{a := A, c := C}) ->
     end.
 
 a_lost_node_is_an_error(#{a := A}) ->
-    {ok, _} = eval(A, "gone := Relay spawnOn: c. log := Relay spawnWith: #{#kept => #()}. left := c run: [[:x | x + 1]]"),
-    {ok, _} = eval(A, "exits := Relay spawn. gone onExit: [:why | exits keep: why]. c onDown: [:node | log keep: node name]"),
+    {ok, _} =
+        eval(A, "gone := Relay spawnOn: c. log := Relay spawnWith: #{#kept => #()}. left := c run: [[:x | x + 1]]"),
+    {ok, _} =
+        eval(A, "exits := Relay spawn. gone onExit: [:why | exits keep: why]. c onDown: [:node | log keep: node name]"),
     Doomed = "[:n | Timer sleep: 2. Cluster here == c ifTrue: [Erlang erlang halt]. n]",
     shows(A, [
         {["(Cluster collect: (1 to: 200) with: ", Doomed, ") == (1 to: 200) asList"], "true"},

@@ -29,7 +29,11 @@ name(Test) -> atom_to_list(element(2, erlang:fun_info(Test, name))).
 
 start() ->
     Epmd = beamtalk_test_nodes:start_epmd(),
-    Other = [{Key, Value} || {Key, Name} <- [{erl, "ERL"}, {libraries, "LIBRARIES"}], [_ | _] = Value <- [os:getenv("BEAMTALK_OTHER_" ++ Name)]],
+    Other = [
+        {Key, Value}
+     || {Key, Name} <- [{erl, "ERL"}, {libraries, "LIBRARIES"}],
+        [_ | _] = Value <- [os:getenv("BEAMTALK_OTHER_" ++ Name)]
+    ],
     [A, B, C] = beamtalk_test_nodes:start_all([a, {b, maps:from_list(Other)}, c], Epmd),
     do(A, ["b := (Cluster connect: #'b@127.0.0.1') unwrap. c := (Cluster connect: #'c@127.0.0.1') unwrap"]),
     #{epmd => Epmd, a => A, b => B, c => C}.
@@ -47,17 +51,35 @@ mentions(Node, Source, Parts) ->
     [?assertEqual({Text, Part, true}, {Text, Part, string:find(Text, Part) =/= nomatch}) || Part <- Parts].
 
 a_patch_stays_until_it_is_deployed(#{a := A} = Nodes) ->
-    do(A, ["Object subclass: Till\n  class price => 1\n  class tax =>\n    x := 2\n    x", "Cluster deploy unwrap", "Till class >> price => 2"]),
+    do(
+        A,
+        [
+            "Object subclass: Till\n  class price => 1\n  class tax =>\n    x := 2\n    x",
+            "Cluster deploy unwrap",
+            "Till class >> price => 2"
+        ]
+    ),
     ?assertEqual(["2", "1", "1"], everywhere(Nodes, "Till price")),
     ?assertEqual("#(Till class>>price differs on b@127.0.0.1, c@127.0.0.1)", show(A, "Cluster drift")),
-    mentions(A, ":drift", ["--- a@127.0.0.1\n+++ b@127.0.0.1, c@127.0.0.1\n", "- class price => 2\n", "+ class price => 1"]),
+    mentions(
+        A, ":drift", ["--- a@127.0.0.1\n+++ b@127.0.0.1, c@127.0.0.1\n", "- class price => 2\n", "+ class price => 1"]
+    ),
     ?assertEqual("Result ok: #{#b@127.0.0.1 => #(\"Till class>>price\")}", show(A, "Cluster deployTo: #(b)")),
     ?assertEqual("b@127.0.0.1 is up to date\nc@127.0.0.1 took Till class>>price", show(A, ":deploy")),
     do(A, [":flush", ":undo", "Till class removeSelector: #tax", "Cluster deploy unwrap"]),
-    ?assertEqual(lists:duplicate(3, "#(1, false, #())"), everywhere(Nodes, "#(Till price, Till respondsTo: #tax, Cluster drift)")).
+    ?assertEqual(
+        lists:duplicate(3, "#(1, false, #())"), everywhere(Nodes, "#(Till price, Till respondsTo: #tax, Cluster drift)")
+    ).
 
 a_conflict_changes_no_node(#{a := A, b := B} = Nodes) ->
-    do(A, ["Object subclass: Scale\n  class unit => #g\n  class most => 5", "Cluster deploy unwrap", "Scale class >> unit => #kg"]),
+    do(
+        A,
+        [
+            "Object subclass: Scale\n  class unit => #g\n  class most => 5",
+            "Cluster deploy unwrap",
+            "Scale class >> unit => #kg"
+        ]
+    ),
     do(B, ["Scale class >> unit => #lb", "Scale class >> most => 9"]),
     mentions(A, ":deploy", ["changed no node", "b@127.0.0.1: conflict: it has another version of Scale class>>unit"]),
     ?assertEqual(["#kg", "#lb", "#g"], everywhere(Nodes, "Scale unit")),
@@ -144,7 +166,10 @@ a_node_lost_halfway_is_named_and_catches_up(#{a := A, b := B, epmd := Epmd}) ->
     Deploy = begin_deploy(A),
     await(fun() -> show(B, "Till price") =:= "4" end),
     beamtalk_test_nodes:signal(D, "KILL"),
-    ?assertEqual("The deploy is in effect, but these nodes may lack it.\n  d@127.0.0.1: the connection to it was lost", outcome(Deploy)).
+    ?assertEqual(
+        "The deploy is in effect, but these nodes may lack it.\n  d@127.0.0.1: the connection to it was lost",
+        outcome(Deploy)
+    ).
 
 %% While `b' is held back, the others have agreed and wait for the decision.
 a_node_lost_after_it_agreed_is_named(#{a := A, b := #{peer := Peer}, epmd := Epmd} = Nodes) ->
@@ -192,11 +217,14 @@ begin_deploy(Node) -> element(2, spawn_monitor(fun() -> exit(show(Node, "Cluster
 outcome(Monitor) -> receive {'DOWN', Monitor, process, _, Text} -> Text end.
 
 a_prompt_tells_of_a_node_that_differs(#{epmd := #{env := Env}}) ->
-    Input = "Cluster connect: #'b@127.0.0.1'\n:nodes\nErlang application get_env: #kernel with: #inet_dist_use_interface\n",
+    Input =
+        "Cluster connect: #'b@127.0.0.1'\n:nodes\nErlang application get_env: #kernel with: #inet_dist_use_interface\n",
     beamtalk_test_package:with_files([], fun(Folder) ->
         beamtalk_test_package:says(["repl", "--name", "e@127.0.0.1", "--cookie", "secret"], Folder, #{input => Input, env => Env}, #{
             out_has => ["e@127.0.0.1 (this node)\n", "\nb@127.0.0.1\n", "127, 0, 0, 1"],
             err_has => ["b@127.0.0.1 has connected, and ", " methods differ"]
         }),
-        beamtalk_test_package:says(["repl", "--name", "b@127.0.0.1"], Folder, #{env => Env}, #{status => 1, err_has => ["Another node"]})
+        beamtalk_test_package:says(
+            ["repl", "--name", "b@127.0.0.1"], Folder, #{env => Env}, #{status => 1, err_has => ["Another node"]}
+        )
     end).

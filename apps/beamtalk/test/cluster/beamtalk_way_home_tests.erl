@@ -40,7 +40,9 @@ from_a_release(Folder) ->
             beamtalk_test_package:says(Command, Folder, #{input => Input, env => Env}, Expected)
         end,
         First = Boot([]),
-        {_, Patch, _} = Remsh("Till class >> price => 5\nTill class >> tax => 7\n:changes diff\n", #{out_has => ["+++ b/src/Till.bt\n"]}),
+        {_, Patch, _} = Remsh(
+            "Till class >> price => 5\nTill class >> tax => 7\n:changes diff\n", #{out_has => ["+++ b/src/Till.bt\n"]}
+        ),
         beamtalk_test_command:write(Folder, [{"fix.patch", Patch}]),
         ?assertMatch({0, _, _}, beamtalk_test_command:program(["git", "apply", "fix.patch"], Folder, #{})),
         ?assertEqual(<<"Object subclass: Till\n  class price => 5\n\n  class tax => 7\n">>, till(Folder)),
@@ -92,19 +94,33 @@ build(Folder, Epmd) ->
 
 compile(#{peer := Peer}, Folder) ->
     Application = #{
-        name => <<"shop">>, keys => [], uses => [], folder => Folder, sources => [filename:join(Folder, "src")], tests => [],
+        name => <<"shop">>, keys => [], uses => [], folder => Folder, sources => [
+            filename:join(Folder, "src")
+        ], tests => [],
         ebin => ebin(Folder), warn => fun io:put_chars/1
     },
     ok = peer:call(Peer, beamtalk_rebar3, build, [Application], infinity).
 
-start(Folder, Epmd, Arguments) -> beamtalk_test_nodes:start(shop, Epmd, #{folder => Folder, args => ["-pa", ebin(Folder) | Arguments]}).
+start(Folder, Epmd, Arguments) ->
+    beamtalk_test_nodes:start(shop, Epmd, #{folder => Folder, args => ["-pa", ebin(Folder) | Arguments]}).
 
 release(Folder) ->
     {ok, Clean} = file:read_file(filename:join([code:root_dir(), "bin", "start_clean.boot"])),
-    ok = file:write_file(filename:join(Folder, "shop.boot"), term_to_binary(setelement(2, binary_to_term(Clean), {"shop", "1.0.0"}))),
+    ok = file:write_file(
+        filename:join(Folder, "shop.boot"), term_to_binary(setelement(2, binary_to_term(Clean), {"shop", "1.0.0"}))
+    ),
     Term = fun(Value) -> lists:flatten(io_lib:format("~0tp", [Value])) end,
     Handler = [{handler, default, logger_std_h, #{config => #{file => filename:join(Folder, "log")}}}],
-    ["-boot", filename:join(Folder, "shop"), "-kernel", "logger", Term(Handler), "-beamtalk", "change_log_dir", Term(filename:join(Folder, "var/shop"))].
+    [
+        "-boot",
+        filename:join(Folder, "shop"),
+        "-kernel",
+        "logger",
+        Term(Handler),
+        "-beamtalk",
+        "change_log_dir",
+        Term(filename:join(Folder, "var/shop"))
+    ].
 
 logged(#{peer := Peer}, Folder, Text) ->
     ok = peer:call(Peer, logger_std_h, filesync, [default]),

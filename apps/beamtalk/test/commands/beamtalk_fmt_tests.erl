@@ -11,7 +11,9 @@
 -define(BROKEN, <<"A >> a =>  (1">>).
 
 fmt_test_() ->
-    beamtalk_test_package:tests([fun checks_and_then_rewrites_a_folder/1, fun formats_stdin/1, fun refuses_a_missing_path/1]).
+    beamtalk_test_package:tests(
+        [fun checks_and_then_rewrites_a_folder/1, fun formats_stdin/1, fun refuses_a_missing_path/1]
+    ).
 
 checks_and_then_rewrites_a_folder(Root) ->
     Spared = ["_build/c.bt", ".hidden/d.bt", "e.btscript"],
@@ -30,7 +32,9 @@ checks_and_then_rewrites_a_folder(Root) ->
 formats_stdin(Root) ->
     Windows = fun(Text) -> <<16#FEFF/utf8, (string:trim(Text))/binary, "\r\n">> end,
     ?assertEqual({0, Windows(?TIDY), <<>>}, run(["fmt", "-"], Root, #{input => Windows(?LOOSE)})),
-    ?assertMatch({1, <<>>, <<"error: The text is not UTF-8", _/binary>>}, run(["fmt", "-"], Root, #{input => <<"a ", 255>>})).
+    ?assertMatch(
+        {1, <<>>, <<"error: The text is not UTF-8", _/binary>>}, run(["fmt", "-"], Root, #{input => <<"a ", 255>>})
+    ).
 
 refuses_a_missing_path(Root) ->
     write(Root, [{"a.bt", ?LOOSE}]),

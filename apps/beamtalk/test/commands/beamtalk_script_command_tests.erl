@@ -16,7 +16,9 @@ a_script(Folder) ->
         "Program arguments do: [:name | door greet: (Guest name: name)]\r\n"
         "Program exit: Program arguments size"
     ],
-    beamtalk_test_command:write(Folder, [{"greet", Script}, {"fails.bt", "1 + 1\n3 fly\n"}, {"broken.bt", "1\n2 + ]\n"}]),
+    beamtalk_test_command:write(
+        Folder, [{"greet", Script}, {"fails.bt", "1 + 1\n3 fly\n"}, {"broken.bt", "1\n2 + ]\n"}]
+    ),
     says(["./greet", "Ada", "--help"], Folder, #{status => 2, out => "Hello, Ada\nHello, --help\n"}),
     says(["check", "greet"], Folder, #{lacks => ["warning"]}),
     says(["fails.bt"], Folder, #{status => 1, err_has => ["does not understand 'fly'", "fails.bt:2"]}),

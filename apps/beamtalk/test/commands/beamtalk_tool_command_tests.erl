@@ -9,7 +9,9 @@
     "/// Of a <number>.\nObject subclass: Sign\n  class of: n =>\n    n > 0 ifTrue: [\n      ^1\n    ]\n"
     "    n match: [\n      0 -> 0\n      _ -> -1\n    ]\n\n  class unused => 0\n"
 ).
--define(SIGN_TEST, "TestCase subclass: SignTest\n  testSigns => self assert: #(Sign of: 0, Sign of: 0) equals: #(0, 0)\n").
+-define(
+    SIGN_TEST, "TestCase subclass: SignTest\n  testSigns => self assert: #(Sign of: 0, Sign of: 0) equals: #(0, 0)\n"
+).
 
 tools_test_() -> beamtalk_test_package:tests([fun coverage/1, fun pages/1, fun watching/1]).
 

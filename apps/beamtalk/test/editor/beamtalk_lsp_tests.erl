@@ -10,12 +10,20 @@
 -define(DRAFT, "src/Draft.bt").
 -define(CAPABLE, #{
     workspace => #{workspaceEdit => #{documentChanges => true}},
-    textDocument => #{completion => #{completionItem => #{snippetSupport => true}}, documentSymbol => #{hierarchicalDocumentSymbolSupport => true}}
+    textDocument => #{
+        completion => #{completionItem => #{snippetSupport => true}},
+        documentSymbol => #{hierarchicalDocumentSymbolSupport => true}
+    }
 }).
 
 files() ->
     [
-        {"beamtalk.toml", manifest("shop", "[dependencies]\nlabels = { path = \"labels\" }\n[diagnostics]\nneedless_period = \"off\"\n")},
+        {
+            "beamtalk.toml",
+            manifest(
+                "shop", "[dependencies]\nlabels = { path = \"labels\" }\n[diagnostics]\nneedless_period = \"off\"\n"
+            )
+        },
         {"labels/beamtalk.toml", manifest("labels")},
         {"labels/src/Label.bt", "Object subclass: Label\n  class stick: text => text\n"},
         {"src/Store.bt", "abstract Actor subclass: Store\n  room -> Integer => self subclassResponsibility\n"},
@@ -55,7 +63,9 @@ package_test_() ->
         Editor = beamtalk_lsp_client:start(Root, true, #{capabilities => ?CAPABLE}),
         ?assertEqual([], open(Editor, ?SHELF)),
         ?assertEqual([], open(Editor, ?DRAFT, "")),
-        Failures = lists:append([try Check(Editor), [] catch error:Reason:Stack -> [{Check, Reason, hd(Stack)}] end || Check <- Checks]),
+        Failures = lists:append(
+            [try Check(Editor), [] catch error:Reason:Stack -> [{Check, Reason, hd(Stack)}] end || Check <- Checks]
+        ),
         [io:format("~tp~n", [Failure]) || Failure <- Failures],
         beamtalk_lsp_client:stop(Editor),
         ?assertEqual([], [Check || {Check, _, _} <- Failures])
@@ -66,12 +76,17 @@ other_test_() -> beamtalk_test_package:tests([fun other_projects_and_a_plain_edi
 
 all(Key, Objects) -> [maps:get(atom_to_binary(Key), Object) || Object <- Objects].
 
-draft(Editor, Body) -> change(Editor, ?DRAFT, ["Shelf subclass: Draft\n  try: thing =>\n    ", Body, "\n  last => 1\n"]).
+draft(Editor, Body) ->
+    change(Editor, ?DRAFT, ["Shelf subclass: Draft\n  try: thing =>\n    ", Body, "\n  last => 1\n"]).
 
 diagnostics(Editor) ->
-    [#{<<"code">> := <<"undefined_variable">>, <<"message">> := Message} = Undefined] = draft(Editor, "\"😀\" ++ thing ++ thin"),
+    [#{<<"code">> := <<"undefined_variable">>, <<"message">> := Message} = Undefined] =
+        draft(Editor, "\"😀\" ++ thing ++ thin"),
     ?assert(contains(Message, ["did you mean `thing`"])),
-    ?assertEqual([{"Draft.bt", 3, "thin"}], places(Editor, [Undefined#{<<"uri">> => map_get(uri, beamtalk_lsp_client:document(Editor, ?DRAFT))}])),
+    ?assertEqual(
+        [{"Draft.bt", 3, "thin"}],
+        places(Editor, [Undefined#{<<"uri">> => map_get(uri, beamtalk_lsp_client:document(Editor, ?DRAFT))}])
+    ),
     ?assertEqual([<<"final_return">>, <<"unknown-selector">>], all(code, draft(Editor, "^thing + 3 sise."))),
     ?assertEqual([], draft(Editor, "thing + Shelf tally")),
     Shelf = beamtalk_lsp_client:text(Editor, ?SHELF),
@@ -99,10 +114,14 @@ navigation(Editor) ->
     ?assertEqual(Senders, found(Editor, references, ?SHELF, "to: place")),
     Cents = [{"Shelf.bt", 9, "cents"}, {"Shelf.bt", 12, "cents:"}, {"ShelfTest.bt", 4, "withCents:"}],
     ?assertEqual(Cents, lists:sort(found(Editor, references, "src/Item.bt", "cents"))),
-    ?assertEqual([{"Shelf.bt", 6, "room"}, {"Store.bt", 2, "room"}], found(Editor, implementation, "src/Store.bt", "room")),
+    ?assertEqual(
+        [{"Shelf.bt", 6, "room"}, {"Store.bt", 2, "room"}], found(Editor, implementation, "src/Store.bt", "room")
+    ),
     {ok, [#{<<"children">> := Members}]} = ask(Editor, documentSymbol, ?SHELF, "Store"),
     ?assertEqual([<<"count">>, <<"made">>, <<"room">>, <<"move:to:">>, <<"tidy">>, <<"tally">>], all(name, Members)),
-    ?assertMatch({ok, [#{<<"name">> := <<"ShelfTest">>} | _]}, request(Editor, 'workspace/symbol', #{query => shlftst})).
+    ?assertMatch(
+        {ok, [#{<<"name">> := <<"ShelfTest">>} | _]}, request(Editor, 'workspace/symbol', #{query => shlftst})
+    ).
 
 hover(Editor) ->
     Says = fun(Place, Parts) ->
@@ -138,7 +157,8 @@ completion(Editor) ->
 signatures(Editor) ->
     Help = fun(Marked) ->
         draft(Editor, string:replace(Marked, "¦", "")),
-        {ok, #{<<"signatures">> := All, <<"activeSignature">> := Active, <<"activeParameter">> := Parameter}} = ask(Editor, signatureHelp, ?DRAFT, Marked),
+        {ok, #{<<"signatures">> := All, <<"activeSignature">> := Active, <<"activeParameter">> := Parameter}} =
+            ask(Editor, signatureHelp, ?DRAFT, Marked),
         lists:nth(Parameter + 1, all(label, map_get(<<"parameters">>, lists:nth(Active + 1, All))))
     end,
     ?assertEqual(<<"move: item :: Item">>, Help("self move: ¦")),
@@ -216,7 +236,17 @@ renames(#{root := Root} = Editor) ->
         {ok, #{<<"documentChanges">> := _} = Edit} = ask(Editor, rename, ?SHELF, Place, #{newName => Name}),
         [{ok = file:write_file(Path, Text), open(Editor, Path, Text)} || {Path, Text} <- apply_edit(Editor, Edit)]
     end,
-    lists:foreach(Rename, [{"to: #top", 'put:onto:'}, {"count", held}, {"item ¦cents", price}, {"next", sum}, {"Item", 'Good'}, {"Queue", 'Line'}]),
+    lists:foreach(
+        Rename,
+        [
+            {"to: #top", 'put:onto:'},
+            {"count", held},
+            {"item ¦cents", price},
+            {"next", sum},
+            {"Item", 'Good'},
+            {"Queue", 'Line'}
+        ]
+    ),
     Texts = [beamtalk_lsp_client:text(Editor, File) || File <- [?SHELF, "test/ShelfTest.bt"]],
     ?assertEqual(nomatch, re:run(Texts, "move:|\\bto:|count|[cC]ents|next|Item|Queue")),
     beamtalk_test_package:says(["test"], Root, #{out_has => ["1 passed, 0 failed"]}).
@@ -244,11 +274,17 @@ actions(Editor) ->
         {"thing + 3 sise", "sise", "@expect", "    @expect dnu\n    thing"}
     ]),
     change(Editor, ?DRAFT, "Store subclass: Draft"),
-    ?assertEqual({<<"Store subclass: Draft\n\n  room -> Integer => self notImplemented">>, []}, Act("Draft", "subclassResponsibility")),
+    ?assertEqual(
+        {<<"Store subclass: Draft\n\n  room -> Integer => self notImplemented">>, []},
+        Act("Draft", "subclassResponsibility")
+    ),
     change(Editor, ?DRAFT, "Object subclass: Draft\r\n  a=>1"),
-    {ok, Edits} = request(Editor, 'textDocument/formatting', #{textDocument => beamtalk_lsp_client:document(Editor, ?DRAFT)}),
+    {ok, Edits} =
+        request(Editor, 'textDocument/formatting', #{textDocument => beamtalk_lsp_client:document(Editor, ?DRAFT)}),
     #{uri := Uri} = beamtalk_lsp_client:document(Editor, ?DRAFT),
-    ?assertMatch([{_, <<"Object subclass: Draft\r\n\r\n  a => 1\r\n">>}], apply_edit(Editor, #{<<"changes">> => #{Uri => Edits}})).
+    ?assertMatch(
+        [{_, <<"Object subclass: Draft\r\n\r\n  a => 1\r\n">>}], apply_edit(Editor, #{<<"changes">> => #{Uri => Edits}})
+    ).
 
 hierarchies(Editor) ->
     Follow = fun(Method, Item) -> element(2, request(Editor, Method, #{item => Item})) end,
@@ -267,11 +303,23 @@ presentation(Editor) ->
     ?assertMatch({ok, [_, _]}, ask(Editor, documentHighlight, ?SHELF, "to: #top")),
     Folds = Whole(foldingRange, ?SHELF),
     ?assertEqual([{0, 1}, {2, 12}, {7, 10}], lists:zip(all(startLine, Folds), all(endLine, Folds))),
-    {ok, [Innermost]} = ask(Editor, selectionRange, ?SHELF, "Shelf", #{positions => [beamtalk_lsp_client:position(Editor, ?SHELF, "item ce¦nts")]}),
+    {ok, [Innermost]} = ask(
+        Editor,
+        selectionRange,
+        ?SHELF,
+        "Shelf",
+        #{positions => [beamtalk_lsp_client:position(Editor, ?SHELF, "item ce¦nts")]}
+    ),
     #{uri := Uri} = beamtalk_lsp_client:document(Editor, ?SHELF),
-    ?assertMatch([{_, _, "cents"}, {_, _, "item cents"}], places(Editor, [Each#{<<"uri">> => Uri} || Each <- [Innermost, map_get(<<"parent">>, Innermost)]])),
+    ?assertMatch(
+        [{_, _, "cents"}, {_, _, "item cents"}],
+        places(Editor, [Each#{<<"uri">> => Uri} || Each <- [Innermost, map_get(<<"parent">>, Innermost)]])
+    ),
     ?assert(lists:member(<<":: Shelf">>, all(label, Whole(inlayHint, "test/ShelfTest.bt")))),
-    ?assertEqual([<<"0 senders">>, <<"4 senders">>, <<"1 sender">>, <<"0 senders">>], all(title, all(command, Whole(codeLens, ?SHELF)))),
+    ?assertEqual(
+        [<<"0 senders">>, <<"4 senders">>, <<"1 sender">>, <<"0 senders">>],
+        all(title, all(command, Whole(codeLens, ?SHELF)))
+    ),
     Tests = all(command, Whole(codeLens, "test/ShelfTest.bt")),
     ?assertEqual([<<"run tests">>, <<"run test">>], all(title, Tests)),
     ?assertMatch([_, [#{<<"command">> := [_, <<"test">>, _, <<"--only">>, <<"testMove">>]}]], all(arguments, Tests)).
@@ -285,9 +333,14 @@ bad_requests(Editor) ->
     ?assertMatch({error, -32602, _}, ask(Editor, hover, ?SHELF, "Shelf", #{position => #{line => -1}})),
     ?assertEqual({ok, nil}, ask(Editor, hover, ?SHELF, "Shelf", #{position => #{line => 999, character => 999}})),
     ?assertEqual({ok, nil}, ask(Editor, hover, ?SHELF, "Shelf", #{textDocument => #{uri => <<"file:///no/such.bt">>}})),
-    ?assertMatch({error, _, <<"No node", _/binary>>}, request(Editor, 'workspace/executeCommand', #{command => 'beamtalk.evaluate', arguments => [<<"1">>]})),
+    ?assertMatch(
+        {error, _, <<"No node", _/binary>>},
+        request(Editor, 'workspace/executeCommand', #{command => 'beamtalk.evaluate', arguments => [<<"1">>]})
+    ),
     ?assertEqual([<<"syntax">>], all(code, draft(Editor, lists:duplicate(5000, $()))),
-    ?assertMatch([#{<<"message">> := <<"The source is too large", _/binary>>}], draft(Editor, binary:copy(<<"x">>, 17 bsl 20))),
+    ?assertMatch(
+        [#{<<"message">> := <<"The source is too large", _/binary>>}], draft(Editor, binary:copy(<<"x">>, 17 bsl 20))
+    ),
     ?assertEqual([], draft(Editor, "thing")).
 
 other_projects_and_a_plain_editor(Root) ->
@@ -295,7 +348,10 @@ other_projects_and_a_plain_editor(Root) ->
     beamtalk_test_command:write(Root, [
         {"umbrella/rebar.config", "{deps, [beamtalk]}.\n"},
         {"umbrella/apps/till/src/till.app.src", Application("till", ", prices")},
-        {"umbrella/apps/till/src/Till.bt", "Object subclass: Till\n  class total => Prices quote: Erlang till_io read\n"},
+        {
+            "umbrella/apps/till/src/Till.bt",
+            "Object subclass: Till\n  class total => Prices quote: Erlang till_io read\n"
+        },
         {"umbrella/apps/till/src/till_io.erl", "-module(till_io).\n-export([read/0]).\nread() -> 1.\n"},
         {"umbrella/apps/till/test/TillTest.bt", "TestCase subclass: TillTest\n"},
         {"umbrella/apps/prices/src/prices.app.src", Application("prices", "")},
@@ -316,18 +372,32 @@ other_projects_and_a_plain_editor(Root) ->
     {ok, [#{<<"command">> := Lens}]} = ask(Editor, codeLens, "umbrella/apps/till/test/TillTest.bt", "Till"),
     [#{<<"command">> := Words, <<"env">> := Env}] = map_get(<<"arguments">>, Lens),
     ?assertMatch({[<<"rebar3">>, _, _, <<"till_bt_tests">>], #{<<"BEAMTALK_ONLY">> := <<"TillTest">>}}, {Words, Env}),
-    notify(Editor, 'textDocument/didOpen', #{textDocument => (beamtalk_lsp_client:document(Editor, "broken/src/A.bt"))#{text => beamtalk_lsp_client:text(Editor, "broken/src/A.bt")}}),
+    notify(
+        Editor,
+        'textDocument/didOpen',
+        #{
+            textDocument => (beamtalk_lsp_client:document(Editor, "broken/src/A.bt"))#{
+                text => beamtalk_lsp_client:text(Editor, "broken/src/A.bt")
+            }
+        }
+    ),
     ?assertMatch([#{<<"severity">> := 1}], beamtalk_lsp_client:diagnostics(Editor, "broken/beamtalk.toml")),
     ?assertEqual([], beamtalk_lsp_client:diagnostics(Editor, "broken/src/A.bt")),
     ?assertEqual([<<"unresolved_class">>], all(code, open(Editor, "a lone é.bt", "Object subclass: C\n  c => Till\n"))),
     Edit = #{range => #{start => #{line => 1, character => 7}, 'end' => #{line => 1, character => 11}}, text => 'C'},
-    notify(Editor, 'textDocument/didChange', #{textDocument => beamtalk_lsp_client:document(Editor, "a lone é.bt"), contentChanges => [Edit]}),
+    notify(
+        Editor,
+        'textDocument/didChange',
+        #{textDocument => beamtalk_lsp_client:document(Editor, "a lone é.bt"), contentChanges => [Edit]}
+    ),
     ?assertEqual([], beamtalk_lsp_client:diagnostics(Editor, "a lone é.bt")),
     notify(Editor, exit, nil),
     ?assertEqual(1, beamtalk_lsp_client:await_exit(Editor)),
     Umbrella = filename:join(Root, "umbrella"),
     beamtalk_test_package:says(["check", "--json"], Umbrella, #{out => "[]\n"}),
-    beamtalk_test_package:says(["lint"], Umbrella, #{status => 1, err_has => ["apps/prices/src/Prices.bt:2", "Failed with 1 finding"]}),
+    beamtalk_test_package:says(
+        ["lint"], Umbrella, #{status => 1, err_has => ["apps/prices/src/Prices.bt:2", "Failed with 1 finding"]}
+    ),
     ?assertNot(filelib:is_dir(filename:join(Umbrella, "_build"))),
     beamtalk_test_package:says(["doc"], Umbrella, #{}),
     ?assertEqual(["Prices.html", "Till.html"], filelib:wildcard("*", filename:join(Umbrella, "_build/doc/classes"))).
@@ -341,4 +411,9 @@ typing_makes_no_atoms(Root) ->
     Client = maps:from_keys([snippets, document_changes, nested_symbols, markdown], false),
     {ok, Diagnostics} = beamtalk_editor_index:ask(Index, Client, <<"beamtalk/diagnostics">>, Path, <<"{}">>),
     ?assert(contains(Diagnostics, ["unheard3", "unheard6"])),
-    [?assertError(badarg, binary_to_existing_atom(Word)) || {match, Words} <- [re:run(Text, "\\w*@?.nheard\\d", [global, {capture, all, binary}])], [Spaced] <- Words, Word <- [string:trim(Spaced, leading, " .")]].
+    [
+        ?assertError(badarg, binary_to_existing_atom(Word))
+     || {match, Words} <- [re:run(Text, "\\w*@?.nheard\\d", [global, {capture, all, binary}])],
+        [Spaced] <- Words,
+        Word <- [string:trim(Spaced, leading, " .")]
+    ].

@@ -2,7 +2,8 @@
 -module(beamtalk_lsp_client).
 
 -export([start/3, stop/1, request/3, begin_request/3, response/2, notify/3, send/2, await/2, await_exit/1]).
--export([open/2, open/3, change/3, diagnostics/2, ask/4, ask/5, document/2, position/3, text/2, places/2, apply_edit/2]).
+-export([open/2, open/3, change/3, diagnostics/2, ask/4, ask/5]).
+-export([document/2, position/3, text/2, places/2, apply_edit/2]).
 
 -define(PATIENCE_MS, 120000).
 
@@ -44,9 +45,11 @@ response(Editor, Id) ->
         #{<<"error">> := #{<<"code">> := Code, <<"message">> := Message}} -> {error, Code, Message}
     end.
 
-notify(Editor, Method, Params) -> send(Editor, beamtalk_json:generate(#{jsonrpc => '2.0', method => Method, params => Params})).
+notify(Editor, Method, Params) ->
+    send(Editor, beamtalk_json:generate(#{jsonrpc => '2.0', method => Method, params => Params})).
 
-send(#{port := Port}, Body) -> port_command(Port, ["Content-Length: ", integer_to_list(iolist_size(Body)), "\r\n\r\n", Body]).
+send(#{port := Port}, Body) ->
+    port_command(Port, ["Content-Length: ", integer_to_list(iolist_size(Body)), "\r\n\r\n", Body]).
 
 %% @doc The next message that passes the test. Those before it are dropped.
 await(#{port := Port} = Editor, IsWanted) ->
@@ -80,12 +83,20 @@ open(Editor, File) -> open(Editor, File, text(Editor, File)).
 
 %% @doc Answers its diagnostics, as `change/3' does.
 open(Editor, File, Text) ->
-    notify(Editor, 'textDocument/didOpen', #{textDocument => (document(Editor, File))#{version => 1, text => keep(Editor, File, Text)}}),
+    notify(
+        Editor,
+        'textDocument/didOpen',
+        #{textDocument => (document(Editor, File))#{version => 1, text => keep(Editor, File, Text)}}
+    ),
     diagnostics(Editor, File).
 
 change(Editor, File, Text) ->
     Changes = [#{text => keep(Editor, File, Text)}],
-    notify(Editor, 'textDocument/didChange', #{textDocument => (document(Editor, File))#{version => 2}, contentChanges => Changes}),
+    notify(
+        Editor,
+        'textDocument/didChange',
+        #{textDocument => (document(Editor, File))#{version => 2}, contentChanges => Changes}
+    ),
     diagnostics(Editor, File).
 
 keep(Editor, File, Text) ->
@@ -127,12 +138,18 @@ utf16(Text) -> unicode:characters_to_binary(Text, utf8, utf16).
 
 offset(Text, #{<<"line">> := Line, <<"character">> := Units}) ->
     {Above, [Own | _]} = lists:split(Line, binary:split(Text, <<"\n">>, [global])),
-    iolist_size(Above) + Line + byte_size(unicode:characters_to_binary(binary:part(utf16(Own), 0, 2 * Units), utf16, utf8)).
+    iolist_size(Above) + Line + byte_size(
+        unicode:characters_to_binary(binary:part(utf16(Own), 0, 2 * Units), utf16, utf8)
+    ).
 
 %% @doc Each location as its file's name, its line from 1, and its text.
 places(Editor, Locations) ->
     [
-        {binary_to_list(filename:basename(Path)), Line + 1, binary_to_list(binary:part(Text, First, offset(Text, End) - First))}
+        {
+            binary_to_list(filename:basename(Path)),
+            Line + 1,
+            binary_to_list(binary:part(Text, First, offset(Text, End) - First))
+        }
      || #{<<"uri">> := Uri, <<"range">> := #{<<"start">> := #{<<"line">> := Line} = Start, <<"end">> := End}} <- Locations,
         Path <- [beamtalk_file_uri:to_path(Uri)],
         Text <- [text(Editor, Path)],
@@ -141,11 +158,28 @@ places(Editor, Locations) ->
 
 %% @doc The new text of each file, by its path.
 apply_edit(Editor, #{<<"documentChanges">> := Changes}) ->
-    apply_edit(Editor, #{<<"changes">> => maps:from_list([{Uri, Edits} || #{<<"textDocument">> := #{<<"uri">> := Uri}, <<"edits">> := Edits} <- Changes])});
+    apply_edit(
+        Editor,
+        #{
+            <<"changes">> => maps:from_list(
+                [{Uri, Edits} || #{<<"textDocument">> := #{<<"uri">> := Uri}, <<"edits">> := Edits} <- Changes]
+            )
+        }
+    );
 apply_edit(Editor, #{<<"changes">> := Changes}) ->
-    [{Path, edited(text(Editor, Path), Edits)} || {Uri, Edits} <- maps:to_list(Changes), Path <- [beamtalk_file_uri:to_path(Uri)]].
+    [
+        {Path, edited(text(Editor, Path), Edits)}
+     || {Uri, Edits} <- maps:to_list(Changes), Path <- [beamtalk_file_uri:to_path(Uri)]
+    ].
 
 edited(Old, Edits) ->
-    Spans = [{offset(Old, Start), offset(Old, End), New} || #{<<"range">> := #{<<"start">> := Start, <<"end">> := End}, <<"newText">> := New} <- Edits],
-    Replace = fun({From, To, New}, Text) -> <<Before:From/binary, _:(To - From)/binary, After/binary>> = Text, <<Before/binary, New/binary, After/binary>> end,
+    Spans = [
+        {offset(Old, Start), offset(Old, End), New}
+     || #{<<"range">> := #{<<"start">> := Start, <<"end">> := End}, <<"newText">> := New} <- Edits
+    ],
+    Replace =
+        fun({From, To, New}, Text) ->
+            <<Before:From/binary, _:(To - From)/binary, After/binary>> =
+                Text, <<Before/binary, New/binary, After/binary>>
+        end,
     lists:foldr(Replace, Old, lists:sort(Spans)).

@@ -62,7 +62,8 @@ parse(Bytes, Messages) ->
         [<<"Content-Length: ", Digits/binary>>, Rest] ->
             Length = binary_to_integer(Digits),
             case Rest of
-                <<Json:Length/binary, Later/binary>> -> parse(Later, Messages ++ [element(2, beamtalk_runtime_nif:json_parse(Json))]);
+                <<Json:Length/binary, Later/binary>> ->
+                    parse(Later, Messages ++ [element(2, beamtalk_runtime_nif:json_parse(Json))]);
                 _ -> {Bytes, Messages}
             end;
         [_Unfinished] ->

@@ -26,7 +26,8 @@ stop_epmd(#{epmd := Epmd}) -> port_close(Epmd).
 
 start(Name, Epmd) -> start(Name, Epmd, #{}).
 
-%% @doc The options are `erl', the program; `libraries', the build; `args'; `folder'; and `application', the one to start.
+%% @doc The options are `erl', the program; `libraries', the build; `args'; `folder'; and `application', the one to
+%% start.
 start(Name, #{env := Env}, Options) ->
     Libraries = maps:get(libraries, Options, filename:dirname(filename:absname(code:lib_dir(beamtalk_runtime)))),
     Loopback = ["-start_epmd", "false", "-kernel", "inet_dist_use_interface", "{127,0,0,1}"],
@@ -48,7 +49,10 @@ start(Name, #{env := Env}, Options) ->
 start_all(Nodes, Epmd) ->
     Start = fun({Name, Options}) -> start(Name, Epmd, Options); (Name) -> start(Name, Epmd) end,
     Starters = [spawn_monitor(fun() -> exit({started, Start(Node)}) end) || Node <- Nodes],
-    [receive {'DOWN', Monitor, process, _, Reason} -> {started, Started} = Reason, Started end || {_, Monitor} <- Starters].
+    [
+        receive {'DOWN', Monitor, process, _, Reason} -> {started, Started} = Reason, Started end
+     || {_, Monitor} <- Starters
+    ].
 
 %% @doc It may be gone already.
 stop(#{peer := Peer}) ->

@@ -5,8 +5,9 @@
 
 -define(MOST_STEPS, 60).
 
-%% @doc `Start' begins a session for an owner, and its outcome is answered or raised. `Undo' is given the receiver of the
-%% outermost method once that has been restarted, and takes back what others have done. With `none' nothing restarts.
+%% @doc `Start' begins a session for an owner, and its outcome is answered or raised. `Undo' is given the receiver of
+%% the outermost method once that has been restarted, and takes back what others have done. With `none' nothing
+%% restarts.
 run(Seed, Start, Undo) ->
     Owner = self(),
     ok = beamtalk_debugger:listen(Owner, Owner),

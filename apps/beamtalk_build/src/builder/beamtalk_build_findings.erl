@@ -12,7 +12,8 @@
 %% @doc It runs beside the compiler.
 -spec start(map(), map()) -> pending().
 start(#{is_judged := true} = Unit, Context) ->
-    Needed = {maps:with([scanned, cache, mode, levels], Unit), maps:with([world, version, force, seen, packages], Context)},
+    Needed =
+        {maps:with([scanned, cache, mode, levels], Unit), maps:with([world, version, force, seen, packages], Context)},
     erpc:send_request(node(), fun() -> findings(Needed) end);
 start(_Unit, _Context) ->
     none.
@@ -42,7 +43,12 @@ findings({#{scanned := Sources, cache := Cache, mode := Mode} = Unit, #{version 
                 Checker = checker(Unit, Context, Known),
                 Files = lists:sort([File || #{file := File} <- Sources]),
                 Fresh = maps:from_list(lists:zip(Files, beamtalk_types:findings(Checker, Files))),
-                remember(Mode, Path, Version, #{digest => Digest, findings => Fresh, specs => beamtalk_types:known_specs(Checker)}),
+                remember(
+                    Mode,
+                    Path,
+                    Version,
+                    #{digest => Digest, findings => Fresh, specs => beamtalk_types:known_specs(Checker)}
+                ),
                 Fresh
         end,
     maps:map(fun(_File, Each) -> beamtalk_build_diagnostic:with_levels(Each, maps:get(levels, Unit, #{})) end, Found).
@@ -53,7 +59,8 @@ remember(check, _Path, _Version, _Entries) -> ok.
 digest(Sources, #{seen := Seen}) ->
     Parts = fun
         ({built, _Package, Manifests}) -> Manifests;
-        ({sources, Each}) -> [[Hash, term_to_binary(Options, [deterministic])] || #{hash := Hash, options := Options} <- Each]
+        ({sources, Each}) ->
+            [[Hash, term_to_binary(Options, [deterministic])] || #{hash := Hash, options := Options} <- Each]
     end,
     erlang:md5(lists:map(Parts, Seen ++ [{sources, Sources}])).
 
@@ -72,7 +79,10 @@ texts({built, Package, Manifests}, Packages) ->
 manifest_texts(#{file := File, classes := Classes, extensions := Extensions}, Package, Packages) ->
     Text = fun(Name, Source, Input) ->
         Names = beamtalk_namespace:options(beamtalk_syntax:class_names(Source), Package, Packages),
-        {iolist_to_binary(io_lib:format("~w", [Name])), {Source, Names#{file => File, package => Package, input => Input}}}
+        {
+            iolist_to_binary(io_lib:format("~w", [Name])),
+            {Source, Names#{file => File, package => Package, input => Input}}
+        }
     end,
     [Text(Name, beamtalk_types:declaration_text(Class), file) || #{name := Name} = Class <- Classes] ++
         [

@@ -26,7 +26,8 @@ build(#{package := #{name := Name}, scanned := Sources, entries := Entries} = Un
     Now = maps:merge(maps:with(Files, Entries), Compiled),
     save(Unit, Package, Now, Context),
     Findings = beamtalk_build_findings:await(Checking),
-    Diagnostics = [{File, with_findings(diagnostics(File, Failed, Now), maps:get(File, Findings, []))} || File <- Files],
+    Diagnostics =
+        [{File, with_findings(diagnostics(File, Failed, Now), maps:get(File, Findings, []))} || File <- Files],
     Faulty = lists:sort([File || {File, Own} <- Diagnostics, beamtalk_build_diagnostic:has_errors(Own)]),
     Good = maps:without(Faulty, Now),
     #{
@@ -132,6 +133,9 @@ diagnostics(File, _Failed, Good) -> maps:get(warnings, maps:get(File, Good)).
 with_findings(Diagnostics, []) ->
     Diagnostics;
 with_findings(Diagnostics, Findings) ->
-    [Each || {_, Each} <- lists:keysort(1, [{{L, C}, Each} || #{line := L, column := C} = Each <- Diagnostics ++ Findings])].
+    [
+        Each
+     || {_, Each} <- lists:keysort(1, [{{L, C}, Each} || #{line := L, column := C} = Each <- Diagnostics ++ Findings])
+    ].
 
 beam_path(Module, #{ebin := Ebin}) -> filename:join(Ebin, atom_to_list(Module) ++ ".beam").

@@ -84,7 +84,11 @@ with_checker(Units, Options, Use) ->
 -spec news(result()) -> [beamtalk_build_diagnostic:t()].
 news(#{diagnostics := Diagnostics, compiled := Compiled, failed := Failed}) ->
     Fresh = sets:from_list(Compiled ++ Failed, [{version, 2}]),
-    [Each || #{file := File, code := Code} = Each <- Diagnostics, Code =/= nil orelse File =:= nil orelse sets:is_element(File, Fresh)].
+    [
+        Each
+     || #{file := File, code := Code} = Each <- Diagnostics,
+        Code =/= nil orelse File =:= nil orelse sets:is_element(File, Fresh)
+    ].
 
 each_unit(Units, #{built := Built} = Options, Visit) ->
     Version = beamtalk_build_cache:version(),
@@ -108,7 +112,8 @@ each_unit(Units, #{built := Built} = Options, Visit) ->
     end,
     Packages = maps:from_list([{Name, Package} || {#{name := Name} = Package, _} <- Given]),
     Texts = [{Name, {built, Name, Manifests}} || {#{name := Name}, Manifests} <- Built],
-    {Results, _} = lists:mapfoldl(Step, {Packages, [{Name, Facts} || {#{name := Name}, Facts} <- Given], Texts}, Scanned),
+    {Results, _} =
+        lists:mapfoldl(Step, {Packages, [{Name, Facts} || {#{name := Name}, Facts} <- Given], Texts}, Scanned),
     Results.
 
 compiler_options(#{text := Text, outline := #{words := Words}}, Package, Packages, Exports) ->

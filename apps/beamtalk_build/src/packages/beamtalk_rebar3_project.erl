@@ -23,14 +23,20 @@ find(Path) ->
     Holds = fun(Root) ->
         Covers = fun(#{root := Folder, sources := Sources}) ->
             IsBetween = beamtalk_build_files:is_under(Folder, Path),
-            IsBetween orelse lists:any(fun(Each) -> beamtalk_build_files:is_under(Path, Each) end, [filename:join(Folder, "test") | Sources])
+            IsBetween orelse lists:any(
+                fun(Each) -> beamtalk_build_files:is_under(Path, Each) end, [filename:join(Folder, "test") | Sources]
+            )
         end,
         case beamtalk_build_diagnostic:catching(fun() -> own(Root) end) of
             {error, _} -> lists:any(Covers, [#{root => Root, sources => [filename:join(Root, "src")]}]);
             Own -> lists:any(Covers, Own)
         end
     end,
-    Above = lists:reverse(lists:foldl(fun(Step, Paths) -> [filename:join(lists:sublist(Paths, 1) ++ [Step]) | Paths] end, [], filename:split(Path))),
+    Above = lists:reverse(
+        lists:foldl(
+            fun(Step, Paths) -> [filename:join(lists:sublist(Paths, 1) ++ [Step]) | Paths] end, [], filename:split(Path)
+        )
+    ),
     case [Root || Root <- Above, filelib:is_regular(filename:join(Root, "rebar.config")), Holds(Root)] of
         [Root | _] -> {ok, Root};
         [] -> none
@@ -59,7 +65,10 @@ own(Root) ->
     found(Root, proplists:get_value(project_app_dirs, Config, ?APPLICATION_FOLDERS), Config).
 
 found(Root, Patterns, Inherited) ->
-    Folders = [beamtalk_build_files:absolute(filename:join(Root, Each)) || Pattern <- Patterns, Each <- filelib:wildcard(Pattern, Root)],
+    Folders = [
+        beamtalk_build_files:absolute(filename:join(Root, Each))
+     || Pattern <- Patterns, Each <- filelib:wildcard(Pattern, Root)
+    ],
     lists:flatmap(fun(Folder) -> application(Folder, Inherited) end, lists:filter(fun filelib:is_dir/1, Folders)).
 
 application(Folder, Inherited) ->
@@ -69,7 +78,9 @@ application(Folder, Inherited) ->
     Sources = [beamtalk_build_files:absolute(filename:join(Folder, first(Each))) || Each <- Named],
     [
         #{
-            package => #{name => atom_to_binary(Name), dependencies => lists:usort([atom_to_binary(first(Each)) || Each <- Used])},
+            package => #{
+                name => atom_to_binary(Name), dependencies => lists:usort([atom_to_binary(first(Each)) || Each <- Used])
+            },
             is_own => true,
             root => Folder,
             sources => Sources,
@@ -88,14 +99,18 @@ first(Alone) -> Alone.
 
 is_beamtalks(Name) -> lists:prefix("beamtalk", atom_to_list(Name)) andalso is_list(code:lib_dir(Name)).
 
-config(Folder) -> lists:append([terms(File) || File <- [filename:join(Folder, "rebar.config")], filelib:is_regular(File)]).
+config(Folder) ->
+    lists:append([terms(File) || File <- [filename:join(Folder, "rebar.config")], filelib:is_regular(File)]).
 
 terms(File) ->
     case file:consult(File) of
         {ok, Terms} ->
             Terms;
         {error, {Line, Module, Reason}} ->
-            beamtalk_build_diagnostic:stop(beamtalk_build_diagnostic:place(beamtalk_build_files:text(File), File, Line, 1), Module:format_error(Reason));
+            beamtalk_build_diagnostic:stop(
+                beamtalk_build_diagnostic:place(beamtalk_build_files:text(File), File, Line, 1),
+                Module:format_error(Reason)
+            );
         {error, Reason} ->
             beamtalk_build_diagnostic:stop(["Cannot read ", File, ": ", file:format_error(Reason)])
     end.

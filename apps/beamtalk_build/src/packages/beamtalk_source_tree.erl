@@ -75,24 +75,35 @@ contents(Packages) ->
     #{parts => lists:flatmap(fun parts/1, Packages), erlang => maps:from_list(Erlang)}.
 
 parts(#{root := Root, sources := Folders, is_own := IsOwn} = Package) ->
-    Part = (maps:with([package, levels], Package))#{folders => Folders, files => beamtalk_build_files:sources(Root, Folders)},
+    Part = (maps:with([package, levels], Package))#{
+        folders => Folders, files => beamtalk_build_files:sources(Root, Folders)
+    },
     case IsOwn of
-        true -> [Part#{role => sources}, Part#{role => tests, folders := [filename:join(Root, "test")], files := tests(Root)}];
+        true ->
+            [
+                Part#{role => sources},
+                Part#{role => tests, folders := [filename:join(Root, "test")], files := tests(Root)}
+            ];
         false -> [Part#{role => dependency}]
     end.
 
 %% @doc The files in `test', without those of the packages in there.
 -spec tests(string()) -> [string()].
 tests(Root) ->
-    Inner = lists:map(fun filename:dirname/1, beamtalk_build_files:find(filename:join(Root, "test"), "**/beamtalk.toml")),
+    Inner =
+        lists:map(fun filename:dirname/1, beamtalk_build_files:find(filename:join(Root, "test"), "**/beamtalk.toml")),
     beamtalk_build_files:sources(Root, ["test"]) -- beamtalk_build_files:sources(Root, Inner).
 
 %% @doc What an Erlang source exports, if that is certain without compiling it.
 -spec exports(string()) -> [{atom(), arity()}] | unbuilt.
 exports(Path) ->
-    IsDoubtful = fun(Form) -> element(1, Form) =:= error orelse element(1, Form) =:= attribute andalso element(3, Form) =:= compile end,
+    IsDoubtful =
+        fun(Form) ->
+            element(1, Form) =:= error orelse element(1, Form) =:= attribute andalso element(3, Form) =:= compile
+        end,
     Forms = beamtalk_erlang_specs:source_forms(Path),
     case lists:any(IsDoubtful, Forms) of
         true -> unbuilt;
-        false -> [{module_info, 0}, {module_info, 1} | [Function || {attribute, _, export, Some} <- Forms, Function <- Some]]
+        false ->
+            [{module_info, 0}, {module_info, 1} | [Function || {attribute, _, export, Some} <- Forms, Function <- Some]]
     end.

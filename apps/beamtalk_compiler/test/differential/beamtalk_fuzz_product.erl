@@ -140,7 +140,8 @@ stepped(Subject, Main, Others) ->
         ets:delete_all_objects(?TRACE),
         ets:insert(?TRACE, Notes)
     end,
-    Start = fun(Owner) -> beamtalk_debug_session:run_here(Owner, into, fun() -> beamtalk:send(Subject, Main, []) end) end,
+    Start =
+        fun(Owner) -> beamtalk_debug_session:run_here(Owner, into, fun() -> beamtalk:send(Subject, Main, []) end) end,
     beamtalk_test_stepper:run(erlang:phash2(Main), Start, Undo).
 
 process(Object) ->
@@ -161,7 +162,10 @@ outcome(Send) ->
 %% Two inputs, so that some variables come from an earlier one.
 inputs(Statements) ->
     {ok, Session} = beamtalk_session:start(),
-    Eval = fun(Part) -> map_get(result, input(Session, unicode:characters_to_binary(beamtalk_fuzz_source:statements(Part)))) end,
+    Eval =
+        fun(Part) ->
+            map_get(result, input(Session, unicode:characters_to_binary(beamtalk_fuzz_source:statements(Part))))
+        end,
     {First, Second} = lists:split(length(Statements) div 2, Statements),
     Result =
         case First =/= [] andalso Eval(First) of
@@ -174,7 +178,8 @@ inputs(Statements) ->
     end.
 
 input(Session, Source) ->
-    Start = fun(Owner) -> beamtalk_session:run(Session, fun() -> beamtalk_debug_session:input(Owner, into, Source) end) end,
+    Start =
+        fun(Owner) -> beamtalk_session:run(Session, fun() -> beamtalk_debug_session:input(Owner, into, Source) end) end,
     case is_debugged() of
         true -> beamtalk_test_stepper:run(erlang:phash2(Source), Start, none);
         false -> beamtalk_session:eval(Session, Source)

@@ -30,16 +30,27 @@ values_are_in_their_inferred_types() ->
     ],
     _ = beamtalk_fuzz_product:run(Programs),
     Checker = beamtalk_live_types:checker(beamtalk_live_types:current()),
-    Methods = [Row || {method, Class, _, _} = Row <- beamtalk_live_types:rows(), lists:suffix("Compiled", atom_to_list(Class))],
+    Methods = [
+        Row
+     || {method, Class, _, _} = Row <- beamtalk_live_types:rows(), lists:suffix("Compiled", atom_to_list(Class))
+    ],
     Names = lists:map(fun beamtalk_live_types:name/1, Methods),
     All = lists:zip3(Methods, beamtalk_types:types(Checker, Names), beamtalk_types:findings(Checker, Names)),
-    Seen = [{Site, Value} || Each <- All, #{number := Number} = Site <- sites(Each), {_, Value} <- ets:lookup(?MODULE, Number)],
+    Seen = [
+        {Site, Value}
+     || Each <- All, #{number := Number} = Site <- sites(Each), {_, Value} <- ets:lookup(?MODULE, Number)
+    ],
     ets:delete(?MODULE),
     Known = [Site || {#{type := Type} = Site, _} <- Seen, not lists:member(dynamic, Type)],
     ?assert(length(Known) > ?SEEDS),
-    Wrong = [Each || {#{type := Type, is_refused := IsRefused}, Value} = Each <- Seen, IsRefused orelse not is_in(Value, Type)],
+    Wrong = [
+        Each
+     || {#{type := Type, is_refused := IsRefused}, Value} = Each <- Seen, IsRefused orelse not is_in(Value, Type)
+    ],
     io:format(user, "~b values, of which ~b had a known type~n", [length(Seen), length(Known)]),
-    ?assertEqual([], lists:sublist(lists:sort(fun({#{text := A}, _}, {#{text := B}, _}) -> size(A) =< size(B) end, Wrong), 3)).
+    ?assertEqual(
+        [], lists:sublist(lists:sort(fun({#{text := A}, _}, {#{text := B}, _}) -> size(A) =< size(B) end, Wrong), 3)
+    ).
 
 a_value_outside_a_type_is_noticed_test() ->
     {ok, _} = application:ensure_all_started(beamtalk),
@@ -53,7 +64,12 @@ with_probes(#{methods := Methods} = Program, Every) ->
     Probe = fun
         ({Kind, _, _} = Tree) when Kind =:= variable; Kind =:= field; Kind =:= send; Kind =:= match ->
             case erlang:phash2(Tree, Every) of
-                0 -> {send, 'at:see:', [{name, 'TypeProbe', []}, {literal, erlang:unique_integer([positive]), []}, Tree]};
+                0 ->
+                    {
+                        send,
+                        'at:see:',
+                        [{name, 'TypeProbe', []}, {literal, erlang:unique_integer([positive]), []}, Tree]
+                    };
                 _ -> Tree
             end;
         (Tree) ->
@@ -80,6 +96,8 @@ is_in(Value, Type) -> lists:any(fun(Member) -> is_member(Value, Member) end, Typ
 
 is_member(_Value, dynamic) -> true;
 is_member(Value, {symbol, Name}) -> Value =:= Name;
-is_member(Value, {class, Name}) -> beamtalk_class:is_class(Value) andalso beamtalk_class:is_kind_of(beamtalk_class:name(Value), Name);
-is_member(List, {instance, 'List', [Element]}) when is_list(List) -> lists:all(fun(Each) -> is_in(Each, Element) end, List);
+is_member(Value, {class, Name}) ->
+    beamtalk_class:is_class(Value) andalso beamtalk_class:is_kind_of(beamtalk_class:name(Value), Name);
+is_member(List, {instance, 'List', [Element]}) when is_list(List) ->
+    lists:all(fun(Each) -> is_in(Each, Element) end, List);
 is_member(Value, {instance, Class, _Arguments}) -> beamtalk_object:is_instance(Value, Class).

@@ -7,7 +7,8 @@
 
 -spec nodes() -> binary().
 nodes() ->
-    Here = [atom_to_binary(node()), " (this node", [", which has no name: start it with --name" || not is_alive()], ")"],
+    Here =
+        [atom_to_binary(node()), " (this node", [", which has no name: start it with --name" || not is_alive()], ")"],
     beamtalk_repl_reports:listing([Here | lists:map(fun atom_to_binary/1, beamtalk_cluster:peers())], "").
 
 %% @doc To the nodes of these names, or to all.
@@ -27,7 +28,10 @@ taken(Changes) -> [" took ", lists:join(", ", Changes)].
 
 -spec drift() -> binary().
 drift() ->
-    Entries = [[beamtalk_print:string(Entry), "\n", string:trim(Diff, trailing)] || #{diff := Diff} = Entry <- beamtalk_cluster:drift()],
+    Entries = [
+        [beamtalk_print:string(Entry), "\n", string:trim(Diff, trailing)]
+     || #{diff := Diff} = Entry <- beamtalk_cluster:drift()
+    ],
     beamtalk_repl_reports:listing(Entries, "No drift: no method differs between the nodes.").
 
 -spec notice(node(), Entries :: [map(), ...]) -> unicode:chardata().

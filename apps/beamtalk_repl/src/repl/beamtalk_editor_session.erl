@@ -14,7 +14,8 @@ serve(Editor) ->
     {ok, _} = application:ensure_all_started(beamtalk_repl),
     _ = monitor(process, Editor),
     true = group_leader(Editor, self()),
-    Engine = beamtalk_repl_engine:start(#{render => fun beamtalk_display:brief/1, confirm => fun(_Question) -> false end}),
+    Engine =
+        beamtalk_repl_engine:start(#{render => fun beamtalk_display:brief/1, confirm => fun(_Question) -> false end}),
     Transcript = beamtalk_repl_transcript:follow(),
     try
         loop(Editor, Engine, [])
@@ -45,7 +46,9 @@ loop(Editor, Engine, Queue) ->
 
 loop(Editor, Engine, [{_Id, Request} | _] = Queue, true) ->
     Self = self(),
-    _ = spawn_link(fun() -> Self ! {done, outcome(element(1, beamtalk_repl_engine:perform(action(Request, Engine), Engine)))} end),
+    _ = spawn_link(
+        fun() -> Self ! {done, outcome(element(1, beamtalk_repl_engine:perform(action(Request, Engine), Engine)))} end
+    ),
     loop(Editor, Engine, Queue);
 loop(Editor, Engine, Queue, false) ->
     loop(Editor, Engine, Queue).
@@ -56,7 +59,9 @@ action({evaluate, Source}, _Engine) when is_binary(Source) ->
     {eval, Source};
 action({inspect, Source}, Engine) when is_binary(Source) ->
     beamtalk_repl_commands:action(<<":inspect ", Source/binary>>, beamtalk_repl_engine:session(Engine));
-action({patch, #{<<"class">> := Class, <<"side">> := Side, <<"selector">> := Selector, <<"source">> := Source}}, _Engine) ->
+action(
+    {patch, #{<<"class">> := Class, <<"side">> := Side, <<"selector">> := Selector, <<"source">> := Source}}, _Engine
+) ->
     Patch = fun() ->
         Method = {binary_to_atom(Class), binary_to_existing_atom(Side), binary_to_atom(Selector)},
         ok = beamtalk_patch:compile(Method, Source, #{intent => durable}),

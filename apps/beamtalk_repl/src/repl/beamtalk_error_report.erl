@@ -22,11 +22,16 @@ format(#beamtalk_error{} = Error) ->
     format(beamtalk_exception:wrap(Error));
 format(Exception) ->
     Error = beamtalk_exception:error_of(Exception),
-    Lines = explanation(Error, beamtalk_workspace_error:diagnostics(Error)) ++ frames(beamtalk_exception:stack(Exception)),
+    Lines =
+        explanation(Error, beamtalk_workspace_error:diagnostics(Error)) ++ frames(beamtalk_exception:stack(Exception)),
     iolist_to_binary(lists:join("\n", Lines)).
 
 explanation(Error, []) ->
-    [["Error: ", beamtalk_term_text:cut(beamtalk_error:format(Error), ?LONGEST_MESSAGE)] | beamtalk_suggestion:for_error(Error)];
+    [
+        [
+            "Error: ", beamtalk_term_text:cut(beamtalk_error:format(Error), ?LONGEST_MESSAGE)
+        ] | beamtalk_suggestion:for_error(Error)
+    ];
 explanation(_Error, Diagnostics) ->
     [beamtalk_diagnostic:render(Diagnostic, prompt) || Diagnostic <- Diagnostics].
 

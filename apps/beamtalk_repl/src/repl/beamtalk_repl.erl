@@ -3,8 +3,8 @@
 
 -export([run/1, shell/0, eval/2, perform/2, serve/2, serve/3, hand_back_output/2, lines/2]).
 
-%% `failed' says that something went wrong before the prompt opened. With `debugging' it opens in a pause of a job, whose
-%% sessions have that owner, and ends with the job.
+%% `failed' says that something went wrong before the prompt opened. With `debugging' it opens in a pause of a job,
+%% whose sessions have that owner, and ends with the job.
 -type options() :: #{color => boolean(), node => node(), failed => boolean(), debugging => debugging()}.
 -type debugging() :: {Job :: pid(), Owner :: pid(), beamtalk_debugger:session()}.
 
@@ -16,7 +16,8 @@
 run(Options) ->
     Console = beamtalk_repl_console:open(beamtalk_terminal_device),
     Node = maps:get(node, Options, node()),
-    try {erpc:call(Node, ?MODULE, serve, [Console, colored(Options) | [Job || #{debugging := Job} <- [Options]]]), beamtalk_terminal:is_interactive()} of
+    Arguments = [Console, colored(Options) | [Job || #{debugging := Job} <- [Options]]],
+    try {erpc:call(Node, ?MODULE, serve, Arguments), beamtalk_terminal:is_interactive()} of
         {_Status, true} -> 0;
         {0, false} when map_get(failed, Options) -> 1;
         {Status, false} -> Status
@@ -47,7 +48,8 @@ shell() ->
 
 %% @doc Carries out one input as the prompt would, and answers the exit status.
 -spec eval(unicode:chardata(), options()) -> byte().
-eval(Source, Options) -> once(fun(Engine) -> beamtalk_repl_engine:submit(unicode:characters_to_binary(Source), Engine) end, Options).
+eval(Source, Options) ->
+    once(fun(Engine) -> beamtalk_repl_engine:submit(unicode:characters_to_binary(Source), Engine) end, Options).
 
 %% @doc The same for an action.
 -spec perform(beamtalk_repl_engine:action(), options()) -> byte().

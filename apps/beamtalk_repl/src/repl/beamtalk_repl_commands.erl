@@ -150,7 +150,11 @@ action(Word, _Argument, _Session) when is_binary(Word) ->
     {fail, exception(runtime_error, ["Unknown command :", Word], Hint)};
 action(Command, _WrongArgument, _Session) ->
     case lists:keymember(Command, 1, beamtalk_debug_commands:all()) of
-        true -> failure(unsupported, [":", atom_to_binary(Command), " works only at a prompt. Elsewhere, use the class Debugger"]);
+        true ->
+            failure(
+                unsupported,
+                [":", atom_to_binary(Command), " works only at a prompt. Elsewhere, use the class Debugger"]
+            );
         false -> usage(Command)
     end.
 

@@ -114,7 +114,11 @@ edit({Class, Side, Selector} = Method, Engine) ->
         ok = beamtalk_patch:compile(Method, Source, #{intent => durable}),
         shown({method, Class, Side, Selector}, none)
     end,
-    case beamtalk_method_editing:edit(Method, node(group_leader()), fun(Text) -> run(fun() -> Patch(Text) end, Engine) end) of
+    case
+        beamtalk_method_editing:edit(
+            Method, node(group_leader()), fun(Text) -> run(fun() -> Patch(Text) end, Engine) end
+        )
+    of
         unchanged ->
             perform({answer, "Nothing was changed."}, Engine);
         {saved, Reply} ->

@@ -24,7 +24,10 @@ of_changes(Watch, Shown) ->
     Findings = [Finding || #{message := Message} = Finding <- All, not is_map_key(Message, Said)],
     [heading(Report) || Findings =/= [], map_get(affected, Report) > 0] ++
         lists:map(fun line/1, Findings) ++
-        [[count(Left, "more sender"), " not checked: `:recheck image` checks everything"] || #{left := Left} <- [Report], Left > 0].
+        [
+            [count(Left, "more sender"), " not checked: `:recheck image` checks everything"]
+         || #{left := Left} <- [Report], Left > 0
+        ].
 
 heading(#{causes := Causes, dependents := Dependents, affected := Affected}) ->
     Subject = case Causes of [_, _, _, _ | _] -> count(length(Causes), "definition"); _ -> lists:join(", ", Causes) end,
@@ -42,7 +45,14 @@ image() ->
 line(#{severity := Severity, code := Code, message := Message, help := Help, file := File, line := Line} = Finding) ->
     Place = [[File, ":", integer_to_binary(Line)] || is_binary(File), filename:extension(File) =:= <<".bt">>],
     Where = [[" (", lists:join(", ", Parts), ")"] || [_ | _] = Parts <- [owner(Finding) ++ Place]],
-    [atom_to_binary(Severity), [["[", Code, "]"] || Code =/= nil], ": ", Message, Where, [["\n  Hint: ", Help] || Help =/= nil]].
+    [
+        atom_to_binary(Severity),
+        [["[", Code, "]"] || Code =/= nil],
+        ": ",
+        Message,
+        Where,
+        [["\n  Hint: ", Help] || Help =/= nil]
+    ].
 
 owner(#{class := Class, selector := nil}) ->
     [beamtalk_class_name:text(Class)];

@@ -17,7 +17,8 @@
 %% How long, in milliseconds, a supervisor waits for a busy actor to learn of it.
 -define(ADOPTION_WAIT, 100).
 
-%% @doc Starts the process and does not wait for its preparation. It is linked to its supervisor, the caller, if it has one.
+%% @doc Starts the process and does not wait for its preparation. It is linked to its supervisor, the caller, if it has
+%% one.
 -spec start(Supervisor :: pid() | none, atom(), state(), beamtalk_actor_shape:shape(), preparation() | none) -> pid().
 start(none, Class, Fields, Shape, Preparation) ->
     proc_lib:spawn(?MODULE, init, [{{unlinked, self()}, Class, Fields, Shape, Preparation}]);

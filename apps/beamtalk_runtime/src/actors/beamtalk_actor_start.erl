@@ -39,7 +39,9 @@ announce(Class, Pid) ->
     ?ACTOR(Class, Pid).
 
 %% Nothing has to run and nothing can fail, so the spawner does not wait.
-launch(Class, Given, Shape, #{blank := Blank, computed := [], initializers := [], required := []} = Layout, Options) when
+launch(
+    Class, Given, Shape, #{blank := Blank, computed := [], initializers := [], required := []} = Layout, Options
+) when
     not is_map_key(name, Options), not map_get(has_heap_limit, Layout)
 ->
     beamtalk_actor_server:start(parent(Options), Class, maps:merge(Blank, Given), Shape, none);

@@ -23,7 +23,9 @@
 }).
 
 %% An `absent' process had ended before the request reached it.
--type answer() :: {reply, term()} | {runaway, beamtalk_exception:exception()} | absent | down | timeout | deadlock | {node_down, node()}.
+-type answer() :: {reply, term()} | {
+    runaway, beamtalk_exception:exception()
+} | absent | down | timeout | deadlock | {node_down, node()}.
 -type context() :: map().
 -type outcome() :: {ok, term()} | {'$beamtalk_raise', error | exit | throw, term(), beamtalk_exception:stack()}.
 
@@ -68,7 +70,10 @@ exchange(Pid, Request, Timeout, Trail) ->
             Waiter = waiter(call, Alias, Pid, Deadline),
             Message = erlang:append_element(Request, with_trail(Trail, context(beamtalk_chain:add(Waiter, Chain)))),
             Pid ! {'$gen_call', {self(), [alias | Alias]}, Message},
-            finish(Alias, past_pauses(await_callee(Alias, Pid, 0, Deadline, min(Timeout, ?FIRST_LOOK)), Alias, Pid, Timeout))
+            finish(
+                Alias,
+                past_pauses(await_callee(Alias, Pid, 0, Deadline, min(Timeout, ?FIRST_LOOK)), Alias, Pid, Timeout)
+            )
     end.
 
 with_trail(none, Context) -> Context;
@@ -84,7 +89,9 @@ past_pauses(Answer, _Alias, _Pid, _Timeout) ->
     Answer.
 
 waiter(Kind, Alias, Callee, Deadline) ->
-    #waiter{home = beamtalk_role:home(), pid = self(), alias = Alias, callee = Callee, deadline = Deadline, kind = Kind}.
+    #waiter{
+        home = beamtalk_role:home(), pid = self(), alias = Alias, callee = Callee, deadline = Deadline, kind = Kind
+    }.
 
 await_callee(Alias, Pid, Waited, Deadline, Step) ->
     case await(Alias, Step) of
@@ -98,13 +105,15 @@ look_at_callee(Alias, Pid, Before, Deadline, Step) ->
     case {beamtalk_runaway:is_growing(Pid, 2 * Waited), remaining(Deadline)} of
         {true, _} -> await_runaway(Alias, Pid, Waited, Deadline);
         {false, 0} -> timeout;
-        {false, Rest} -> await_callee(Alias, Pid, Waited, Deadline, lists:min([Rest, ?MAX_WAIT, ?FIRST_LOOK + Waited div 4]))
+        {false, Rest} ->
+            await_callee(Alias, Pid, Waited, Deadline, lists:min([Rest, ?MAX_WAIT, ?FIRST_LOOK + Waited div 4]))
     end.
 
 %% The caller is to get the runaway's error, so for now a link does not end it, and neither does the deadline.
 await_runaway(Alias, Pid, Waited, Deadline) ->
     {links, Links} = process_info(self(), links),
-    IsLinked = lists:member(Pid, Links) andalso process_info(self(), trap_exit) =:= {trap_exit, false} andalso unlink(Pid),
+    IsLinked =
+        lists:member(Pid, Links) andalso process_info(self(), trap_exit) =:= {trap_exit, false} andalso unlink(Pid),
     case outlast(Alias, Pid, erlang:monotonic_time(millisecond) - 2 * Waited, Deadline) of
         {runaway, _} = Runaway -> Runaway;
         Answer when IsLinked -> link_again(Pid, Answer);
@@ -114,7 +123,10 @@ await_runaway(Alias, Pid, Waited, Deadline) ->
 outlast(Alias, Pid, Since, Deadline) ->
     case await(Alias, ?VISIT_CHECK) of
         Pending when Pending =:= timeout; Pending =:= visited ->
-            case remaining(Deadline) =/= 0 orelse beamtalk_runaway:is_growing(Pid, erlang:monotonic_time(millisecond) - Since) of
+            case
+                remaining(Deadline) =/= 0 orelse
+                    beamtalk_runaway:is_growing(Pid, erlang:monotonic_time(millisecond) - Since)
+            of
                 true -> outlast(Alias, Pid, Since, Deadline);
                 false -> timeout
             end;
@@ -345,7 +357,8 @@ visit(Home, Fun) ->
     #waiter{pid = Pid} = Host = find(Home),
     case beamtalk_watch:is_followed() andalso node(Pid) =:= node() of
         false -> visit_host(Host, Fun);
-        true -> beamtalk_watch:calling(fun(Trail) -> visit_host(Host, fun() -> beamtalk_watch:called(Trail, Fun) end) end)
+        true ->
+            beamtalk_watch:calling(fun(Trail) -> visit_host(Host, fun() -> beamtalk_watch:called(Trail, Fun) end) end)
     end.
 
 visit_host(#waiter{pid = Pid, alias = Call} = Host, Fun) ->

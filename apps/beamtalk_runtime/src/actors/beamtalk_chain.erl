@@ -30,7 +30,8 @@ merged(Packs) ->
 %% @doc False only if the process is not in the chain.
 -spec may_have(pid(), chain(_)) -> boolean().
 may_have(_Pid, []) -> false;
-may_have(Pid, [#packed{packs = Packs}]) -> lists:any(fun({Hashes, _}) -> binary:match(Hashes, hash(Pid)) =/= nomatch end, Packs);
+may_have(Pid, [#packed{packs = Packs}]) ->
+    lists:any(fun({Hashes, _}) -> binary:match(Hashes, hash(Pid)) =/= nomatch end, Packs);
 may_have(Pid, [Caller | Chain]) -> element(2, Caller) =:= Pid orelse may_have(Pid, Chain).
 
 -spec to_list(chain(Caller)) -> [Caller].

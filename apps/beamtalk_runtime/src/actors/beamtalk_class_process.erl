@@ -41,7 +41,9 @@ live_pid(Name) ->
 
 start(Name) ->
     beamtalk_class:exists(Name) orelse beamtalk_class:not_found(Name),
-    case beamtalk_service:retrying(beamtalk_runtime_sup, fun() -> supervisor:start_child(beamtalk_class_sup, [Name]) end) of
+    case
+        beamtalk_service:retrying(beamtalk_runtime_sup, fun() -> supervisor:start_child(beamtalk_class_sup, [Name]) end)
+    of
         {ok, Pid} -> Pid;
         {error, {already_started, _}} -> pid(Name)
     end.

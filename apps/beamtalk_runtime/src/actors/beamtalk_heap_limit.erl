@@ -15,5 +15,6 @@ of_class(Class) ->
     Limit = beamtalk_dispatch:send(beamtalk_class:object(Class), heapLimit, []),
     case beamtalk_capacity:is_limit(Limit) of
         true -> Limit;
-        false -> beamtalk_argument:refuse("an answer of #infinity or of 8388608 bytes or more", Limit, {Class, heapLimit})
+        false ->
+            beamtalk_argument:refuse("an answer of #infinity or of 8388608 bytes or more", Limit, {Class, heapLimit})
     end.

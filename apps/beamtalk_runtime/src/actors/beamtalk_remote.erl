@@ -15,7 +15,8 @@ call(Node, Block, Timeout) ->
     Spawn = erlang:spawn_request(Node, ?MODULE, serve, [self()], []),
     receive
         {spawn_reply, Spawn, ok, Pid} when Timeout =:= infinity -> beamtalk_call:request(Pid, {run, Block}, infinity);
-        {spawn_reply, Spawn, ok, Pid} -> beamtalk_call:request(Pid, {run, Block}, beamtalk_call:remaining(Began + Timeout));
+        {spawn_reply, Spawn, ok, Pid} ->
+            beamtalk_call:request(Pid, {run, Block}, beamtalk_call:remaining(Began + Timeout));
         {spawn_reply, Spawn, error, _} -> {node_down, Node}
     after min(Timeout, ?LONGEST_WAIT) ->
         _ = erlang:spawn_request_abandon(Spawn),
@@ -27,7 +28,8 @@ call(Node, Block, Timeout) ->
 
 %% @doc Answers or raises as the block does.
 -spec run(node(), fun(() -> Result), timeout(), beamtalk_argument:place()) -> Result.
-run(Node, Block, Timeout, {Class, Selector}) -> beamtalk_reply:value(call(Node, Block, Timeout), Class, Selector, Timeout).
+run(Node, Block, Timeout, {Class, Selector}) ->
+    beamtalk_reply:value(call(Node, Block, Timeout), Class, Selector, Timeout).
 
 %% @doc Applies an exported function on the node that owns a handle.
 -spec at_origin(node(), function(), [term()], beamtalk_argument:place()) -> term().

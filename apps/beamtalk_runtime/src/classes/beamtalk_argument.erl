@@ -1,4 +1,5 @@
-%% @doc Checks the arguments of the library's and the runtime's methods, so that a wrong one is a `type_error' that names the method.
+%% @doc Checks the arguments of the library's and the runtime's methods, so that a wrong one is a `type_error' that
+%% names the method.
 -module(beamtalk_argument).
 
 -include("beamtalk_terms.hrl").

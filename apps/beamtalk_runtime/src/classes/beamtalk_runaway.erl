@@ -1,7 +1,7 @@
 %% @doc Explains the end of a process whose heap passed its limit, of which the VM says only `killed'.
 %%
-%% The VM's system monitor reports heaps that are getting large, and this server notes what each such process is running.
-%% A node has one system monitor. If the host has its own, the limits still hold, but their errors say less.
+%% The VM's system monitor reports heaps that are getting large, and this server notes what each such process is
+%% running. A node has one system monitor. If the host has its own, the limits still hold, but their errors say less.
 -module(beamtalk_runaway).
 -behaviour(gen_server).
 
@@ -172,7 +172,8 @@ handle_info(Message, Lowest) ->
     {noreply, Lowest}.
 
 handle({monitor, Pid, large_heap, Sizes}) ->
-    Bytes = fun(Keys) -> lists:sum([proplists:get_value(Key, Sizes, 0) || Key <- Keys]) * erlang:system_info(wordsize) end,
+    Bytes =
+        fun(Keys) -> lists:sum([proplists:get_value(Key, Sizes, 0) || Key <- Keys]) * erlang:system_info(wordsize) end,
     Suspect = suspect(Pid),
     _ = cramps_stacks() andalso widen(Suspect, Bytes([heap_block_size]), Bytes([stack_size])),
     note(Suspect, Bytes([heap_block_size, old_heap_block_size]), Bytes([stack_size]));
@@ -201,7 +202,9 @@ suspect(Pid) ->
             Known;
         [] ->
             _ = monitor(process, Pid),
-            Limit = hd([beamtalk_capacity:heap_limit(Of) || {_, Of} <- [process_info(Pid, garbage_collection)]] ++ [infinity]),
+            Limit = hd(
+                [beamtalk_capacity:heap_limit(Of) || {_, Of} <- [process_info(Pid, garbage_collection)]] ++ [infinity]
+            ),
             New = #suspect{pid = Pid, limit = Limit},
             ets:insert(?MODULE, New),
             New
@@ -217,7 +220,8 @@ note(#suspect{pid = Pid, limit = Limit, bytes = Before} = Suspect, Bytes, StackB
     Times = [{#suspect.grown, Now} || IsNew orelse Bytes > Before] ++ [{#suspect.since, Now} || IsNew],
     true = ets:update_element(?MODULE, Pid, Sizes ++ Times),
     case Bytes > Before andalso process_info(Pid, [current_stacktrace, links]) of
-        [{_, Stack}, {_, Links}] -> ets:update_element(?MODULE, Pid, [{#suspect.stack, Stack}, {#suspect.links, Links}]);
+        [{_, Stack}, {_, Links}] ->
+            ets:update_element(?MODULE, Pid, [{#suspect.stack, Stack}, {#suspect.links, Links}]);
         _ -> false
     end;
 note(_Suspect, _Bytes, _StackBytes) ->

@@ -10,8 +10,8 @@
 
 -type step(Acc) :: {inside, Acc} | {past, Acc} | {done, Acc}.
 
-%% @doc Shows each tuple and fun to `Visit', which says whether to look inside it. Parts that are shared count each time,
-%% so a small value can have too many: the walk gives up after `Budget' of them.
+%% @doc Shows each tuple and fun to `Visit', which says whether to look inside it. Parts that are shared count each
+%% time, so a small value can have too many: the walk gives up after `Budget' of them.
 -spec fold(fun((tuple() | function(), Acc) -> step(Acc)), Acc, term(), Budget :: integer()) -> {ok, Acc} | too_large.
 fold(Visit, Acc, Term, Budget) -> walk(Term, [], Visit, Acc, Budget).
 

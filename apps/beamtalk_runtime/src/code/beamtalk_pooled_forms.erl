@@ -18,7 +18,9 @@ named(Module, Forms) ->
 
 moved(Call, Former, Name) ->
     [Module, Function] = Callee = [cerl:call_module(Call), cerl:call_name(Call)],
-    cerl:update_c_call(Call, Module, Function, arguments(lists:map(fun atom/1, Callee), cerl:call_args(Call), Former, Name)).
+    cerl:update_c_call(
+        Call, Module, Function, arguments(lists:map(fun atom/1, Callee), cerl:call_args(Call), Former, Name)
+    ).
 
 arguments([erlang, Function], [First | Rest] = Args, Former, Name) when
     Function =:= make_fun; Function =:= get_module_info

@@ -21,8 +21,8 @@ keeping(Term, Send) ->
             end
     end.
 
-%% The term may have come here in this way, and storing one that is still in another's area would lose its sharing. The VM
-%% frees areas in the order of their erasing, so this erases one more, with a token in it, and waits for that.
+%% The term may have come here in this way, and storing one that is still in another's area would lose its sharing. The
+%% VM frees areas in the order of their erasing, so this erases one more, with a token in it, and waits for that.
 await_own_copy() ->
     case [Sender || {{?MODULE, Sender}, _} <- persistent_term:get(), is_pid(Sender), is_process_alive(Sender)] of
         [] ->

@@ -262,7 +262,8 @@ built_in(Name, _Arguments) ->
 
 built_in(Name) when Name =:= atom; Name =:= module; Name =:= node -> atom;
 built_in(Name) when Name =:= float; Name =:= pid; Name =:= port; Name =:= reference; Name =:= tuple -> Name;
-built_in(Name) when Name =:= binary; Name =:= nonempty_binary; Name =:= bitstring; Name =:= nonempty_bitstring -> binary;
+built_in(Name) when Name =:= binary; Name =:= nonempty_binary; Name =:= bitstring; Name =:= nonempty_bitstring ->
+    binary;
 built_in(Name) when Name =:= string; Name =:= nonempty_string -> {text, flat};
 built_in(Name) when Name =:= list; Name =:= nonempty_list -> {list, any};
 built_in(Name) when Name =:= maybe_improper_list; Name =:= nonempty_maybe_improper_list -> {list, any};

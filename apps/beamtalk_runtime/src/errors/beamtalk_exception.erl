@@ -85,8 +85,8 @@ describe(Class, Reason, Stack) -> format(classify(Class, Reason, Stack)).
 -spec raise(exception()) -> no_return().
 raise(Exception) -> erlang:error(maps:remove(stacktrace, Exception)).
 
-%% @doc By default the VM records so few frames that the runtime's own crowd out the user's. The depth is the whole VM's,
-%% so one that the host has chosen stays.
+%% @doc By default the VM records so few frames that the runtime's own crowd out the user's. The depth is the whole
+%% VM's, so one that the host has chosen stays.
 -spec keep_deep_stacks() -> ok.
 keep_deep_stacks() ->
     _ =

@@ -12,7 +12,8 @@ is_call([{Module, _Function, [_ | _] = Args, _} | _]) when is_atom(Module) ->
 is_call(_Stack) ->
     false.
 
-is_environment(Term) when is_integer(element(1, Term)) -> is_reference(element(2, Term)) orelse element(2, Term) =:= none;
+is_environment(Term) when is_integer(element(1, Term)) ->
+    is_reference(element(2, Term)) orelse element(2, Term) =:= none;
 is_environment(_Term) -> false.
 
 -spec error() -> #beamtalk_error{}.
@@ -30,4 +31,6 @@ raise() -> beamtalk_error:raise(?MODULE:error()).
 raise(Hint) -> beamtalk_error:raise(because(Hint)).
 
 because(Hint) ->
-    #beamtalk_error{kind = runtime_error, class = 'Block', message = <<"The code of this block is no longer loaded">>, hint = Hint}.
+    #beamtalk_error{
+        kind = runtime_error, class = 'Block', message = <<"The code of this block is no longer loaded">>, hint = Hint
+    }.

@@ -25,7 +25,12 @@ describe(error, badarg, [{Module, _, [Handle | _], _} | _], Place) when
     Module =:= atomics orelse Module =:= beamtalk_runtime_nif, is_reference(Handle), node(Handle) =/= node()
 ->
     Message = <<"The receiver works only on the node ", (atom_to_binary(node(Handle)))/binary, ", which made it">>,
-    at(Place, #beamtalk_error{kind = wrong_node, message = Message, hint = <<"Binary serialize: makes a copy that can travel.">>});
+    at(
+        Place,
+        #beamtalk_error{
+            kind = wrong_node, message = Message, hint = <<"Binary serialize: makes a copy that can travel.">>
+        }
+    );
 describe(error, {badfun, Fun}, _Stack, _Place) when is_function(Fun) ->
     beamtalk_lost_block:error();
 describe(error, #{'__exception__' := true, '__struct__' := Struct} = Reason, _Stack, Place) when is_atom(Struct) ->

@@ -105,7 +105,8 @@ handle_continue(unlink, nil) ->
     beamtalk_linker:changing(everything, fun() -> ok end),
     {noreply, nil}.
 
--spec handle_call({change, fun(() -> Value)} | await_change, gen_server:from(), nil) -> {reply, result(Value) | ok, nil}.
+-spec handle_call({change, fun(() -> Value)} | await_change, gen_server:from(), nil) ->
+    {reply, result(Value) | ok, nil}.
 handle_call(await_change, _From, nil) -> {reply, ok, nil};
 handle_call({change, Fun}, _From, nil) -> {reply, attempt(Fun), nil}.
 

@@ -15,7 +15,8 @@ settle(Selectors) ->
     Hidden = beamtalk_method_table:hiding(),
     Places = [{Key, S} || S <- lists:usort(Selectors), Key <- Keys, not beamtalk_first_methods:has(Key, S)],
     Showing = lists:filter(fun beamtalk_method_table:can_hide/1, Places),
-    Withdrawn = [Place || {Key, S} = Place <- Hidden, lists:member(Place, Places), beamtalk_method_table:info(Key, S) =:= none],
+    Withdrawn =
+        [Place || {Key, S} = Place <- Hidden, lists:member(Place, Places), beamtalk_method_table:info(Key, S) =:= none],
     lists:foreach(fun beamtalk_method_table:withdraw/1, lists:filter(fun gives_way/1, Showing)),
     beamtalk_method_table:delete([Place || Place <- Withdrawn, not gives_way(Place)]).
 

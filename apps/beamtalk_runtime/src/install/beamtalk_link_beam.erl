@@ -58,10 +58,15 @@ assemble(Module, Functions, <<"FOR1", _:32, "BEAM", ModelChunks/binary>>) ->
     {Code, Tables} = lists:mapfoldl(fun instruction/2, #tables{atoms = #{Module => 1}}, Instructions),
     #tables{atoms = Atoms, imports = Imports, literals = Literals} = Tables,
     Chunks = [
-        chunk(<<"AtU8">>, counted([[byte_size(Text), Text] || Text <- lists:map(fun atom_to_binary/1, members(Atoms))])),
+        chunk(
+            <<"AtU8">>, counted([[byte_size(Text), Text] || Text <- lists:map(fun atom_to_binary/1, members(Atoms))])
+        ),
         chunk(<<"Code">>, [<<16:32, (version(ModelChunks))/binary, Labels:32, (length(Functions)):32>> | Code]),
         chunk(<<"StrT">>, []),
-        chunk(<<"ImpT">>, counted([<<(map_get(M, Atoms)):32, (map_get(F, Atoms)):32, A:32>> || {M, F, A} <- members(Imports)])),
+        chunk(
+            <<"ImpT">>,
+            counted([<<(map_get(M, Atoms)):32, (map_get(F, Atoms)):32, A:32>> || {M, F, A} <- members(Imports)])
+        ),
         chunk(<<"ExpT">>, counted([<<(map_get(F, Atoms)):32, A:32, Entry:32>> || {F, A, Entry, _} <- Functions]))
         | [chunk(<<"LitT">>, literal_table(members(Literals))) || map_size(Literals) > 0]
     ],

@@ -14,7 +14,8 @@
 -define(HOOK, 'doesNotUnderstand:args:').
 -define(RECEIVER, {x, 0}).
 
-%% The registers are the receiver, the arguments, any state and any start of the lookup. Those from `arity' on are spare.
+%% The registers are the receiver, the arguments, any state and any start of the lookup. Those from `arity' on are
+%% spare.
 -record(send, {selector :: atom(), passing :: plain | passed, args :: [{x, arity()}], arity :: arity()}).
 
 %% @doc Also answers what keeps the modules that the code jumps to from being reused.
@@ -72,7 +73,8 @@ site({Selector, Passing, From, Shape}) ->
 
 subject_test({Key, Selector}) ->
     IsPair = [test(is_tuple, [{x, 1}], true), test(test_arity, [{x, 1}, 2], true)],
-    IsPair ++ [element_of({x, 1}, 1, {x, 3}), select({x, 3}, Key), element_of({x, 1}, 2, {x, 4}), select({x, 4}, Selector)];
+    IsPair ++
+        [element_of({x, 1}, 1, {x, 3}), select({x, 3}, Key), element_of({x, 1}, 2, {x, 4}), select({x, 4}, Selector)];
 subject_test(Key) ->
     [select({x, 1}, Key)].
 
@@ -141,7 +143,11 @@ resolve(#send{selector = Selector, passing = Passing, args = Args, arity = Arity
         {plain, {plain, {Module, Function, Hold}}} ->
             {any_receiver, unless_diverted(Send, Module, Function, Call(Module, Function, [?RECEIVER | Args])), [Hold]};
         {passed, {stateful, {Module, Function, Hold}}} ->
-            {any_receiver, unless_diverted(Send, Module, Function, Call(Module, Function, [?RECEIVER | Args ++ [State]])), [Hold]};
+            {
+                any_receiver,
+                unless_diverted(Send, Module, Function, Call(Module, Function, [?RECEIVER | Args ++ [State]])),
+                [Hold]
+            };
         {plain, {stateful, _}} when Kind =:= actor; Kind =:= class ->
             {this_shape, Call(beamtalk_actor, call, Message ++ [{term, From}]), []};
         {plain, none} when Selector =/= ?HOOK, Kind =/= class ->
@@ -224,7 +230,8 @@ tests({class, 'Metaclass'}, Spare) ->
 tests({class, Key}, Spare) ->
     [reference(Key, Spare) ++ [select(next(Spare), class)]];
 tests({actor, Class}, Spare) ->
-    Addresses = [test(is_pid, [next(Spare)], true), is_record(next(Spare), registered, record_info(size, registered), true)],
+    Addresses =
+        [test(is_pid, [next(Spare)], true), is_record(next(Spare), registered, record_info(size, registered), true)],
     [reference(Class, Spare) ++ [IsAddress] || IsAddress <- Addresses];
 tests({supervisor, Class}, Spare) ->
     [[is_supervisor(true), element_of(?RECEIVER, #beamtalk_supervisor.class, Spare), select(Spare, Class)]];

@@ -174,7 +174,8 @@ sites(Module, #state{links = Links}) ->
         #{} -> #{}
     end.
 
-is_settling(Module, ChangedAt) -> is_map_key(Module, ChangedAt) andalso now_ms() < element(2, map_get(Module, ChangedAt)).
+is_settling(Module, ChangedAt) ->
+    is_map_key(Module, ChangedAt) andalso now_ms() < element(2, map_get(Module, ChangedAt)).
 
 note_change(Module, ChangedAt) ->
     Now = now_ms(),
@@ -200,7 +201,8 @@ unlink_modules(Modules, State) ->
 
 %% The link modules' names all have one length, so one with another name is the same bytes but for those.
 unlinked(?FACTS, #state{no_facts = Beam}) -> Beam;
-unlinked(Module, #state{unlinked = Beam}) -> binary:replace(Beam, <<"beamtalk_link_00">>, atom_to_binary(Module), [global]).
+unlinked(Module, #state{unlinked = Beam}) ->
+    binary:replace(Beam, <<"beamtalk_link_00">>, atom_to_binary(Module), [global]).
 
 %%% Replacing code
 

@@ -40,7 +40,8 @@ enclose(#{identity := Identity, code := Code, module := Module}, Node, Parcels) 
 is_known(Node, Identity, Module) ->
     Now = now_ms(),
     case {ets:lookup(?MODULE, {Node, Identity}), find(Identity)} of
-        {[{_, Until}], #{module := Kept}} when Until > Now -> Kept =:= Module orelse Kept =:= none orelse Module =:= none;
+        {[{_, Until}], #{module := Kept}} when Until > Now ->
+            Kept =:= Module orelse Kept =:= none orelse Module =:= none;
         _ -> false
     end.
 

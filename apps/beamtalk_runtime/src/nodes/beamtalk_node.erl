@@ -44,10 +44,13 @@ fail(Failure, Class, Selector) -> beamtalk_error:raise(error(Failure, Class, Sel
 error({node_down, Node}, Class, Selector) ->
     about(Node, node_down, {Class, Selector}, "is down or cannot be reached", "What was sent may or may not have run.");
 error({silent, Node}, Class, Selector) ->
-    about(Node, timeout, {Class, Selector}, "does not answer", "It is frozen, or cut off and the VM does not know yet.").
+    about(
+        Node, timeout, {Class, Selector}, "does not answer", "It is frozen, or cut off and the VM does not know yet."
+    ).
 
 about(Node, Kind, {Class, Selector}, Problem, Hint) ->
-    Message = io_lib:format("The node ~ts ~s ('~ts' on ~ts)", [Node, Problem, Selector, beamtalk_class_name:text(Class)]),
+    Message =
+        io_lib:format("The node ~ts ~s ('~ts' on ~ts)", [Node, Problem, Selector, beamtalk_class_name:text(Class)]),
     Error = beamtalk_error:with_message(beamtalk_error:new(Kind, Class, Selector, Hint), Message),
     beamtalk_error:with_details(Error, #{node => Node}).
 

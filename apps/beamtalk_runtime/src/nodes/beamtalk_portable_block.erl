@@ -45,7 +45,14 @@ from(Fun) ->
 describe(Fun) ->
     case beamtalk_block:parts(Fun) of
         {Arity, _Run, #portable{identity = Identity, function = Function, code = Code, environment = Environment}} ->
-            #{arity => Arity, identity => Identity, function => Function, environment => Environment, code => Code, module => none};
+            #{
+                arity => Arity,
+                identity => Identity,
+                function => Function,
+                environment => Environment,
+                code => Code,
+                module => none
+            };
         {Arity, Entry, Environment} when is_integer(element(1, Environment)) ->
             {Module, Function, _} = erlang:fun_info_mfa(Entry),
             Identity = element(1, Environment),
@@ -173,7 +180,9 @@ forms(Identity, Code) ->
     cerl:c_module(Name, [Blocks | Exports], [Carried | Definitions]).
 
 assemble(Forms) ->
-    case code:ensure_loaded(compile) =:= {module, compile} andalso compile:noenv_forms(Forms, [from_core, return_errors]) of
+    case
+        code:ensure_loaded(compile) =:= {module, compile} andalso compile:noenv_forms(Forms, [from_core, return_errors])
+    of
         {ok, _Module, Beam} -> {ok, Beam};
         {error, _, _} -> {error, <<"OTP's compiler refused the code that came with it.">>};
         false -> {error, <<"This node lacks OTP's compiler application, which would load it.">>}

@@ -50,7 +50,9 @@ responds_to(Receiver, Selector) ->
 %% Where a lookup goes once it has run out of classes depends on the kind of receiver.
 -spec work_out_response({beamtalk_class_table:key(), atom()}) -> boolean() | unknown.
 work_out_response({Key, Selector}) ->
-    case lists:usort([beamtalk_lookup:find({Kind, Key}, Selector, default) =/= none || Kind <- [builtin, tagged, actor]]) of
+    case
+        lists:usort([beamtalk_lookup:find({Kind, Key}, Selector, default) =/= none || Kind <- [builtin, tagged, actor]])
+    of
         [Same] -> Same;
         _ -> unknown
     end.

@@ -91,7 +91,10 @@ sweep(Collected, #collector{tokens = Tokens, refers_to = RefersTo} = Collector) 
     Left = maps:without(Others, RefersTo),
     case Referred =:= [] andalso map_size(Left) =:= map_size(RefersTo) of
         true -> Collector;
-        false -> sweep_referred(Collector#collector{refers_to = Left, tokens = lists:foldl(fun reported/2, Tokens, Referred)})
+        false ->
+            sweep_referred(
+                Collector#collector{refers_to = Left, tokens = lists:foldl(fun reported/2, Tokens, Referred)}
+            )
     end.
 
 reported(Id, Tokens) -> maps:update_with(Id, fun({Weak, Count}) -> {Weak, Count - 1} end, Tokens).
@@ -119,7 +122,10 @@ erase_entry(Id) ->
 %% The newest first, so that one that lasts and is large does not use up the credit for searching.
 weaken_all(Collector) ->
     Dictionary = get(),
-    Strong = [{Id, Value} || {Id, ?VALUE(Value)} <- Dictionary, is_integer(Id), ?IS_COMPOUND(Value) orelse is_function(Value)],
+    Strong = [
+        {Id, Value}
+     || {Id, ?VALUE(Value)} <- Dictionary, is_integer(Id), ?IS_COMPOUND(Value) orelse is_function(Value)
+    ],
     Weakened = lists:foldl(fun weaken/2, Collector, lists:reverse(lists:keysort(1, Strong))),
     Interval =
         case map_size(Weakened#collector.refers_to) =:= map_size(Collector#collector.refers_to) of
@@ -206,7 +212,8 @@ strengthen(Id, ?WEAKENED(Reach, Weak)) ->
     #collector{refers_to = #{Id := Ids} = RefersTo} = Collector = get(?COLLECTOR),
     {Tokens, {Collected, Renewed}} = lists:mapfoldl(fun token/2, {[], Collector}, Ids),
     ById = maps:from_list(lists:zip(Ids, Tokens)),
-    {Value, _} = change_cells(Reach, fun(Cell, _) -> {Cell#cell{token = map_get(Cell#cell.id, ById)}, none} end, none, Weak),
+    {Value, _} =
+        change_cells(Reach, fun(Cell, _) -> {Cell#cell{token = map_get(Cell#cell.id, ById)}, none} end, none, Weak),
     put(Id, ?VALUE(Value)),
     %% An entry that is in use is not weakened again before the work has paid for this.
     Due = max(Collector#collector.due, Began + ?INTERVAL_PER_ENTRY * (reductions() - Began)),
@@ -218,7 +225,13 @@ token(Id, {Collected, #collector{tracker = Tracker, tokens = Tokens} = Collector
     case beamtalk_token:recover(Weak) of
         none ->
             {Token, More} = beamtalk_runtime_nif:track(Tracker, Id),
-            {Token, {More ++ Collected, Collector#collector{tokens = Tokens#{Id := {beamtalk_token:weaken(Token), Count + 1}}}}};
+            {
+                Token,
+                {
+                    More ++ Collected,
+                    Collector#collector{tokens = Tokens#{Id := {beamtalk_token:weaken(Token), Count + 1}}}
+                }
+            };
         Token ->
             {Token, {Collected, Collector}}
     end.

@@ -82,9 +82,16 @@ settle(State) ->
         {_, undefined} ->
             ok;
         {undefined, Known} ->
-            lists:foreach(fun changing/1, [Name || {Name, {_, _}} = Copy <- maps:to_list(Known), not holds(Copy, State)]);
+            lists:foreach(
+                fun changing/1, [Name || {Name, {_, _}} = Copy <- maps:to_list(Known), not holds(Copy, State)]
+            );
         {true, Known} ->
-            put(?COPIES, maps:from_list([{Name, flagged(Copy, true)} || {Name, Copy} <- maps:to_list(Known), holds({Name, Copy}, State)])),
+            put(
+                ?COPIES,
+                maps:from_list(
+                    [{Name, flagged(Copy, true)} || {Name, Copy} <- maps:to_list(Known), holds({Name, Copy}, State)]
+                )
+            ),
             ok
     end.
 

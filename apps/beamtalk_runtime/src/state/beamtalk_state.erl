@@ -110,7 +110,9 @@ await_helpers(Tag, Deadline) ->
         Message when element(1, Message) =:= Tag ->
             Message;
         {'$gen_call', From, {read, Self, Name, _Context}} ->
-            beamtalk_call:reply(From, beamtalk_call:attempt(fun() -> beamtalk_object:field(visible(Self), Self, Name) end)),
+            beamtalk_call:reply(
+                From, beamtalk_call:attempt(fun() -> beamtalk_object:field(visible(Self), Self, Name) end)
+            ),
             await_helpers(Tag, Deadline)
     after beamtalk_call:remaining(Deadline) ->
         timeout
@@ -296,7 +298,9 @@ is_inside_argument(Slot, Self) ->
 allow_changes(Self, Slot) ->
     Before = element(1, Slot),
     After = published(),
-    case After =/= Before andalso [Name || {Name, Value} <- maps:to_list(After), maps:find(Name, Before) =/= {ok, Value}] of
+    case
+        After =/= Before andalso [Name || {Name, Value} <- maps:to_list(After), maps:find(Name, Before) =/= {ok, Value}]
+    of
         [_ | _] = Changed ->
             put(?SLOT, Slot),
             put(?SLOT, setelement(1, lent(Slot, Self, lists:min(Changed)), After));

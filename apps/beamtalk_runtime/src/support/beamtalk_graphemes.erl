@@ -83,5 +83,7 @@ is_scalar(C) -> is_integer(C) andalso ((C >= 0 andalso C < 16#D800) orelse (C > 
 -spec scalar(term(), atom(), atom()) -> char().
 scalar(C, Class, Selector) ->
     is_scalar(C) orelse
-        beamtalk_error:raise_type_error(Class, Selector, [beamtalk_term_text:excerpt(C), " is no Unicode scalar value."]),
+        beamtalk_error:raise_type_error(
+            Class, Selector, [beamtalk_term_text:excerpt(C), " is no Unicode scalar value."]
+        ),
     C.

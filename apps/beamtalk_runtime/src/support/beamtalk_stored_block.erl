@@ -10,7 +10,8 @@ within(Value) -> within(Value, []).
 within(Value, Cells) ->
     Replace = fun
         (Fun, none) when is_function(Fun) ->
-            {Block, none} = beamtalk_parts:mapfold_inside(fun(Part, none) -> {within(Part, Cells), none} end, none, Fun),
+            {Block, none} =
+                beamtalk_parts:mapfold_inside(fun(Part, none) -> {within(Part, Cells), none} end, none, Fun),
             {beamtalk_portable_block:from(Block), none};
         (Other, none) ->
             case beamtalk_cell:is_cell(Other) of

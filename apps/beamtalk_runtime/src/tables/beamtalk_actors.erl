@@ -14,7 +14,8 @@ all() -> [Actor || Pid <- lists:sort(processes()), {ok, Actor} <- [at(Pid)]].
 
 %% @doc The actors of a class and of its subclasses.
 -spec of_class(atom()) -> [beamtalk_actor:actor()].
-of_class(Name) -> [Actor || #beamtalk_object{class = Class} = Actor <- all(), beamtalk_hierarchy:is_kind_of(Class, Name)].
+of_class(Name) ->
+    [Actor || #beamtalk_object{class = Class} = Actor <- all(), beamtalk_hierarchy:is_kind_of(Class, Name)].
 
 %% @doc The actor that a process is. It need not be idle.
 -spec at(pid()) -> {ok, beamtalk_actor:actor()} | error.

@@ -18,7 +18,8 @@ create_table() ->
 -spec count(module(), beamtalk_link:site()) -> ok.
 count(Module, Site) ->
     case ets:update_counter(?MODULE, Site, {3, 1}, {Site, Module, 0}) of
-        Count when Count =< ?MANY, Count rem ?FEW =:= 0 -> gen_server:cast(beamtalk_linker, {missed, Module, Site, ?FEW});
+        Count when Count =< ?MANY, Count rem ?FEW =:= 0 ->
+            gen_server:cast(beamtalk_linker, {missed, Module, Site, ?FEW});
         Count when Count rem ?MANY =:= 0 -> gen_server:cast(beamtalk_linker, {missed, Module, Site, ?MANY});
         _ -> ok
     end.

@@ -61,7 +61,9 @@ read_kind(Bytes) ->
     end.
 
 %% Four bytes at a time while all are from 16 to 127: adding 112 to such a byte sets its top bit, and carries nothing.
-is_ascii_without_cr(<<Four:32, Rest/binary>>) when (Four + 16#70707070) band bnot Four band 16#80808080 =:= 16#80808080 ->
+is_ascii_without_cr(<<Four:32, Rest/binary>>) when
+    (Four + 16#70707070) band bnot Four band 16#80808080 =:= 16#80808080
+->
     is_ascii_without_cr(Rest);
 is_ascii_without_cr(<<Byte, Rest/binary>>) when Byte < 128, Byte =/= $\r -> is_ascii_without_cr(Rest);
 is_ascii_without_cr(<<>>) -> true;

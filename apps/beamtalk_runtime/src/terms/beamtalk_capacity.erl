@@ -105,4 +105,5 @@ check_symbols(Count) ->
 %% @doc Whether a source of this size may be compiled. It can draw on the reserve, but not use it up.
 -spec has_room_for_source(Bytes :: non_neg_integer()) -> boolean().
 has_room_for_source(Bytes) ->
-    has_room_for_symbols(0) orelse erlang:system_info(atom_count) + Bytes =< erlang:system_info(atom_limit) * 98 div 100.
+    has_room_for_symbols(0) orelse
+        erlang:system_info(atom_count) + Bytes =< erlang:system_info(atom_limit) * 98 div 100.

@@ -10,7 +10,9 @@
 -export_type([tracker/0]).
 
 -on_load(load/0).
--nifs([new_tracker/0, track/2, collected/1, notify_when_collected/2, is_token/1, json_parse_small/1, json_parse_large/1]).
+-nifs(
+    [new_tracker/0, track/2, collected/1, notify_when_collected/2, is_token/1, json_parse_small/1, json_parse_large/1]
+).
 -nifs([link_of/1, lock_file/1, is_file_locked/1]).
 -nifs([examine_small/2, examine_large/2, first_grapheme_size/1, offset_in_text/2, starts_before/2]).
 -nifs([new_buffer/0, clear_buffer/1, buffer_size/1, put_bytes/2, put_element/2]).

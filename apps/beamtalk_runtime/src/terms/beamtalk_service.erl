@@ -3,8 +3,8 @@
 
 -export([call/2, call/3, retrying/2, restarts/0, before_stop/2]).
 
-%% @doc Calls a process of the runtime, which may be killed and started again meanwhile. The request must do no harm if it
-%% is served twice. A server that fails over it is not asked again.
+%% @doc Calls a process of the runtime, which may be killed and started again meanwhile. The request must do no harm if
+%% it is served twice. A server that fails over it is not asked again.
 -spec call(atom(), term()) -> term().
 call(Name, Request) -> call(beamtalk_runtime_sup, Name, Request).
 

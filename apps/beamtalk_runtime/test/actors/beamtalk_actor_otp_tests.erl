@@ -104,7 +104,10 @@ failures_without_a_sender_are_logged_with_frames() ->
         {"Abacus>>split: failed", "a := Abacus spawn. a split: 0! a stop"},
         {"Cracked>>terminate: failed", "Cracked spawn stop"},
         {"A timer's block failed", "Abacus spawn tick"},
-        {"A handler for ActorSpawned failed", "n := Announcer new. Abacus spawn listenTo: n. n announce: ActorSpawned new"}
+        {
+            "A handler for ActorSpawned failed",
+            "n := Announcer new. Abacus spawn listenTo: n. n announce: ActorSpawned new"
+        }
     ],
     [
         begin
@@ -113,7 +116,9 @@ failures_without_a_sender_are_logged_with_frames() ->
         end
      || {Start, Source} <- Failures
     ],
-    ?assertMatch([{error, <<"A cast failed: Type error in 'abs' on Integer", _/binary>>}], logged(fun() -> eval("3 abs!") end)).
+    ?assertMatch(
+        [{error, <<"A cast failed: Type error in 'abs' on Integer", _/binary>>}], logged(fun() -> eval("3 abs!") end)
+    ).
 
 has_logged() ->
     {messages, Messages} = process_info(self(), messages),

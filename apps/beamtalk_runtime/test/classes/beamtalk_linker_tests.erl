@@ -118,7 +118,8 @@ superclass_that_comes_later_is_seen() ->
     ?assertEqual([true, true, 1], Ask(Stranger)).
 
 constructors_have_every_kind_of_default() ->
-    Defaults = "0, -1, 2047, 2048, -2147483649, 9223372036854775807, 9223372036854775808, 1.5, nil, \"é\", #(), #{#a => 1}",
+    Defaults =
+        "0, -1, 2047, 2048, -2147483649, 9223372036854775807, 9223372036854775808, 1.5, nil, \"é\", #(), #{#a => 1}",
     Fields = lists:enumerate(string:split(Defaults, ", ", all)),
     eval(["Value subclass: Kit\n" | [io_lib:format("  field: f~b = ~ts~n", [N, Default]) || {N, Default} <- Fields]]),
     eval("Kit subclass: BigKit\n  field: extra = 0\n"),

@@ -39,7 +39,9 @@
 
 start_on(Node, Class, Fields, Selector) ->
     Start = beamtalk_block:bound(fun beamtalk_actor_start:start/3, [Class, Fields, #{selector => Selector}]),
-    beamtalk_remote:run(beamtalk_cluster_node:name_of(Node, {Class, Selector}), Start, ?SPAWN_TIMEOUT, {Class, Selector}).
+    beamtalk_remote:run(
+        beamtalk_cluster_node:name_of(Node, {Class, Selector}), Start, ?SPAWN_TIMEOUT, {Class, Selector}
+    ).
 
 -spec 'class fromPid:'(class(), term()) -> actor().
 'class fromPid:'(Class, Pid) ->
@@ -48,8 +50,11 @@ start_on(Node, Class, Fields, Selector) ->
     is_pid(Pid) orelse beamtalk_argument:refuse("a Pid", Pid, Place),
     case beamtalk_cluster:actor_at(Pid, Place) of
         {ok, #beamtalk_object{class = Actual} = Actor} ->
-            Name =:= 'Actor' orelse beamtalk_node:answer(node(Pid), {beamtalk_class, is_kind_of}, [Actual, Name], Place) orelse
-                beamtalk_error:raise(wrong_class, Name, 'fromPid:', ["The actor is a ", beamtalk_class_name:text(Actual), "."]),
+            Name =:= 'Actor' orelse
+                beamtalk_node:answer(node(Pid), {beamtalk_class, is_kind_of}, [Actual, Name], Place) orelse
+                beamtalk_error:raise(
+                    wrong_class, Name, 'fromPid:', ["The actor is a ", beamtalk_class_name:text(Actual), "."]
+                ),
             Actor;
         no_actor ->
             beamtalk_error:raise(wrong_class, Name, 'fromPid:', <<"The process is not an actor.">>);

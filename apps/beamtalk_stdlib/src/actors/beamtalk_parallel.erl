@@ -1,4 +1,5 @@
-%% @doc Parallel: runs each block in a process of its own, which ends with the caller. No message is left behind in the caller's queue.
+%% @doc Parallel: runs each block in a process of its own, which ends with the caller. No message is left behind in the
+%% caller's queue.
 -module(beamtalk_parallel).
 
 -export([all/1, all/2, any/1]).
@@ -37,7 +38,8 @@ run(Blocks, Mode, Timeout) ->
     Alias = alias(),
     Context = beamtalk_call:helpers_context(),
     Tether = beamtalk_tether:new(self()),
-    Workers = [spawn_opt(fun() -> work(Alias, Tether, Context, Block) end, [{monitor, [{tag, Alias}]}]) || Block <- Blocks],
+    Workers =
+        [spawn_opt(fun() -> work(Alias, Tether, Context, Block) end, [{monitor, [{tag, Alias}]}]) || Block <- Blocks],
     Running = maps:from_list(Workers),
     Collected = collect_within(Timeout, Timeout, {Alias, Mode}, Running, #{}),
     unalias(Alias),

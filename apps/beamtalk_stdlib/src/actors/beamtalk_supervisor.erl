@@ -89,7 +89,8 @@ init({Class, {Flags, _Children} = Plan}) ->
 class_at(Pid) ->
     case beamtalk_otp_process:supervisor_module(Pid) =:= {ok, ?MODULE} andalso process_info(Pid, dictionary) of
         {dictionary, Entries} ->
-            {Class, #{strategy := Strategy, intensity := Restarts, period := Window}} = proplists:get_value(?MODULE, Entries),
+            {Class, #{strategy := Strategy, intensity := Restarts, period := Window}} =
+                proplists:get_value(?MODULE, Entries),
             {Name, _} = lists:keyfind(Strategy, 2, [{simpleOneForOne, simple_one_for_one} | ?STRATEGIES]),
             {ok, Class, #{strategy => Name, intensity => #{maxRestarts => Restarts, window => Window}}};
         _ ->
@@ -125,7 +126,8 @@ strategy(Class, Name) ->
         false -> beamtalk_error:raise_type_error(Class, strategy, "Use #oneForOne, #oneForAll or #restForOne.")
     end.
 
-initialize(#beamtalk_supervisor{class = Class} = Handle) -> beamtalk_dispatch:send(beamtalk_class:object(Class), 'initialize:', [Handle]).
+initialize(#beamtalk_supervisor{class = Class} = Handle) ->
+    beamtalk_dispatch:send(beamtalk_class:object(Class), 'initialize:', [Handle]).
 
 %% Names that start with `beamtalk_' are reserved, so no actor can have it.
 name(Class) -> binary_to_atom(<<"beamtalk_supervisor ", (atom_to_binary(Class))/binary>>).

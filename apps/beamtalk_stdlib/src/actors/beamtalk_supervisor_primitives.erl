@@ -123,4 +123,5 @@ class_of({_, Child, _, _} = Entry) when is_pid(Child) ->
 class_of({_, _, _, [Class]}) -> Class.
 
 class_name(_Handle, _Selector, ?CLASS_OBJECT(Name)) -> Name;
-class_name(#beamtalk_supervisor{class = Class}, Selector, Other) -> beamtalk_argument:refuse(class, Other, {Class, Selector}).
+class_name(#beamtalk_supervisor{class = Class}, Selector, Other) ->
+    beamtalk_argument:refuse(class, Other, {Class, Selector}).

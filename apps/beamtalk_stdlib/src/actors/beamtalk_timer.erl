@@ -60,7 +60,8 @@ at_origin(#{pid := Pid} = Timer, Function, Selector) ->
     try
         beamtalk_remote:at_origin(node(Pid), Function, [Timer], {'Timer', Selector})
     catch
-        error:Exception:Stack -> beamtalk_result:reason(Exception) =/= badarg andalso erlang:raise(error, Exception, Stack)
+        error:Exception:Stack ->
+            beamtalk_result:reason(Exception) =/= badarg andalso erlang:raise(error, Exception, Stack)
     end.
 
 is_wanted(Owner) -> Owner =:= nil orelse is_process_alive(Owner).

@@ -60,7 +60,9 @@ system_event(EventClass, Fields) ->
 -spec announceAndWait(announcer(), term(), term()) -> nil.
 announceAndWait(Announcer, Event, Timeout) ->
     Limit = beamtalk_argument:check(non_negative, Timeout, {'Announcer', 'announceAndWait:timeout:'}),
-    beamtalk_deliveries:post_and_wait(handlers(here(Announcer, 'announceAndWait:'), Event), Event, min(Limit, ?LONGEST_WAIT)),
+    beamtalk_deliveries:post_and_wait(
+        handlers(here(Announcer, 'announceAndWait:'), Event), Event, min(Limit, ?LONGEST_WAIT)
+    ),
     nil.
 
 %% The token is held until the subscriptions have been read, since they end with it.

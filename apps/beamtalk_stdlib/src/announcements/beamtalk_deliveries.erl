@@ -1,7 +1,7 @@
 %% @doc Runs the handlers of events, each in a new process.
 %%
-%% A lane is one subscriber at one announcer. Its handlers for an event start once those for the event before have ended.
-%% Each has a row from its posting to its end, so it runs exactly once even if this server is killed meanwhile.
+%% A lane is one subscriber at one announcer. Its handlers for an event start once those for the event before have
+%% ended. Each has a row from its posting to its end, so it runs exactly once even if this server is killed meanwhile.
 -module(beamtalk_deliveries).
 -behaviour(gen_server).
 
@@ -86,7 +86,12 @@ post([], _Event, _Waiter, _Blocked, _Context) ->
 post(Handlers, Event, Waiter, Blocked, Context) ->
     Posting = erlang:unique_integer([monotonic]),
     Rows = [
-        {Id, #ticket{id = Id, lane = Lane, waiter = Waiter, blocked = Blocked}, none, {Handler, Event, group_leader(), Context}}
+        {
+            Id,
+            #ticket{id = Id, lane = Lane, waiter = Waiter, blocked = Blocked},
+            none,
+            {Handler, Event, group_leader(), Context}
+        }
      || {Index, {Lane, Handler}} <- lists:enumerate(Handlers), Id <- [{Posting, Index}]
     ],
     true = ets:insert(?MODULE, Rows),
@@ -145,7 +150,9 @@ handle_info({'DOWN', _, process, Pid, _}, #state{lanes = Lanes, running = Runnin
     _ = [Waiter ! {Waiter, Id} || Waiter =/= none],
     true = ets:delete(?MODULE, Id),
     {Count, Queue} = map_get(Lane, Lanes),
-    Left = State#state{lanes = Lanes#{Lane := {Count - 1, Queue}}, running = Others, inherited = maps:remove(Id, Inherited)},
+    Left = State#state{
+        lanes = Lanes#{Lane := {Count - 1, Queue}}, running = Others, inherited = maps:remove(Id, Inherited)
+    },
     {noreply, advance(Lane, Left)}.
 
 %% A handler that waited for an event to have its turn could be waiting for itself, so that event goes first.

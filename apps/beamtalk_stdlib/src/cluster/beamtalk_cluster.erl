@@ -24,7 +24,11 @@ connect(Name) ->
         {_, true} ->
             joined(Name, beamtalk_node:ask(Name, ?MODULE, is_running, []));
         {true, false} ->
-            unreachable(Name, "A name is like shop@127.0.0.1. Is it running, with the same cookie, and as long or short a host as ours?");
+            unreachable(
+                Name,
+                "A name is like shop@127.0.0.1. "
+                "Is it running, with the same cookie, and as long or short a host as ours?"
+            );
         {false, false} ->
             unreachable(Name, "This node has no name. Start it with --name.")
     end.
@@ -113,7 +117,8 @@ register(Actor, Name) ->
         false -> beamtalk_result:failure(beamtalk_node:error(hd(Silent), ?CLASS, 'register:as:'));
         ok -> beamtalk_result:ok(Actor#beamtalk_object{address = beamtalk_address:global(Name)});
         dead -> refusal(actor_dead, 'register:as:', "The actor has ended.", []);
-        taken -> refusal(name_registered, 'register:as:', "Another process in the cluster is registered as '~ts'.", [Name]);
+        taken ->
+            refusal(name_registered, 'register:as:', "Another process in the cluster is registered as '~ts'.", [Name]);
         {named, Own} -> refusal(type_error, 'register:as:', "The actor is already registered as '~ts'.", [Own])
     end.
 

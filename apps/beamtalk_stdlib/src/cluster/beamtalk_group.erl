@@ -89,4 +89,5 @@ members(#{name := Name}) ->
     [Actor || {ok, Actors} <- beamtalk_node:ask_all(Nodes, ?MODULE, actors, [Name]), Actor <- Actors].
 
 -spec actors(atom()) -> [beamtalk_actor:actor()].
-actors(Name) -> [Actor || Pid <- lists:usort(pg:get_local_members(?SCOPE, Name)), {ok, Actor} <- [beamtalk_actors:at(Pid)]].
+actors(Name) ->
+    [Actor || Pid <- lists:usort(pg:get_local_members(?SCOPE, Name)), {ok, Actor} <- [beamtalk_actors:at(Pid)]].

@@ -21,5 +21,7 @@ of_classes(Classes) ->
      || Class <- Classes,
         beamtalk_class:exists(Class),
         Side <- [instance, class],
-        #{selector := Selector, source := <<_, _/binary>> = Source} <- beamtalk_method_table:infos(beamtalk_class:key(Class, Side))
+        #{
+            selector := Selector, source := <<_, _/binary>> = Source
+        } <- beamtalk_method_table:infos(beamtalk_class:key(Class, Side))
     ]).

@@ -14,8 +14,10 @@ collect([], _Block, _Nodes) ->
     [];
 collect(Items, Block, Nodes) ->
     Counts = lists:zip(Nodes, beamtalk_node:ask_all(Nodes, erlang, system_info, [schedulers_online])),
-    Cores = [Node || {_, Node} <- lists:sort([{Core, Node} || {Node, {ok, Count}} <- Counts, Core <- lists:seq(1, Count)])],
-    Shares = lists:enumerate(shares(Items, length(Items), max(1, length(Items) div (?SHARES_PER_CORE * length(Cores))))),
+    Cores =
+        [Node || {_, Node} <- lists:sort([{Core, Node} || {Node, {ok, Count}} <- Counts, Core <- lists:seq(1, Count)])],
+    Shares =
+        lists:enumerate(shares(Items, length(Items), max(1, length(Items) div (?SHARES_PER_CORE * length(Cores))))),
     lists:flatmap(fun({_, Outcome}) -> value(Outcome) end, lists:keysort(1, finish(Shares, Block, Cores))).
 
 shares(Items, Count, Size) when Count =< Size ->

@@ -11,7 +11,8 @@
 -export([keys/1, values/1, 'do:'/2, 'keysAndValuesDo:'/2, 'inject:into:'/3, 'collect:'/2, printString/1]).
 -export(['select:'/2, 'reject:'/2, 'withValues:'/2]).
 
-%% Up to this size a map is a sorted row of keys. Replacing a value there is quicker than adding one, and shares the row.
+%% Up to this size a map is a sorted row of keys. Replacing a value there is quicker than adding one, and shares the
+%% row.
 -define(FLAT, 32).
 
 -spec 'class new:'(tuple(), term()) -> map().

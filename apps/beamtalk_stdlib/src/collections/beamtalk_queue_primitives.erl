@@ -12,7 +12,8 @@
 -define(QUEUE(Tree, Size), #{?TAG => 'Queue', tree => Tree, size => Size}).
 
 -type queue() :: #{?TAG := 'Queue', tree := tree(), size := non_neg_integer()}.
--type tree() :: [] | {Only :: term()} | {Front :: term(), tree(), tree(), tree(), tree(), tree(), tree(), tree(), tree()}.
+-type tree() ::
+    [] | {Only :: term()} | {Front :: term(), tree(), tree(), tree(), tree(), tree(), tree(), tree(), tree()}.
 
 -spec 'class new'(tuple()) -> queue().
 'class new'(_Class) -> from_list([]).

@@ -16,7 +16,8 @@
 'class signal'(Class) -> 'class signal:'(Class, beamtalk_class_name:text(beamtalk_class:name(Class))).
 
 -spec 'class signal:'(tuple(), term()) -> no_return().
-'class signal:'(Class, Message) -> 'signal:'(beamtalk_value_shape:current(#{?TAG => beamtalk_class:name(Class)}), Message).
+'class signal:'(Class, Message) ->
+    'signal:'(beamtalk_value_shape:current(#{?TAG => beamtalk_class:name(Class)}), Message).
 
 -spec 'class signalKind:class:selector:hint:'(tuple(), term(), term(), term(), term()) -> no_return().
 'class signalKind:class:selector:hint:'(_Class, Kind, Class, Selector, Hint) when

@@ -1,4 +1,5 @@
-%% @doc The class Http, over `httpc'. `inets' and `ssl' start with the first request, to keep them out of every start-up.
+%% @doc The class Http, over `httpc'. `inets' and `ssl' start with the first request, to keep them out of every
+%% start-up.
 -module(beamtalk_http).
 
 -export([request/5]).
@@ -53,7 +54,10 @@ server(Address) ->
 
 %% A line break would let a value write headers of its own.
 field({Name, Value} = Pair) ->
-    case is_binary(Name) andalso is_binary(Value) andalso binary:match(<<Name/binary, Value/binary>>, [<<"\r">>, <<"\n">>]) of
+    case
+        is_binary(Name) andalso is_binary(Value) andalso
+            binary:match(<<Name/binary, Value/binary>>, [<<"\r">>, <<"\n">>])
+    of
         nomatch -> {string:lowercase(binary_to_list(Name)), binary_to_list(Value)};
         _ -> beamtalk_argument:refuse("a header's name and value as Strings of one line", Pair, ?PLACE)
     end.

@@ -17,7 +17,8 @@ library_modules(Manifests) ->
     Classes = [Class || #{classes := Own} <- Manifests, Class <- Own],
     Named = [Name || #{methods := Methods} <- Classes, #{references := Names} <- Methods, {Name, _Line} <- Names],
     Used = lists:usort(?LITERALS ++ Named ++ [Superclass || #{superclass := Superclass} <- Classes]),
-    Reached = lists:usort(lists:flatmap(fun beamtalk_class:ancestry/1, lists:filter(fun beamtalk_class:is_library/1, Used))),
+    Reached =
+        lists:usort(lists:flatmap(fun beamtalk_class:ancestry/1, lists:filter(fun beamtalk_class:is_library/1, Used))),
     lists:usort(lists:flatmap(fun modules/1, Reached)).
 
 modules(Class) ->

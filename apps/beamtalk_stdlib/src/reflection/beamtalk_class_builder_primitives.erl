@@ -1,4 +1,5 @@
-%% @doc The primitive of ClassBuilder: makes a class from its settings, by writing the manifest that the compiler would have.
+%% @doc The primitive of ClassBuilder: makes a class from its settings, by writing the manifest that the compiler would
+%% have.
 -module(beamtalk_class_builder_primitives).
 
 -include_lib("beamtalk_runtime/include/beamtalk_terms.hrl").

@@ -5,7 +5,8 @@
 
 -export([default/0, allClasses/1, implementorsOf/2, sendersOf/2, referencesTo/2, messagesSentBy/2]).
 -export([fieldReadersOf/3, fieldWritersOf/3, methodsMatching/2, selectorsMatching/2, selectorsForClass/2]).
--export([actorClasses/1, dnuHandlers/1, classesInPackage/2, subclassesOf/3, extendersOf/2, extensionsBy/2, ffiSitesFor/2]).
+-export([actorClasses/1, dnuHandlers/1, classesInPackage/2, subclassesOf/3]).
+-export([extendersOf/2, extensionsBy/2, ffiSitesFor/2]).
 -export([announcementSitesSentBy/2, announcementsSentBy/2, unimplementedSelectors/1, unusedSelectors/1]).
 -export([runtimeCalledSelectors/1, isAnnouncementClass/2, isTestRunnerSelector/2, isPrimitiveMethod/3]).
 
@@ -154,7 +155,8 @@ announcementSitesSentBy(_, Class) -> announcements(Class, 'announcementSitesSent
 
 -spec announcementsSentBy(navigation(), term()) -> [beamtalk_class:object()].
 announcementsSentBy(_, Class) ->
-    Sent = [beamtalk_class:name(Event) || #{announcementClass := Event} <- announcements(Class, 'announcementsSentBy:')],
+    Sent =
+        [beamtalk_class:name(Event) || #{announcementClass := Event} <- announcements(Class, 'announcementsSentBy:')],
     classes(fun(Name) -> lists:member(Name, Sent) end).
 
 announcements(Class, Query) ->
@@ -211,8 +213,8 @@ unusedSelectors(Navigation) ->
 -spec runtimeCalledSelectors(navigation()) -> [atom()].
 runtimeCalledSelectors(_) ->
     [
-        initialize, 'initialize:', 'terminate:', 'handleInfo:', ?HOOK, printString, displayString, inspect, hash, asJson,
-        children, childClass, strategy, maxRestarts, restartWindow, supervisionSpec, setUpOnce, tearDownOnce
+        initialize, 'initialize:', 'terminate:', 'handleInfo:', ?HOOK, printString, displayString, inspect, hash,
+        asJson, children, childClass, strategy, maxRestarts, restartWindow, supervisionSpec, setUpOnce, tearDownOnce
     ].
 
 -spec isTestRunnerSelector(navigation(), term()) -> boolean().

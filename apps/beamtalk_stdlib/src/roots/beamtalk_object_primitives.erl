@@ -21,7 +21,8 @@ printString(Receiver) -> beamtalk_class_name:text(beamtalk_object:class_name(Rec
             Receiver;
         false ->
             {current_stacktrace, Stack} = process_info(self(), current_stacktrace),
-            Place = [[" in ", beamtalk_stack:format(Frame)] || Frame <- lists:sublist(beamtalk_stack:methods(Stack), 1)],
+            Place =
+                [[" in ", beamtalk_stack:format(Frame)] || Frame <- lists:sublist(beamtalk_stack:methods(Stack), 1)],
             logger:warning("A halt~ts was passed, since no debugger is in use", [Place], #{domain => [beamtalk]}),
             Receiver
     end.

@@ -21,7 +21,8 @@ show_by_default(false) ->
 log(Level, Text, Metadata, Selector) ->
     beamtalk_argument:check(string, Text, {'Logger', Selector}),
     beamtalk_argument:check(dictionary, Metadata, {'Logger', Selector}),
-    _ = logger:allow(Level, ?MODULE) andalso logger:log(Level, Text, maps:merge(beamtalk_log_metadata:apart(Metadata), origin())),
+    _ = logger:allow(Level, ?MODULE) andalso
+        logger:log(Level, Text, maps:merge(beamtalk_log_metadata:apart(Metadata), origin())),
     nil.
 
 %% A send to another object is never a tail call, so the sender's frame is on the stack.

@@ -58,7 +58,9 @@ add(Counter, Selector, Amount) -> use(Counter, Selector, update_counter, [?KEY, 
 %% @doc Calls that function of `ets' on the counter's table, on the counter's node.
 -spec use(counter(), Selector :: atom(), Function :: atom(), [term()]) -> term().
 use(#{origin := ?ORIGIN(Node)} = Counter, Selector, Function, Args) when ?IS_OTHER_NODE(Node) ->
-    beamtalk_remote:at_origin(Node, fun ?MODULE:use/4, [Counter, Selector, Function, Args], {'AtomicCounter', Selector});
+    beamtalk_remote:at_origin(
+        Node, fun ?MODULE:use/4, [Counter, Selector, Function, Args], {'AtomicCounter', Selector}
+    );
 use(#{table := Name}, Selector, Function, Args) ->
     try
         apply(ets, Function, [Name | Args])

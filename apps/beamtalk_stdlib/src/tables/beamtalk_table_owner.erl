@@ -1,4 +1,5 @@
-%% @doc Makes the tables behind Ets and AtomicCounter. The library's supervisor owns them, so they last as long as it does.
+%% @doc Makes the tables behind Ets and AtomicCounter. The library's supervisor owns them, so they last as long as it
+%% does.
 -module(beamtalk_table_owner).
 
 -export([create/3, create_here/3]).
@@ -14,7 +15,8 @@ create(Name, Type, Rows) ->
         {error, {already_exists, _Child}} -> already_exists
     end.
 
-%% @doc A supervisor runs this as a child's start function, and keeps nothing of a temporary child that starts no process.
+%% @doc A supervisor runs this as a child's start function, and keeps nothing of a temporary child that starts no
+%% process.
 -spec create_here(atom(), table_type(), [tuple()]) -> ignore | {error, already_exists}.
 create_here(Name, Type, Rows) ->
     try ets:insert(ets:new(Name, [Type, named_table, public]), Rows) of

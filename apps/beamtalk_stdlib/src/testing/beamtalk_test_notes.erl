@@ -64,7 +64,10 @@ forgive(Test, IsExpected) ->
 take(Notes) ->
     All = ets:tab2list(Notes),
     [ets:delete_object(Notes, Note) || Note <- All],
-    {maps:from_list([{Field, Value} || {{field, Field}, _When, Value} <- All]), [Raised || {{raised, _}, Raised} <- All]}.
+    {
+        maps:from_list([{Field, Value} || {{field, Field}, _When, Value} <- All]),
+        [Raised || {{raised, _}, Raised} <- All]
+    }.
 
 note(Test, Note) ->
     true = in_table(Test, fun(Notes) -> ets:insert(Notes, Note) end, true),

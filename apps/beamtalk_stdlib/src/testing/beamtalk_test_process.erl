@@ -214,7 +214,10 @@ step(Prefix, Step, #run{notes = Notes, wrapper = Wrapper}) ->
             Class:Reason:Stack -> {{nil, []}, [beamtalk_exception:classify(Class, Reason, Stack)]}
         end,
     {Assigned, Noted} = beamtalk_test_notes:take(Notes),
-    Outcomes = [beamtalk_test_failure:outcome(Prefix, Exception) || Exception <- without(Escaped ++ Repaired, Noted) ++ Escaped],
+    Outcomes = [
+        beamtalk_test_failure:outcome(Prefix, Exception)
+     || Exception <- without(Escaped ++ Repaired, Noted) ++ Escaped
+    ],
     {hd([Failed || {failed, _} = Failed <- Outcomes] ++ Outcomes ++ [passed]), Value, Assigned}.
 
 wrapped(undefined, Step) -> {Step(), []};

@@ -17,7 +17,9 @@
 %% @doc In a process of its own, so that no interrupt can come between one node's commit and the next.
 -spec to([node()]) -> beamtalk_result:result().
 to(Nodes) ->
-    {_, Monitor} = spawn_monitor(fun() -> exit({done, beamtalk_call:attempt(fun() -> persist(Nodes, deadline(?BUSY_TIME)) end)}) end),
+    {_, Monitor} = spawn_monitor(
+        fun() -> exit({done, beamtalk_call:attempt(fun() -> persist(Nodes, deadline(?BUSY_TIME)) end)}) end
+    ),
     receive
         {'DOWN', Monitor, process, _, {done, Outcome}} -> result(beamtalk_call:result(Outcome));
         {'DOWN', Monitor, process, _, Reason} -> exit(Reason)
@@ -47,7 +49,8 @@ deploy(Nodes) ->
     lists:foreach(fun dismiss/1, [Party || {Party, _} <- Surveyed]),
     Outcome.
 
-invite(Node, Questions) -> erlang:spawn_request(Node, beamtalk_deploy_party, serve, [self(), Questions], [monitor, {reply, error_only}]).
+invite(Node, Questions) ->
+    erlang:spawn_request(Node, beamtalk_deploy_party, serve, [self(), Questions], [monitor, {reply, error_only}]).
 
 plan(Changes, {ok, Survey}) -> beamtalk_deploy_plan:make(Changes, Survey);
 plan(_Changes, Refusal) -> Refusal.

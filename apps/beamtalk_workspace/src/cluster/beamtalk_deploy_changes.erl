@@ -17,7 +17,9 @@
 with_prepared(#{items := Items, declarations := ForGenerated} = Plan, Use) ->
     Methods = maps:from_list([Each || {{_, Side, _}, _} = Each <- Items, Side =/= nil]),
     Needed = [Class || {{Class, _, _} = Id, <<>>} <- Items, original(Id, <<>>) =:= none],
-    Declared = maps:merge(maps:with(Needed, ForGenerated), maps:from_list([{Name, Own} || {{Name, nil, nil}, #{} = Own} <- Items])),
+    Declared = maps:merge(
+        maps:with(Needed, ForGenerated), maps:from_list([{Name, Own} || {{Name, nil, nil}, #{} = Own} <- Items])
+    ),
     {Definitions, Holds, World} = define(Declared, Methods),
     Patches =
         [Each || {{Class, _, _}, _} = Each <- maps:to_list(Methods), not is_map_key(Class, Declared)] ++
@@ -60,10 +62,14 @@ source(Name, #{scope := Scope} = Declaration, Methods) ->
     beamtalk_driver:scan(Source#{docs => maps:get(docs, Declaration, #{})}, none).
 
 text(Name, #{text := Declaration, methods := Sent}, Changed) ->
-    Present = [{beamtalk_method_id:from(Own), Text} || #{origin := defined, source := Text} = Own <- beamtalk_lineage:own_methods(Name)],
+    Present = [
+        {beamtalk_method_id:from(Own), Text}
+     || #{origin := defined, source := Text} = Own <- beamtalk_lineage:own_methods(Name)
+    ],
     Before = case beamtalk_class:exists(Name) of true -> maps:from_list(Present); false -> Sent end,
     After = maps:merge(Before, maps:filter(fun({Class, _, _}, _) -> Class =:= Name end, Changed)),
-    Members = [beamtalk_method_text:indent(Text, ?INDENT) || {_, <<_, _/binary>> = Text} <- lists:sort(maps:to_list(After))],
+    Members =
+        [beamtalk_method_text:indent(Text, ?INDENT) || {_, <<_, _/binary>> = Text} <- lists:sort(maps:to_list(After))],
     iolist_to_binary([Declaration, [["\n\n", ?INDENT | lists:join($\n, Lines)] || Lines <- Members], $\n]);
 text(_Name, #{text := ProtocolOrAlias}, _Changed) ->
     ProtocolOrAlias.
@@ -76,7 +82,10 @@ patches_after(Class, _Declaration, Changed) ->
     [Each || {Id, _} = Each <- own_patches(Class), not is_map_key(Id, Changed)].
 
 own_patches(Class) ->
-    [{beamtalk_method_id:from(Own), Text} || #{origin := patch, source := Text} = Own <- beamtalk_lineage:own_methods(Class)].
+    [
+        {beamtalk_method_id:from(Own), Text}
+     || #{origin := patch, source := Text} = Own <- beamtalk_lineage:own_methods(Class)
+    ].
 
 definition({#{name := Name, text := Text, docs := Docs}, {ok, {#{classes := Classes} = Manifest, Hold}, _Warnings}}) ->
     lists:member(Name, [Own || #{name := Own} <- beamtalk_class_commit:declarations(Manifest)]) orelse
@@ -93,19 +102,23 @@ documented(#{fields := Fields, class_vars := Variables} = Class, Docs) ->
 %% A class keeps its file here, unless defining it as that file would take away the file's extensions or aliases.
 place(Name) ->
     Path = beamtalk_saved:path(Name),
-    Others = [Info || {_, _, Info} <- beamtalk_method_table:extensions()] ++ lists:map(fun beamtalk_class:alias/1, beamtalk_class:aliases()),
+    Others = [Info || {_, _, Info} <- beamtalk_method_table:extensions()] ++
+        lists:map(fun beamtalk_class:alias/1, beamtalk_class:aliases()),
     case Path =:= nil orelse lists:any(fun(Other) -> maps:find(owner, Other) =:= {ok, Path} end, Others) of
         true -> #{};
         false -> maps:with([path, source_file, source_hash], beamtalk_class:info(Name))
     end.
 
 check_classes(Definitions, Removals) ->
-    Superclasses = maps:from_list([{N, S} || {define, #{classes := Own}, _} <- Definitions, #{name := N, superclass := S} <- Own]),
+    Superclasses =
+        maps:from_list([{N, S} || {define, #{classes := Own}, _} <- Definitions, #{name := N, superclass := S} <- Own]),
     Missing = [S || S <- maps:values(Superclasses), not is_map_key(S, Superclasses), not beamtalk_class:exists(S)],
     Missing =:= [] orelse refuse(["it has no class ", beamtalk_class_name:text(hd(Missing))]),
     Orphans = [
         [beamtalk_class_name:text(Class), " has the subclass ", beamtalk_class_name:text(Below), " there"]
-     || Class <- Removals, Below <- beamtalk_class:subclasses(Class) -- Removals, maps:get(Below, Superclasses, Class) =:= Class
+     || Class <- Removals,
+        Below <- beamtalk_class:subclasses(Class) -- Removals,
+        maps:get(Below, Superclasses, Class) =:= Class
     ],
     Orphans =:= [] orelse refuse(lists:join("; ", Orphans)).
 

@@ -39,7 +39,9 @@ take_part(Deploy, Questions) ->
             Transaction = fun() ->
                 beamtalk_deploy_plan:survey(Questions) =:= Survey orelse
                     beamtalk_workspace_error:raise(deploy_failed, "it was being changed at the same time"),
-                beamtalk_deploy_changes:with_prepared(Plan, fun(Changes) -> decide(consult(Deploy, prepared), Changes, Plan) end)
+                beamtalk_deploy_changes:with_prepared(
+                    Plan, fun(Changes) -> decide(consult(Deploy, prepared), Changes, Plan) end
+                )
             end,
             finish(beamtalk_change_queue:run(Transaction), Plan);
         abort ->
@@ -50,7 +52,9 @@ decide(commit, Changes, #{items := Items}) ->
     Own = maps:from_list(beamtalk_lineage:changes()),
     beamtalk_commit:commit(Changes),
     %% A class that is defined again brings in its other methods too.
-    beamtalk_lineage:received([Item || {Item, _} <- Items] ++ [Item || {Item, _} <- beamtalk_lineage:changes(), not is_map_key(Item, Own)]),
+    beamtalk_lineage:received(
+        [Item || {Item, _} <- Items] ++ [Item || {Item, _} <- beamtalk_lineage:changes(), not is_map_key(Item, Own)]
+    ),
     commit;
 decide(abort, _Changes, _Plan) ->
     abort.

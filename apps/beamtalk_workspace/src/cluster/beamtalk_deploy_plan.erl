@@ -60,7 +60,9 @@ declaration(#{name := Name, declaration := Text, doc := Doc, fields := Fields, c
         text => Text,
         scope => beamtalk_recompile:scope(Class),
         docs => maps:from_list([{Name, Doc} | [{Own, Its} || #{name := Own, doc := Its} <- Fields ++ Variables]]),
-        methods => maps:from_list([{beamtalk_method_id:from(M), S} || #{source := S} = M <- beamtalk_lineage:own_methods(Name)])
+        methods => maps:from_list(
+            [{beamtalk_method_id:from(M), S} || #{source := S} = M <- beamtalk_lineage:own_methods(Name)]
+        )
     }.
 
 with_class(#{item := {Name, _, _}, source := <<>>} = Change) ->
@@ -91,22 +93,35 @@ survey(Questions) ->
 -spec make([change()], [finding()]) -> {ok, plan()} | {error, Cause :: iodata()}.
 make(Changes, Survey) ->
     Pairs = lists:zip(Changes, Survey),
-    OfClasses = maps:from_list([{Class, verdict(Change, Found)} || {#{item := {Class, nil, nil}} = Change, Found} <- Pairs]),
+    OfClasses =
+        maps:from_list([{Class, verdict(Change, Found)} || {#{item := {Class, nil, nil}} = Change, Found} <- Pairs]),
     Verdicts = [{Change, verdict(Change, Found, OfClasses)} || {Change, Found} <- Pairs],
     Taken = [Change || {Change, take} <- Verdicts],
-    case lists:usort([objection(Verdict, Item) || {#{item := Item}, Verdict} <- Verdicts, Verdict =/= take, Verdict =/= leave]) of
+    case
+        lists:usort(
+            [objection(Verdict, Item) || {#{item := Item}, Verdict} <- Verdicts, Verdict =/= take, Verdict =/= leave]
+        )
+    of
         [] ->
             Removed = [Class || #{item := {Class, nil, nil}, source := nil} <- Taken],
             {ok, #{
-                items => [{Item, Source} || #{item := {Class, Side, _} = Item, source := Source} <- Taken, Side =:= nil orelse not lists:member(Class, Removed)],
-                declarations => maps:from_list([{Class, Declared} || #{item := {Class, _, _}, class := Declared} <- Taken])
+                items => [
+                    {Item, Source}
+                 || #{item := {Class, Side, _} = Item, source := Source} <- Taken,
+                    Side =:= nil orelse not lists:member(Class, Removed)
+                ],
+                declarations => maps:from_list(
+                    [{Class, Declared} || #{item := {Class, _, _}, class := Declared} <- Taken]
+                )
             }};
         Objections ->
             {error, lists:join("; ", Objections)}
     end.
 
 %% A class that a node lacks brings all its methods along.
-verdict(#{item := {Class, Side, _}, origin := Origin, version := Own}, #{has_class := false}, OfClasses) when Side =/= nil ->
+verdict(#{item := {Class, Side, _}, origin := Origin, version := Own}, #{has_class := false}, OfClasses) when
+    Side =/= nil
+->
     case is_map_key(Class, OfClasses) andalso (map_get(Class, OfClasses) =/= leave orelse Origin =/= changed) of
         false when Own =/= nil, Origin =/= received -> no_class;
         _ -> leave
@@ -132,7 +147,8 @@ objection(conflict, Item) -> ["conflict: it has another version of ", name(Item)
 objection(no_class, {Class, _, _}) -> ["it has no class ", beamtalk_class_name:text(Class)].
 
 -spec describe(plan()) -> [binary()].
-describe(#{items := Items}) -> [iolist_to_binary([name(Item) | [" (removed)" || Source =:= nil]]) || {Item, Source} <- Items].
+describe(#{items := Items}) ->
+    [iolist_to_binary([name(Item) | [" (removed)" || Source =:= nil]]) || {Item, Source} <- Items].
 
 name({Class, nil, nil}) -> beamtalk_class_name:text(Class);
 name(Id) -> beamtalk_method_id:describe(Id).

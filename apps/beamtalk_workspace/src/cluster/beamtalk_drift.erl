@@ -21,7 +21,8 @@ against(Others) ->
 
 keys(Maps) -> lists:usort(lists:flatmap(fun maps:keys/1, Maps)).
 
-ask(Nodes, Function, Args) -> lists:map(fun answer/1, beamtalk_node:ask_all(Nodes, beamtalk_method_sources, Function, Args)).
+ask(Nodes, Function, Args) ->
+    lists:map(fun answer/1, beamtalk_node:ask_all(Nodes, beamtalk_method_sources, Function, Args)).
 
 answer({ok, Answer}) -> Answer;
 answer(Failure) -> beamtalk_node:fail(Failure, element(1, ?PLACE), element(2, ?PLACE)).
@@ -37,7 +38,9 @@ entry({Class, Side, Selector}, [{_, Own} | Others] = Versions) ->
             selector => Selector,
             sources => maps:from_list(Versions),
             nodes => [Node || {Node, _} <- Differing],
-            diff => iolist_to_binary([diff(Own, Source, Nodes) || {Source, Nodes} <- lists:keysort(2, maps:to_list(BySource))])
+            diff => iolist_to_binary(
+                [diff(Own, Source, Nodes) || {Source, Nodes} <- lists:keysort(2, maps:to_list(BySource))]
+            )
         }
      || Differing =/= []
     ].
@@ -45,4 +48,5 @@ entry({Class, Side, Selector}, [{_, Own} | Others] = Versions) ->
 diff(Own, Theirs, Nodes) ->
     ["--- ", label([node()], Own), "\n+++ ", label(Nodes, Theirs), "\n", beamtalk_method_text:diff(Own, Theirs)].
 
-label(Nodes, Source) -> [lists:join(", ", lists:map(fun atom_to_binary/1, Nodes)) | [" (no such method)" || Source =:= nil]].
+label(Nodes, Source) ->
+    [lists:join(", ", lists:map(fun atom_to_binary/1, Nodes)) | [" (no such method)" || Source =:= nil]].

@@ -36,10 +36,15 @@ check(#{side := nil, class := Class}, _Logged) ->
 %% A flush gives later patches of that run another base, so the first one's counts too.
 check(#{written_to := {Run, _}} = Entry, Logged) ->
     Id = beamtalk_method_id:from(Entry),
-    Bases = [Base || #{written_to := {Own, _}, base := Base} = Each <- Logged, Own =:= Run, beamtalk_method_id:from(Each) =:= Id],
+    Bases = [
+        Base
+     || #{written_to := {Own, _}, base := Base} = Each <- Logged, Own =:= Run, beamtalk_method_id:from(Each) =:= Id
+    ],
     Built = beamtalk_held_method:current_source(Id),
     Texts = [Built | [nil || Built =:= <<>>]],
-    lists:any(fun(Base) -> lists:any(fun(Text) -> beamtalk_method_text:is_same(Base, Text) end, Texts) end, Bases) orelse
+    lists:any(
+        fun(Base) -> lists:any(fun(Text) -> beamtalk_method_text:is_same(Base, Text) end, Texts) end, Bases
+    ) orelse
         refuse("a newer build has changed it").
 
 -spec refuse(string()) -> no_return().

@@ -17,7 +17,10 @@ offer() -> application:set_env(beamtalk_workspace, checkout, around(beamtalk_pat
 
 %% An umbrella's applications may each have a `rebar.config', and the lock file is beside the project's.
 around(Folder) ->
-    Folders = [filename:join(lists:sublist(Parts, Count)) || Parts <- [filename:split(Folder)], Count <- lists:seq(length(Parts), 1, -1)],
+    Folders = [
+        filename:join(lists:sublist(Parts, Count))
+     || Parts <- [filename:split(Folder)], Count <- lists:seq(length(Parts), 1, -1)
+    ],
     Having = fun(Names) -> [Each || Each <- Folders, Name <- Names, filelib:is_regular(filename:join(Each, Name))] end,
     hd(Having(["beamtalk.toml", "rebar.lock"]) ++ Having(["rebar.config"]) ++ [none]).
 
@@ -67,7 +70,10 @@ names(#{file := File}) ->
 -spec find_files(Root :: binary(), [{IsNew :: boolean(), Names :: [binary()]}]) -> [binary() | none].
 find_files(Root, Wanted) ->
     [
-        hd([Path || Name <- Names, Path <- [filename:join(Root, Name)], IsNew orelse filelib:is_regular(Path)] ++ [none])
+        hd(
+            [Path || Name <- Names, Path <- [filename:join(Root, Name)], IsNew orelse filelib:is_regular(Path)] ++
+                [none]
+        )
      || {IsNew, Names} <- Wanted
     ].
 
@@ -80,5 +86,6 @@ call({Node, _Root}, Module, Function, Args) ->
         erpc:call(Node, Module, Function, Args, ?PATIENCE)
     catch
         error:{exception, Reason, Stack} -> erlang:raise(error, Reason, Stack);
-        error:{erpc, _} -> beamtalk_workspace_error:raise(flush_io_error, "The prompt that has the checkout does not answer")
+        error:{erpc, _} ->
+            beamtalk_workspace_error:raise(flush_io_error, "The prompt that has the checkout does not answer")
     end.

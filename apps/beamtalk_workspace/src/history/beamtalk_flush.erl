@@ -39,7 +39,10 @@ placed(Checkout, Entries) ->
 by_file(Entries) -> maps:groups_from_list(fun(#{target := File}) -> File end, Entries).
 
 plans(Checkout, ByFile) ->
-    [beamtalk_checkout:call(Checkout, beamtalk_flush_plan, for_file, [File, Own]) || {File, Own} <- lists:sort(maps:to_list(ByFile))].
+    [
+        beamtalk_checkout:call(Checkout, beamtalk_flush_plan, for_file, [File, Own])
+     || {File, Own} <- lists:sort(maps:to_list(ByFile))
+    ].
 
 -spec autoflush() -> boolean().
 autoflush() -> beamtalk_change_log:setting(autoflush, false).
@@ -75,7 +78,9 @@ flush_latest({Class, Side, Selector} = Id) ->
 write(Checkout, Chosen, Pending, Confirmed) ->
     IsUnconfirmed = fun(#{kind := Kind}) -> Kind =:= 'remove-class' andalso not Confirmed end,
     {Skipped, Allowed} = lists:partition(IsUnconfirmed, Chosen),
-    Entries = without_half_moves(Allowed, choose(Pending, #{kind => ['remove-class']}) -- [maps:remove(target, Each) || Each <- Allowed]),
+    Entries = without_half_moves(
+        Allowed, choose(Pending, #{kind => ['remove-class']}) -- [maps:remove(target, Each) || Each <- Allowed]
+    ),
     ByFile = by_file(Entries),
     Plans = plans(Checkout, ByFile),
     Writes = [Write || {write, Write, _} <- Plans],
@@ -84,7 +89,15 @@ write(Checkout, Chosen, Pending, Confirmed) ->
             case beamtalk_checkout:call(Checkout, beamtalk_file_writer, write_all, [Writes]) of
                 ok ->
                     Changed = [Entry || {write, _, Written} <- Plans, Entry <- Written],
-                    beamtalk_change_queue:complete([fun() -> fun() -> note([Write || Checkout =:= own, Write <- Writes], Changed, Pending, Entries) end end]),
+                    beamtalk_change_queue:complete(
+                        [
+                            fun() ->
+                                fun() ->
+                                    note([Write || Checkout =:= own, Write <- Writes], Changed, Pending, Entries)
+                                end
+                            end
+                        ]
+                    ),
                     Files = [File || {File, _, _} <- Writes],
                     Files =/= [] andalso beamtalk_system_events:publish('FlushCompleted', #{files => Files}),
                     result(Changed, Files, Skipped, []);

@@ -45,7 +45,13 @@ up_to_gap(Lines) ->
 is_kept(Line) -> element(1, Line) =:= $\s.
 
 hunk([{_, _, Old, New} | _] = Lines) ->
-    ["@@ -", range(Old, $+, Lines), " +", range(New, $-, Lines), " @@\n" | [[Mark | ended(Line)] || {Mark, Line, _, _} <- Lines]].
+    [
+        "@@ -",
+        range(Old, $+, Lines),
+        " +",
+        range(New, $-, Lines),
+        " @@\n" | [[Mark | ended(Line)] || {Mark, Line, _, _} <- Lines]
+    ].
 
 range(First, Skipped, Lines) ->
     Count = length([Mark || {Mark, _, _, _} <- Lines, Mark =/= Skipped]),

@@ -8,7 +8,8 @@ of_class(Class) ->
     case beamtalk_class:info(Class) of
         #{declaration := Declaration, doc := Doc} ->
             Comment = [["/// ", Line, $\n] || Doc =/= nil, Line <- binary:split(Doc, <<"\n">>, [global])],
-            Methods = [["\n\n  ", lists:join($\n, beamtalk_method_text:indent(Text, <<"  ">>))] || Text <- texts(Class)],
+            Methods =
+                [["\n\n  ", lists:join($\n, beamtalk_method_text:indent(Text, <<"  ">>))] || Text <- texts(Class)],
             iolist_to_binary([Comment, Declaration, Methods, $\n]);
         _ ->
             nil

@@ -83,7 +83,9 @@ question({unload_class, Class}) -> {remove_class, Class}.
 plan({put_method, Module, #{code := _} = Method, _Details}) ->
     fun() -> beamtalk_class_installer:patch(Module, Method) end;
 plan({put_method, Module, #{source := Source} = Method, Details}) ->
-    plan_method(beamtalk_method_id:from(Method), Source, fun() -> beamtalk_class_installer:patch(Module, Method) end, Details);
+    plan_method(
+        beamtalk_method_id:from(Method), Source, fun() -> beamtalk_class_installer:patch(Module, Method) end, Details
+    );
 plan({restore_method, Id, #{source := Source} = Held, Details}) ->
     plan_method(Id, Source, fun() -> beamtalk_held_method:reinstall(Held) end, Details);
 plan({remove_method, {Class, Side, Selector} = Id, Details}) ->

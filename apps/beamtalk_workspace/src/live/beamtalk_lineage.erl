@@ -53,7 +53,10 @@ defined(#{classes := Classes, protocols := Protocols, aliases := Aliases, extens
     Methods = Extensions ++ [Method || #{methods := Own} <- Classes, Method <- Own],
     lists:append([whole(Name) || #{name := Name} <- Classes]) ++
         [{beamtalk_method_id:from(Method), nil} || Method <- Methods] ++
-        [{{Name, nil, nil}, binary:part(Text, From, To - From)} || #{name := Name, span := {From, To}} <- Protocols ++ Aliases].
+        [
+            {{Name, nil, nil}, binary:part(Text, From, To - From)}
+         || #{name := Name, span := {From, To}} <- Protocols ++ Aliases
+        ].
 
 whole(Class) -> [{{Class, nil, nil}, nil} | [{beamtalk_method_id:from(Method), nil} || Method <- own_methods(Class)]].
 
@@ -122,8 +125,14 @@ version({Name, nil, nil}) ->
         {none, none} -> nil;
         {none, Alias} -> hash(maps:with([definition, internal], Alias));
         {#{protocol := #{requirements := Required} = Protocol}, _} ->
-            hash({maps:with([extending, type_params], Protocol), [maps:with([side, signature], Each) || Each <- Required]});
-        {#{declaration := Text}, _} -> beamtalk_method_text:digest(re:replace(Text, "\\n\\s*(?=\\n)", "", [global, {return, binary}]));
+            hash(
+                {
+                    maps:with([extending, type_params], Protocol),
+                    [maps:with([side, signature], Each) || Each <- Required]
+                }
+            );
+        {#{declaration := Text}, _} ->
+            beamtalk_method_text:digest(re:replace(Text, "\\n\\s*(?=\\n)", "", [global, {return, binary}]));
         {#{built := true} = Info, _} -> hash(lasting(maps:remove(methods, beamtalk_built_description:describe(Info))));
         {_Compiled, _} -> 0
     end;

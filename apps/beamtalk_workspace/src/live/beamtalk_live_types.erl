@@ -64,7 +64,10 @@ changes({Then, _, _}, {Now, _, _}) ->
 rows() ->
     Classes = [Name || Name <- beamtalk_class:all(), has_declaration(beamtalk_class:info(Name))],
     Methods = lists:filter(fun has_source/1, beamtalk_method_table:all()),
-    lists:sort([{class, Name} || Name <- Classes] ++ [{method, C, Side, S} || #{class := C, side := Side, selector := S} <- Methods]).
+    lists:sort(
+        [{class, Name} || Name <- Classes] ++
+            [{method, C, Side, S} || #{class := C, side := Side, selector := S} <- Methods]
+    ).
 
 -spec name(row()) -> beamtalk_types:name().
 name(Row) -> iolist_to_binary(lists:join(0, lists:map(fun atom_to_binary/1, tuple_to_list(Row)))).

@@ -49,7 +49,8 @@ handle_info(optimise, Drafts) ->
 handle_info(_Other, Drafts) ->
     {noreply, Drafts, hibernate}.
 
-%% The options have the world that the draft saw, so both have the same methods. The hold keeps the draft's name its own.
+%% The options have the world that the draft saw, so both have the same methods. The hold keeps the draft's name its
+%% own.
 optimise(_Keys, {Hold, #{module := Draft}, Source, Options}) ->
     {ok, {Forms, Compiled}, _Warnings} = beamtalk_compiler:to_core(Source, Options),
     {ok, _} = beamtalk_tier:with_loaded(Forms, Compiled, fun(#{module := Module, extensions := Methods}) ->

@@ -34,7 +34,8 @@ with_source({Class, Side, Selector} = Id, Source, Sent, Use) ->
 
 %% @doc Compiles a method for its class, and installs nothing. The module is on loan to `Use'.
 %% With a `world' among the options, the class need only be in that.
--spec with_method(id(), Text :: binary(), CompilerOptions :: map(), fun((module(), Method :: map()) -> Result)) -> Result.
+-spec with_method(id(), Text :: binary(), CompilerOptions :: map(), fun((module(), Method :: map()) -> Result)) ->
+    Result.
 with_method({Class, Side, _} = Id, Text, Options, Use) ->
     _ = is_map_key(world, Options) orelse beamtalk_class:exists(Class) orelse beamtalk_class:not_found(Class),
     beamtalk_live_compiler:with_code(Text, maps:merge(options(Class, Side, Text), Options), fun(Manifest) ->

@@ -18,7 +18,8 @@ method_or_disable(Method) ->
         ok ->
             ok;
         {error, Cause} ->
-            Message = [name(Method), " no longer compiles, since its class has changed: ", beamtalk_error:format(Cause)],
+            Message =
+                [name(Method), " no longer compiles, since its class has changed: ", beamtalk_error:format(Cause)],
             Error = beamtalk_error:with_message(Cause, Message),
             Stub = #{impl => {plain, nil}, code => fun(_Args) -> beamtalk_error:raise(Error) end},
             Disabled = maps:merge(Method#{assumes := #{owner => none, selectors => []}}, Stub),
@@ -30,7 +31,8 @@ name(Method) -> beamtalk_method_id:describe(beamtalk_method_id:from(Method)).
 
 compile(#{class := Class, side := Side} = Method) ->
     Options = #{input => {method, Class, Side}, file => file(Method)},
-    compile(beamtalk_types:method_text(Method), scope(Method), Options, fun(#{module := Module, extensions := [Compiled]}) ->
+    Text = beamtalk_types:method_text(Method),
+    compile(Text, scope(Method), Options, fun(#{module := Module, extensions := [Compiled]}) ->
         beamtalk_class_registry:recompiled_method(Module, Compiled)
     end).
 

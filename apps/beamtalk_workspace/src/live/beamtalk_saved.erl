@@ -43,7 +43,12 @@ file(Path) ->
     end.
 
 read(Path) ->
-    case {beamtalk_change_log:unwritten(Path), beamtalk_workspace:root() =:= none andalso beamtalk_workspace:is_release()} of
+    case
+        {
+            beamtalk_change_log:unwritten(Path),
+            beamtalk_workspace:root() =:= none andalso beamtalk_workspace:is_release()
+        }
+    of
         {{ok, Source}, _} -> {ok, Source};
         {none, true} -> {error, enoent};
         {none, false} -> file:read_file(Path)

@@ -133,7 +133,9 @@ result({#{options := #{file := Given}}, {error, Diagnostics}}) ->
 install(#{path := Path, text := Text, scope := Scope, options := #{file := Given}}, Manifest, Check) ->
     %% The `text' makes it a change to deploy, which a package's tests are not.
     Deployed = maps:from_list([{text, Text} || not is_binary(Scope)]),
-    Placed = maps:merge(Manifest, Deployed#{source_file => Given, path => Path, source_hash => beamtalk_loaded_files:hash(Text)}),
+    Placed = maps:merge(
+        Manifest, Deployed#{source_file => Given, path => Path, source_hash => beamtalk_loaded_files:hash(Text)}
+    ),
     beamtalk_change_queue:run(fun() ->
         case read(Given, Path) of
             Text ->

@@ -22,7 +22,10 @@ sync(Folders) ->
     Files = [beamtalk_build_files:text(File) || Root <- Roots, File <- beamtalk_build_files:sources(Root, Folders)],
     Before = beamtalk_loaded_files:hashes(),
     Changed = [File || File <- Files, is_changed(File, Before)],
-    Deleted = [File || File <- maps:keys(Before), is_deleted(File, [filename:join(Root, Each) || Root <- Roots, Each <- Folders])],
+    Deleted = [
+        File
+     || File <- maps:keys(Before), is_deleted(File, [filename:join(Root, Each) || Root <- Roots, Each <- Folders])
+    ],
     Built = lists:flatmap(fun build_once/1, Roots),
     Known = beamtalk_loaded_files:hashes(),
     Native = failures(fun() -> lists:foreach(fun beamtalk_source_loader:load_native/1, Roots) end),

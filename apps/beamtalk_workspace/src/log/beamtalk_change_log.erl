@@ -105,7 +105,10 @@ retire(#{status := pending, side := nil}) ->
     ok;
 retire(#{status := pending, seq := Seq, intent := Intent} = Entry) ->
     Key = {retired, subject(Entry), Intent},
-    _ = [drop(Older) || #{seq := Other} = Older <- lookup(setting(Key, none)), Other =/= Seq, is_redundant(Older, Entry)],
+    _ = [
+        drop(Older)
+     || #{seq := Other} = Older <- lookup(setting(Key, none)), Other =/= Seq, is_redundant(Older, Entry)
+    ],
     set(Key, Seq);
 retire(Settled) ->
     drop(Settled).

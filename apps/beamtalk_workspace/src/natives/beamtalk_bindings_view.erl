@@ -15,7 +15,12 @@ new(Scope) -> #{?TAG => 'BindingsView', scope => Scope}.
 %% @doc A name is given as a Symbol or a String.
 -spec name(term(), beamtalk_argument:place()) -> atom().
 name(Text, Place) when is_binary(Text) ->
-    try beamtalk_capacity:symbol(Text) catch error:Reason when Reason =/= beamtalk_too_many_symbols -> beamtalk_argument:reject(Place, "The String cannot be a name") end;
+    try
+        beamtalk_capacity:symbol(Text)
+    catch
+        error:Reason when Reason =/= beamtalk_too_many_symbols ->
+            beamtalk_argument:reject(Place, "The String cannot be a name")
+    end;
 name(Symbol, Place) ->
     beamtalk_argument:check(symbol, Symbol, Place).
 

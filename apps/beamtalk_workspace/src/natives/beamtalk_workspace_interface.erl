@@ -146,7 +146,9 @@ filter(#{file := Path} = Filter) when is_binary(Path), map_size(Filter) =:= 1 ->
     #{file => [beamtalk_paths:absolute(Path)]};
 filter(Class) ->
     beamtalk_class:is_class(Class) orelse
-        beamtalk_argument:refuse("a class, a Symbol, a String or #{#file => path}", Class, {'WorkspaceInterface', 'flush:'}),
+        beamtalk_argument:refuse(
+            "a class, a Symbol, a String or #{#file => path}", Class, {'WorkspaceInterface', 'flush:'}
+        ),
     #{class => [beamtalk_class:name(Class)]}.
 
 -spec autoflush(workspace()) -> boolean().

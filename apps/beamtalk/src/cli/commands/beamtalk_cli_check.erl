@@ -48,7 +48,8 @@ check_sources(Operands, Settings) ->
         _ -> build(beamtalk_cli_target:of_operands(Operands), Settings)
     end.
 
-build({package, Root}, #{lints := true} = Settings) -> build(Root, Root, Settings#{extra => beamtalk_source_tree:tests(Root)});
+build({package, Root}, #{lints := true} = Settings) ->
+    build(Root, Root, Settings#{extra => beamtalk_source_tree:tests(Root)});
 build({package, Root}, Settings) -> build(Root, Root, Settings);
 build({files, none, _Folder, Files}, Settings) -> build(".", none, Settings#{extra => Files, only_into => none});
 build({files, Root, _Folder, Files}, Settings) -> build(Root, Root, Settings#{extra => Files, only_into => none}).

@@ -26,7 +26,8 @@ run(Operands, Options) ->
             Prose = [page(File, Home) || is_map_key(site, Options), File <- prose(Home)],
             Pages = beamtalk_syntax:site(Title, [Text || {_, Text} <- Sources], Prose),
             Output = maps:get(output, Options, filename:join(Home, "_build/doc")),
-            Place = fun(Name) -> beamtalk_build_files:absolute(filename:join(Output, beamtalk_build_files:path(Name))) end,
+            Place =
+                fun(Name) -> beamtalk_build_files:absolute(filename:join(Output, beamtalk_build_files:path(Name))) end,
             lists:foreach(fun({Name, Text}) -> beamtalk_build_files:write(Place(Name), Text) end, Pages),
             beamtalk_cli_output:line(["Wrote ", filename:join(Output, "index.html")]),
             0;

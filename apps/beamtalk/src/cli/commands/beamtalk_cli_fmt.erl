@@ -15,7 +15,9 @@ describe() ->
         operands => {0, infinity},
         summary => "Lay out source files in the standard way",
         details => "Each PATH is a .bt file or a folder, by default the current one. '-' formats stdin to stdout.",
-        options => [{check, ["--check"], flag, "Write nothing; print a diff, and fail, for each file that would change"}]
+        options => [
+            {check, ["--check"], flag, "Write nothing; print a diff, and fail, for each file that would change"}
+        ]
     }.
 
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().

@@ -17,7 +17,8 @@ describe() ->
     }.
 
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
-run(Operands, Options) -> beamtalk_cli_report:print(diagnostics(Operands, Options#{lints => true}, []), Options#{lints => true}).
+run(Operands, Options) ->
+    beamtalk_cli_report:print(diagnostics(Operands, Options#{lints => true}, []), Options#{lints => true}).
 
 %% A fix can uncover another, and each leaves less to fix.
 diagnostics(Operands, Options, Fixed) ->

@@ -25,10 +25,12 @@ describe() ->
 
 -spec run([string()], beamtalk_cli_command:options()) -> beamtalk_cli_command:status().
 run(Operands, #{debug := true} = Options) -> run(Operands, Options, fun beamtalk_test_debug:at_prompt/1);
-run(Operands, Options) -> run(Operands, Options#{jobs => maps:get(jobs, Options, "0")}, fun(RunTests) -> RunTests() end).
+run(Operands, Options) ->
+    run(Operands, Options#{jobs => maps:get(jobs, Options, "0")}, fun(RunTests) -> RunTests() end).
 
 %% @doc Once the tests are loaded, `Supervise' is given their run. By default one class runs at a time.
--spec run([string()], beamtalk_cli_command:options(), Supervise :: fun((fun(() -> Tests)) -> Tests)) -> beamtalk_cli_command:status().
+-spec run([string()], beamtalk_cli_command:options(), Supervise :: fun((fun(() -> Tests)) -> Tests)) ->
+    beamtalk_cli_command:status().
 run(Operands, Options, Supervise) ->
     Jobs = jobs(maps:get(jobs, Options, "1")),
     {Root, Path} = locate(Operands),
@@ -36,7 +38,10 @@ run(Operands, Options, Supervise) ->
     filelib:is_file(Path) orelse HasErlangTests orelse beamtalk_build_diagnostic:stop(["Path not found: ", Path]),
     lists:foreach(fun mention_package/1, beamtalk_test_suite:inner_packages(Path)),
     beamtalk_cli_system:start(),
-    Load = fun(Settings) -> beamtalk_test_suite:load(Root, Path, Settings#{report => fun beamtalk_cli_output:progress/1}) end,
+    Load =
+        fun(Settings) ->
+            beamtalk_test_suite:load(Root, Path, Settings#{report => fun beamtalk_cli_output:progress/1})
+        end,
     Run = fun(Settings) ->
         case Load(Settings) of
             {ok, Suite} -> report_coverage(run_suite(Suite, Jobs, Options, Supervise), Suite, Root, Options);
@@ -44,7 +49,8 @@ run(Operands, Options, Supervise) ->
         end
     end,
     with_settings(Root, Options, fun
-        (Settings) when is_map_key(watch, Options) -> beamtalk_cli_watch:forever(watched(Root, Path), fun() -> Run(Settings) end);
+        (Settings) when is_map_key(watch, Options) ->
+            beamtalk_cli_watch:forever(watched(Root, Path), fun() -> Run(Settings) end);
         (Settings) -> Run(Settings)
     end).
 
@@ -99,7 +105,11 @@ run_suite(#{diagnostics := Diagnostics} = Suite, Jobs, Options, Supervise) ->
         end,
     Settings = #{jobs => Jobs, quiet => is_map_key(quiet, Options), broken => beamtalk_test_suite:by_file(Failures)},
     Whole = maps:merge(maps:with([classes, files, eunit_modules, only], maps:merge(Options, Suite)), Settings),
-    case beamtalk_test_report:run(Whole#{around => fun(RunTests) -> beamtalk_cli_log:briefly(fun() -> Supervise(RunTests) end) end}) of
+    case
+        beamtalk_test_report:run(
+            Whole#{around => fun(RunTests) -> beamtalk_cli_log:briefly(fun() -> Supervise(RunTests) end) end}
+        )
+    of
         passed -> 0;
         failed -> 1
     end.

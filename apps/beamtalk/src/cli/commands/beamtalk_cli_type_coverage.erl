@@ -37,22 +37,31 @@ percentage(Text) ->
     case {string:to_integer(Text), string:to_float(Text)} of
         {{Number, ""}, _} when Number >= 0, Number =< 100 -> Number;
         {_, {Number, ""}} when Number >= 0, Number =< 100 -> Number;
-        _ -> beamtalk_cli_command:wrong_usage("type-coverage", ["--at-least takes a number from 0 to 100, not '", Text, "'"])
+        _ ->
+            beamtalk_cli_command:wrong_usage(
+                "type-coverage", ["--at-least takes a number from 0 to 100, not '", Text, "'"]
+            )
     end.
 
 measure(Operands, Out) ->
     Settings = #{mode => check, out => Out},
     Use = fun(Checker, Files) ->
         Parts = lists:zip(Files, beamtalk_types:coverage(Checker, Files)),
-        lists:sort(fun(A, B) -> maps:with([name], A) =< maps:with([name], B) end, [class(File, Own) || {File, All} <- Parts, Own <- All])
+        lists:sort(
+            fun(A, B) -> maps:with([name], A) =< maps:with([name], B) end,
+            [class(File, Own) || {File, All} <- Parts, Own <- All]
+        )
     end,
     case beamtalk_cli_target:of_operands(Operands) of
         {package, Root} -> beamtalk_project:with_checker(Root, Settings, Use);
-        {files, Root, _Folder, Files} -> beamtalk_project:with_checker(Root, Settings#{extra => Files, only_into => none}, Use)
+        {files, Root, _Folder, Files} ->
+            beamtalk_project:with_checker(Root, Settings#{extra => Files, only_into => none}, Use)
     end.
 
 class(File, #{class := Class, total := Total, dynamic := Dynamic}) ->
-    (figures(Total, Total - length(Dynamic)))#{name => beamtalk_class_name:text(Class), file => File, dynamic => Dynamic}.
+    (figures(Total, Total - length(Dynamic)))#{
+        name => beamtalk_class_name:text(Class), file => File, dynamic => Dynamic
+    }.
 
 figures(0, 0) -> #{total => 0, typed => 0, percent => 100.0};
 figures(Total, Typed) -> #{total => Total, typed => Typed, percent => round(1000 * Typed / Total) / 10}.
