@@ -125,3 +125,24 @@ await_other_pool(Old) ->
     lists:member(whereis(beamtalk_code), [Old, undefined]) andalso timer:sleep(1) =:= ok andalso await_other_pool(Old).
 
 other_modules_need_no_hold() -> ?assertEqual({none, none}, {beamtalk_code:hold(lists), beamtalk_code:lease(lists)}).
+
+a_purge_does_not_hang_the_loading_of_a_nif_test_() ->
+    {timeout, 60, fun() ->
+        Compile = fun(Module, Attributes) ->
+            Function = {function, 1, start, 0, [{clause, 1, [], [], [{atom, 1, ok}]}]},
+            Head = [{attribute, 1, module, Module}, {attribute, 1, export, [{start, 0}]}],
+            {ok, Module, Beam} = compile:forms(Head ++ Attributes ++ [Function]),
+            Beam
+        end,
+        Plain = Compile(beamtalk_purged, []),
+        Hooked = Compile(beamtalk_hooked, [{attribute, 1, on_load, {start, 0}}]),
+        Purger = spawn(fun Again() ->
+            {module, _} = erlang:load_module(beamtalk_purged, Plain),
+            true = beamtalk_code:purge_if_unused(beamtalk_purged),
+            Again()
+        end),
+        Loaded = [code:load_binary(beamtalk_hooked, "", Hooked) || _ <- lists:seq(1, 50)],
+        ?assert(is_process_alive(Purger)),
+        exit(Purger, kill),
+        ?assertEqual([{module, beamtalk_hooked}], lists:usort(Loaded))
+    end}.

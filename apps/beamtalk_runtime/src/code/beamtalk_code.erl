@@ -135,9 +135,10 @@ keep(Module, Leases) ->
     put(?LEASES, Leases#{Module => Lease}),
     Lease.
 
-%% @doc Whether the module is now without old code. `code:soft_purge/1' would stall the code server meanwhile.
+%% @doc Whether the module is now without old code. It goes through the code server, since on OTP 25 a purge that
+%% does not can swallow the end of an `on_load', and so hang all loading for good.
 -spec purge_if_unused(module()) -> boolean().
-purge_if_unused(Module) -> not erlang:check_old_code(Module) orelse erts_code_purger:soft_purge(Module).
+purge_if_unused(Module) -> not erlang:check_old_code(Module) orelse code:soft_purge(Module).
 
 -spec init([]) -> {ok, #state{}, timeout()}.
 init([]) ->
