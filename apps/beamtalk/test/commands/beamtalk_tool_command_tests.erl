@@ -42,16 +42,17 @@ watching(Folder) ->
     Port = open_port({spawn_executable, Command}, [{line, 200}, stderr_to_stdout, exit_status | Settings]),
     {os_pid, Id} = erlang:port_info(Port, os_pid),
     try
-        ?assertNotEqual(nomatch, string:find(one_run(Port), "1 passed, 0 failed")),
+        run_says(Port, "1 passed, 0 failed"),
         beamtalk_test_command:write(Folder, [{"src/Sign.bt", string:replace(?SIGN, "0 -> 0", "0 -> 7")}]),
-        ?assertNotEqual(nomatch, string:find(one_run(Port), "0 passed, 1 failed"))
+        run_says(Port, "0 passed, 1 failed")
     after
         os:cmd("kill " ++ integer_to_list(Id))
     end.
 
-one_run(Port) ->
+%% Not "up to the line that says it waits": that goes to another stream, and may overtake the report.
+run_says(Port, Expected) ->
     receive
-        {Port, {data, {_, "Waiting for a change" ++ _}}} -> [];
-        {Port, {data, {_, Line}}} -> [Line | one_run(Port)];
+        {Port, {data, {_, Line}}} -> string:find(Line, Expected) =/= nomatch orelse run_says(Port, Expected);
         {Port, {exit_status, Status}} -> error({ended, Status})
+    after 60000 -> error({never_said, Expected})
     end.
