@@ -296,7 +296,17 @@ handle_cast(Message, #state{sessions = Sessions} = State) ->
     {noreply, cast(Message, maps:get(element(2, Message), Sessions, #session{owner = self(), status = gone}), State)}.
 
 cast({await, Id, Waiter}, #session{status = running, waiting = Waiting} = Session, State) ->
-    store(Id, Session#session{waiting = [Waiter | Waiting]}, State);
+    #state{sessions = Sessions} = Noted = store(Id, Session#session{waiting = [Waiter | Waiting]}, State),
+    %% A helper of the run may have paused before this request came.
+    Look = fun
+        (Later, #session{owner = Owner, status = {paused, #{process := Pid}}, pause = Pause}, Next) when
+            Later > Id, Owner =:= Session#session.owner
+        ->
+            wake_held({Later, Pause}, Pid, [{Id, [Waiter | Waiting]}], Next);
+        (_Other, _Session, Next) ->
+            Next
+    end,
+    maps:fold(Look, Noted, Sessions);
 cast({await, _, {Pid, Tag}}, #session{status = Status}, State) ->
     Pid ! {Tag, Status},
     State;
