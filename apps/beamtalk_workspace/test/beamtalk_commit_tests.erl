@@ -55,6 +55,8 @@ patch_that_is_in_effect_is_logged_whatever_is_killed_test_() ->
         ok = logger:set_module_level(supervisor, none),
         Kill = fun({Number, Victim}) ->
             Source = <<"class warp => ", (integer_to_binary(Number))/binary>>,
+            %% Or the last patch's full code could take the registry's turn, and wait there for the linker.
+            ok = beamtalk_optimiser:catch_up(),
             ok = sys:suspend(beamtalk_linker),
             {_, Monitor} = spawn_monitor(fun() ->
                 try beamtalk_patch:compile({'Loom', class, warp}, Source, #{}) catch _:_ -> interrupted end
