@@ -351,8 +351,9 @@ write_field(Name, Value, #scope{self = Self} = Scope, #place{process = Here, unl
 %% State is lent to a send that is handed a block or its owner, and never to Erlang. A block that would have had to
 %% raise may get a loan that was made for another; and one that runs without a loan may be unable to pass one on.
 lend(Receiver, Arguments, #scope{self = Self} = Scope, #place{unlent = Unlent} = Place) ->
+    Handed = [Receiver | lists:flatten(Arguments)],
     Lends = Receiver =/= {global, lists} andalso
-        lists:any(fun(Each) -> is_record(Each, block) orelse Each =:= Self end, [Receiver | Arguments]),
+        lists:any(fun(Each) -> is_record(Each, block) orelse Each =:= Self end, Handed),
     case is_stateful(Scope) andalso {Lends, is_map_key(Self, Unlent), Scope#scope.in_block} of
         {_, true, _} -> Place#place{unlent = Unlent#{Self => perhaps}};
         {false, _, true} -> Place#place{unlent = Unlent#{Self => perhaps}};
